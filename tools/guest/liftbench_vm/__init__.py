@@ -1,0 +1,1 @@
+"""The host side of `liftbench vm`."""
