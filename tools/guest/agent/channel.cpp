@@ -1,11 +1,11 @@
 #include "channel.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-
 #include <array>
 #include <cstring>
 #include <stdexcept>
+
+#include <fcntl.h>
+#include <poll.h>
 
 namespace liftbench::guest {
 namespace {

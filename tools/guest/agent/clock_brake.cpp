@@ -1,10 +1,10 @@
 #include "clock_brake.hpp"
 
+#include <array>
+
 #include <poll.h>
 #include <sched.h>
 #include <sys/eventfd.h>
-
-#include <array>
 
 namespace liftbench::guest {
 namespace {

@@ -1,13 +1,13 @@
 #include "command.hpp"
 
-#include <fcntl.h>
-#include <pty.h>
-#include <sys/stat.h>
-
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+
+#include <fcntl.h>
+#include <pty.h>
+#include <sys/stat.h>
 
 namespace liftbench::guest {
 namespace {

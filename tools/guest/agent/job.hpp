@@ -1,12 +1,12 @@
 #pragma once
 
-#include <sys/ioctl.h>
-#include <sys/types.h>
-
 #include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include <sys/ioctl.h>
+#include <sys/types.h>
 
 namespace liftbench::guest {
 

@@ -1,13 +1,13 @@
 // Process 1 of the guest: runs one job for the host. `init` leaves the channel on descriptor 3.
 
-#include <sys/reboot.h>
-#include <termios.h>
-
 #include <csignal>
 #include <ctime>
 #include <iostream>
 #include <memory>
 #include <string_view>
+
+#include <sys/reboot.h>
+#include <termios.h>
 
 #include "channel.hpp"
 #include "clock_brake.hpp"

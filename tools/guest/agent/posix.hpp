@@ -1,10 +1,10 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <system_error>
 #include <utility>
+
+#include <unistd.h>
 
 namespace liftbench::guest {
 

@@ -1,13 +1,13 @@
 #include "relay.hpp"
 
-#include <poll.h>
-#include <sys/signalfd.h>
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <stdexcept>
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
 
 namespace liftbench::guest {
 namespace {
@@ -73,28 +73,23 @@ void Relay::wait() {
 
 void Relay::handle(const Message& message) {
     switch (message.kind) {
-        case Kind::input:
-            input_ = message.payload;
-            input_state_ = Input::needed;
-            if (input_.empty()) command_.input.close();
-            break;
-        case Kind::no_input_yet:
-            input_state_ = Input::delayed;
-            break;
-        case Kind::signal: {
-            // A terminal signals the whole job, whereas `kill` names one process.
-            const int number = static_cast<unsigned char>(message.payload.at(0));
-            if (number == SIGTERM || kill(-command_.pid, number) != 0) kill(command_.pid, number);
-            break;
-        }
-        case Kind::resize:
-            ioctl(command_.output.get(), TIOCSWINSZ, message.payload.data());
-            break;
-        case Kind::close_output:
-            (message.payload.at(0) == STDOUT_FILENO ? command_.output : command_.errors).close();
-            break;
-        default:
-            throw std::runtime_error("the host sent an unexpected message");
+    case Kind::input:
+        input_ = message.payload;
+        input_state_ = Input::needed;
+        if (input_.empty()) command_.input.close();
+        break;
+    case Kind::no_input_yet: input_state_ = Input::delayed; break;
+    case Kind::signal: {
+        // A terminal signals the whole job, whereas `kill` names one process.
+        const int number = static_cast<unsigned char>(message.payload.at(0));
+        if (number == SIGTERM || kill(-command_.pid, number) != 0) kill(command_.pid, number);
+        break;
+    }
+    case Kind::resize: ioctl(command_.output.get(), TIOCSWINSZ, message.payload.data()); break;
+    case Kind::close_output:
+        (message.payload.at(0) == STDOUT_FILENO ? command_.output : command_.errors).close();
+        break;
+    default: throw std::runtime_error("the host sent an unexpected message");
     }
 }
 

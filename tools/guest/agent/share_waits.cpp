@@ -1,9 +1,5 @@
 #include "share_waits.hpp"
 
-#include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-
 #include <array>
 #include <atomic>
 #include <bit>
@@ -11,6 +7,10 @@
 #include <fstream>
 #include <stdexcept>
 #include <string>
+
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 namespace liftbench::guest {
 namespace {

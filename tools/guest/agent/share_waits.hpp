@@ -1,9 +1,9 @@
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include <cstdint>
 #include <set>
+
+#include <linux/perf_event.h>
 
 #include "posix.hpp"
 

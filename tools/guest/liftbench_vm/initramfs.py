@@ -26,7 +26,7 @@ def find_busybox() -> bytes:
 def build(runner: Path, busybox: bytes, kernel: Kernel, folder: Path, host_clock: bool) -> bytes:
     """Returns a cpio archive. `runner` is the folder that holds `init` and `agent`."""
     agent = [str(runner / "agent"), *(["--host-clock"] if host_clock else [])]
-    plan = [*_mounts(folder), ["set", "--", *agent]]
+    plan = [*_mounts(folder), ["hostname", os.uname().nodename], ["set", "--", *agent]]
     program = stat.S_IFREG | 0o755
     members = [
         ("bin", stat.S_IFDIR | 0o755, b""),

@@ -20,7 +20,8 @@ KERNEL_OPTIONS = (
     "preempt=full",
     "tsc=reliable", "nowatchdog", "no_timer_check",  # These checks assume a steady real CPU.
     "random.trust_cpu=on",  # A counted clock has no jitter to draw entropy from.
-    "mitigations=off", "init_on_alloc=0", "cryptomgr.notests",  # Each costs emulated time.
+    # Each of these saves emulated work.
+    "mitigations=off", "init_on_alloc=0", "cryptomgr.notests", "pci=noacpi", "rodata=off",
 )
 
 

@@ -16,7 +16,8 @@ from pathlib import Path
 from .channel import Channel, Kind
 from .errors import SetupError
 
-FORWARDED_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+UNDER_NOHUP = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+FORWARDED_SIGNALS = (signal.SIGINT, signal.SIGTERM, *([] if UNDER_NOHUP else [signal.SIGHUP]))
 BOOT_TIMEOUT_S = 600
 INPUT_CHUNK = 65536
 STDIN, STDOUT, STDERR = 0, 1, 2
