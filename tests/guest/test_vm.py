@@ -231,7 +231,7 @@ def test_wrong_busybox_names_its_package(tmp_path: Path) -> None:
 
 
 def test_failed_download_gives_the_cause_and_leaves_no_kernel(tmp_path: Path) -> None:
-    (tmp_path / "liftbench/kernel-partial-1").mkdir(parents=True)  # From an interrupted run.
+    (tmp_path / "liftbench/kernel-partial/entry").mkdir(parents=True)  # An interrupted run's.
     message = setup_fault(["--", "true"], XDG_CACHE_HOME=str(tmp_path),
                           PATH=path_with(tmp_path, "apt-cache", "echo no lists >&2; exit 100"))
     assert "no lists" in message and "apt-get update" in message

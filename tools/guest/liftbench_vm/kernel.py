@@ -53,10 +53,11 @@ def _fill(entry: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if _is_whole(entry):
             return
-        for stale in [entry, *entry.parent.glob("kernel-partial-*")]:
+        # If this process is killed, the programs it started hold the lock until they stop writing.
+        os.set_inheritable(lock.fileno(), True)
+        work = entry.parent / "kernel-partial"
+        for stale in (entry, work):
             shutil.rmtree(stale, ignore_errors=True)
-        # A killed run's dpkg may still be writing, so no two runs share a folder.
-        work = entry.parent / f"kernel-partial-{os.getpid()}"
         staged = work / "entry"
         staged.mkdir(parents=True)
         try:
@@ -116,7 +117,7 @@ def _flush(path: Path) -> None:
 
 def _call(command: list[str], folder: Path, fix: str) -> str:
     done = subprocess.run(command, cwd=folder, env={**os.environ, "LC_ALL": "C"}, check=False,
-                          stdin=subprocess.DEVNULL, capture_output=True)
+                          stdin=subprocess.DEVNULL, capture_output=True, close_fds=False)
     if done.returncode != 0:
         raise SetupError(f"cannot get the guest's kernel; {fix}. `{' '.join(command)}` said:\n"
                          + os.fsdecode(done.stderr).rstrip())
