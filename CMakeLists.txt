@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(liftbench VERSION 0.1.0 LANGUAGES CXX)
+
+option(LIFTBENCH_TESTS "Build the tests and benchmarks" OFF)
+option(LIFTBENCH_WERROR "Treat warnings as errors" OFF)
+option(LIFTBENCH_SANITIZE "Build with ASan and UBSan" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/layers.cmake)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    include(cmake/dependencies.cmake)
+    set(LIFTBENCH_HOST ON)
+endif()
+
+add_subdirectory(can_db)
+add_subdirectory(firmware)
+if(LIFTBENCH_HOST)
+    add_subdirectory(plant)
+    add_subdirectory(bench)
+    add_subdirectory(tools)
+    if(LIFTBENCH_TESTS)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+endif()

@@ -1,0 +1,176 @@
+#pragma once
+
+// Typed handles for the catalogue's messages: `msg::at_floor(landing)` is a `Message<bool>`.
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include <liftbench/can_db/core/catalogue.hpp>
+
+namespace liftbench {
+
+/// Binds a C++ type to the catalogue's fields: `fields`, `to_numbers` and `from_numbers`.
+template <typename Value>
+struct Codec;
+
+template <typename Value, const auto& layout>
+struct ScalarCodec {
+    static constexpr const auto& fields = layout;
+    using Numbers = std::array<std::int64_t, 1>;
+    static constexpr Numbers to_numbers(Value value) { return {static_cast<std::int64_t>(value)}; }
+    static constexpr Value from_numbers(Numbers n) { return static_cast<Value>(n[0]); }
+};
+
+template <>
+struct Codec<bool> : ScalarCodec<bool, fields::flag> {};
+template <>
+struct Codec<std::int32_t> : ScalarCodec<std::int32_t, fields::position> {};
+template <>
+struct Codec<std::uint16_t> : ScalarCodec<std::uint16_t, fields::weight> {};
+template <>
+struct Codec<std::uint32_t> : ScalarCodec<std::uint32_t, fields::dwell> {};
+template <>
+struct Codec<DoorCommand> : ScalarCodec<DoorCommand, fields::door_command> {};
+
+template <typename... Values>
+constexpr std::array<std::int64_t, sizeof...(Values)> numbers(Values... values) {
+    return {static_cast<std::int64_t>(values)...};
+}
+
+template <>
+struct Codec<Floor> {
+    static constexpr const auto& fields = fields::floor;
+    static constexpr auto to_numbers(Floor floor) { return numbers(floor.number()); }
+    static constexpr Floor from_numbers(auto n) { return Floor{static_cast<int>(n[0])}; }
+};
+
+template <>
+struct Codec<DriveCommand> {
+    static constexpr const auto& fields = fields::drive;
+    static constexpr auto to_numbers(DriveCommand v) { return numbers(v.speed, v.direction); }
+    static constexpr DriveCommand from_numbers(auto n) {
+        return {static_cast<Speed>(n[0]), static_cast<Direction>(n[1])};
+    }
+};
+
+template <>
+struct Codec<DriveSpeed> {
+    static constexpr const auto& fields = fields::drive_speed;
+    static constexpr auto to_numbers(DriveSpeed v) { return numbers(v.speed_mm_s, v.direction); }
+    static constexpr DriveSpeed from_numbers(auto n) {
+        return {static_cast<std::uint16_t>(n[0]), static_cast<Direction>(n[1])};
+    }
+};
+
+template <>
+struct Codec<DesiredFloor> {
+    static constexpr const auto& fields = fields::desired_floor;
+    static constexpr auto to_numbers(DesiredFloor v) {
+        return numbers(v.floor.number(), v.hallway, v.direction);
+    }
+    static constexpr DesiredFloor from_numbers(auto n) {
+        return {Floor{static_cast<int>(n[0])}, static_cast<Hallway>(n[1]),
+                static_cast<Direction>(n[2])};
+    }
+};
+
+template <>
+struct Codec<NodeStatus> {
+    static constexpr const auto& fields = fields::node_status;
+    static constexpr auto to_numbers(NodeStatus v) {
+        return numbers(v.state, v.reset_cause, v.tx_errors, v.rx_errors, v.firmware);
+    }
+    static constexpr NodeStatus from_numbers(auto n) {
+        return {static_cast<NodeState>(n[0]), static_cast<ResetCause>(n[1]),
+                static_cast<std::uint8_t>(n[2]), static_cast<std::uint8_t>(n[3]),
+                static_cast<std::uint32_t>(n[4])};
+    }
+};
+
+template <typename Value>
+constexpr Frame encode(FrameId id, Value value) {
+    const auto& layout = Codec<Value>::fields;
+    const auto values = Codec<Value>::to_numbers(value);
+    Frame frame{id, static_cast<std::uint8_t>(layout.back().offset + layout.back().size)};
+    for (std::size_t i = 0; i < layout.size(); ++i) layout[i].write(frame.data, values[i]);
+    return frame;
+}
+
+template <typename Value>
+constexpr Value decode(const Frame& frame) {
+    const auto& layout = Codec<Value>::fields;
+    decltype(Codec<Value>::to_numbers(Value{})) values{};
+    for (std::size_t i = 0; i < layout.size(); ++i) values[i] = layout[i].read(frame.data);
+    return Codec<Value>::from_numbers(values);
+}
+
+/// One instance of a message. Its ID is invalid if it was named with an index out of range.
+template <typename Value>
+struct Message {
+    FrameId id;
+
+    /// The same value on its wire.
+    constexpr Message wire() const { return {wire_id(id)}; }
+    constexpr Frame frame(Value value) const { return encode(id, value); }
+};
+
+namespace msg {
+
+template <typename Value>
+Message<Value> make(Type type, const Indices& indices = {}) {
+    return {network_id(type, indices)};
+}
+
+inline auto emergency_brake() { return make<bool>(Type::emergency_brake); }
+inline auto hoistway_limit(Direction d) {
+    return make<bool>(Type::hoistway_limit, {.direction = d});
+}
+inline auto level(Direction d) { return make<bool>(Type::level, {.direction = d}); }
+inline auto drive() { return make<DriveCommand>(Type::drive); }
+inline auto drive_speed() { return make<DriveSpeed>(Type::drive_speed); }
+inline auto desired_floor() { return make<DesiredFloor>(Type::desired_floor); }
+inline auto car_weight_alarm() { return make<bool>(Type::car_weight_alarm); }
+inline auto car_lantern(Direction d) { return make<bool>(Type::car_lantern, {.direction = d}); }
+inline auto car_position_indicator() { return make<Floor>(Type::car_position_indicator); }
+inline auto node_status(int node) { return make<NodeStatus>(Type::node_status, {.node = node}); }
+inline auto at_floor(Landing at) { return make<bool>(Type::at_floor, {at.floor, at.hallway}); }
+
+/// In millimetres.
+inline auto car_level_position() { return make<std::int32_t>(Type::car_level_position); }
+
+/// In tenths of a pound.
+inline auto car_weight() { return make<std::uint16_t>(Type::car_weight); }
+
+/// In milliseconds.
+inline auto desired_dwell(Hallway h) {
+    return make<std::uint32_t>(Type::desired_dwell, {.hallway = h});
+}
+
+inline auto door_reversal(Hallway h, Side s) {
+    return make<bool>(Type::door_reversal, {.hallway = h, .side = s});
+}
+inline auto door_closed(Hallway h, Side s) {
+    return make<bool>(Type::door_closed, {.hallway = h, .side = s});
+}
+inline auto door_opened(Hallway h, Side s) {
+    return make<bool>(Type::door_opened, {.hallway = h, .side = s});
+}
+inline auto door_motor(Hallway h, Side s) {
+    return make<DoorCommand>(Type::door_motor, {.hallway = h, .side = s});
+}
+
+/// CarCall or HallCall: the button itself on the wire, the pending call on the network.
+inline auto call(Button b) {
+    return make<bool>(b.in_car() ? Type::car_call : Type::hall_call,
+                      {b.landing.floor, b.landing.hallway, b.direction});
+}
+
+/// CarLight or HallLight.
+inline auto lamp(Button b) {
+    return make<bool>(b.in_car() ? Type::car_light : Type::hall_light,
+                      {b.landing.floor, b.landing.hallway, b.direction});
+}
+
+}  // namespace msg
+}  // namespace liftbench

@@ -1,0 +1,53 @@
+#include <liftbench/can_db/core/send_queue.hpp>
+
+namespace liftbench {
+
+bool SendQueue::push(const Frame& frame, Trigger trigger) {
+    const Entry entry{frame, frame.id.arbitration_key(), trigger};
+    std::size_t position = 0;
+    while (position < size_ && storage_[position].key > entry.key) ++position;
+
+    if (trigger == Trigger::period) {
+        for (std::size_t i = position; i < size_ && storage_[i].key == entry.key; ++i) {
+            if (storage_[i].trigger != Trigger::period) continue;
+            for (; i > position; --i) storage_[i] = storage_[i - 1];
+            storage_[position] = entry;
+            ++losses_.replaced;
+            return true;
+        }
+    }
+    if (size_ + (sending_ ? 1 : 0) >= storage_.size()) {
+        ++losses_.overflowed;
+        return false;
+    }
+    insert(position, entry);
+    return true;
+}
+
+void SendQueue::start() {
+    on_wire_ = storage_[--size_];
+    sending_ = true;
+}
+
+const Frame* SendQueue::finish(SendResult result) {
+    if (!sending_) return nullptr;
+    sending_ = false;
+    if (result == SendResult::failed) {
+        std::size_t position = size_;
+        while (position > 0 && storage_[position - 1].key < on_wire_.key) --position;
+        insert(position, on_wire_);
+    }
+    return &on_wire_.frame;
+}
+
+void SendQueue::clear() {
+    size_ = 0;
+    sending_ = false;
+}
+
+void SendQueue::insert(std::size_t position, const Entry& entry) {
+    for (std::size_t i = size_++; i > position; --i) storage_[i] = storage_[i - 1];
+    storage_[position] = entry;
+}
+
+}  // namespace liftbench

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <liftbench/can_db/core/frame.hpp>
+
+namespace liftbench {
+
+/// Why a frame is sent. A periodic one supersedes its predecessor, if that is still waiting.
+enum class Trigger : std::uint8_t { event, period };
+
+enum class SendResult : std::uint8_t { sent, failed };
+
+/// Frames that were queued and never reached the bus, by cause.
+struct SendLosses {
+    std::uint32_t replaced = 0;
+    std::uint32_t overflowed = 0;
+};
+
+/// A bounded transmit queue, lowest ID first and in order within an ID. It never allocates.
+class SendQueue {
+public:
+    struct Entry {
+        Frame frame;
+        std::uint32_t key = 0;
+        Trigger trigger = Trigger::event;
+    };
+
+    explicit SendQueue(std::span<Entry> storage) : storage_{storage} {}
+
+    /// Returns false, and counts an overflow, if the queue is full. Linear in the queue's length.
+    bool push(const Frame& frame, Trigger trigger);
+
+    /// The frame that would win arbitration, or null.
+    const Frame* best() const { return size_ == 0 ? nullptr : &storage_[size_ - 1].frame; }
+
+    /// Puts `best()` on the wire, where nothing can replace or overtake it.
+    void start();
+
+    /// Ends the send that `start` began. A failed frame is queued again, first of its ID.
+    /// Returns that frame, or null if the queue was cleared meanwhile.
+    const Frame* finish(SendResult result);
+
+    void clear();
+    const SendLosses& losses() const { return losses_; }
+
+private:
+    void insert(std::size_t position, const Entry& entry);
+
+    std::span<Entry> storage_;  // worst first
+    std::size_t size_ = 0;
+    Entry on_wire_;
+    bool sending_ = false;
+    SendLosses losses_;
+};
+
+}  // namespace liftbench

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <vector>
+
+#include <fmt/format.h>
+#include <linux/can.h>
+#include <linux/can/error.h>
+#include <linux/can/raw.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#include <liftbench/can_db/host/can_socket.hpp>
+#include <liftbench/can_db/host/error.hpp>
+
+namespace liftbench {
+namespace {
+
+/// Several seconds of a busy bus. The default buffer holds under 300 frames.
+constexpr int receive_buffer_bytes = 4 << 20;
+
+template <typename Value>
+bool set_option(int socket, int level, int name, const Value& value) {
+    return setsockopt(socket, level, name, &value, sizeof value) == 0;
+}
+
+Descriptor open_interface(const std::string& interface) {
+    const auto failure = [&](std::string_view cause) {
+        return UserError{fmt::format("{}: {}", interface, cause)};
+    };
+    Descriptor result{socket(PF_CAN, SOCK_RAW | SOCK_CLOEXEC, CAN_RAW)};
+    if (!result) throw failure(fmt::format("no CAN socket: {}", std::strerror(errno)));
+
+    ifreq request{};
+    interface.copy(request.ifr_name, IFNAMSIZ - 1);
+    if (ioctl(result.get(), SIOCGIFFLAGS, &request) != 0) {
+        throw failure("no such interface; create it with `sudo liftbench up`");
+    }
+    // Binding to a link that is down succeeds, and then nothing is ever heard.
+    if ((request.ifr_flags & IFF_UP) == 0) {
+        throw failure(fmt::format("the link is down; run `sudo ip link set {} up`", interface));
+    }
+    sockaddr_can address{};
+    address.can_family = AF_CAN;
+    address.can_ifindex = static_cast<int>(if_nametoindex(interface.c_str()));
+    if (bind(result.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+        throw failure("not a CAN interface; name one such as vcan0");
+    }
+    set_option(result.get(), SOL_CAN_RAW, CAN_RAW_ERR_FILTER, can_err_mask_t{CAN_ERR_MASK});
+    return result;
+}
+
+Frame to_frame(const can_frame& raw) {
+    canid_t id = raw.can_id & ~CAN_ERR_FLAG;
+    if ((raw.can_id & (CAN_EFF_FLAG | CAN_ERR_FLAG)) == 0) id &= CAN_SFF_MASK | CAN_RTR_FLAG;
+    Frame frame{FrameId::from_raw(id), std::min<std::uint8_t>(raw.can_dlc, CAN_MAX_DLEN)};
+    if (!frame.id.is_remote()) std::copy_n(raw.data, frame.length, frame.data.begin());
+    return frame;
+}
+
+}  // namespace
+
+bool CanSocket::supported() {
+    return static_cast<bool>(Descriptor{socket(PF_CAN, SOCK_RAW | SOCK_CLOEXEC, CAN_RAW)});
+}
+
+CanSocket::CanSocket(const std::string& interface) : CanSocket{open_interface(interface)} {}
+
+CanSocket::CanSocket(Descriptor socket) : socket_{std::move(socket)} {
+    set_option(socket_.get(), SOL_SOCKET, SO_TIMESTAMPNS, 1);
+    set_option(socket_.get(), SOL_SOCKET, SO_RXQ_OVFL, 1);
+    if (!set_option(socket_.get(), SOL_SOCKET, SO_RCVBUFFORCE, receive_buffer_bytes)) {
+        set_option(socket_.get(), SOL_SOCKET, SO_RCVBUF, receive_buffer_bytes);
+    }
+}
+
+void CanSocket::accept_types(std::span<const FrameId> ids) {
+    constexpr canid_t mask = (CAN_EFF_FLAG | CAN_RTR_FLAG | CAN_EFF_MASK) & ~canid_t{0xFF};
+    std::vector<can_filter> filters;
+    for (const FrameId id : ids) {
+        const canid_t type = id.raw() & mask;
+        if (std::ranges::count(filters, type, &can_filter::can_id) == 0) {
+            filters.push_back({type, mask});
+        }
+    }
+    setsockopt(socket_.get(), SOL_CAN_RAW, CAN_RAW_FILTER, filters.data(),
+               static_cast<socklen_t>(filters.size() * sizeof(can_filter)));
+}
+
+std::optional<CanSocket::Received> CanSocket::read() {
+    can_frame raw{};
+    iovec buffer{&raw, sizeof raw};
+    alignas(cmsghdr)
+        std::array<char, CMSG_SPACE(sizeof(timespec)) + CMSG_SPACE(sizeof(std::uint32_t))>
+            control{};
+    msghdr header{.msg_iov = &buffer,
+                  .msg_iovlen = 1,
+                  .msg_control = control.data(),
+                  .msg_controllen = control.size()};
+    ssize_t size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
+    // A link that went down reports it once, ahead of the frames that are still waiting.
+    if (size < 0 && errno != EAGAIN) size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
+    if (size != sizeof raw) return std::nullopt;
+
+    Received received{to_frame(raw), (raw.can_id & CAN_ERR_FLAG) != 0};
+    for (cmsghdr* c = CMSG_FIRSTHDR(&header); c != nullptr; c = CMSG_NXTHDR(&header, c)) {
+        if (c->cmsg_level != SOL_SOCKET) continue;
+        if (c->cmsg_type == SO_RXQ_OVFL) std::memcpy(&overflows_, CMSG_DATA(c), sizeof overflows_);
+        if (c->cmsg_type != SCM_TIMESTAMPNS) continue;
+        timespec stamp{};
+        std::memcpy(&stamp, CMSG_DATA(c), sizeof stamp);
+        if (stamp.tv_sec == 0 && stamp.tv_nsec == 0) continue;
+        received.stamp = std::chrono::system_clock::time_point{
+            std::chrono::seconds{stamp.tv_sec} + std::chrono::nanoseconds{stamp.tv_nsec}};
+    }
+    return received;
+}
+
+CanSocket::WriteResult CanSocket::write(const Frame& frame) {
+    can_frame raw{};
+    raw.can_id = frame.id.raw();
+    raw.can_dlc = frame.length;
+    std::ranges::copy(frame.data, raw.data);
+    if (send(socket_.get(), &raw, sizeof raw, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof raw) {
+        return WriteResult::written;
+    }
+    const bool full = errno == ENOBUFS || errno == EAGAIN || errno == EINTR;
+    return full ? WriteResult::queue_full : WriteResult::link_down;
+}
+
+std::string describe_error_frame(const Frame& frame) {
+    constexpr auto classes = std::to_array<std::pair<canid_t, std::string_view>>({
+        {CAN_ERR_TX_TIMEOUT, "transmit time-out"},
+        {CAN_ERR_LOSTARB, "lost arbitration"},
+        {CAN_ERR_CRTL, "controller problem"},
+        {CAN_ERR_PROT, "protocol violation"},
+        {CAN_ERR_TRX, "transceiver problem"},
+        {CAN_ERR_ACK, "no acknowledgement"},
+        {CAN_ERR_BUSOFF, "bus-off"},
+        {CAN_ERR_BUSERROR, "bus error"},
+        {CAN_ERR_RESTARTED, "controller restarted"},
+    });
+    std::vector<std::string_view> causes;
+    for (const auto& [bit, cause] : classes) {
+        if ((frame.id.number() & bit) != 0) causes.push_back(cause);
+    }
+    if (causes.empty()) return fmt::format("error class {:#x}", frame.id.number());
+    return fmt::format("{}", fmt::join(causes, ", "));
+}
+
+}  // namespace liftbench

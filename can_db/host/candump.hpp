@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/time.hpp>
+
+namespace liftbench {
+
+/// Three hex digits for a standard ID, eight for an extended one.
+std::string hex_id(FrameId id);
+
+/// Appends one line of a candump log: `(0000000001.250000) vcan0 00000702#01`.
+void append_candump_line(std::string& log, Time time, std::string_view interface,
+                         const Frame& frame);
+
+}  // namespace liftbench

@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <unicode/uchar.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench {
+namespace {
+
+std::string read_bytes(const std::filesystem::path& path, std::size_t max_bytes) {
+    const auto unreadable = [&] {
+        return InputError{{path.string()}, fmt::format("cannot read: {}", std::strerror(errno))};
+    };
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rb"),
+                                                               &std::fclose};
+    if (!file) throw unreadable();
+    std::string bytes;
+    std::array<char, 16384> block{};
+    while (std::feof(file.get()) == 0) {
+        bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+        if (std::ferror(file.get()) != 0) throw unreadable();
+        if (bytes.size() > max_bytes) {
+            throw InputError{{path.string()},
+                             fmt::format("larger than the limit of {} KiB", max_bytes / 1024)};
+        }
+    }
+    return bytes;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char c : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t replace = diagonal + (c == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+}  // namespace
+
+std::string read_text(const std::filesystem::path& path, const std::string& encoding,
+                      std::size_t max_bytes) {
+    const std::string bytes = read_bytes(path, max_bytes);
+    const auto size = static_cast<std::int32_t>(bytes.size());
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t mark = 0;
+    const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+    const icu::LocalUConverterPointer converter{
+        ucnv_open(marked != nullptr ? marked : encoding.c_str(), &status)};
+    if (U_FAILURE(status) != 0) {
+        throw UserError{fmt::format("--encoding: {} is unknown; try UTF-8, UTF-16 or windows-1252",
+                                    quote(encoding))};
+    }
+    std::string decoded;
+    icu::UnicodeString{bytes.data() + mark, size - mark, converter.getAlias(), status}.toUTF8String(
+        decoded);
+
+    std::string text;
+    text.reserve(decoded.size());
+    char previous = 0;
+    for (const char c : decoded) {
+        if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
+        previous = c;
+    }
+    return text;
+}
+
+void require_decoded(std::string_view text, const Location& where) {
+    if (text.find("\uFFFD") == std::string_view::npos &&
+        text.find('\0') == std::string_view::npos) {
+        return;
+    }
+    throw InputError{where,
+                     "this line is not valid text in the encoding used; save the file as UTF-8, or "
+                     "name its encoding with --encoding (such as windows-1252 or UTF-16LE)"};
+}
+
+std::string plain_spaces(std::string_view text) {
+    icu::UnicodeString wide =
+        icu::UnicodeString::fromUTF8({text.data(), static_cast<std::int32_t>(text.size())});
+    for (std::int32_t i = 0; i < wide.length(); ++i) {
+        const char16_t c = wide[i];
+        const bool space = u_isUWhiteSpace(c) != 0 || c == u'\u200B' || c == u'\uFEFF';
+        if (space && c != u'\n') wide.setCharAt(i, u' ');
+    }
+    std::string result;
+    wide.toUTF8String(result);
+    return result;
+}
+
+std::string lower(std::string_view text) {
+    std::string result{text};
+    for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return result;
+}
+
+std::string_view trim(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t\n");
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(" \t\n") - first + 1);
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (std::iscntrl(byte) != 0 && c != '\t') {
+            result += fmt::format("\\x{:02x}", byte);
+        } else {
+            result += c;
+        }
+    }
+    return result;
+}
+
+std::string quote(std::string_view text) {
+    std::size_t end = 60;
+    if (text.size() <= end) return '"' + printable(text) + '"';
+    while (end > 0 && U8_IS_TRAIL(text[end])) --end;
+    return '"' + printable(text.substr(0, end)) + "...\"";
+}
+
+std::string shell_line(std::span<const std::string> words) {
+    const auto plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || std::strchr("%+,-./:=@_", c) != nullptr;
+    };
+    std::string line;
+    for (const std::string& word : words) {
+        if (!line.empty()) line += ' ';
+        if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) {
+            line += word;
+            continue;
+        }
+        line += '\'';
+        for (const char c : word) line += c == '\'' ? std::string{"'\\''"} : std::string{c};
+        line += '\'';
+    }
+    return line;
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
+    constexpr std::size_t longest_word = 100;
+    constexpr std::size_t longest_list = 16;
+    const std::string wanted = lower(word.substr(0, longest_word));
+    const auto distance = [&](const std::string& choice) {
+        return edit_distance(wanted, lower(choice));
+    };
+    const auto nearest = std::ranges::min_element(choices, {}, distance);
+    if (nearest == choices.end()) return "there are none";
+    if (distance(*nearest) <= 1 + wanted.size() / 4 || choices.size() > longest_list) {
+        return fmt::format("did you mean {}?", quote(*nearest));
+    }
+    return fmt::format("use one of: {}", fmt::join(choices, ", "));
+}
+
+}  // namespace liftbench
