@@ -1,0 +1,23 @@
+liftbench_layer(firmware BARE_METAL FOLDERS runtime controllers SOURCES
+    controllers/button_control.cpp
+    controllers/calls.cpp
+    controllers/car_position_control.cpp
+    controllers/dispatcher.cpp
+    controllers/door_control.cpp
+    controllers/drive_control.cpp
+    controllers/lantern_control.cpp
+    controllers/motion.cpp
+    controllers/reference.cpp
+    controllers/sensors.cpp
+    runtime/medium.cpp
+    runtime/runtime.cpp
+    runtime/schedule.cpp
+    runtime/timers.cpp)
+
+if(LIFTBENCH_HOST)
+    add_executable(liftbench-node
+        platforms/linux/config_file.cpp
+        platforms/linux/main.cpp
+        platforms/linux/socket_host.cpp)
+    target_link_libraries(liftbench-node PRIVATE liftbench_firmware liftbench_can_db_host yaml-cpp)
+endif()

@@ -1,0 +1,186 @@
+#include <liftbench/firmware/controllers/dispatcher.hpp>
+#include <liftbench/firmware/controllers/motion.hpp>
+
+namespace liftbench::firmware {
+namespace {
+
+/// People press their floor only once the door has shut. The car waits this long before turning.
+constexpr Duration wait_for_car_calls = 1s;
+
+/// While others wait, one call opens its door no more often than this at a stop.
+constexpr std::uint8_t openings_for_hall_call = 1;
+constexpr std::uint8_t openings_for_car_call = 3;
+
+constexpr std::int32_t person_tenth_lb = 1500;
+
+/// How long a new stop may take to reach the drive, with one frame lost on the way.
+Duration reaction_time(const Config& config) {
+    return 2 * period_of(msg::desired_floor().id, config.periods) + 100ms;
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(Runtime& runtime)
+    : runtime_{runtime},
+      layout_{runtime.config().layout},
+      ratings_{runtime.config().ratings},
+      reaction_time_{reaction_time(runtime.config())},
+      calls_{runtime},
+      hoistway_{runtime},
+      doors_{runtime},
+      scale_{runtime},
+      speed_{runtime.network().register_time_triggered(msg::drive_speed())},
+      desired_{runtime.network().publish(msg::desired_floor())} {
+    for (const Hallway hallway : front_and_back) {
+        // The doors' own dwell follows the weight, which no fixed time improves on.
+        if (layout_.has(hallway)) runtime.network().publish(msg::desired_dwell(hallway)).set(0);
+    }
+}
+
+void Dispatcher::step() {
+    if (!hoistway_.position().heard()) return;
+    calls_.update();
+    if (hoistway_.position().fresh() && speed_.fresh()) {
+        state_ = next_state();
+    } else if (state_ == State::starting) {
+        floor_ = layout_.nearest(hoistway_.position().value());
+    }
+    desired_.set({floor_, hallways_of(named_[0], named_[1]), announced_});
+}
+
+Dispatcher::State Dispatcher::next_state() {
+    switch (state_) {
+    case State::starting: return resume();
+    case State::travelling:
+        if (!can_stop_at(floor_) || arrived()) return State::committed;
+        plan_stop();
+        break;
+    case State::committed:
+        if (announced_ == Direction::stop) announced_ = direction_after(heading_);
+        name_doors();
+        if (arrived()) return State::standing;
+        break;
+    case State::standing: return stand();
+    }
+    return state_;
+}
+
+Dispatcher::State Dispatcher::resume() {
+    floor_ = layout_.nearest(hoistway_.position().value());
+    if (speed_.value().speed_mm_s <= ratings_.slow_mm_s) {
+        heading_ = Direction::stop;
+        return State::committed;
+    }
+    heading_ = speed_.value().direction;
+    while (!can_stop_at(floor_) && layout_.has(floor_.next(heading_)))
+        floor_ = floor_.next(heading_);
+    return State::travelling;
+}
+
+Dispatcher::State Dispatcher::stand() {
+    const Time now = runtime_.now();
+    const bool busy = !doors_.all_closed() || named_[0] || named_[1] || scale_.overloaded();
+    if (busy) busy_until_ = now;
+
+    const bool may_turn = now - busy_until_ >= wait_for_car_calls;
+    if (announced_ == Direction::stop || may_turn) announced_ = direction_after(announced_);
+    name_doors();
+    if (busy || named_[0] || named_[1] || !calls_.any_beyond(floor_, announced_)) {
+        return State::standing;
+    }
+    // An overload that shows only now reopens the door, and the car must stay for it.
+    if (!scale_.within_capacity_since(busy_until_)) return State::standing;
+
+    heading_ = announced_;
+    origin_ = floor_;
+    plan_stop();
+    return floor_ == origin_ ? State::standing : State::travelling;
+}
+
+void Dispatcher::plan_stop() {
+    const std::optional<Floor> stop = next_stop();
+    if (!stop) return;
+    floor_ = *stop;
+    named_ = {};
+    openings_ = {};
+    announced_ = direction_after(heading_);
+    name_doors();
+}
+
+std::optional<Floor> Dispatcher::next_stop() const {
+    const Floor end = heading_ == Direction::up ? layout_.top() : Floor{1};
+    std::optional<Floor> stop;
+    for (Floor floor = end; layout_.has(floor) && floor != origin_;
+         floor = floor.next(opposite(heading_))) {
+        if (!calls_.any_at(floor)) continue;
+        if (!can_stop_at(floor)) break;
+        const bool on_the_way =
+            calls_.has(floor, Direction::stop) || (calls_.has(floor, heading_) && !full());
+        if (on_the_way || !stop) stop = floor;
+    }
+    return stop;
+}
+
+bool Dispatcher::can_stop_at(Floor floor) const {
+    const Mailbox<std::int32_t>& position = hoistway_.position();
+    const std::int32_t remaining = sign(heading_) * (layout_.position_mm(floor) - position.value());
+    const std::int32_t speed = speed_.value().speed_mm_s;
+    if (speed == 0) return remaining > ratings_.mark_spacing_mm;
+    return remaining - ratings_.mark_spacing_mm >
+           slowing_distance_mm(ratings_, speed, reaction_time_ + position.age());
+}
+
+bool Dispatcher::arrived() const {
+    if (speed_.value().speed_mm_s != 0) return false;
+    const bool has_landing =
+        layout_.has(Landing{floor_, Hallway::front}) || layout_.has(Landing{floor_, Hallway::back});
+    return has_landing ? hoistway_.at(floor_)
+                       : layout_.nearest(hoistway_.position().value()) == floor_;
+}
+
+void Dispatcher::name_doors() {
+    for (const Hallway hallway : front_and_back) {
+        const Landing landing{floor_, hallway};
+        const Button car_call{landing, Direction::stop};
+        bool& named = named_[index_of(hallway)];
+        if (hoistway_.at(landing) && doors_[hallway].not_closed()) {
+            auto& openings = openings_[index_of(hallway)];
+            if (named && openings[index_of(Direction::stop)] < UINT8_MAX) {
+                ++openings[index_of(Direction::stop)];
+            }
+            if (announced_ != Direction::stop) openings[index_of(announced_)] = 1;
+            named = false;
+        } else if (wants_door(car_call) || wants_door({landing, announced_})) {
+            named = true;
+        }
+    }
+}
+
+bool Dispatcher::wants_door(Button button) const {
+    if (!calls_.has(button)) return false;
+    if (!calls_.any_except_at(floor_)) return true;
+    const std::uint8_t openings =
+        openings_[index_of(button.landing.hallway)][index_of(button.direction)];
+    return openings < (button.in_car() ? openings_for_car_call : openings_for_hall_call);
+}
+
+Direction Dispatcher::direction_after(Direction arriving) const {
+    const auto boarding = [&](Direction direction) {
+        return wants_door({{floor_, Hallway::front}, direction}) ||
+               wants_door({{floor_, Hallway::back}, direction});
+    };
+    if (arriving == Direction::stop) {
+        for (const Direction direction : up_and_down) {
+            if (boarding(direction)) return direction;
+        }
+        return calls_.towards_nearest(floor_);
+    }
+    for (const Direction direction : {arriving, opposite(arriving)}) {
+        if (boarding(direction) || calls_.any_beyond(floor_, direction)) return direction;
+    }
+    return Direction::stop;
+}
+
+bool Dispatcher::full() const { return scale_.room_tenth_lb() < person_tenth_lb; }
+
+}  // namespace liftbench::firmware

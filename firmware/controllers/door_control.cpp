@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include <liftbench/firmware/controllers/door_control.hpp>
+
+namespace liftbench::firmware {
+namespace {
+
+/// Counted from the last change of weight, so the door waits while people keep crossing.
+constexpr Duration own_dwell = 2200ms;
+
+/// An overload that the other door has not relieved in this time opens this one too.
+constexpr Duration overload_patience = 12s;
+
+constexpr int reversals_before_nudging = 5;
+
+}  // namespace
+
+DoorControl::DoorControl(Runtime& runtime, Hallway hallway, Side side)
+    : runtime_{runtime},
+      hallway_{hallway},
+      hoistway_{runtime},
+      level_{runtime},
+      doors_{runtime},
+      scale_{runtime},
+      closed_{runtime.network().register_time_triggered(msg::door_closed(hallway, side))},
+      opened_{runtime.network().register_time_triggered(msg::door_opened(hallway, side))},
+      reversals_{
+          runtime.network().register_time_triggered(msg::door_reversal(hallway, Side::left)),
+          runtime.network().register_time_triggered(msg::door_reversal(hallway, Side::right))},
+      speed_{runtime.network().register_time_triggered(msg::drive_speed())},
+      desired_{runtime.network().register_time_triggered(msg::desired_floor())},
+      desired_dwell_{runtime.network().register_time_triggered(msg::desired_dwell(hallway))},
+      motor_{runtime.wires().publish(msg::door_motor(hallway, side))},
+      motor_echo_{runtime.network().publish(msg::door_motor(hallway, side))} {}
+
+void DoorControl::step() {
+    if (scale_.weight().value() != weight_) weight_changed_at_ = runtime_.now();
+    weight_ = scale_.weight().value();
+    state_ = next_state();
+    motor_.set(command());
+    motor_echo_.set(command());
+}
+
+DoorControl::State DoorControl::next_state() {
+    switch (state_) {
+    case State::starting:
+        if (closed_.fresh()) return closed_.value() ? State::closed : State::opening;
+        break;
+    case State::closed:
+        if (doors_[hallway_].closed()) reversals_at_stop_ = 0;
+        if (doors_[hallway_].not_closed() && obstructed()) return State::opening;
+        if (wanted_open() && car_ready()) return State::opening;
+        if (surely_not(closed_)) return State::closing;
+        break;
+    case State::opening:
+        opened_at_ = runtime_.now();
+        if (surely(opened_)) return State::open;
+        break;
+    case State::open:
+        if (surely_not(opened_)) return State::opening;
+        if (may_close() && runtime_.now() - opened_at_ >= dwell()) {
+            return reversals_at_stop_ < reversals_before_nudging ? State::closing : State::nudging;
+        }
+        break;
+    case State::closing:
+        if (obstructed() && !doors_[hallway_].closed()) {
+            ++reversals_at_stop_;
+            return State::opening;
+        }
+        [[fallthrough]];
+    case State::nudging:
+        if (surely(closed_)) return State::closed;
+        if (!may_close()) return State::opening;
+        break;
+    }
+    return state_;
+}
+
+DoorCommand DoorControl::command() const {
+    switch (state_) {
+    case State::opening: return DoorCommand::open;
+    case State::open: return obstructed() ? DoorCommand::open : DoorCommand::stop;
+    case State::closing: return DoorCommand::close;
+    case State::nudging: return DoorCommand::nudge;
+    case State::starting:
+    case State::closed: break;
+    }
+    return DoorCommand::stop;
+}
+
+bool DoorControl::car_ready() const {
+    const std::optional<Floor> floor = hoistway_.floor();
+    return floor && hoistway_.at({*floor, hallway_}) && speed_.fresh() &&
+           speed_.value().speed_mm_s == 0 && level_.level();
+}
+
+bool DoorControl::wanted_open() const {
+    if (scale_.overloaded() && scale_.weight().fresh()) {
+        if (doors_[opposite(hallway_)].closed() || doors_[hallway_].not_closed()) return true;
+        if (runtime_.now() - weight_changed_at_ >= overload_patience) return true;
+    }
+    const DesiredFloor desired = desired_.value();
+    return includes(desired.hallway, hallway_) && desired_.fresh() &&
+           hoistway_.at({desired.floor, hallway_});
+}
+
+bool DoorControl::obstructed() const { return reversals_[0].value() || reversals_[1].value(); }
+
+bool DoorControl::may_close() const {
+    return reversals_[0].fresh() && reversals_[1].fresh() && scale_.weight().fresh() &&
+           !scale_.overloaded();
+}
+
+Duration DoorControl::dwell() const {
+    if (desired_dwell_.value() != 0) return std::chrono::milliseconds{desired_dwell_.value()};
+    return own_dwell + std::max(weight_changed_at_ - opened_at_, Duration{0});
+}
+
+}  // namespace liftbench::firmware

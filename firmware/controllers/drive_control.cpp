@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include <liftbench/firmware/controllers/drive_control.hpp>
+
+namespace liftbench::firmware {
+namespace {
+
+/// From a reading of the speed to the effect of the command based on it.
+constexpr Duration reaction_time = 30ms;
+
+/// After this long, DriveSpeed shows the effect of the last command.
+constexpr Duration settling_time = 100ms;
+
+/// A door controller acts on DesiredFloor, and says so, within this time.
+constexpr Duration door_reaction_time = 30ms;
+
+}  // namespace
+
+DriveControl::DriveControl(Runtime& runtime)
+    : runtime_{runtime},
+      ratings_{runtime.config().ratings},
+      hoistway_{runtime},
+      level_{runtime},
+      doors_{runtime},
+      scale_{runtime},
+      desired_{runtime.network().register_time_triggered(msg::desired_floor())},
+      emergency_brake_{runtime.network().register_time_triggered(msg::emergency_brake())},
+      speed_{runtime.wires().register_time_triggered(msg::drive_speed())},
+      drive_{runtime.wires().publish(msg::drive())},
+      drive_echo_{runtime.network().publish(msg::drive())},
+      speed_echo_{runtime.network().publish(msg::drive_speed())},
+      odometer_{runtime.config()} {
+    const std::span motors = runtime.arena().create_array<Mailbox<DoorCommand>>(4);
+    std::size_t count = 0;
+    for (const Hallway hallway : front_and_back) {
+        if (motors.empty() || !runtime.config().layout.has(hallway)) continue;
+        for (const Side side : left_and_right) {
+            motors[count++] =
+                runtime.network().register_time_triggered(msg::door_motor(hallway, side));
+        }
+    }
+    door_motors_ = motors.first(count);
+}
+
+void DriveControl::step() {
+    if (!speed_.heard()) return;
+    odometer_.update(runtime_.now(), speed_.value(), hoistway_, level_);
+    watch_doors();
+    if (desired_.fresh() && desired_.value().floor != goal_) {
+        goal_ = desired_.value().floor;
+        slowed_for_goal_ = false;
+    }
+
+    const State next = next_state();
+    if (next != state_) entered_ = runtime_.now();
+    state_ = next;
+    if (state_ == State::fast) fast_until_ = runtime_.now() + settling_time;
+
+    drive_.set(command());
+    drive_echo_.set(command());
+    if (speed_.fresh()) speed_echo_.echo(speed_);
+}
+
+DriveControl::State DriveControl::next_state() {
+    const DriveSpeed speed = speed_.value();
+    switch (state_) {
+    case State::starting:
+        heading_ = speed.direction;
+        return speed.speed_mm_s == 0 ? State::stopped : State::halting;
+    case State::stopped: return leave_or_relevel();
+    case State::slow:
+        if (!may_travel() || remaining_mm() < -ratings_.floor_zone_mm) return State::halting;
+        if (must_land() && !too_fast_to_stop()) {
+            return ratings_.levelling ? State::levelling : State::halting;
+        }
+        if (speed.speed_mm_s >= ratings_.slow_mm_s && !slowed_for_goal_ && !must_slow()) {
+            return State::fast;
+        }
+        break;
+    case State::fast:
+        if (!may_travel()) return State::halting;
+        slowed_for_goal_ = must_slow();
+        if (slowed_for_goal_) return State::slow;
+        break;
+    case State::levelling:
+        if (!may_level()) return State::halting;
+        if (hoistway_.floor()) return level_.correction() == heading_ ? state_ : State::halting;
+        if (!may_travel() || remaining_mm() <= 0) return State::halting;
+        if (!must_slow() && settled()) return State::slow;
+        break;
+    case State::halting:
+        if (speed.speed_mm_s == 0 && settled()) return State::stopped;
+        break;
+    }
+    return state_;
+}
+
+DriveControl::State DriveControl::leave_or_relevel() {
+    slowed_for_goal_ = false;
+    if (!hoistway_.at(goal_) && may_start()) {
+        const std::int32_t distance =
+            runtime_.config().layout.position_mm(goal_) - odometer_.position_mm();
+        // A floor that has no landing gives no sign that the car is there.
+        if (std::abs(distance) > ratings_.floor_zone_mm / 2) {
+            heading_ = direction_of(distance);
+            return must_land() && ratings_.levelling ? State::levelling : State::slow;
+        }
+    }
+    if (hoistway_.floor() && may_level() && level_.correction() != Direction::stop) {
+        heading_ = level_.correction();
+        return State::levelling;
+    }
+    return State::stopped;
+}
+
+DriveCommand DriveControl::command() const {
+    switch (state_) {
+    case State::fast: return {Speed::fast, heading_};
+    case State::slow: return {Speed::slow, heading_};
+    case State::levelling: return {Speed::level, heading_};
+    case State::halting:
+        if (too_fast_to_stop()) return {Speed::slow, heading_};
+        break;
+    case State::starting:
+    case State::stopped: break;
+    }
+    return {Speed::stop, Direction::stop};
+}
+
+void DriveControl::watch_doors() {
+    const DesiredFloor desired = desired_.value();
+    if (desired.hallway != Hallway::none && hoistway_.at(desired.floor)) {
+        doors_quiet_since_ = runtime_.now() + door_reaction_time;
+    } else if (!doors_.all_closed()) {
+        doors_quiet_since_ = runtime_.now();
+    }
+}
+
+bool DriveControl::doors_secure() const {
+    return doors_.all_closed() && std::ranges::none_of(door_motors_, [](const auto& motor) {
+               return motor.value() == DoorCommand::open;
+           });
+}
+
+bool DriveControl::may_travel() const {
+    return doors_secure() && hoistway_.position().fresh() && speed_.fresh() &&
+           !scale_.overloaded() && !emergency_brake_.value();
+}
+
+bool DriveControl::may_start() const {
+    const auto confirmed = [&](const Mailbox<DoorCommand>& motor) {
+        return motor.fresh() && motor.confirmed_since(doors_quiet_since_);
+    };
+    return may_travel() && desired_.fresh() && scale_.within_capacity_since(doors_quiet_since_) &&
+           std::ranges::all_of(door_motors_, confirmed);
+}
+
+bool DriveControl::may_level() const {
+    return level_.fresh() && hoistway_.position().fresh() && !emergency_brake_.value();
+}
+
+bool DriveControl::settled() const { return runtime_.now() - entered_ >= settling_time; }
+
+bool DriveControl::too_fast_to_stop() const {
+    return speed_.value().speed_mm_s > ratings_.slow_mm_s || runtime_.now() < fast_until_;
+}
+
+bool DriveControl::must_slow() const {
+    return remaining_mm() <=
+           slowing_distance_mm(ratings_, speed_.value().speed_mm_s, reaction_time);
+}
+
+bool DriveControl::must_land() const { return remaining_mm() <= landing_distance_mm(ratings_); }
+
+std::int32_t DriveControl::remaining_mm() const {
+    return sign(heading_) * (runtime_.config().layout.position_mm(goal_) - odometer_.position_mm());
+}
+
+}  // namespace liftbench::firmware

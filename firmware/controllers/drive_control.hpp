@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+
+#include <liftbench/firmware/controllers/motion.hpp>
+#include <liftbench/firmware/controllers/sensors.hpp>
+
+namespace liftbench::firmware {
+
+/// Takes the car to DesiredFloor's floor, and holds it level there.
+class DriveControl final : public Controller {
+public:
+    static constexpr Duration period = 10ms;
+
+    explicit DriveControl(Runtime& runtime);
+    void step() override;
+
+private:
+    enum class State : std::uint8_t { starting, stopped, slow, fast, levelling, halting };
+
+    State next_state();
+    State leave_or_relevel();
+    DriveCommand command() const;
+
+    void watch_doors();
+    bool doors_secure() const;
+    bool may_travel() const;
+    bool may_start() const;
+    bool may_level() const;
+
+    /// DriveSpeed shows the effect of the last change of state.
+    bool settled() const;
+    bool too_fast_to_stop() const;
+    bool must_slow() const;
+    bool must_land() const;
+    std::int32_t remaining_mm() const;
+
+    Runtime& runtime_;
+    const Ratings& ratings_;
+    Hoistway hoistway_;
+    LevelSensors level_;
+    Doors doors_;
+    Scale scale_;
+    Mailbox<DesiredFloor> desired_;
+    Mailbox<bool> emergency_brake_;
+    Mailbox<DriveSpeed> speed_;
+    std::span<Mailbox<DoorCommand>> door_motors_;
+    Outbox<DriveCommand> drive_;
+    Outbox<DriveCommand> drive_echo_;
+    Outbox<DriveSpeed> speed_echo_;
+    Odometer odometer_;
+
+    State state_ = State::starting;
+    Time entered_{0};
+    Time fast_until_{0};
+    Time doors_quiet_since_{0};
+    Direction heading_ = Direction::stop;
+    Floor goal_;
+    bool slowed_for_goal_ = false;
+};
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,42 @@
+#pragma once
+
+// How far the car needs to slow down, and where it is between the hoistway's marks.
+
+#include <cstdint>
+
+#include <liftbench/can_db/core/layout.hpp>
+#include <liftbench/firmware/controllers/sensors.hpp>
+
+namespace liftbench::firmware {
+
+/// How far from a floor the drive must leave Slow, for Level or, without levelling, for Stop.
+std::int32_t landing_distance_mm(const Ratings& ratings);
+
+/// How far from a floor the car must be, at this speed, for a command of Slow that takes effect
+/// after `reaction` to still be in time. Assumes that the car accelerates until then.
+std::int32_t slowing_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s,
+                                 Duration reaction);
+
+constexpr std::int32_t distance_mm(std::int32_t speed_mm_s, Duration time) {
+    return static_cast<std::int32_t>(speed_mm_s * time.count() / 1'000'000'000);
+}
+
+/// The car's position by dead reckoning from the drive's speed, held within what the sensors allow.
+class Odometer {
+public:
+    explicit Odometer(const Config& config) : layout_{config.layout}, ratings_{config.ratings} {}
+
+    void update(Time now, DriveSpeed speed, const Hoistway& hoistway, const LevelSensors& level);
+    std::int32_t position_mm() const { return position_um_ / 1000; }
+
+private:
+    void confine(std::int32_t lowest_mm, std::int32_t highest_mm);
+
+    const Layout& layout_;
+    const Ratings& ratings_;
+    Time updated_{0};
+    std::int32_t velocity_mm_s_ = 0;
+    std::int32_t position_um_ = 0;
+};
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace liftbench::firmware {
+
+/// Hands out a fixed block of memory, and never takes any back.
+class Arena {
+public:
+    explicit Arena(std::span<std::byte> memory) : next_{memory.data()}, left_{memory.size()} {}
+
+    /// Null once the memory is used up.
+    template <typename T, typename... Args>
+    T* create(Args&&... args) {
+        static_assert(std::is_trivially_destructible_v<T>, "nothing in an arena is destroyed");
+        void* place = take(sizeof(T), alignof(T));
+        return place == nullptr ? nullptr : new (place) T{std::forward<Args>(args)...};
+    }
+
+    /// Empty once the memory is used up.
+    template <typename T>
+    std::span<T> create_array(std::size_t count) {
+        static_assert(std::is_trivially_destructible_v<T>, "nothing in an arena is destroyed");
+        auto* first = static_cast<T*>(take(count * sizeof(T), alignof(T)));
+        if (first == nullptr) return {};
+        std::uninitialized_value_construct_n(first, count);
+        return {first, count};
+    }
+
+    bool exhausted() const { return exhausted_; }
+
+private:
+    void* take(std::size_t size, std::size_t alignment) {
+        void* place = std::align(alignment, size, next_, left_);
+        if (place == nullptr) {
+            exhausted_ = true;
+            return nullptr;
+        }
+        next_ = static_cast<std::byte*>(place) + size;
+        left_ -= size;
+        return place;
+    }
+
+    void* next_;
+    std::size_t left_;
+    bool exhausted_ = false;
+};
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,58 @@
+#pragma once
+
+// The boundary between a node's firmware and whatever it runs on: the bench, Linux or a board.
+
+#include <cstdint>
+#include <span>
+
+#include <liftbench/can_db/core/catalogue.hpp>
+#include <liftbench/can_db/core/send_queue.hpp>
+
+namespace liftbench::firmware {
+
+/// All that a node knows before it hears anything. The spans must outlive the firmware.
+struct Config {
+    Layout layout;
+    Ratings ratings;
+    std::span<const ControllerId> controllers;
+    std::span<const DeclaredPeriod> periods;  ///< of every node, where they are not the usual ones
+    int node_number = 0;
+    ResetCause reset_cause = ResetCause::power;
+    std::uint32_t image_crc = 0;
+    bool refresh_wires = false;  ///< the wires are a link that can fail, not the plant itself
+};
+
+/// What a platform does for firmware. No call blocks, and none calls back into the firmware.
+class Host {
+public:
+    /// Queues a frame for the bus. False if the queue is full.
+    virtual bool send(const Frame& frame, Trigger trigger) = 0;
+    virtual void write_wire(const Frame& value) = 0;
+
+    /// The firmware wants this network or wire ID. A host may pass on others as well.
+    virtual void listen(FrameId id) = 0;
+
+    /// The deadline that `poll` last returned is out of date.
+    virtual void request_poll() = 0;
+
+protected:
+    ~Host() = default;
+};
+
+/// A node's five entry points. They are called one at a time, with the node's own clock, which
+/// starts at zero. After `start` the host calls `poll` at once.
+class Firmware {
+public:
+    virtual ~Firmware() = default;
+
+    /// False if the firmware cannot run this configuration; nothing else is then called.
+    virtual bool start(const Config& config, Host& host) = 0;
+    virtual void frame_received(const Frame& frame, Time now) = 0;
+    virtual void frame_sent(const Frame& frame, Time now) = 0;
+    virtual void wire_changed(const Frame& value, Time now) = 0;
+
+    /// Does what is due, and returns when to be called again.
+    virtual Time poll(Time now) = 0;
+};
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include <liftbench/firmware/runtime/medium.hpp>
+
+namespace liftbench::firmware {
+namespace {
+
+/// Covers a dropped frame, a late one after it, and a slow bus.
+Duration shelf_life(Duration period) {
+    return period == on_events || period == never ? never : 3 * period + 100ms;
+}
+
+}  // namespace
+
+void Medium::deliver(const Frame& frame) {
+    detail::Inbox* inbox = find_inbox(frame.id);
+    if (inbox == nullptr) return;
+    const bool changed = frame != inbox->frame;
+    if (changed) {
+        if (frame.length != inbox->frame.length ||
+            field_out_of_range(*find_type(frame.id), frame, node_.config.layout.floors) !=
+                nullptr) {
+            ++malformed_frames_;
+            return;
+        }
+        inbox->frame = frame;
+    }
+    const bool refresh = kind_ == Kind::wires && !changed && inbox->received != never;
+    inbox->received = node_.now;
+    if (refresh || inbox->subscriptions == nullptr) return;
+    for (const auto* s = inbox->subscriptions; s != nullptr; s = s->next) {
+        s->listener->on_message(frame);
+    }
+    node_.host->request_poll();  // a listener may have started a timer
+}
+
+bool Medium::allowed(FrameId id) const {
+    if (find_type(id) == nullptr || is_wire(id) != (kind_ == Kind::wires)) return false;
+    if (kind_ == Kind::network) return true;
+    const std::optional<ControllerId> owner = controller_of(id);
+    return !owner || std::ranges::count(node_.config.controllers, *owner) > 0;
+}
+
+Duration Medium::expected_period(FrameId id) const {
+    const MessageType* type = find_type(id);
+    if (type == nullptr) return never;
+    if (kind_ == Kind::network) return period_of(id, node_.config.periods);
+    if (!node_.config.refresh_wires) return on_events;
+    return type->drives_motor() ? motor_refresh_period : wire_refresh_period;
+}
+
+detail::Inbox* Medium::find_inbox(FrameId id) const {
+    detail::Inbox* inbox = inboxes_[bucket(id)];
+    while (inbox != nullptr && inbox->frame.id != id) inbox = inbox->next;
+    return inbox;
+}
+
+detail::Inbox* Medium::inbox(FrameId id) {
+    if (detail::Inbox* known = find_inbox(id)) return known;
+    if (!allowed(id)) {
+        node_.misused = true;
+        return nullptr;
+    }
+    auto* created = node_.arena.create<detail::Inbox>(initial_frame(id), never,
+                                                      shelf_life(expected_period(id)), &node_.now);
+    if (created == nullptr) return nullptr;
+    created->next = std::exchange(inboxes_[bucket(id)], created);
+    node_.host->listen(id);
+    return created;
+}
+
+detail::Outgoing* Medium::outgoing(FrameId id, Duration period) {
+    if (!allowed(id) || period < Duration{0}) {
+        node_.misused = true;
+        return nullptr;
+    }
+    if (period == never) return nullptr;
+    const bool on_change = kind_ == Kind::wires || period == on_events;
+    auto* created = node_.arena.create<detail::Outgoing>(initial_frame(id), node_.host, on_change);
+    if (created == nullptr) return nullptr;
+    created->next_in_medium = std::exchange(outgoing_, created);
+
+    const Duration refresh = kind_ == Kind::wires ? expected_period(id) : on_events;
+    if (refresh != on_events && (period == on_events || period > refresh)) period = refresh;
+    if (period != on_events) node_.schedule.add(*created, period);
+    return created;
+}
+
+void Medium::subscribe(FrameId id, Listener& listener) {
+    detail::Inbox* found = inbox(id);
+    if (found == nullptr) return;
+    detail::Subscription** last = &found->subscriptions;
+    while (*last != nullptr) last = &(*last)->next;
+    *last = node_.arena.create<detail::Subscription>(&listener, nullptr);
+}
+
+bool Medium::send_now(const Frame& frame) {
+    if (!allowed(frame.id)) return false;
+    if (kind_ == Kind::network) return node_.host->send(frame, Trigger::event);
+
+    // A wire holds its value, so it is refreshed from its first write on.
+    detail::Outgoing* wire = outgoing_;
+    while (wire != nullptr && wire->frame.id != frame.id) wire = wire->next_in_medium;
+    if (wire == nullptr) wire = outgoing(frame.id, on_events);
+    if (wire == nullptr) return false;
+    wire->write(frame);
+    return true;
+}
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include <liftbench/firmware/runtime/arena.hpp>
+#include <liftbench/firmware/runtime/firmware.hpp>
+#include <liftbench/firmware/runtime/mailbox.hpp>
+#include <liftbench/firmware/runtime/outbox.hpp>
+#include <liftbench/firmware/runtime/schedule.hpp>
+
+namespace liftbench::firmware {
+
+/// What the parts of one node's runtime share.
+struct NodeContext {
+    explicit NodeContext(std::span<std::byte> memory) : arena{memory} {}
+
+    Config config;
+    Host* host = nullptr;
+    Time now{0};
+    Arena arena;
+    Schedule schedule{arena, now};
+    bool misused = false;  ///< a controller asked for a message that it cannot have
+};
+
+/// The network or the wires, as a controller uses them: register and send, each time-triggered or
+/// event-triggered. Registering takes memory for good, so do it in a controller's constructor;
+/// a message that does not exist, or another node's wire, then makes the node refuse to start.
+class Medium {
+public:
+    enum class Kind : std::uint8_t { network, wires };
+
+    Medium(Kind kind, NodeContext& node) : kind_{kind}, node_{node} {}
+
+    /// A mailbox that always holds the latest value.
+    template <typename Value>
+    Mailbox<Value> register_time_triggered(Message<Value> message) {
+        const detail::Inbox* found = inbox(on_medium(message.id));
+        return found == nullptr ? Mailbox<Value>{} : Mailbox<Value>{*found};
+    }
+
+    /// Calls `listener` for each frame from the network, or each change of a wire.
+    template <typename Value>
+    void register_event_triggered(Message<Value> message, Listener& listener) {
+        subscribe(on_medium(message.id), listener);
+    }
+
+    /// Sends the outbox's value every `period`, which may also be `on_events` or `never`.
+    /// A wire is written as soon as its value changes, too.
+    template <typename Value>
+    Outbox<Value> send_time_triggered(Message<Value> message, Duration period) {
+        return Outbox<Value>{outgoing(on_medium(message.id), period)};
+    }
+
+    /// `send_time_triggered` at the period that the other nodes expect of this message.
+    template <typename Value>
+    Outbox<Value> publish(Message<Value> message) {
+        return send_time_triggered(message, expected_period(on_medium(message.id)));
+    }
+
+    /// Sends once, now. False if the queue is full or the message is not this node's to send.
+    template <typename Value>
+    bool send(Message<Value> message, Value value) {
+        return send_now(encode(on_medium(message.id), value));
+    }
+
+    /// Fills the mailbox and calls the listeners. A malformed frame is counted and ignored.
+    void deliver(const Frame& frame);
+    std::uint32_t malformed_frames() const { return malformed_frames_; }
+
+private:
+    static constexpr std::size_t buckets = 64;
+
+    static std::size_t bucket(FrameId id) { return (id.raw() + (id.raw() >> 8) * 19) % buckets; }
+    FrameId on_medium(FrameId id) const { return kind_ == Kind::wires ? wire_id(id) : id; }
+
+    bool allowed(FrameId id) const;
+    Duration expected_period(FrameId id) const;
+    detail::Inbox* find_inbox(FrameId id) const;
+    detail::Inbox* inbox(FrameId id);
+    detail::Outgoing* outgoing(FrameId id, Duration period);
+    void subscribe(FrameId id, Listener& listener);
+    bool send_now(const Frame& frame);
+
+    Kind kind_;
+    NodeContext& node_;
+    std::array<detail::Inbox*, buckets> inboxes_{};
+    detail::Outgoing* outgoing_ = nullptr;
+    std::uint32_t malformed_frames_ = 0;
+};
+
+}  // namespace liftbench::firmware

@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include <liftbench/firmware/runtime/runtime.hpp>
+
+namespace liftbench::firmware {
+
+bool Runtime::start(const Config& config, Host& host) {
+    node_.config = config;
+    node_.host = &host;
+    for (const ControllerId controller : config.controllers) {
+        if (!exists(controller.type().shape, controller.instance, config.layout)) return false;
+        if (!install_(*this, controller)) return false;
+    }
+    status_ = network_.publish(msg::node_status(config.node_number));
+    return !node_.misused && !node_.arena.exhausted();
+}
+
+void Runtime::frame_received(const Frame& frame, Time now) {
+    node_.now = now;
+    network_.deliver(frame);
+}
+
+// A CAN controller does not receive its own frames, yet the node's other controllers need them.
+void Runtime::frame_sent(const Frame& frame, Time now) {
+    if (type_of(frame.id) == Type::node_status) state_ = NodeState::running;
+    frame_received(frame, now);
+}
+
+void Runtime::wire_changed(const Frame& value, Time now) {
+    node_.now = now;
+    wires_.deliver(value);
+}
+
+Time Runtime::poll(Time now) {
+    node_.now = now;
+    status_.set({.state = state_,
+                 .reset_cause = node_.config.reset_cause,
+                 .firmware = node_.config.image_crc});
+    timers_.run();
+    const Time next_period = node_.schedule.run();
+    return std::min(next_period, timers_.deadline());
+}
+
+}  // namespace liftbench::firmware

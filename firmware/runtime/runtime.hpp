@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <liftbench/firmware/runtime/firmware.hpp>
+#include <liftbench/firmware/runtime/medium.hpp>
+#include <liftbench/firmware/runtime/timers.hpp>
+
+namespace liftbench::firmware {
+
+/// Firmware made of controllers. It gives each the network, its wires, timers and a clock, and
+/// sends the node's NodeStatus. It uses no memory but the block that it is given.
+class Runtime : public Firmware {
+public:
+    /// Makes one of the configured controllers, with `add`. False if it has none of that kind.
+    using Installer = bool (*)(Runtime&, ControllerId);
+
+    Runtime(Installer install, std::span<std::byte> memory) : install_{install}, node_{memory} {}
+    Runtime(const Runtime&) = delete;
+    Runtime& operator=(const Runtime&) = delete;
+
+    bool start(const Config& config, Host& host) override;
+    void frame_received(const Frame& frame, Time now) override;
+    void frame_sent(const Frame& frame, Time now) override;
+    void wire_changed(const Frame& value, Time now) override;
+    Time poll(Time now) override;
+
+    /// Constructs `C{*this, args...}` and steps it every `C::period`. False if out of memory.
+    template <typename C, typename... Args>
+    bool add(Args... args) {
+        static_assert(C::period > Duration{0});
+        C* controller = node_.arena.create<C>(*this, args...);
+        if (controller != nullptr) node_.schedule.add(*controller, C::period);
+        return controller != nullptr;
+    }
+
+    Medium& network() { return network_; }
+    Medium& wires() { return wires_; }
+    Timers& timers() { return timers_; }
+    Arena& arena() { return node_.arena; }
+    const Config& config() const { return node_.config; }
+    Time now() const { return node_.now; }
+
+private:
+    Installer install_;
+    NodeContext node_;
+    Medium network_{Medium::Kind::network, node_};
+    Medium wires_{Medium::Kind::wires, node_};
+    Timers timers_{node_.now};
+    Outbox<NodeStatus> status_;
+    NodeState state_ = NodeState::starting;
+};
+
+}  // namespace liftbench::firmware
