@@ -1,0 +1,21 @@
+liftbench_layer(plant/sim SOURCES
+    sim/polynomial.cpp
+    sim/random.cpp
+    sim/simulator.cpp
+    sim/speed_change.cpp)
+target_link_libraries(liftbench_plant_sim PRIVATE Boost::headers)
+
+liftbench_layer(plant FOLDERS lift people SOURCES
+    lift/building.cpp
+    lift/car.cpp
+    lift/door.cpp
+    lift/drive_profile.cpp
+    lift/lift.cpp
+    lift/panel.cpp
+    lift/safety_chain.cpp
+    lift/sensors.cpp
+    people/crowd.cpp
+    people/pass_file.cpp
+    people/passenger.cpp)
+
+liftbench_data(buildings buildings/classic.yaml buildings/course.yaml buildings/office.yaml)

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include <liftbench/plant/lift/building.hpp>
+#include <liftbench/plant/lift/events.hpp>
+#include <liftbench/plant/sim/polynomial.hpp>
+#include <liftbench/plant/sim/simulator.hpp>
+#include <liftbench/plant/sim/speed_change.hpp>
+
+namespace liftbench::plant {
+
+/// The car in its hoistway, with drive and brake. It moves on polynomial segments, and tells
+/// listeners at the root of each position and speed that matters.
+class Car {
+public:
+    Car(sim::Simulator& simulator, const Building& building, const LiftEvents& events);
+
+    /// In metres above floor 1, and m/s upward.
+    double position() const { return segment_.value(simulator_.now()); }
+    double velocity() const { return segment_.derivative().value(simulator_.now()); }
+    double speed() const;
+    bool moving() const { return way_ != Direction::stop; }
+    bool faster_than(double limit) const {
+        return speed() > limit + building_.safety.speed_tolerance;
+    }
+
+    Floor nearest_floor() const;
+
+    /// How far the car is above its nearest floor.
+    double offset() const { return position() - building_.position(nearest_floor()); }
+    bool within(double distance, Floor floor) const;
+    bool within(double distance) const { return within(distance, nearest_floor()); }
+    bool level() const;
+
+    /// The landing that this hallway's door would open on, if one is within the door zone.
+    std::optional<Landing> landing(Hallway hallway) const;
+
+    bool at_floor(Floor floor) const;
+    bool level_sensor(Direction direction) const;
+    bool at_limit(Direction direction) const;
+    std::int32_t last_mark_mm() const;
+    DriveSpeed drive_speed() const;
+
+    /// The Drive wire. Nothing while it is at rest, when the drive brakes at the service rate.
+    const std::optional<DriveCommand>& command() const { return command_; }
+    void set_command(std::optional<DriveCommand> command);
+
+    /// The emergency brake, which latches.
+    bool braked() const { return braked_; }
+    void engage_brake();
+
+    void fail_brake(bool failed);
+
+    /// Holds the car at this velocity, whatever the drive does, until the emergency brake takes
+    /// hold or nothing is given.
+    void force_velocity(std::optional<double> velocity);
+
+    /// Moves the car at once, as cable slip does.
+    void displace(double metres);
+
+private:
+    void replan();
+    void begin_ramp(double position, double velocity);
+    void advance();
+    void changed();
+    void track_trip();
+    Time next_edge() const;
+    std::int64_t last_mark() const;
+
+    sim::Simulator& simulator_;
+    const Building& building_;
+    const LiftEvents& events_;
+    std::vector<double> position_edges_;
+    std::vector<double> velocity_edges_;
+
+    std::optional<DriveCommand> command_ = DriveCommand{};
+    std::optional<double> forced_;
+    bool braked_ = false;
+    bool brake_failed_ = false;
+
+    std::deque<sim::Ramp> ramps_;  // the first is under way
+    sim::Segment segment_;
+    Time ramp_end_ = never;
+    Direction way_ = Direction::stop;
+    std::int64_t mark_ = 0;  // as of the segment's start
+    bool on_trip_ = false;
+    double rest_position_ = 0;
+    sim::Alarm alarm_;
+};
+
+}  // namespace liftbench::plant

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include <liftbench/can_db/core/messages.hpp>
+#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/plant/lift/lift.hpp>
+
+namespace liftbench::plant {
+namespace {
+
+template <typename Value>
+std::optional<Value> value_or_rest(const Frame* frame) {
+    if (frame == nullptr) return std::nullopt;
+    return decode<Value>(*frame);
+}
+
+}  // namespace
+
+Lift::Lift(sim::Simulator& simulator, const Building& building, std::uint32_t seed)
+    : simulator_{simulator},
+      building_{building},
+      car_{simulator, building, events_},
+      doors_{Door{simulator, building.doors, Hallway::front, events_},
+             Door{simulator, building.doors, Hallway::back, events_}},
+      panel_{events_},
+      slip_{seed, "cable slip"} {}
+
+void Lift::add_load(double pounds) {
+    load_ += pounds;
+    const CarSettings& settings = building_.car;
+    if (building_.hoistway.levelling && !car_.moving() &&
+        load_ > settings.slip_load_share * settings.capacity &&
+        slip_.chance(settings.slip_probability)) {
+        car_.displace(-settings.slip_distance);
+    }
+    events_.tell(&LiftListener::load_changed);
+}
+
+Frame Lift::read(FrameId id) const {
+    const Indices at = indices_of(id);
+    const auto leaf = [&]() -> const Leaf& { return door(at.hallway).leaf(at.side); };
+    switch (type_of(id)) {
+    case Type::emergency_brake: return encode(id, car_.braked());
+    case Type::hoistway_limit: return encode(id, car_.at_limit(at.direction));
+    case Type::door_reversal: return encode(id, leaf().reversal());
+    case Type::level: return encode(id, car_.level_sensor(at.direction));
+    case Type::drive_speed: return encode(id, car_.drive_speed());
+    case Type::car_level_position: return encode(id, car_.last_mark_mm());
+    case Type::at_floor: return encode(id, car_.at_floor(at.floor));
+    case Type::door_closed: return encode(id, leaf().closed());
+    case Type::door_opened: return encode(id, leaf().opened());
+    case Type::car_weight:
+        return encode(id,
+                      static_cast<std::uint16_t>(std::clamp(std::round(10 * load_), 0.0, 65535.0)));
+    case Type::car_weight_alarm: return encode(id, overloaded());
+    case Type::car_call:
+    case Type::hall_call: return encode(id, panel_.pressed(at.button()));
+    default: throw std::invalid_argument{"the plant does not send " + name_of(id)};
+    }
+}
+
+void Lift::actuate(FrameId wire, const Frame* value) {
+    const Indices at = indices_of(wire);
+    switch (type_of(wire)) {
+    case Type::drive: car_.set_command(value_or_rest<DriveCommand>(value)); break;
+    case Type::door_motor:
+        door(at.hallway).leaf(at.side).set_command(value_or_rest<DoorCommand>(value));
+        break;
+    case Type::car_light:
+    case Type::hall_light: panel_.set_lamp(at.button(), value_or_rest<bool>(value)); break;
+    case Type::car_lantern: panel_.set_lantern(at.direction, value_or_rest<bool>(value)); break;
+    case Type::car_position_indicator: panel_.set_indicator(value_or_rest<Floor>(value)); break;
+    default: throw std::invalid_argument{"the plant has no actuator for " + name_of(wire)};
+    }
+}
+
+}  // namespace liftbench::plant

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/plant/lift/building.hpp>
+#include <liftbench/plant/lift/car.hpp>
+#include <liftbench/plant/lift/door.hpp>
+#include <liftbench/plant/lift/panel.hpp>
+#include <liftbench/plant/sim/random.hpp>
+
+namespace liftbench::plant {
+
+/// The whole machine, in its true state.
+class Lift {
+public:
+    /// The building must outlive the lift, and so must listeners while its simulator runs.
+    Lift(sim::Simulator& simulator, const Building& building, std::uint32_t seed);
+
+    void listen(LiftListener& listener) { events_.add(listener); }
+    sim::Simulator& simulator() const { return simulator_; }
+    Time now() const { return simulator_.now(); }
+    const Building& building() const { return building_; }
+
+    Car& car() { return car_; }
+    const Car& car() const { return car_; }
+    Door& door(Hallway hallway) { return doors_[index_of(hallway)]; }
+    const Door& door(Hallway hallway) const { return doors_[index_of(hallway)]; }
+    Panel& panel() { return panel_; }
+    const Panel& panel() const { return panel_; }
+
+    bool doors_closed() const { return doors_[0].closed() && doors_[1].closed(); }
+
+    /// The car is at this landing, and the door there is not closed.
+    bool open_at(Landing landing) const {
+        return !door(landing.hallway).closed() && car_.landing(landing.hallway) == landing;
+    }
+
+    /// In pounds. A change can make the cable slip.
+    double load() const { return load_; }
+    bool overloaded() const { return load_ > building_.car.capacity; }
+    void add_load(double pounds);
+
+    /// The present value of a message that the plant sends, on the network or on a wire.
+    Frame read(FrameId id) const;
+
+    /// Acts on a well-formed value of a wire to the plant.
+    void write(const Frame& value) { actuate(value.id, &value); }
+
+    /// Puts that wire's actuator to rest, until it is written again.
+    void rest(FrameId wire) { actuate(wire, nullptr); }
+
+private:
+    void actuate(FrameId wire, const Frame* value);
+
+    sim::Simulator& simulator_;
+    const Building& building_;
+    LiftEvents events_;
+    Car car_;
+    std::array<Door, 2> doors_;
+    Panel panel_;
+    double load_ = 0;
+    sim::RandomStream slip_;
+};
+
+}  // namespace liftbench::plant

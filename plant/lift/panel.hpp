@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <liftbench/can_db/core/values.hpp>
+#include <liftbench/plant/lift/events.hpp>
+
+namespace liftbench::plant {
+
+/// What people touch and read: buttons, their lamps, the lanterns and the indicator.
+/// A light that is given nothing is at rest: dark, but not commanded dark.
+class Panel {
+public:
+    explicit Panel(const LiftEvents& events);
+
+    /// A button is down while anyone holds it.
+    bool pressed(Button button) const { return fingers_[button.index()] > 0; }
+    void press(Button button);
+    void release(Button button);
+
+    bool lit(Button button) const { return lamps_[button.index()].value_or(false); }
+    bool at_rest(Button button) const { return !lamps_[button.index()]; }
+    void set_lamp(Button button, std::optional<bool> lit);
+
+    bool lantern(Direction direction) const {
+        return lanterns_[index_of(direction)].value_or(false);
+    }
+    bool lantern_at_rest(Direction direction) const { return !lanterns_[index_of(direction)]; }
+    bool lanterns_dark() const { return !lantern(Direction::up) && !lantern(Direction::down); }
+    void set_lantern(Direction direction, std::optional<bool> lit);
+
+    const std::optional<Floor>& indicator() const { return indicator_; }
+    void set_indicator(std::optional<Floor> floor);
+
+private:
+    const LiftEvents& events_;
+    std::array<int, Button::count> fingers_{};
+    std::array<std::optional<bool>, Button::count> lamps_;
+    std::array<std::optional<bool>, 2> lanterns_{false, false};
+    std::optional<Floor> indicator_ = Floor{1};
+};
+
+}  // namespace liftbench::plant

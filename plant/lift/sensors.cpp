@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include <liftbench/can_db/core/messages.hpp>
+#include <liftbench/plant/lift/sensors.hpp>
+
+namespace liftbench::plant {
+
+Sensors::Cadence::Cadence(Sensors& sensors, Duration every)
+    : period{every}, alarm{sensors.lift_.simulator(), sim::Phase::nodes, [this, &sensors] {
+                               sensors.send_periodic(*this);
+                           }} {
+    alarm.set_after(Duration{0});
+}
+
+Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages)
+    : lift_{lift},
+      safety_{safety},
+      brake_id_{msg::emergency_brake().id},
+      change_alarm_{lift.simulator(), sim::Phase::nodes, [this] { send_changes(); }} {
+    for (const MessageInfo& message : messages.network()) {
+        if (message.type->sender != Sender::plant) continue;
+        const auto found = std::ranges::find(cadences_, message.period, &Cadence::period);
+        Cadence& cadence =
+            found != cadences_.end() ? *found : cadences_.emplace_back(*this, message.period);
+        cadence.ids.push_back(message.id);
+        if (message.type->on_change) watched_.push_back({lift.read(message.id)});
+    }
+    lift.listen(*this);
+}
+
+void Sensors::receive(const Frame& frame) {
+    if (frame.id == brake_id_ && decode<bool>(frame)) safety_.brake_commanded();
+}
+
+void Sensors::send_periodic(Cadence& cadence) {
+    for (const FrameId id : cadence.ids) enqueue(lift_.read(id), Trigger::period);
+    cadence.alarm.set_after(cadence.period);
+}
+
+void Sensors::send_changes() {
+    const Time now = lift_.now();
+    for (Watched& watched : watched_) {
+        const Frame present = lift_.read(watched.last.id);
+        if (present == watched.last) continue;
+        if (now < watched.next_allowed) {
+            change_alarm_.set_no_later_than(watched.next_allowed);
+            continue;
+        }
+        watched = {present, now + change_spacing};
+        enqueue(present, Trigger::event);
+    }
+}
+
+}  // namespace liftbench::plant

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include <liftbench/can_db/core/endpoint.hpp>
+#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/plant/lift/lift.hpp>
+#include <liftbench/plant/lift/safety_chain.hpp>
+
+namespace liftbench::plant {
+
+/// The plant's endpoint on the bus. It sends each sensor's message at its period and, for some,
+/// on change; and it hears EmergencyBrake from others.
+class Sensors final : public QueuedEndpoint, private LiftListener {
+public:
+    Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages);
+
+    void receive(const Frame& frame) override;
+
+private:
+    struct Cadence {
+        Cadence(Sensors& sensors, Duration every);
+
+        Duration period;
+        std::vector<FrameId> ids;
+        sim::Alarm alarm;
+    };
+
+    struct Watched {
+        Frame last;
+        Time next_allowed{0};
+    };
+
+    void car_moved() override { change_alarm_.set_no_later_than(lift_.now()); }
+    void leaf_changed(Hallway /*hallway*/, Side /*side*/) override { car_moved(); }
+    void send_periodic(Cadence& cadence);
+    void send_changes();
+
+    Lift& lift_;
+    SafetyChain& safety_;
+    FrameId brake_id_;
+    std::deque<Cadence> cadences_;
+    std::vector<Watched> watched_;
+    sim::Alarm change_alarm_;
+};
+
+}  // namespace liftbench::plant

@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include <liftbench/plant/people/crowd.hpp>
+
+namespace liftbench::plant {
+
+Crowd::Crowd(Lift& lift, std::span<const Trip> trips, std::uint32_t seed)
+    : lift_{lift},
+      trips_{trips},
+      origin_{lift.now()},
+      random_{seed, "passengers"},
+      indicated_{lift.panel().indicator()},
+      arrival_{lift.simulator(), sim::Phase::plant, [this] { admit_arrivals(); }},
+      overload_{lift.simulator(), sim::Phase::plant, [this] { sound_alarm(); }} {
+    lift.listen(*this);
+    for (const Hallway hallway : front_and_back) {
+        if (!lift.door(hallway).closed())
+            opened_at_[index_of(hallway)] = lift.car().landing(hallway);
+    }
+    if (!trips.empty()) arrival_.set(origin_ + trips.front().arrival);
+}
+
+ServiceScore Crowd::score() const {
+    if (delivered_ == 0) return {.total = trips_.size()};
+    const auto count = static_cast<double>(delivered_);
+    return {.total = trips_.size(),
+            .delivered = delivered_,
+            .mean_delivery_s = total_delivery_s_ / count,
+            .max_delivery_s = max_delivery_s_,
+            .mean_satisfaction = 100 * total_satisfaction_ / count,
+            .min_satisfaction = 100 * min_satisfaction_};
+}
+
+void Crowd::admit_arrivals() {
+    double boarded = 0;
+    while (arrivals_ < trips_.size() && origin_ + trips_[arrivals_].arrival <= lift_.now()) {
+        const Trip& trip = trips_[arrivals_++];
+        Passenger& person =
+            present_.try_emplace(arrivals_, *this, lift_, arrivals_, trip, draw_traits(trip))
+                .first->second;
+        (trip.starts_in_car ? riders_ : waiting_[trip.from.index()]).push_back(&person);
+        if (trip.starts_in_car) boarded += lift_.building().people.weight;
+        if (listener_ != nullptr) listener_->arrived(person);
+    }
+    if (boarded > 0) lift_.add_load(boarded);
+    if (arrivals_ < trips_.size()) arrival_.set(origin_ + trips_[arrivals_].arrival);
+}
+
+Traits Crowd::draw_traits(const Trip& trip) {
+    const PeopleSettings& people = lift_.building().people;
+    const auto whole = [&](Range<int> r) {
+        return static_cast<int>(random_.between(r.least, r.most));
+    };
+    const auto time = [&](Range<Duration> r) { return random_.between(r.least, r.most); };
+    Traits traits{.width = whole(people.width),
+                  .press = time(people.press),
+                  .crossing = time(people.crossing),
+                  .backing_out = time(people.backing_out),
+                  .missed_openings = whole(people.missed_openings),
+                  .direction = random_.chance(0.5) ? Direction::up : Direction::down};
+    if (trip.from.floor != trip.to.floor) traits.direction = trip.from.floor.towards(trip.to.floor);
+    if (!lift_.building().layout.has(Button{trip.from, traits.direction})) {
+        traits.direction = opposite(traits.direction);
+    }
+    return traits;
+}
+
+void Crowd::entered(Passenger& person) {
+    std::erase(waiting_[person.landing().index()], &person);
+    riders_.push_back(&person);
+    lift_.add_load(lift_.building().people.weight);
+}
+
+void Crowd::stepped_out(Passenger& person) {
+    std::erase(riders_, &person);
+    waiting_[person.landing().index()].push_back(&person);
+    lift_.add_load(-lift_.building().people.weight);
+}
+
+void Crowd::finished(Passenger& person, Landing landing) {
+    std::erase(riders_, &person);
+    lift_.add_load(-lift_.building().people.weight);
+    if (landing == person.trip().to) {
+        const double seconds = sim::seconds(lift_.now() - origin_ - person.trip().arrival);
+        ++delivered_;
+        total_delivery_s_ += seconds;
+        max_delivery_s_ = std::max(max_delivery_s_, seconds);
+        total_satisfaction_ += person.satisfaction();
+        min_satisfaction_ = std::min(min_satisfaction_, person.satisfaction());
+    }
+    departed_ = present_.extract(person.number());
+    if (listener_ != nullptr) listener_->finished(person, landing);
+}
+
+void Crowd::sound_alarm() {
+    if (!lift_.overloaded()) {
+        overload_.cancel();
+        return;
+    }
+    overload_.set_after(lift_.building().people.overload_repeat);
+    if (!riders_.empty()) riders_.back()->send_out();
+    for (const std::optional<Landing>& landing : opened_at_) {
+        if (!landing) continue;
+        for (Passenger* person : waiting_[landing->index()]) person->stand_back();
+    }
+}
+
+void Crowd::door_opened(Hallway hallway) {
+    const std::optional<Landing> landing = lift_.car().landing(hallway);
+    opened_at_[index_of(hallway)] = landing;
+    for (Passenger* person : riders_) person->door_opened(hallway);
+    if (!landing) return;
+    for (Passenger* person : waiting_[landing->index()]) person->door_opened(hallway);
+}
+
+void Crowd::door_shut(Hallway hallway) {
+    const std::optional<Landing> landing =
+        std::exchange(opened_at_[index_of(hallway)], std::nullopt);
+    for (Passenger* person : riders_) person->door_shut(hallway);
+    if (!landing) return;
+    for (Passenger* person : waiting_[landing->index()]) person->door_shut(hallway);
+}
+
+void Crowd::lamp_changed(Button button) {
+    if (lift_.panel().lit(button)) return;
+    for (Passenger* person : button.in_car() ? riders_ : waiting_[button.landing.index()]) {
+        if (person->button() == button) person->lamp_went_dark();
+    }
+}
+
+void Crowd::indicator_changed() {
+    const std::optional<Floor> before = std::exchange(indicated_, lift_.panel().indicator());
+    if (!before || !indicated_) return;
+    for (Passenger* person : riders_) person->indicator_left(*before);
+}
+
+void Crowd::trip_started(Direction direction) {
+    for (Passenger* person : riders_) person->car_left(direction);
+}
+
+}  // namespace liftbench::plant

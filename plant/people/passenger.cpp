@@ -1,0 +1,250 @@
+#include <algorithm>
+
+#include <liftbench/plant/people/crowd.hpp>
+#include <liftbench/plant/people/passenger.hpp>
+
+namespace liftbench::plant {
+namespace {
+
+// What an annoyance leaves of a passenger's satisfaction.
+constexpr double serious = 0.5;
+constexpr double moderate = 0.8;
+constexpr double slight = 0.9;
+
+}  // namespace
+
+Passenger::Passenger(Crowd& crowd, Lift& lift, std::size_t number, const Trip& trip,
+                     const Traits& traits)
+    : crowd_{crowd},
+      lift_{lift},
+      habits_{lift.building().people},
+      number_{number},
+      trip_{trip},
+      traits_{traits},
+      arrived_{lift.now()},
+      landing_{trip.from},
+      in_car_{trip.starts_in_car},
+      lamp_rhythm_{lift.now() + habits_.lamp_look},
+      door_look_{lift.simulator(), sim::Phase::plant, [this] { look_at_door(); }},
+      lamp_look_{lift.simulator(), sim::Phase::plant, [this] { look_at_lamp(); }},
+      crossing_{lift.simulator(), sim::Phase::plant, [this] { end_crossing(); }},
+      release_{lift.simulator(), sim::Phase::plant, [this] {
+                   if (held_) lift_.panel().release(*std::exchange(held_, std::nullopt));
+               }} {
+    wake();
+}
+
+Button Passenger::button() const {
+    return in_car_ ? Button{trip_.to, Direction::stop} : Button{landing_, traits_.direction};
+}
+
+void Passenger::door_opened(Hallway hallway) {
+    if (!in_car_ && hallway == landing_.hallway && !standing_back_ &&
+        lift_.now() >= stand_back_until_) {
+        saw_opening_ = true;
+        welcomed_ = true;
+    }
+    wake();
+}
+
+void Passenger::door_shut(Hallway hallway) {
+    if (hallway == landing_.hallway && std::exchange(standing_back_, false)) {
+        stand_back_until_ = lift_.now() + habits_.back_off;
+        lamp_rhythm_ = stand_back_until_;
+    }
+    wake();
+}
+
+void Passenger::lamp_went_dark() { wake(); }
+
+void Passenger::car_left(Direction direction) {
+    if (expected_ == opposite(direction)) satisfaction_ *= serious;
+    expected_ = Direction::stop;
+}
+
+void Passenger::indicator_left(Floor floor) {
+    if (floor == trip_.to.floor && lift_.car().moving()) satisfaction_ *= serious;
+}
+
+void Passenger::send_out() {
+    errand_ = Errand::overload;
+    wake();
+}
+
+void Passenger::stand_back() {
+    if (crossing_.pending()) return;
+    standing_back_ = true;
+    saw_opening_ = false;
+    queue_at(std::nullopt);
+}
+
+void Passenger::wake() {
+    if (in_car_ || saw_opening_)
+        door_look_.set_no_later_than(next_look(arrived_, habits_.door_look));
+    if (lamp_look_.due() < lamp_rhythm_) lamp_look_.cancel();
+    lamp_look_.set_no_later_than(next_look(lamp_rhythm_, habits_.lamp_look));
+}
+
+Time Passenger::next_look(Time rhythm_start, Duration period) const {
+    const Duration since = lift_.now() - rhythm_start;
+    if (since < Duration{0}) return rhythm_start;
+    return rhythm_start + (since / period + 1) * period;
+}
+
+void Passenger::look_at_lamp() {
+    if (standing_back_ || saw_opening_ || crossing_.pending()) return;
+    if (lift_.panel().lit(button())) return;
+    if (in_car_ ? !lift_.door(trip_.to.hallway).closed() : lift_.open_at(landing_)) return;
+    if (in_car_ && errand_ != Errand::none && !lift_.doors_closed()) return;
+
+    if (held_) lift_.panel().release(*held_);
+    held_ = button();
+    lift_.panel().press(*held_);
+    if (++(in_car_ ? car_presses_ : hall_presses_) > 1) satisfaction_ *= slight;
+    release_.set_after(traits_.press);
+    lamp_rhythm_ = lift_.now() + habits_.after_press;
+    lamp_look_.set(lamp_rhythm_);
+}
+
+void Passenger::look_at_door() {
+    if (crossing_.pending()) return;
+    if (in_car_) {
+        look_from_car();
+    } else if (saw_opening_) {
+        look_from_hall();
+    }
+}
+
+void Passenger::look_from_hall() {
+    if (!lift_.open_at(landing_)) {
+        see_door_shut();
+        return;
+    }
+    const Panel& panel = lift_.panel();
+    welcomed_ = same_floor() || ignores_lanterns() || panel.lanterns_dark() ||
+                panel.lantern(traits_.direction);
+    queue_at(welcomed_ ? std::optional{landing_.hallway} : std::nullopt);
+    try_crossing();
+    door_look_.set_after(habits_.door_look);
+}
+
+void Passenger::see_door_shut() {
+    if (!welcomed_) ++misses_;
+    saw_opening_ = false;
+    queue_at(std::nullopt);
+    lamp_rhythm_ = lift_.now() + habits_.back_off;
+    wake();
+}
+
+void Passenger::look_from_car() {
+    watch_lantern();
+    if (leaving_at_destination_ && lift_.door(trip_.to.hallway).closed()) satisfaction_ *= serious;
+    if (errand_ == Errand::overload && !lift_.overloaded() && !line_) errand_ = Errand::none;
+
+    const std::optional<Hallway> way = way_out();
+    leaving_at_destination_ =
+        way == trip_.to.hallway && lift_.panel().indicator() == trip_.to.floor;
+    queue_at(way);
+    try_crossing();
+    if (!lift_.doors_closed()) door_look_.set_after(habits_.door_look);
+}
+
+void Passenger::watch_lantern() {
+    if (lift_.door(landing_.hallway).closed()) {
+        watching_lantern_ = false;
+        if (errand_ == Errand::wrong_lantern) errand_ = Errand::none;
+    }
+    if (!watching_lantern_ || lift_.panel().lantern(expected_)) return;
+    watching_lantern_ = false;
+    satisfaction_ *= moderate;
+    if (errand_ == Errand::none) errand_ = Errand::wrong_lantern;
+}
+
+std::optional<Hallway> Passenger::way_out() const {
+    const auto usable = [&](Hallway hallway) { return !lift_.door(hallway).closed(); };
+    if (lift_.panel().indicator() == trip_.to.floor && usable(trip_.to.hallway)) {
+        return trip_.to.hallway;
+    }
+    if (errand_ == Errand::none) return std::nullopt;
+    const Hallway came_by = landing_.hallway;
+    const Hallway way = lift_.car().landing(came_by) ? came_by : opposite(came_by);
+    return usable(way) ? std::optional{way} : std::nullopt;
+}
+
+void Passenger::queue_at(std::optional<Hallway> hallway) {
+    if (hallway == line_) return;
+    if (line_) crowd_.doorway(*line_).leave_line(*this);
+    line_ = hallway;
+    if (line_) crowd_.doorway(*line_).join_line(*this, in_car_);
+}
+
+void Passenger::try_crossing() {
+    if (!line_ || !crowd_.doorway(*line_).is_next(*this)) return;
+    Door& door = lift_.door(*line_);
+    if (!lift_.car().level() || !lift_.car().landing(*line_) || door.gap() < traits_.width) return;
+
+    if (!in_car_) {
+        const bool trusts = !same_floor() && !ignores_lanterns();
+        expected_ = trusts && lift_.panel().lantern(traits_.direction) ? traits_.direction
+                                                                       : Direction::stop;
+    }
+    crowd_.doorway(*line_).occupy();
+    crossing_.set_after(traits_.crossing);
+    door.obstruct(traits_.width);
+}
+
+void Passenger::end_crossing() {
+    const Hallway hallway = line_.value_or(landing_.hallway);
+    Door& door = lift_.door(hallway);
+    const bool through = !backing_out_ && door.gap() >= traits_.width;
+    if (!through && !backing_out_) {
+        satisfaction_ *= moderate;
+        backing_out_ = true;
+        crossing_.set_after(traits_.backing_out);
+        return;
+    }
+    backing_out_ = false;
+    queue_at(std::nullopt);
+    crowd_.doorway(hallway).vacate();
+    door.obstruct(std::nullopt);
+    if (!through) {
+        wake();
+    } else if (in_car_) {
+        leave(hallway);
+    } else {
+        enter();
+    }
+}
+
+void Passenger::enter() {
+    if (ignores_lanterns() && !std::exchange(gave_up_, true)) satisfaction_ *= serious;
+    in_car_ = true;
+    saw_opening_ = false;
+    errand_ = Errand::none;
+    watching_lantern_ = expected_ != Direction::stop;
+    lamp_rhythm_ = lift_.now() + habits_.lamp_look;
+    crowd_.entered(*this);
+    queue_at(way_out());
+    wake();
+}
+
+void Passenger::leave(Hallway hallway) {
+    const Landing here{lift_.car().nearest_floor(), hallway};
+    in_car_ = false;
+    if (leaving_at_destination_ || here == trip_.to) {
+        if (held_) lift_.panel().release(*std::exchange(held_, std::nullopt));
+        for (sim::Alarm* alarm : {&door_look_, &lamp_look_, &release_}) alarm->cancel();
+        crowd_.finished(*this, here);
+        return;
+    }
+    landing_ = here;
+    if (!same_floor()) traits_.direction = here.floor.towards(trip_.to.floor);
+    if (!lift_.building().layout.has(button())) traits_.direction = opposite(traits_.direction);
+    standing_back_ = errand_ == Errand::overload;
+    watching_lantern_ = false;
+    lamp_rhythm_ = lift_.now() + habits_.lamp_look;
+    crowd_.stepped_out(*this);
+    wake();
+}
+
+}  // namespace liftbench::plant

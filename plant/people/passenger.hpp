@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <liftbench/plant/lift/lift.hpp>
+#include <liftbench/plant/people/trip.hpp>
+
+namespace liftbench::plant {
+
+class Crowd;
+
+/// Drawn once for each person.
+struct Traits {
+    int width = 0;
+    Duration press{};
+    Duration crossing{};
+    Duration backing_out{};
+    int missed_openings = 0;
+    Direction direction = Direction::up;  ///< of the hall button that they press
+};
+
+/// One person, from arriving to stepping out at the destination. People know only what they see,
+/// and see it only when they look: at the doors and at their lamp, each on a rhythm of their own.
+/// Looks that could show nothing new are skipped; the crowd wakes a person when that changes.
+class Passenger {
+public:
+    Passenger(Crowd& crowd, Lift& lift, std::size_t number, const Trip& trip, const Traits& traits);
+    Passenger(const Passenger&) = delete;
+    Passenger& operator=(const Passenger&) = delete;
+
+    std::size_t number() const { return number_; }
+    const Trip& trip() const { return trip_; }
+    bool in_car() const { return in_car_; }
+    double satisfaction() const { return satisfaction_; }
+
+    /// The landing where they wait, or where they came in.
+    Landing landing() const { return landing_; }
+    Button button() const;
+
+    void door_opened(Hallway hallway);
+    void door_shut(Hallway hallway);
+    void lamp_went_dark();
+    void car_left(Direction direction);
+    void indicator_left(Floor floor);
+
+    /// The overload alarm, to the last one in, and to those who wait at an open door.
+    void send_out();
+    void stand_back();
+
+private:
+    enum class Errand : std::uint8_t { none, overload, wrong_lantern };
+
+    void look_at_door();
+    void look_from_hall();
+    void look_from_car();
+    void watch_lantern();
+    std::optional<Hallway> way_out() const;
+    void see_door_shut();
+    void look_at_lamp();
+    void wake();
+    Time next_look(Time rhythm_start, Duration period) const;
+
+    void queue_at(std::optional<Hallway> hallway);
+    void try_crossing();
+    void end_crossing();
+    void enter();
+    void leave(Hallway hallway);
+    bool ignores_lanterns() const { return misses_ > traits_.missed_openings; }
+    bool same_floor() const { return landing_.floor == trip_.to.floor; }
+
+    Crowd& crowd_;
+    Lift& lift_;
+    const PeopleSettings& habits_;
+    std::size_t number_;
+    Trip trip_;
+    Traits traits_;
+    Time arrived_;
+
+    Landing landing_;
+    bool in_car_;
+    std::optional<Hallway> line_;
+    bool backing_out_ = false;
+    double satisfaction_ = 1;
+
+    // In the hall.
+    bool saw_opening_ = false;
+    bool welcomed_ = false;  // at this opening, the last that they saw of the lanterns suited them
+    bool standing_back_ = false;
+    Time stand_back_until_{0};
+    int misses_ = 0;
+    bool gave_up_ = false;
+
+    // In the car.
+    Errand errand_ = Errand::none;
+    Direction expected_ = Direction::stop;
+    bool watching_lantern_ = false;
+    bool leaving_at_destination_ = false;
+
+    Time lamp_rhythm_;  // they look at the lamp then, and every period after
+    std::optional<Button> held_;
+    int hall_presses_ = 0;
+    int car_presses_ = 0;
+
+    sim::Alarm door_look_;
+    sim::Alarm lamp_look_;
+    sim::Alarm crossing_;
+    sim::Alarm release_;
+};
+
+}  // namespace liftbench::plant

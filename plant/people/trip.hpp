@@ -1,0 +1,18 @@
+#pragma once
+
+#include <liftbench/can_db/core/time.hpp>
+#include <liftbench/can_db/core/values.hpp>
+
+namespace liftbench::plant {
+
+/// What one passenger wants.
+struct Trip {
+    Time arrival{0};
+    Landing from;
+    Landing to;
+    bool starts_in_car = false;  ///< then `from` is the door at floor 1 that they came in by
+
+    bool operator==(const Trip&) const = default;
+};
+
+}  // namespace liftbench::plant

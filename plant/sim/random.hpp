@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <string_view>
+
+#include <liftbench/plant/sim/time.hpp>
+
+namespace liftbench::sim {
+
+/// Random numbers for one consumer. Streams of different names are independent, so adding a
+/// consumer changes nobody else's draws, and a seed gives the same draws on any platform.
+class RandomStream {
+public:
+    RandomStream(std::uint32_t seed, std::string_view name);
+
+    /// Both ends included.
+    std::int64_t between(std::int64_t least, std::int64_t most);
+    Duration between(Duration least, Duration most) {
+        return Duration{between(least.count(), most.count())};
+    }
+    bool chance(double probability);
+
+private:
+    std::mt19937_64 engine_;  // the standard fixes its engines, but not its distributions
+};
+
+}  // namespace liftbench::sim
