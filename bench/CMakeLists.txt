@@ -1,0 +1,53 @@
+add_library(liftbench_schema STATIC)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/schema)
+file(MAKE_DIRECTORY ${generated})
+foreach(name bench building node_config options result)
+    add_custom_command(
+        OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
+        COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR}/proto --cpp_out=${generated} ${name}.proto
+        DEPENDS proto/${name}.proto proto/options.proto)
+    target_sources(liftbench_schema PRIVATE ${generated}/${name}.pb.cc)
+endforeach()
+target_include_directories(liftbench_schema SYSTEM PUBLIC ${generated})
+target_compile_options(liftbench_schema PRIVATE -w)
+target_link_libraries(liftbench_schema PUBLIC protobuf::libprotobuf)
+
+liftbench_layer(bench SOURCES
+    bus/bus.cpp
+    bus/drop_rule.cpp
+    bus/wires.cpp
+    config/bench_file.cpp
+    config/building_file.cpp
+    config/data_files.cpp
+    config/node_config.cpp
+    config/resolve.cpp
+    config/yaml_loader.cpp
+    monitors/bus_contract.cpp
+    monitors/call_book.cpp
+    monitors/call_lamp.cpp
+    monitors/delivery.cpp
+    monitors/door_rules.cpp
+    monitors/findings.cpp
+    monitors/node_health.cpp
+    monitors/signal_rules.cpp
+    monitors/trip_rules.cpp
+    nodes/builtin_node.cpp
+    nodes/child_process.cpp
+    nodes/process_node.cpp
+    ports/interfaces.cpp
+    ports/link.cpp
+    ports/pacer.cpp
+    ports/port.cpp
+    ports/punctuality.cpp
+    ports/wire_port.cpp
+    results/result_json.cpp
+    results/summary.cpp
+    results/trace_file.cpp
+    run/real_time.cpp
+    run/rig.cpp
+    run/run.cpp)
+target_link_libraries(liftbench_bench PRIVATE
+    liftbench_schema Boost::headers PkgConfig::socketcan Threads::Threads yaml-cpp)
+
+liftbench_data(benches benches/vcan.yaml benches/virtual.yaml)
+liftbench_data(scenarios scenarios/demo.pass)

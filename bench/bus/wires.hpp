@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/plant/lift/lift.hpp>
+
+namespace liftbench::bench {
+
+/// A node's place in the bench's list of nodes.
+using NodeIndex = std::size_t;
+
+/// The far end of one or more nodes' wires.
+class WireLink {
+public:
+    /// Must not write a wire before it returns.
+    virtual void wire_changed(const Frame& value) = 0;
+
+protected:
+    ~WireLink() = default;
+};
+
+class WireWatcher {
+public:
+    /// A wire in either direction took a new value.
+    virtual void wire_changed(const Frame& /*value*/) {}
+
+    /// A node wrote a value of the wrong length or out of range, which the plant ignores.
+    virtual void wire_malformed(const MessageInfo& /*wire*/, const Frame& /*value*/) {}
+
+protected:
+    ~WireWatcher() = default;
+};
+
+/// Joins each node to its own motors, buttons and lamps, with no delay.
+class Wires final : private plant::LiftListener {
+public:
+    Wires(plant::Lift& lift, const MessageTable& messages, std::size_t nodes);
+
+    void connect(NodeIndex node, WireLink& link) { links_[node] = &link; }
+    void watch(WireWatcher& watcher) { watchers_.push_back(&watcher); }
+
+    /// A node's write. False, and without effect, unless it is a good value of one of its own
+    /// wires.
+    bool write(NodeIndex node, const Frame& value);
+
+    /// Puts one actuator to rest, or all of a node's.
+    void rest(const MessageInfo& wire);
+    void rest(NodeIndex node);
+
+    /// Gives the link the present value of each of its wires from the plant.
+    void send_inputs(WireLink& link) const;
+
+    /// The present value of every wire that is not at rest.
+    std::vector<Frame> values() const;
+
+    /// The wire that changes all the time, and that links are told of only every 10 ms.
+    const MessageInfo& speed_wire() const { return speed_wire_; }
+    Frame present_speed() const { return lift_.read(speed_wire_.id); }
+
+private:
+    void car_moved() override;
+    void load_changed() override;
+    void button_changed(Button button) override;
+
+    void sample_speed();
+    void publish(FrameId id, bool even_if_unchanged = false);
+    bool reaches(const MessageInfo& wire, const WireLink& link) const;
+    bool remember(const MessageInfo& wire, const Frame& value);
+
+    plant::Lift& lift_;
+    const MessageTable& messages_;
+    const MessageInfo& speed_wire_;
+    std::vector<WireLink*> links_;
+    std::vector<WireWatcher*> watchers_;
+    std::vector<std::optional<Frame>> values_;  // by row
+    sim::Alarm speed_alarm_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,310 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include <bench.pb.h>
+#include <fmt/format.h>
+#include <net/if.h>
+
+#include <liftbench/bench/config/bench_file.hpp>
+#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+/// A default node's number is its place here, from 1.
+constexpr std::array<std::string_view, 6> default_nodes{"drive",     "dispatcher", "door-front",
+                                                        "door-back", "car",        "hall"};
+
+int default_number(ControllerId controller) {
+    switch (controller.kind) {
+    case ControllerKind::drive: return 1;
+    case ControllerKind::dispatcher: return 2;
+    case ControllerKind::door: return controller.instance < 2 ? 3 : 4;
+    case ControllerKind::hall_button: return 6;
+    default: return 5;
+    }
+}
+
+/// 0 if it is not a default node's name.
+int default_number(std::string name) {
+    std::ranges::replace(name, '_', '-');
+    const auto* found = std::ranges::find(default_nodes, lower(name));
+    return found == default_nodes.end() ? 0 : static_cast<int>(found - default_nodes.begin()) + 1;
+}
+
+void check_interface_name(const std::string& name, const Location& where) {
+    const auto plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+    };
+    if (name.empty() || name.size() >= IFNAMSIZ || name[0] == '-' ||
+        !std::ranges::all_of(name, plain)) {
+        throw InputError{where,
+                         fmt::format("{} is not an interface name; use up to {} letters, digits, "
+                                     "\"-\" and \"_\", such as vcan0",
+                                     quote(name), IFNAMSIZ - 1)};
+    }
+}
+
+class Resolver {
+public:
+    Resolver(const std::filesystem::path& path, const std::string& encoding, const Layout& layout)
+        : path_{path},
+          layout_{layout},
+          lines_{load_yaml(path, encoding, file_)},
+          all_{controllers_of(layout)},
+          free_{all_} {}
+
+    BenchSpec resolve() {
+        bench_.name = printable(path_.stem().string());
+        if (file_.has_bitrate()) bench_.bitrate = std::lround(file_.bitrate());
+        if (file_.has_start_timeout()) bench_.start_timeout = from_seconds(file_.start_timeout());
+        if (file_.has_lateness_budget())
+            bench_.lateness_budget = from_seconds(file_.lateness_budget());
+        if (file_.has_rest_without_refresh())
+            bench_.rest_without_refresh = file_.rest_without_refresh();
+
+        // Controllers named outright go first; a default node then takes what is left of its own.
+        for (int i = 0; i < file_.nodes_size(); ++i) bench_.nodes.push_back(read_node(i));
+        add_default_controllers();
+        for (int i = 0; i < file_.nodes_size(); ++i) read_periods(i);
+        number_nodes();
+        connect_nodes();
+        std::erase_if(bench_.nodes, [](const NodeSpec& node) { return node.controllers.empty(); });
+        std::ranges::sort(bench_.nodes, {}, &NodeSpec::number);
+        return bench_;
+    }
+
+private:
+    Location where(int node, const std::string& field) const {
+        return lines_.of(fmt::format("nodes.{}.{}", node, field));
+    }
+
+    NodeSpec read_node(int index) {
+        const schema::Node& entry = file_.nodes(index);
+        NodeSpec node;
+        node.name = entry.name();
+        if (node.name.empty() || node.name.size() > 64 || printable(node.name) != node.name) {
+            throw InputError{where(index, ""),
+                             "a node's name must be 1 to 64 printable characters"};
+        }
+        if (entry.controllers().empty() && default_number(node.name) == 0) {
+            throw InputError{
+                where(index, ""),
+                fmt::format("node {} has no controllers; list them under \"controllers\", "
+                            "or use a default node's name: {}",
+                            quote(node.name), fmt::join(default_nodes, ", "))};
+        }
+        for (int i = 0; i < entry.controllers_size(); ++i) {
+            claim(node, entry.controllers(i), where(index, fmt::format("controllers.{}", i)));
+        }
+        if (entry.has_jitter()) node.jitter = from_seconds(entry.jitter());
+
+        const bool process = entry.has_placement() ? entry.placement() == schema::Node::process
+                                                   : !entry.command().empty();
+        if (!process) {
+            if (entry.command().empty() && entry.port().empty()) return node;
+            const std::string key = entry.command().empty() ? "port" : "command";
+            throw InputError{
+                where(index, key),
+                fmt::format("a builtin node has no {}; write \"placement: process\"", key)};
+        }
+        node.placement = Placement::process;
+        node.folder = std::filesystem::absolute(path_).parent_path();
+        node.command.assign(entry.command().begin(), entry.command().end());
+        if (node.command.empty()) node.command = {product_prefix() / "bin/liftbench-node"};
+        if (node.command.size() == 1 && node.command[0].find(' ') != std::string::npos &&
+            !exists(node.folder / node.command[0])) {
+            throw InputError{where(index, "command"),
+                             "no shell reads this command; write it as a "
+                             "list of words, such as [python3, my_door.py]"};
+        }
+        return node;
+    }
+
+    void claim(NodeSpec& node, const std::string& pattern, const Location& at) {
+        bool matched = false;
+        std::vector<std::string> names;
+        for (const ControllerId controller : all_) {
+            names.push_back(name_of(controller));
+            if (!matches(pattern, names.back())) continue;
+            matched = true;
+            if (std::ranges::count(node.controllers, controller) > 0) continue;
+            if (std::erase(free_, controller) == 0) {
+                throw InputError{
+                    at, fmt::format("{} is already in another node; name it once", names.back())};
+            }
+            node.controllers.push_back(controller);
+        }
+        if (!matched) {
+            throw InputError{at, fmt::format("no controller of this building matches {}; {}",
+                                             quote(pattern), suggest(pattern, names))};
+        }
+    }
+
+    void add_default_controllers() {
+        for (int number = 1; number <= std::ssize(default_nodes); ++number) {
+            std::vector<ControllerId> left;
+            std::ranges::copy_if(free_, std::back_inserter(left),
+                                 [&](ControllerId c) { return default_number(c) == number; });
+            const auto namesake = std::ranges::find_if(bench_.nodes, [&](const NodeSpec& node) {
+                return default_number(node.name) == number;
+            });
+            if (namesake != bench_.nodes.end() && namesake->controllers.empty()) {
+                namesake->controllers = left;
+            } else if (!left.empty()) {
+                const std::string_view name =
+                    default_nodes.at(static_cast<std::size_t>(number - 1));
+                NodeSpec node;
+                node.name =
+                    fmt::format("{}{}", name, namesake == bench_.nodes.end() ? "" : "-builtin");
+                node.controllers = left;
+                bench_.nodes.push_back(node);
+            }
+        }
+    }
+
+    NodeSpec& node_at(int index) { return bench_.nodes[static_cast<std::size_t>(index)]; }
+
+    void number_nodes() {
+        const auto taken = [&](int number) {
+            return std::ranges::count(bench_.nodes, number, &NodeSpec::number) > 0;
+        };
+        for (int i = 0; i < file_.nodes_size(); ++i) {
+            const auto number = static_cast<int>(file_.nodes(i).number());
+            if (number != 0 && taken(number)) {
+                throw InputError{
+                    where(i, "number"),
+                    fmt::format("another node has number {}; give each its own", number)};
+            }
+            node_at(i).number = number;
+        }
+        int spare = std::ssize(default_nodes) + 1;
+        for (NodeSpec& node : bench_.nodes) {
+            if (node.number != 0) continue;
+            while (taken(spare)) ++spare;
+            const int usual = default_number(node.name);
+            node.number = usual == 0 || taken(usual) ? spare : usual;
+            if (node.number > UINT8_MAX)
+                throw InputError{lines_.of("nodes"), "a bench may have 255 nodes"};
+        }
+    }
+
+    void read_periods(int index) {
+        const auto& entries = file_.nodes(index).periods();
+        if (entries.empty()) return;
+        const std::vector<NodeIdentity> alone{node_at(index)};
+        const MessageTable messages{layout_, alone};
+        for (int i = 0; i < entries.size(); ++i) {
+            const Location at = where(index, fmt::format("periods.{}", i));
+            bool matched = false;
+            std::vector<std::string> names;
+            for (const MessageInfo& message : messages.network()) {
+                if (!message.node || message.type->sender != Sender::controller) continue;
+                names.push_back(name_of(message.id));
+                if (!matches(entries[i].messages(), names.back()) &&
+                    !matches(entries[i].messages(), message.type->name)) {
+                    continue;
+                }
+                matched = true;
+                std::erase_if(bench_.periods,
+                              [&](const DeclaredPeriod& p) { return p.id == message.id; });
+                bench_.periods.push_back(
+                    {message.id, read_period(entries[i].period(), message, at)});
+            }
+            if (!matched) {
+                throw InputError{at, fmt::format("this node sends no periodic message {}; {}",
+                                                 quote(entries[i].messages()),
+                                                 suggest(entries[i].messages(), names))};
+            }
+        }
+    }
+
+    static Duration read_period(const std::string& text, const MessageInfo& message,
+                                const Location& at) {
+        if (lower(text) == "events") return on_events;
+        if (lower(text) == "never") {
+            if (message.type->type == Type::desired_dwell) return never;
+            throw InputError{at,
+                             fmt::format("other controllers need {}; give a period or \"events\"",
+                                         name_of(message.id))};
+        }
+        const bool numeric = text.find_first_of("0123456789") != std::string::npos;
+        const double seconds = numeric ? parse_quantity(text, "s", at) : 0;
+        if (seconds < 0.001 || seconds > 60) {
+            throw InputError{
+                at, fmt::format("{} is not a period; give 1ms to 60s, \"events\" or \"never\"",
+                                quote(text))};
+        }
+        return from_seconds(seconds);
+    }
+
+    void connect_nodes() {
+        for (int i = 0; i < file_.nodes_size(); ++i) {
+            NodeSpec& node = node_at(i);
+            if (node.placement != Placement::process) continue;
+            bench_.wires = file_.wires().empty() ? "vcan1" : file_.wires();
+            check_interface_name(bench_.wires, lines_.of("wires"));
+            const std::string& port = file_.nodes(i).port();
+            node.port = port.empty() ? fmt::format("lbnode{}", node.number) : port;
+            check_interface_name(node.port, where(i, "port"));
+            if (node.port == bench_.wires) {
+                throw InputError{where(i, "port"),
+                                 fmt::format("{} carries the wires; choose another", node.port)};
+            }
+        }
+        if (!lines_.has("ports") && !bench_.wires.empty())
+            add_port(bench_, "vcan0", lines_.of("wires"));
+        for (int i = 0; i < file_.ports_size(); ++i) {
+            add_port(bench_, file_.ports(i), lines_.of(fmt::format("ports.{}", i)));
+        }
+    }
+
+    std::filesystem::path path_;
+    const Layout& layout_;
+    schema::Bench file_;
+    FieldLines lines_;
+    std::vector<ControllerId> all_;
+    std::vector<ControllerId> free_;
+    BenchSpec bench_;
+};
+
+}  // namespace
+
+BenchSpec load_bench(const std::string& name_or_path, const Layout& layout,
+                     const std::string& encoding) {
+    const std::filesystem::path path = find_data_file(bench_files, name_or_path);
+    return Resolver{path, path == name_or_path ? encoding : "UTF-8", layout}.resolve();
+}
+
+void add_port(BenchSpec& bench, const std::string& interface, const Location& where) {
+    constexpr std::size_t max_ports = 32;
+    check_interface_name(interface, where);
+    if (interface == bench.wires) {
+        throw InputError{where, fmt::format("{} carries the wires, so it cannot be a port too; "
+                                            "choose another",
+                                            interface)};
+    }
+    if (std::ranges::count(bench.interfaces(), interface) == 0) bench.ports.push_back(interface);
+    if (bench.ports.size() > max_ports) {
+        throw InputError{where,
+                         fmt::format("a bench may have {} ports besides its nodes'", max_ports)};
+    }
+}
+
+std::vector<std::string> BenchSpec::interfaces() const {
+    std::vector<std::string> names = ports;
+    if (!wires.empty()) names.push_back(wires);
+    for (const NodeSpec& node : nodes) {
+        if (!node.port.empty() && std::ranges::count(names, node.port) == 0)
+            names.push_back(node.port);
+    }
+    return names;
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/can_db/host/error.hpp>
+
+namespace liftbench::bench {
+
+/// Reads a bench by name or path, and puts the controllers that it does not name in their
+/// default nodes. Throws UserError.
+BenchSpec load_bench(const std::string& name_or_path, const Layout& layout,
+                     const std::string& encoding = "UTF-8");
+
+/// Adds a port without a node, unless the bench has it. Throws InputError.
+void add_port(BenchSpec& bench, const std::string& interface, const Location& where);
+
+}  // namespace liftbench::bench

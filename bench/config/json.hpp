@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include <google/protobuf/util/json_util.h>
+
+namespace liftbench::bench {
+
+/// One line of JSON, with the schema's field names and with zero values written out.
+inline std::string to_json(const google::protobuf::Message& message) {
+    google::protobuf::util::JsonPrintOptions options;
+    options.always_print_primitive_fields = true;
+    options.preserve_proto_field_names = true;
+    std::string json;
+    const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
+    if (!status.ok()) throw std::runtime_error{status.ToString()};
+    return json;
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,278 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <vector>
+
+#include <fmt/format.h>
+#include <google/protobuf/message.h>
+#include <options.pb.h>
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+constexpr std::size_t max_bytes = 1 << 20;
+
+/// Aliases can make a small file stand for a great many values.
+constexpr std::size_t max_values = 200'000;
+
+std::string canonical(std::string_view word) {
+    std::string key = lower(trim(word));
+    std::ranges::replace_if(key, [](char c) { return c == '-' || c == ' '; }, '_');
+    return key;
+}
+
+std::string join(const std::string& path, const std::string& name) {
+    return path.empty() ? name : path + "." + name;
+}
+
+const schema::Rule& rule_of(const FieldDescriptor& field) {
+    return field.options().GetExtension(schema::rule);
+}
+
+// The recursion follows the schema, which has no cycles.
+// NOLINTBEGIN(misc-no-recursion)
+class Loader {
+public:
+    explicit Loader(const std::string& file) : file_{file}, lines_{file} {}
+
+    void read_message(const YAML::Node& node, Message& message, const std::string& path,
+                      const std::string& hidden = {}) {
+        const auto& type = *message.GetDescriptor();
+        std::vector<std::string> known;
+        for (int i = 0; i < type.field_count(); ++i) {
+            if (type.field(i)->name() != hidden) known.push_back(type.field(i)->name());
+        }
+        for_each_entry(node, path, [&](const YAML::Node& key, const YAML::Node& value) {
+            const std::string name = canonical(key.Scalar());
+            if (std::ranges::count(known, name) == 0) {
+                reject(key, fmt::format("unknown key {}; {}", quote(key.Scalar()),
+                                        suggest(name, known)));
+            }
+            lines_.add(join(path, name), line_of(key));
+            read_field(value, message, *type.FindFieldByName(name), join(path, name));
+        });
+    }
+
+    FieldLines take_lines() { return std::move(lines_); }
+
+private:
+    static int line_of(const YAML::Node& node) { return node.Mark().line + 1; }
+
+    [[noreturn]] void reject(const YAML::Node& node, const std::string& cause) const {
+        throw InputError{{file_, line_of(node)}, cause};
+    }
+
+    /// Also follows YAML's merge key, `<<: *anchor`, whose entries the mapping's own override.
+    template <typename Visit>
+    void for_each_entry(const YAML::Node& node, const std::string& path, const Visit& visit,
+                        bool merged = false) {
+        if (node.IsNull()) return;
+        if (!node.IsMap()) {
+            reject(node,
+                   fmt::format("expected lines of \"key: value\"{}, with a space after the colon",
+                               path.empty() ? "" : " under " + quote(path)));
+        }
+        if (const YAML::Node base = node["<<"]) {
+            if (merged) reject(node, "a merged mapping cannot merge another; write its keys out");
+            for_each_entry(base, path, visit, true);
+        }
+        std::set<std::string> seen;
+        for (const auto& entry : node) {
+            count(entry.first);
+            if (!entry.first.IsScalar()) reject(entry.first, "a key must be a plain word");
+            require_decoded(entry.first.Scalar(), {file_, line_of(entry.first)});
+            if (!seen.insert(canonical(entry.first.Scalar())).second) {
+                reject(entry.first,
+                       fmt::format("{} is given twice; remove one", quote(entry.first.Scalar())));
+            }
+            if (entry.first.Scalar() != "<<") visit(entry.first, entry.second);
+        }
+    }
+
+    void count(const YAML::Node& node) {
+        if (++values_ > max_values) {
+            reject(node, fmt::format("the file passes the limit of {} values", max_values));
+        }
+    }
+
+    void read_field(const YAML::Node& node, Message& message, const FieldDescriptor& field,
+                    const std::string& path) {
+        const auto& reflection = *message.GetReflection();
+        const bool nested = field.cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE;
+        if (field.is_repeated() || rule_of(field).replaces())
+            reflection.ClearField(&message, &field);
+        if (!field.is_repeated()) {
+            if (nested)
+                return read_message(node, *reflection.MutableMessage(&message, &field), path);
+            return read_scalar(node, message, field, path);
+        }
+        if (nested) return read_keyed_list(node, message, field, path);
+        if (node.IsSequence()) {
+            for (const YAML::Node& item : node) add_strings(item, message, field, path);
+        } else if (!node.IsNull()) {
+            add_strings(node, message, field, path);
+        }
+    }
+
+    void read_keyed_list(const YAML::Node& node, Message& message, const FieldDescriptor& field,
+                         const std::string& path) {
+        const schema::Rule& rule = rule_of(field);
+        for_each_entry(node, path, [&](const YAML::Node& key, const YAML::Node& value) {
+            const std::string item_path = next_item(key, message, field, path);
+            Message& item = *message.GetReflection()->AddMessage(&message, &field);
+            const auto& type = *item.GetDescriptor();
+            item.GetReflection()->SetString(&item, type.FindFieldByName(rule.key()), key.Scalar());
+            if (rule.value().empty()) return read_message(value, item, item_path, rule.key());
+            read_scalar(value, item, *type.FindFieldByName(rule.value()), item_path);
+        });
+    }
+
+    std::string next_item(const YAML::Node& node, const Message& message,
+                          const FieldDescriptor& field, const std::string& path) {
+        count(node);
+        std::string item =
+            join(path, std::to_string(message.GetReflection()->FieldSize(message, &field)));
+        lines_.add(item, line_of(node));
+        return item;
+    }
+
+    void add_strings(const YAML::Node& node, Message& message, const FieldDescriptor& field,
+                     const std::string& path) {
+        const std::string text = text_of(node, field, path);
+        const bool commas = rule_of(field).commas();
+        for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+            end = std::min(commas ? text.find(',', start) : text.size(), text.size());
+            const std::string item = text.substr(start, end - start);
+            if (commas && trim(item).empty()) continue;
+            next_item(node, message, field, path);
+            message.GetReflection()->AddString(&message, &field,
+                                               commas ? std::string{trim(item)} : item);
+        }
+    }
+
+    std::string text_of(const YAML::Node& node, const FieldDescriptor& field,
+                        const std::string& path) {
+        if (!node.IsScalar()) {
+            throw InputError{
+                lines_.of(path),
+                fmt::format("{} needs {}", quote(field.name()),
+                            field.is_repeated() ? "a list such as [a, b]" : "one value")};
+        }
+        require_decoded(node.Scalar(), {file_, line_of(node)});
+        return node.Scalar();
+    }
+
+    void read_scalar(const YAML::Node& node, Message& message, const FieldDescriptor& field,
+                     const std::string& path) {
+        const auto& reflection = *message.GetReflection();
+        const std::string text = text_of(node, field, path);
+        switch (field.cpp_type()) {
+        case FieldDescriptor::CPPTYPE_STRING: return reflection.SetString(&message, &field, text);
+        case FieldDescriptor::CPPTYPE_BOOL: return reflection.SetBool(&message, &field, flag(node));
+        case FieldDescriptor::CPPTYPE_ENUM:
+            return reflection.SetEnum(&message, &field, choice(node, field));
+        case FieldDescriptor::CPPTYPE_DOUBLE:
+            return reflection.SetDouble(&message, &field, number(node, field));
+        case FieldDescriptor::CPPTYPE_UINT32: {
+            const double value = number(node, field);
+            if (value != std::floor(value))
+                reject(node, fmt::format("{} must be whole", quote(text)));
+            return reflection.SetUInt32(&message, &field, static_cast<std::uint32_t>(value));
+        }
+        default: throw std::logic_error{"the YAML loader has no reader for " + field.full_name()};
+        }
+    }
+
+    bool flag(const YAML::Node& node) const {
+        bool value = false;
+        if (!YAML::convert<bool>::decode(YAML::Node{lower(node.Scalar())}, value)) {
+            reject(node, fmt::format("{} is neither true nor false", quote(node.Scalar())));
+        }
+        return value;
+    }
+
+    const google::protobuf::EnumValueDescriptor* choice(const YAML::Node& node,
+                                                        const FieldDescriptor& field) const {
+        const auto& type = *field.enum_type();
+        if (const auto* value = type.FindValueByName(canonical(node.Scalar()))) return value;
+        std::vector<std::string> names;
+        names.reserve(static_cast<std::size_t>(type.value_count()));
+        for (int i = 0; i < type.value_count(); ++i) names.push_back(type.value(i)->name());
+        reject(node, fmt::format("unknown {} {}; {}", field.name(), quote(node.Scalar()),
+                                 suggest(node.Scalar(), names)));
+    }
+
+    double number(const YAML::Node& node, const FieldDescriptor& field) const {
+        const schema::Rule& rule = rule_of(field);
+        const double value = parse_quantity(node.Scalar(), rule.unit(), {file_, line_of(node)});
+        if (value < rule.least() || value > rule.most()) {
+            reject(node, fmt::format("{0} is {1}, but must be from {2}{4} to {3}{4}", field.name(),
+                                     quote(node.Scalar()), rule.least(), rule.most(), rule.unit()));
+        }
+        return value;
+    }
+
+    std::string file_;
+    FieldLines lines_;
+    std::size_t values_ = 0;
+};
+// NOLINTEND(misc-no-recursion)
+
+std::string syntax_hint(const std::string& text, const YAML::Mark& mark) {
+    const std::size_t position =
+        std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text.size());
+    const std::size_t start = text.rfind('\n', position) + 1;
+    const std::string line = text.substr(start, text.find('\n', start) - start);
+    if (line.find('\t') != std::string::npos) return "indent with spaces, not tabs";
+    if (line.find('*') != std::string::npos) return "put a name that starts with * in quotes";
+    return "check its indentation, brackets and quotes";
+}
+
+}  // namespace
+
+Location FieldLines::of(std::string path) const {
+    for (;;) {
+        if (const auto found = lines_.find(path); found != lines_.end())
+            return {file_, found->second};
+        const std::size_t dot = path.rfind('.');
+        if (dot == std::string::npos) return {file_};
+        path.resize(dot);
+    }
+}
+
+FieldLines load_yaml(const std::filesystem::path& path, const std::string& encoding,
+                     Message& message) {
+    const std::string text = read_text(path, encoding, max_bytes);
+    if (text.find('\0') != std::string::npos) require_decoded(text, {path.string(), 1});
+    std::vector<YAML::Node> documents;
+    try {
+        for (const YAML::Node& document : YAML::LoadAll(text)) {
+            if (!document.IsNull()) documents.push_back(document);
+        }
+    } catch (const YAML::DeepRecursion& error) {
+        throw InputError{{path.string(), error.mark.line + 1}, "this is nested far too deeply"};
+    } catch (const YAML::Exception& error) {
+        throw InputError{{path.string(), error.mark.line + 1},
+                         fmt::format("not valid YAML ({}); {}", printable(error.msg),
+                                     syntax_hint(text, error.mark))};
+    }
+    if (documents.empty()) throw InputError{{path.string()}, "the file is empty"};
+    if (documents.size() > 1) {
+        throw InputError{{path.string(), documents[1].Mark().line + 1},
+                         "a second YAML document starts here; keep one to a file"};
+    }
+    Loader loader{path.string()};
+    loader.read_message(documents[0], message, "");
+    return loader.take_lines();
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include <liftbench/can_db/host/error.hpp>
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace liftbench::bench {
+
+/// Where each field of a file stands, by its path: `drive.fast`, `nodes.2.controllers.0`.
+class FieldLines {
+public:
+    explicit FieldLines(std::string file) : file_{std::move(file)} {}
+
+    void add(const std::string& path, int line) { lines_[path] = line; }
+    bool has(const std::string& path) const { return lines_.contains(path); }
+
+    /// Of the field, or else of the nearest one that encloses it.
+    Location of(std::string path) const;
+
+private:
+    std::string file_;
+    std::map<std::string, int> lines_;
+};
+
+/// Reads a YAML file over what `message` already holds, by its schema and the rules of
+/// `options.proto`. Letter case, and `-` or a space for `_`, do not matter in keys and choices.
+/// Throws InputError.
+FieldLines load_yaml(const std::filesystem::path& path, const std::string& encoding,
+                     google::protobuf::Message& message);
+
+}  // namespace liftbench::bench

@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/monitors/delivery.hpp>
+#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+constexpr std::string_view monitor = "all-delivered";
+constexpr std::size_t most_listed = 100;
+constexpr std::size_t most_in_detail = 3;
+
+std::string describe(std::size_t number, const plant::Trip& trip) {
+    return fmt::format("passenger {} ({}s, {} to {})", number, to_seconds(trip.arrival),
+                       trip.starts_in_car ? "the car" : name_of(trip.from), name_of(trip.to));
+}
+
+}  // namespace
+
+DeliveryRule::DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, Findings& findings,
+                           std::function<void()> on_end)
+    : lift_{lift},
+      crowd_{crowd},
+      findings_{findings},
+      on_end_{std::move(on_end)},
+      stall_{lift.simulator(), sim::Phase::monitors, [this] {
+                 report_stranded(fmt::format("nobody was delivered for {}",
+                                             format_duration(lift_.building().service.stall)));
+                 on_end_();
+             }} {
+    crowd.listen(*this);
+}
+
+std::vector<std::string> DeliveryRule::stranded() const {
+    std::vector<std::string> people;
+    for (const auto& [number, person] : crowd_.present()) {
+        if (people.size() == most_listed) return people;
+        people.push_back(fmt::format(
+            "{} is {}", describe(number, person.trip()),
+            person.in_car() ? "in the car" : "waiting at " + name_of(person.landing())));
+    }
+    std::size_t number = crowd_.score().total - crowd_.yet_to_come().size();
+    for (const plant::Trip& trip : crowd_.yet_to_come()) {
+        if (people.size() == most_listed) break;
+        people.push_back(describe(++number, trip) + " has not come yet");
+    }
+    return people;
+}
+
+void DeliveryRule::report_stranded(const std::string& why) {
+    const std::size_t count = crowd_.present().size() + crowd_.yet_to_come().size();
+    if (count == 0) return;
+    std::vector<std::string> first = stranded();
+    if (count > most_in_detail) {
+        first.resize(most_in_detail);
+        first.push_back(fmt::format("and {} more", count - most_in_detail));
+    }
+    findings_.report(
+        monitor, fmt::format("{}, leaving {} stranded: {}", why, count, fmt::join(first, "; ")));
+}
+
+void DeliveryRule::arrived(const plant::Passenger& /*person*/) {
+    if (!stall_.pending()) stall_.set_after(lift_.building().service.stall);
+}
+
+void DeliveryRule::finished(const plant::Passenger& person, Landing landing) {
+    if (landing != person.trip().to) {
+        findings_.report(monitor,
+                         fmt::format("{} trusted the indicator and got out at {}",
+                                     describe(person.number(), person.trip()), name_of(landing)));
+    }
+    stall_.set(crowd_.present().empty() ? never : lift_.now() + lift_.building().service.stall);
+    if (crowd_.present().empty() && crowd_.yet_to_come().empty()) on_end_();
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/plant/people/crowd.hpp>
+
+namespace liftbench::bench {
+
+/// `all-delivered`: everyone arrives, at the right landing. It also knows when a run is over.
+class DeliveryRule final : private plant::CrowdListener {
+public:
+    /// `on_end` is called when the last person has left the lift, or service has stalled.
+    DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, Findings& findings,
+                 std::function<void()> on_end);
+
+    /// The first of those who have not finished their trip, in words.
+    std::vector<std::string> stranded() const;
+
+    /// Reports them, if there are any. `why` says why the run ended.
+    void report_stranded(const std::string& why);
+
+private:
+    void arrived(const plant::Passenger& person) override;
+    void finished(const plant::Passenger& person, Landing landing) override;
+
+    plant::Lift& lift_;
+    const plant::Crowd& crowd_;
+    Findings& findings_;
+    std::function<void()> on_end_;
+    sim::Alarm stall_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include <liftbench/bench/monitors/node_health.hpp>
+#include <liftbench/can_db/core/messages.hpp>
+#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+
+NodeHealthRule::NodeHealthRule(Rig& rig, Findings& findings,
+                               std::function<void(const std::string&)> on_death)
+    : rig_{rig}, findings_{findings}, on_death_{std::move(on_death)}, seen_(rig.node_count()) {
+    rig.bus().watch(*this);
+}
+
+void NodeHealthRule::check() {
+    for (NodeIndex node = 0; node < seen_.size(); ++node) {
+        const std::optional<std::string> failure = rig_.node(node).health().failure;
+        if (!failure || std::exchange(seen(node).dead, true)) continue;
+        report(node, *failure);
+        on_death_(rig_.spec().bench.nodes[node].name);
+    }
+}
+
+void NodeHealthRule::motor_rested(const MessageInfo& wire, Duration after) {
+    report(wire.node.value_or(0),
+           fmt::format("did not refresh {} for {}, so that motor was put to rest", name_of(wire.id),
+                       format_duration(after)));
+}
+
+void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {
+    if (type_of(frame.id) != Type::node_status) return;
+    const MessageInfo* message = rig_.messages().find_on_network(frame.id);
+    if (message == nullptr || !message->node || rig_.endpoint_of(*message->node) != sender ||
+        frame.length != message->type->length() ||
+        field_out_of_range(*message->type, frame, 0) != nullptr) {
+        return;
+    }
+    const auto status = decode<NodeStatus>(frame);
+    const NodeState before = std::exchange(seen(*message->node).state, status.state);
+    if (status.state == before || status.state == NodeState::running) return;
+    if (status.state == NodeState::fault) {
+        report(*message->node, "reports the state FAULT");
+    } else if (before == NodeState::running) {
+        report(*message->node, fmt::format("reset itself; it gives the cause {}",
+                                           fields::reset_causes.at(index_of(status.reset_cause))));
+    }
+}
+
+/// What was seen of the node since the bench last started it.
+NodeHealthRule::Seen& NodeHealthRule::seen(NodeIndex node) {
+    const unsigned starts = rig_.node(node).health().starts;
+    if (seen_[node].starts != starts) seen_[node] = {starts};
+    return seen_[node];
+}
+
+void NodeHealthRule::report(NodeIndex node, const std::string& what) {
+    findings_.report("node-health",
+                     fmt::format("node {} {}", quote(rig_.spec().bench.nodes[node].name), what));
+}
+
+}  // namespace liftbench::bench

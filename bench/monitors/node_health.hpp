@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/bench/run/rig.hpp>
+
+namespace liftbench::bench {
+
+/// `node-health`: no reset, exit, crash or actuator rest that the bench did not cause.
+class NodeHealthRule final : private BusWatcher {
+public:
+    /// `on_death` is told the name of a node that has stopped for good.
+    NodeHealthRule(Rig& rig, Findings& findings, std::function<void(const std::string&)> on_death);
+
+    /// Looks at each node's health.
+    void check();
+
+    /// A motor was put to rest because its wire was not refreshed for `after`.
+    void motor_rested(const MessageInfo& wire, Duration after);
+
+private:
+    struct Seen {
+        unsigned starts = 0;
+        NodeState state = NodeState::starting;
+        bool dead = false;
+    };
+
+    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    Seen& seen(NodeIndex node);
+    void report(NodeIndex node, const std::string& what);
+
+    Rig& rig_;
+    Findings& findings_;
+    std::function<void(const std::string&)> on_death_;
+    std::vector<Seen> seen_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <bitset>
+#include <memory>
+#include <vector>
+
+#include <liftbench/bench/nodes/node.hpp>
+#include <liftbench/bench/run/spec.hpp>
+
+namespace liftbench::bench {
+
+/// The reference controllers on their runtime.
+std::unique_ptr<firmware::Firmware> make_reference_firmware();
+
+/// A node whose firmware runs inside the bench, on the simulator's clock.
+class BuiltinNode final : public Node,
+                          private QueuedEndpoint,
+                          private WireLink,
+                          private firmware::Host {
+public:
+    BuiltinNode(const RunSpec& run, NodeIndex index, sim::Simulator& simulator, Wires& wires);
+
+    Endpoint& endpoint() override { return *this; }
+    WireLink& wire_link() override { return *this; }
+    void power_on(ResetCause cause) override;
+    void power_off() override;
+    Health health() const override { return {firmware_ != nullptr, firmware_ != nullptr, starts_}; }
+    bool supports(NodeFault /*fault*/) const override { return true; }
+
+private:
+    static constexpr std::size_t network_ids = 0x10000;
+
+    void receive(const Frame& frame) override;
+    void sent(const Frame& frame) override;
+    void wire_changed(const Frame& value) override;
+
+    bool send(const Frame& frame, Trigger trigger) override;
+    void write_wire(const Frame& value) override { wires_.write(index_, value); }
+    void listen(FrameId id) override;
+    void request_poll() override { alarm_.set_no_later_than(simulator_.now()); }
+
+    Time clock() const { return simulator_.now() - started_; }
+    void poll();
+    void update_wires();
+
+    const NodeSpec& spec_;
+    NodeIndex index_;
+    sim::Simulator& simulator_;
+    Wires& wires_;
+    firmware::Config config_;
+    bool has_speed_wire_;
+
+    std::unique_ptr<firmware::Firmware> firmware_;
+    Time started_{0};
+    unsigned starts_ = 0;
+    std::bitset<network_ids> wanted_;
+    bool wants_other_ids_ = false;
+    std::vector<Frame> wire_changes_;
+    Frame speed_;
+    sim::Alarm alarm_;
+};
+
+}  // namespace liftbench::bench

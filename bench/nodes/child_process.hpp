@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <sys/types.h>
+
+#include <liftbench/can_db/core/time.hpp>
+#include <liftbench/can_db/host/descriptor.hpp>
+
+namespace liftbench::bench {
+
+/// A program in a process group of its own, which ends with this object or with the bench.
+class ChildProcess {
+public:
+    /// No shell is involved. Throws UserError if the program cannot be started.
+    explicit ChildProcess(const std::vector<std::string>& command,
+                          const std::filesystem::path& folder = ".",
+                          const std::map<std::string, std::string>& environment = {});
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+
+    /// Kills the whole group, and waits for the program.
+    ~ChildProcess();
+
+    /// Asks the group to end, with SIGTERM.
+    void terminate() const;
+
+    /// How it ended, such as "exited with code 3", or nothing while it runs. Waits that long for
+    /// it.
+    std::optional<std::string> ending(Duration patience = Duration{0}) const;
+    bool succeeded() const;
+
+    /// Hands over the whole lines that it has printed; with `flush`, an unfinished one too.
+    void read_output(const std::function<void(std::string_view)>& on_line, bool flush = false);
+
+    /// How long its main thread has waited for a CPU so far, if the kernel says.
+    std::optional<Duration> cpu_wait() const;
+
+private:
+    pid_t pid_ = -1;
+    Descriptor output_;
+    Descriptor schedstat_;
+    std::string partial_;
+};
+
+}  // namespace liftbench::bench

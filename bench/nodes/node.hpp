@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <liftbench/bench/bus/wires.hpp>
+#include <liftbench/can_db/core/endpoint.hpp>
+
+namespace liftbench::bench {
+
+enum class NodeFault : std::uint8_t { power_off, reset };
+
+struct Health {
+    bool powered = false;
+    bool heard = false;   ///< it has sent a frame or written a wire since it was powered
+    unsigned starts = 0;  ///< how often the bench has powered or reset it
+    std::optional<std::string> failure;  ///< why it stopped by itself: "exited with code 3"
+};
+
+/// One microcontroller's worth of controllers, wherever it runs. It starts without power.
+class Node {
+public:
+    Node() = default;
+    Node(const Node&) = delete;
+    Node& operator=(const Node&) = delete;
+    virtual ~Node() = default;
+
+    /// Nodes that share a port share these.
+    virtual Endpoint& endpoint() = 0;
+    virtual WireLink& wire_link() = 0;
+
+    /// Throws UserError if the firmware cannot be started.
+    virtual void power_on(ResetCause cause) = 0;
+
+    /// Also puts its actuators to rest.
+    virtual void power_off() = 0;
+
+    void reset() {
+        power_off();
+        power_on(ResetCause::pin);
+    }
+
+    virtual Health health() const = 0;
+    virtual bool supports(NodeFault fault) const = 0;
+};
+
+}  // namespace liftbench::bench

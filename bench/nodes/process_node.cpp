@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <liftbench/bench/config/node_config.hpp>
+#include <liftbench/bench/nodes/process_node.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+constexpr Duration time_to_exit = 500ms;
+
+/// A file in memory, which a child opens through /proc. Nothing is left behind, however the bench
+/// ends.
+Descriptor memory_file(const std::string& text) {
+    Descriptor file{memfd_create("liftbench-node.json", MFD_CLOEXEC)};
+    if (!file || write(file.get(), text.data(), text.size()) != std::ssize(text)) {
+        throw std::system_error{errno, std::generic_category(), "a node's configuration file"};
+    }
+    return file;
+}
+
+}  // namespace
+
+ProcessNode::ProcessNode(const RunSpec& run, NodeIndex index, Port& port, WirePort& wires,
+                         OnOutput on_output)
+    : run_{run},
+      spec_{run.bench.nodes[index]},
+      index_{index},
+      port_{port},
+      wires_{wires},
+      on_output_{std::move(on_output)},
+      config_file_{memory_file(node_config_json(run, spec_))} {}
+
+ProcessNode::~ProcessNode() {
+    if (!child_) return;
+    child_->ending(time_to_exit);
+    child_->read_output(on_output_, true);
+}
+
+void ProcessNode::power_on(ResetCause /*cause*/) {
+    try {
+        child_.emplace(
+            spec_.command, spec_.folder,
+            std::map<std::string, std::string>{
+                {"LIFTBENCH_BUS", spec_.port},
+                {"LIFTBENCH_WIRES", run_.bench.wires},
+                {"LIFTBENCH_CONFIG", fmt::format("/proc/{}/fd/{}", getpid(), config_file_.get())},
+                {"PYTHONUNBUFFERED", "1"}});
+    } catch (const UserError& error) {
+        throw UserError{
+            fmt::format("node {}: {}; check its command, which starts in {} (a program there "
+                        "is written ./name)",
+                        quote(spec_.name), error.what(), spec_.folder.string())};
+    }
+    health_ = {.powered = true, .starts = health_.starts + 1};
+    cpu_wait_ = {};
+}
+
+void ProcessNode::power_off() {
+    child_.reset();
+    health_ = {.starts = health_.starts};
+    if (std::ranges::count(run_.bench.nodes, spec_.port, &NodeSpec::port) == 1)
+        port_.forget_input();
+    wires_.rest(index_);
+}
+
+void ProcessNode::heard() {
+    if (health_.powered && !std::exchange(health_.heard, true)) wires_.refresh();
+}
+
+Duration ProcessNode::supervise() {
+    if (!child_) return {};
+    health_.failure = child_->ending();
+    child_->read_output(on_output_, health_.failure.has_value());
+    if (health_.failure) {
+        child_.reset();
+        wires_.rest(index_);
+        return {};
+    }
+    const Duration waited = child_->cpu_wait().value_or(cpu_wait_);
+    return waited - std::exchange(cpu_wait_, waited);
+}
+
+void ProcessNode::terminate() {
+    if (child_) child_->terminate();
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,30 @@
+#include <liftbench/bench/ports/port.hpp>
+
+namespace liftbench::bench {
+
+Port::Port(std::string name, CanSocket socket, sim::Simulator& simulator, Pacer& pacer,
+           const MessageTable& messages, Link::OnFrame on_input)
+    : simulator_{simulator},
+      messages_{messages},
+      on_input_{std::move(on_input)},
+      next_period_(messages.network().size()),
+      link_{std::move(name), std::move(socket), simulator, pacer,
+            [this](const Frame& frame) { take(frame); }} {}
+
+// A socket does not say why a frame was sent. One of a controller's periodic messages counts as
+// the next period's if half a period has passed; anything sooner is an event, and replaces nothing.
+void Port::take(const Frame& frame) {
+    on_input_(frame);
+    Trigger trigger = Trigger::event;
+    const MessageInfo* message = messages_.find_on_network(frame.id);
+    if (message != nullptr && message->periodic() && message->node) {
+        Time& next = next_period_[messages_.row(*message)];
+        if (simulator_.now() >= next) {
+            trigger = Trigger::period;
+            next = simulator_.now() + message->period / 2;
+        }
+    }
+    enqueue(frame, trigger);
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include <liftbench/bench/ports/link.hpp>
+#include <liftbench/can_db/core/endpoint.hpp>
+#include <liftbench/can_db/host/message_table.hpp>
+
+namespace liftbench::bench {
+
+/// A SocketCAN interface on the bus model. A frame read from it arbitrates like any other, and
+/// every other endpoint's frame is written to it when it ends.
+class Port final : public QueuedEndpoint {
+public:
+    /// `on_input` sees each frame as it is read.
+    Port(std::string name, CanSocket socket, sim::Simulator& simulator, Pacer& pacer,
+         const MessageTable& messages, Link::OnFrame on_input);
+
+    void receive(const Frame& frame) override { link_.write(frame); }
+
+    /// Discards the frames that wait for the bus.
+    void forget_input() { discard_queue(); }
+    const Link& link() const { return link_; }
+
+private:
+    void take(const Frame& frame);
+
+    sim::Simulator& simulator_;
+    const MessageTable& messages_;
+    Link::OnFrame on_input_;
+    std::vector<Time> next_period_;  // by row
+    Link link_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/ports/punctuality.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+/// A delay can be the cause of a violation this much later.
+constexpr Duration aftermath = 1s;
+
+}  // namespace
+
+void Punctuality::bench_late(Time due, Duration lateness) {
+    worst_lateness_ = std::max(worst_lateness_, lateness);
+    if (lateness <= std::min(harmless, budget_)) return;
+    judge({fmt::format("the bench ran {} late", format_duration(lateness)), due, due + lateness},
+          lateness);
+}
+
+void Punctuality::node_waited(std::size_t node, std::string_view name, Time now, Duration waited) {
+    stalls_.resize(std::max(stalls_.size(), node + 1));
+    Duration& stall = stalls_[node];
+    stall = waited > harmless ? stall + waited : Duration{0};
+    worst_stall_ = std::max({worst_stall_, stall, waited});
+    if (stall == Duration{0}) return;
+    judge({fmt::format("node {} waited {} for a CPU", quote(name), format_duration(stall)),
+           now - stall - 2 * harmless, now},
+          stall);
+}
+
+void Punctuality::frames_lost(std::string_view interface, std::uint64_t count) {
+    lost_frames_ += count;
+    if (count > 0) invalidate(fmt::format("the bench lost {} frames on {}", count, interface));
+}
+
+void Punctuality::violation(Time time) {
+    last_violation_ = time;
+    check_violation();
+}
+
+void Punctuality::judge(Delay delay, Duration length) {
+    if (length > budget_) {
+        invalidate(fmt::format("{} at {:.3f} s, which is over the budget of {}", delay.what,
+                               to_seconds(delay.until), format_duration(budget_)));
+    }
+    if (length <= harmless) return;
+    // A stall is known only once it is over, which may be after the violation that it caused.
+    last_delay_ = std::move(delay);
+    check_violation();
+}
+
+void Punctuality::check_violation() {
+    if (!last_delay_ || !last_violation_) return;
+    if (*last_violation_ < last_delay_->from || *last_violation_ > last_delay_->until + aftermath)
+        return;
+    invalidate(fmt::format("{} in the second before the violation at {:.3f} s", last_delay_->what,
+                           to_seconds(*last_violation_)));
+}
+
+void Punctuality::invalidate(std::string reason) {
+    if (!fault_) fault_ = std::move(reason);
+}
+
+}  // namespace liftbench::bench

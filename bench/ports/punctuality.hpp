@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <liftbench/can_db/core/time.hpp>
+
+namespace liftbench::bench {
+
+/// Judges whether the bench and its machine were good enough for a real-time verdict to mean
+/// anything. All times are on the scenario's clock.
+class Punctuality {
+public:
+    /// Up to this much lateness cannot be the cause of a violation.
+    static constexpr Duration harmless = 10ms;
+
+    explicit Punctuality(Duration budget) : budget_{budget} {}
+
+    /// The bench got to something that was due at `due` only `lateness` later.
+    void bench_late(Time due, Duration lateness);
+
+    /// A node waited this long for a CPU since its last sample. Stalls in a row add up.
+    void node_waited(std::size_t node, std::string_view name, Time now, Duration waited);
+
+    void frames_lost(std::string_view interface, std::uint64_t count);
+    void violation(Time time);
+
+    /// Why the run is invalid, if it is.
+    const std::optional<std::string>& fault() const { return fault_; }
+    Duration worst_lateness() const { return worst_lateness_; }
+    Duration worst_stall() const { return worst_stall_; }
+    std::uint64_t lost_frames() const { return lost_frames_; }
+
+private:
+    struct Delay {
+        std::string what;
+        Time from;
+        Time until;
+    };
+
+    void judge(Delay delay, Duration length);
+    void check_violation();
+    void invalidate(std::string reason);
+
+    Duration budget_;
+    Duration worst_lateness_{0};
+    Duration worst_stall_{0};
+    std::uint64_t lost_frames_ = 0;
+    std::vector<Duration> stalls_;  // by node
+    std::optional<Delay> last_delay_;
+    std::optional<Time> last_violation_;
+    std::optional<std::string> fault_;
+};
+
+}  // namespace liftbench::bench

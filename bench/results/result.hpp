@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/bus/bus.hpp>
+#include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/plant/people/crowd.hpp>
+
+namespace liftbench::bench {
+
+/// Each value is the exit code of the command.
+enum class Verdict : std::uint8_t { pass = 0, fail = 1, invalid = 3 };
+
+struct RealTimeFigures {
+    Duration worst_lateness{0};
+    Duration worst_node_stall{0};
+    std::uint64_t lost_frames = 0;
+    std::uint64_t error_frames = 0;
+};
+
+struct Result {
+    std::string name;
+    std::string building;
+    std::string bench;
+    std::uint32_t seed = 0;
+    std::uint32_t bitrate = 0;
+
+    Verdict verdict = Verdict::invalid;
+    std::string reason;  ///< why it is invalid
+    Duration duration{0};
+    plant::ServiceScore passengers;
+    std::vector<std::string> stranded;
+    BusTotals bus;
+    std::vector<Violation> violations;
+    std::uint64_t violations_omitted = 0;
+    std::vector<std::string> warnings;
+    std::optional<RealTimeFigures> real_time;
+
+    double bus_load() const {
+        return duration == Duration{0}
+                   ? 0
+                   : std::min(1.0, sim::seconds(bus.busy) / sim::seconds(duration));
+    }
+};
+
+/// One line of JSON, without its line end.
+std::string to_json(const Result& result);
+
+/// A few lines for a person to read.
+std::string summarise(const Result& result);
+
+}  // namespace liftbench::bench

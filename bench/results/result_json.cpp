@@ -1,0 +1,65 @@
+#include <result.pb.h>
+
+#include <liftbench/bench/config/json.hpp>
+#include <liftbench/bench/results/result.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+void fill(schema::Result::Passengers& out, const Result& result) {
+    const plant::ServiceScore& score = result.passengers;
+    out.set_total(static_cast<std::uint32_t>(score.total));
+    out.set_delivered(static_cast<std::uint32_t>(score.delivered));
+    out.set_mean_delivery_s(score.mean_delivery_s);
+    out.set_max_delivery_s(score.max_delivery_s);
+    out.set_score(score.score());
+    out.set_mean_satisfaction(score.mean_satisfaction);
+    out.set_min_satisfaction(score.min_satisfaction);
+    for (const std::string& person : result.stranded) out.add_stranded(person);
+}
+
+void fill(schema::Result::Bus& out, const Result& result) {
+    out.set_frames(static_cast<double>(result.bus.frames));
+    out.set_dropped(static_cast<double>(result.bus.dropped));
+    out.set_load(result.bus_load());
+    out.set_bitrate(result.bitrate);
+    out.set_replaced(static_cast<double>(result.bus.replaced));
+    out.set_overflowed(static_cast<double>(result.bus.overflowed));
+}
+
+void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
+    out.set_worst_lateness_s(to_seconds(figures.worst_lateness));
+    out.set_worst_node_stall_s(to_seconds(figures.worst_node_stall));
+    out.set_lost_frames(static_cast<double>(figures.lost_frames));
+    out.set_error_frames(static_cast<double>(figures.error_frames));
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+    schema::Result out;
+    if (result.verdict == Verdict::pass) out.set_verdict(schema::Result::pass);
+    if (result.verdict == Verdict::fail) out.set_verdict(schema::Result::fail);
+    out.set_name(printable(result.name));
+    out.set_building(result.building);
+    out.set_bench(result.bench);
+    out.set_seed(result.seed);
+    out.set_reason(result.reason);
+    out.set_sim_seconds(to_seconds(result.duration));
+    fill(*out.mutable_passengers(), result);
+    fill(*out.mutable_bus(), result);
+    if (result.real_time) fill(*out.mutable_realtime(), *result.real_time);
+    for (const Violation& violation : result.violations) {
+        auto& entry = *out.add_violations();
+        entry.set_monitor(violation.monitor);
+        entry.set_time_s(to_seconds(violation.time));
+        entry.set_detail(violation.detail);
+    }
+    out.set_violations_omitted(static_cast<double>(result.violations_omitted));
+    for (const std::string& warning : result.warnings) out.add_warnings(warning);
+    return to_json(out);
+}
+
+}  // namespace liftbench::bench

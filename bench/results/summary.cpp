@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/results/result.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+constexpr std::size_t most_violations_shown = 12;
+
+std::string_view name_of(Verdict verdict) {
+    if (verdict == Verdict::pass) return "PASS";
+    return verdict == Verdict::fail ? "FAIL" : "INVALID";
+}
+
+}  // namespace
+
+std::string summarise(const Result& result) {
+    std::string text =
+        fmt::format("{}  {}  (building {}, bench {}, seed {})\n", name_of(result.verdict),
+                    printable(result.name), printable(result.building), result.bench, result.seed);
+    const auto row = [&](std::string_view label, const std::string& value) {
+        text += fmt::format("  {:<13}{}\n", label, value);
+    };
+    if (!result.reason.empty())
+        row("reason", result.reason + "; this neither blames nor clears the firmware");
+
+    const plant::ServiceScore& people = result.passengers;
+    row("passengers", fmt::format("{} of {} delivered in {:.1f} s", people.delivered, people.total,
+                                  to_seconds(result.duration)));
+    if (people.delivered > 0) {
+        row("delivery", fmt::format("mean {:.1f} s, longest {:.1f} s, score {:.1f}",
+                                    people.mean_delivery_s, people.max_delivery_s, people.score()));
+        row("satisfaction", fmt::format("mean {:.1f}, lowest {:.1f}", people.mean_satisfaction,
+                                        people.min_satisfaction));
+    }
+    row("bus", fmt::format("{} frames, {} dropped, {:.1f}% load at {:g} kbit/s", result.bus.frames,
+                           result.bus.dropped, 100 * result.bus_load(), result.bitrate / 1000.0));
+    if (const auto& figures = result.real_time) {
+        row("real time",
+            fmt::format("at worst {} late, longest wait of a node {}, {} frames lost",
+                        format_duration(figures->worst_lateness),
+                        format_duration(figures->worst_node_stall), figures->lost_frames));
+    }
+
+    const std::uint64_t count = result.violations.size() + result.violations_omitted;
+    row("violations", count == 0 ? "none" : std::to_string(count));
+    const std::size_t shown = std::min(result.violations.size(), most_violations_shown);
+    for (std::size_t i = 0; i < shown; ++i) {
+        const Violation& violation = result.violations[i];
+        text += fmt::format("  {:>9.3f} s  {}: {}\n", to_seconds(violation.time), violation.monitor,
+                            violation.detail);
+    }
+    if (count > shown)
+        row("", fmt::format("and {} more; --json lists the first of each monitor", count - shown));
+    return text;
+}
+
+}  // namespace liftbench::bench

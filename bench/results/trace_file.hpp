@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <future>
+#include <memory>
+#include <string>
+
+#include <liftbench/bench/run/observer.hpp>
+
+namespace liftbench::bench {
+
+/// Writes the delivered frames, or the wires' changes, as a candump log. Another thread does the
+/// writing, in whole lines, so a slow disk does not make a real-time run late.
+class TraceFile final : public Observer {
+public:
+    enum class Medium : bool { bus, wires };
+
+    /// Throws UserError. What the file held stays until the run has something to write.
+    TraceFile(const std::filesystem::path& path, Medium medium, std::string interface);
+
+    void frame(Time time, const Frame& frame, bool delivered) override;
+    void wire(Time time, const Frame& value) override;
+
+    /// Writes what is left. Throws UserError if any write failed.
+    void finish();
+
+private:
+    void add(Time time, const Frame& frame);
+    void hand_over();
+    void write_block();
+
+    std::filesystem::path path_;
+    Medium medium_;
+    std::string interface_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    std::string filling_;
+
+    // The writer's own while it runs.
+    std::string writing_;
+    bool truncated_ = false;
+    int error_ = 0;
+    std::future<void> writer_;
+};
+
+}  // namespace liftbench::bench

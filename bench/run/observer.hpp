@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/can_db/core/frame.hpp>
+
+namespace liftbench::bench {
+
+struct Progress {
+    Time time{0};
+    std::size_t delivered = 0;
+    std::size_t passengers = 0;
+    double position_m = 0;
+};
+
+/// Watches a run. Times are on the scenario's clock. In real time a slow call makes the bench late.
+class Observer {
+public:
+    /// A frame has ended.
+    virtual void frame(Time /*time*/, const Frame& /*frame*/, bool /*delivered*/) {}
+
+    /// Each wire's value at the start, and each change.
+    virtual void wire(Time /*time*/, const Frame& /*value*/) {}
+
+    virtual void violation(const Violation& /*violation*/) {}
+    virtual void warning(std::string_view /*text*/) {}
+
+    /// The run cannot begin yet, and why.
+    virtual void waiting(std::string_view /*text*/) {}
+    virtual void node_output(Time /*time*/, std::string_view /*node*/, std::string_view /*line*/) {}
+
+    /// Ten times in each simulated second.
+    virtual void progress(const Progress& /*progress*/) {}
+
+    /// Asked as often. True ends the run as invalid.
+    virtual bool interrupted() { return false; }
+
+protected:
+    ~Observer() = default;
+};
+
+}  // namespace liftbench::bench

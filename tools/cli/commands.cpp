@@ -1,0 +1,88 @@
+#include "commands.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/can_db/host/dbc_writer.hpp>
+
+namespace liftbench::cli {
+namespace {
+
+std::vector<std::string> interfaces_of(const bench::Options& options) {
+    std::vector<std::string> interfaces = bench::resolve(options).bench.interfaces();
+    if (interfaces.empty()) print("this bench uses no interface\n");
+    return interfaces;
+}
+
+}  // namespace
+
+void print(const std::string& text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+        std::fflush(stdout) != 0) {
+        throw UserError{fmt::format("cannot write to standard output: {}", std::strerror(errno))};
+    }
+}
+
+int dbc_command(const bench::Options& options) {
+    const bench::RunSpec spec = bench::resolve(options);
+    const std::vector<NodeIdentity> nodes = spec.bench.identities();
+    const MessageTable messages{spec.building.layout, nodes, spec.bench.periods};
+    print(write_dbc(spec.building.layout, nodes, messages, spec.bitrate));
+    return 0;
+}
+
+int up_command(const bench::Options& options) {
+    for (const std::string& interface : interfaces_of(options)) {
+        const bool created = bench::create_interface(interface);
+        bench::start_interface(interface);
+        print(fmt::format("{}: {}\n", interface, created ? "created" : "up"));
+    }
+    return 0;
+}
+
+int down_command(const bench::Options& options) {
+    const std::vector<std::string> interfaces = interfaces_of(options);
+    std::vector<Descriptor> locks;
+    for (const std::string& interface : interfaces) {
+        std::optional<Descriptor> lock = bench::try_lock_interface(interface);
+        if (!lock) throw UserError{fmt::format("a run is using {}; let it end first", interface)};
+        locks.push_back(std::move(*lock));
+    }
+    for (const std::string& interface : interfaces) {
+        print(
+            fmt::format("{}: {}\n", interface,
+                        bench::remove_interface(interface) ? "removed" : "no such vcan interface"));
+    }
+    return 0;
+}
+
+int vm_command(bool host_clock, const std::vector<std::string>& command) {
+    const std::filesystem::path prefix = bench::product_prefix();
+    const char* path = std::getenv("PATH");
+    setenv("PATH",
+           fmt::format("{}:{}", (prefix / "bin").string(), path != nullptr ? path : "/usr/bin:/bin")
+               .c_str(),
+           1);
+    setenv("LIFTBENCH_PREFIX", prefix.c_str(), 1);
+
+    std::vector<std::string> words{prefix / "share/liftbench/guest/run"};
+    if (host_clock) words.emplace_back("--host-clock");
+    if (!command.empty()) words.emplace_back("--");
+    words.insert(words.end(), command.begin(), command.end());
+    std::vector<char*> argv;
+    argv.reserve(words.size() + 1);
+    for (std::string& word : words) argv.push_back(word.data());
+    argv.push_back(nullptr);
+    execv(argv[0], argv.data());
+    throw UserError{fmt::format("cannot start {}: {}; it needs the package python3", words[0],
+                                std::strerror(errno))};
+}
+
+}  // namespace liftbench::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+// Each command returns its exit code, and throws UserError for bad input or set-up.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/config/resolve.hpp>
+
+namespace liftbench::cli {
+
+struct RunOptions {
+    std::vector<std::string> inputs;
+    std::optional<std::string> trace;
+    std::optional<std::string> wire_trace;
+    bool json = false;
+};
+
+/// `program` is how the user called liftbench.
+int run_command(const std::string& program, const bench::Options& options, const RunOptions& run);
+int dbc_command(const bench::Options& options);
+int up_command(const bench::Options& options);
+int down_command(const bench::Options& options);
+int vm_command(bool host_clock, const std::vector<std::string>& command);
+
+/// Writes to standard output. Throws UserError if that fails.
+void print(const std::string& text);
+
+}  // namespace liftbench::cli

@@ -1,0 +1,166 @@
+#include <cstdio>
+#include <exception>
+#include <filesystem>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+#include "commands.hpp"
+
+namespace liftbench::cli {
+namespace {
+
+constexpr int exit_bad_input = 2;
+constexpr int exit_invalid = 3;
+
+void add_bench_options(CLI::App& command, bench::Options& options) {
+    command
+        .add_option("--building", options.building, "course, classic, office, or a building file")
+        ->type_name("NAME|FILE")
+        ->capture_default_str();
+    command.add_option("--bench", options.bench, "virtual, vcan, or a bench file")
+        ->type_name("NAME|FILE")
+        ->capture_default_str();
+    command.add_option("--encoding", options.encoding, "Of files without a byte-order mark")
+        ->type_name("NAME")
+        ->capture_default_str();
+}
+
+void add_port_option(CLI::App& command, bench::Options& options) {
+    command.add_option("--port", options.ports, "One more SocketCAN port; implies real time")
+        ->type_name("IFACE")
+        ->allow_extra_args(false);
+}
+
+void add_bitrate_option(CLI::App& command, bench::Options& options) {
+    command
+        .add_option("--bitrate", options.bitrate, "In bit/s, instead of the bench's or building's")
+        ->type_name("N");
+}
+
+void add_run_options(CLI::App& command, bench::Options& options, RunOptions& run) {
+    command
+        .add_option("inputs", run.inputs,
+                    "Passenger files or folders of them; by default a short demo")
+        ->type_name("FILE");
+    add_bench_options(command, options);
+    command
+        .add_option("--seed", options.seed,
+                    "Of the passengers and all else that is random (default 1)")
+        ->type_name("N");
+    add_bitrate_option(command, options);
+    command
+        .add_option("--drop", options.drop,
+                    "Chance of dropping a frame, but never two of one ID in a row")
+        ->type_name("PERCENT");
+    command
+        .add_option("--duration", options.duration,
+                    "Time limit, such as 90s; anyone not delivered by then fails the run")
+        ->type_name("TIME");
+    command.add_flag("--realtime", options.realtime, "Follow the wall clock");
+    add_port_option(command, options);
+    command.add_option("--trace", run.trace, "Write the delivered frames as a candump log")
+        ->type_name("FILE");
+    command.add_option("--wire-trace", run.wire_trace, "Write the wires' changes as a candump log")
+        ->type_name("FILE");
+    command.add_flag("--json", run.json, "Print each result as one line of JSON");
+}
+
+/// Names the first word that was not understood, and offers the nearest right one.
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    const CLI::App& command = chosen.empty() ? app : *chosen.front();
+    const std::vector<std::string> unknown = app.remaining(true);
+    if (unknown.empty()) return fmt::format("{}; see --help", printable(error.what()));
+
+    std::vector<std::string> choices;
+    for (const CLI::App* sub : command.get_subcommands({})) choices.push_back(sub->get_name());
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->nonpositional()) choices.push_back(option->get_name());
+    }
+    const std::string word = unknown.front().substr(0, unknown.front().find('='));
+    return fmt::format("unknown {} {}; {}", chosen.empty() ? "command" : "option", quote(word),
+                       suggest(word, choices));
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App app{"A CAN test bench for the firmware of a distributed lift.", "liftbench"};
+    app.set_version_flag("--version", "liftbench " LIFTBENCH_VERSION);
+    app.require_subcommand(1);
+
+    bench::Options options;
+    RunOptions run_options;
+    CLI::App& run = *app.add_subcommand("run", "Carry passengers, and judge the firmware");
+    add_run_options(run, options, run_options);
+    run.footer(
+        "Exit code: 0 pass, 1 fail, 2 bad input or set-up, 3 invalid (late, lossy or interrupted)");
+
+    CLI::App& dbc = *app.add_subcommand("dbc", "Print the building's DBC, network and wires");
+    add_bench_options(dbc, options);
+    add_bitrate_option(dbc, options);
+
+    bench::Options link_options{.bench = "vcan"};
+    CLI::App& up = *app.add_subcommand("up", "Create a bench's vcan interfaces");
+    CLI::App& down = *app.add_subcommand("down", "Remove a bench's vcan interfaces");
+    for (CLI::App* command : {&up, &down}) {
+        add_bench_options(*command, link_options);
+        add_port_option(*command, link_options);
+    }
+
+    bool host_clock = false;
+    CLI::App& vm =
+        *app.add_subcommand("vm", "Run a command on a real Linux kernel with vcan0 and vcan1 up");
+    vm.add_flag("--host-clock", host_clock,
+                "Follow the wall clock instead of counting instructions");
+    vm.footer("liftbench vm [--host-clock] -- COMMAND ...   With no command, a shell.");
+
+    // What follows `vm --` belongs to the guest, word for word.
+    const std::vector<std::string> words(argv, argv + argc);
+    const auto ours = argc > 1 && words[1] == "vm" ? std::ranges::find(words, "--") : words.end();
+    try {
+        app.parse(static_cast<int>(ours - words.begin()), argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        if (argc == 1) std::fputs(app.help().c_str(), stderr);
+        throw UserError{vm.parsed() ? "write: liftbench vm [--host-clock] -- COMMAND ..."
+                                    : explain(app, error)};
+    }
+
+    try {
+        if (run.parsed()) return run_command(words[0], options, run_options);
+        if (dbc.parsed()) return dbc_command(options);
+        if (up.parsed()) return up_command(link_options);
+        if (down.parsed()) return down_command(link_options);
+        return vm_command(host_clock, {ours == words.end() ? ours : ours + 1, words.end()});
+    } catch (const bench::NoCanInKernel& error) {
+        std::vector<std::string> in_guest{words[0], "vm", "--", "liftbench"};
+        in_guest.insert(in_guest.end(), words.begin() + 1, words.end());
+        throw UserError{fmt::format(
+            "{}. Load it with `sudo modprobe vcan`, or run this in a guest that has it:\n    {}",
+            error.what(), printable(shell_line(in_guest)))};
+    }
+}
+
+}  // namespace
+}  // namespace liftbench::cli
+
+int main(int argc, char** argv) {
+    using namespace liftbench;
+    try {
+        return cli::dispatch(argc, argv);
+    } catch (const InputError& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+    } catch (const UserError& error) {
+        std::fprintf(stderr, "liftbench: %s\n", error.what());
+    } catch (const std::filesystem::filesystem_error& error) {
+        std::fprintf(stderr, "%s: %s\n", error.path1().c_str(), error.code().message().c_str());
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "liftbench: the bench itself failed: %s\n", error.what());
+        return cli::exit_invalid;
+    }
+    return cli::exit_bad_input;
+}
