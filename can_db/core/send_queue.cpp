@@ -35,6 +35,13 @@ const Frame* SendQueue::finish(SendResult result) {
     if (result == SendResult::failed) {
         std::size_t position = size_;
         while (position > 0 && storage_[position - 1].key < on_wire_.key) --position;
+        if (on_wire_.trigger == Trigger::period) {
+            for (std::size_t i = position; i > 0 && storage_[i - 1].key == on_wire_.key; --i) {
+                if (storage_[i - 1].trigger != Trigger::period) continue;
+                ++losses_.replaced;
+                return &on_wire_.frame;
+            }
+        }
         insert(position, on_wire_);
     }
     return &on_wire_.frame;

@@ -39,8 +39,9 @@ public:
     /// Puts `best()` on the wire, where nothing can replace or overtake it.
     void start();
 
-    /// Ends the send that `start` began. A failed frame is queued again, first of its ID.
-    /// Returns that frame, or null if the queue was cleared meanwhile.
+    /// Ends the send that `start` began. A failed frame is queued again, first of its ID, unless it
+    /// is periodic and its successor waits. Returns that frame, or null if the queue was cleared
+    /// meanwhile.
     const Frame* finish(SendResult result);
 
     void clear();
