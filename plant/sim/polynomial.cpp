@@ -59,12 +59,20 @@ Time Segment::crossing(double level, Crossing direction, Time from) const {
     };
     // Near a root, rounding can hide the crossing for a while: longest where the slope is zero.
     constexpr Duration blur = std::chrono::milliseconds{1};
-    for (const double root : polynomial.roots(level)) {
+    const std::vector<double> roots = polynomial.roots(level);
+    const auto between = [&](std::size_t i) { return after(start, (roots[i] + roots[i + 1]) / 2); };
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+        const double root = roots[i];
         if (root < seconds(from - blur - start)) continue;
         const Time first = std::max(after(start, root), from + Duration{1});
         if (first == never) break;
-        if (past(first) && past(std::max(from, first - blur))) continue;
-        for (Duration step{0}; step <= blur; step = std::max(2 * step, Duration{1})) {
+
+        // Each root answers only for the time up to halfway to its neighbours.
+        Time before = std::max(from, first - blur);
+        if (i > 0 && roots[i - 1] > seconds(before - start)) before = between(i - 1);
+        const Time last = std::min(first + blur, i + 1 < roots.size() ? between(i) : never);
+        if (past(first) && past(before)) continue;
+        for (Duration step{0}; first + step <= last; step = std::max(2 * step, Duration{1})) {
             if (past(first + step)) return first + step;
         }
     }

@@ -83,7 +83,9 @@ public:
 
     /// Replaces any earlier setting; `never` cancels. Throws ScheduledInThePast.
     void set(Time time);
-    void set_after(Duration delay) { set(simulator_.now() + delay); }
+    void set_after(Duration delay) {
+        set(delay >= never - simulator_.now() ? never : simulator_.now() + delay);
+    }
     void cancel() { set(never); }
 
     /// Brings the alarm forward to `time`, unless it is due before.
