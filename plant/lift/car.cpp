@@ -143,13 +143,11 @@ void Car::engage_brake() {
 }
 
 void Car::fail_brake(bool failed) {
-    brake_failed_ = failed;
-    replan();
+    if (std::exchange(brake_failed_, failed) != failed) replan();
 }
 
 void Car::force_velocity(std::optional<double> velocity) {
-    forced_ = velocity;
-    replan();
+    if (std::exchange(forced_, velocity) != velocity) replan();
 }
 
 void Car::displace(double metres) {

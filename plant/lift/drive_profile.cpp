@@ -33,6 +33,11 @@ std::vector<sim::Ramp> plan_drive(const DriveSettings& drive, double velocity, d
         return ramps;
     }
     const auto limited = [&](double v) { return drive.jerk > 0 && std::abs(v) > drive.level; };
+    if (limited(velocity) && velocity * acceleration < 0) {
+        // Braking that was not the drive's own may be too hard to ease off before Level speed.
+        const double most = std::sqrt(2 * drive.jerk * (std::abs(velocity) - drive.level));
+        acceleration = std::clamp(acceleration, -most, most);
+    }
     if (limited(velocity) && !(limited(target) && target * velocity > 0)) {
         go(std::copysign(drive.level, velocity), drive.jerk);
     }
