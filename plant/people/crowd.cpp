@@ -129,9 +129,11 @@ void Crowd::lamp_changed(Button button) {
 }
 
 void Crowd::indicator_changed() {
-    const std::optional<Floor> before = std::exchange(indicated_, lift_.panel().indicator());
-    if (!before || !indicated_) return;
-    for (Passenger* person : riders_) person->indicator_left(*before);
+    const std::optional<Floor> shown = lift_.panel().indicator();
+    if (!shown) return;
+    const std::optional<Floor> before = std::exchange(indicated_, shown);
+    if (!before || before == shown) return;
+    for (Passenger* person : riders_) person->indicator_moved(*before, *shown);
 }
 
 void Crowd::trip_started(Direction direction) {

@@ -80,7 +80,7 @@ private:
     std::vector<Passenger*> riders_;  // in the order in which they came in
     std::array<Doorway, 2> doorways_;
     std::array<std::optional<Landing>, 2> opened_at_;
-    std::optional<Floor> indicated_;
+    std::optional<Floor> indicated_;  // when the indicator was last lit
 
     /// Kept until the next one leaves, since their own alarm is what reports them.
     std::map<std::size_t, Passenger>::node_type departed_;

@@ -41,8 +41,7 @@ Button Passenger::button() const {
 void Passenger::door_opened(Hallway hallway) {
     if (!in_car_ && hallway == landing_.hallway && !standing_back_ &&
         lift_.now() >= stand_back_until_) {
-        saw_opening_ = true;
-        welcomed_ = true;
+        if (!std::exchange(saw_opening_, true)) turned_away_ = false;
     }
     wake();
 }
@@ -60,10 +59,14 @@ void Passenger::lamp_went_dark() { wake(); }
 void Passenger::car_left(Direction direction) {
     if (expected_ == opposite(direction)) satisfaction_ *= serious;
     expected_ = Direction::stop;
+    watching_lantern_ = false;
 }
 
-void Passenger::indicator_left(Floor floor) {
-    if (floor == trip_.to.floor && lift_.car().moving()) satisfaction_ *= serious;
+void Passenger::indicator_moved(Floor from, Floor to) {
+    const Floor destination = trip_.to.floor;
+    const bool passed = destination.towards(to) == from.towards(to) &&
+                        from.towards(destination) != to.towards(from);
+    if (passed && lift_.car().moving()) satisfaction_ *= serious;
 }
 
 void Passenger::send_out() {
@@ -95,7 +98,6 @@ void Passenger::look_at_lamp() {
     if (standing_back_ || saw_opening_ || crossing_.pending()) return;
     if (lift_.panel().lit(button())) return;
     if (in_car_ ? !lift_.door(trip_.to.hallway).closed() : lift_.open_at(landing_)) return;
-    if (in_car_ && errand_ != Errand::none && !lift_.doors_closed()) return;
 
     if (held_) lift_.panel().release(*held_);
     held_ = button();
@@ -121,15 +123,16 @@ void Passenger::look_from_hall() {
         return;
     }
     const Panel& panel = lift_.panel();
-    welcomed_ = same_floor() || ignores_lanterns() || panel.lanterns_dark() ||
-                panel.lantern(traits_.direction);
-    queue_at(welcomed_ ? std::optional{landing_.hallway} : std::nullopt);
+    const bool welcome = same_floor() || ignores_lanterns() || panel.lanterns_dark() ||
+                         panel.lantern(traits_.direction);
+    if (!panel.lanterns_dark()) turned_away_ = !welcome;
+    queue_at(welcome ? std::optional{landing_.hallway} : std::nullopt);
     try_crossing();
     door_look_.set_after(habits_.door_look);
 }
 
 void Passenger::see_door_shut() {
-    if (!welcomed_) ++misses_;
+    if (turned_away_) ++misses_;
     saw_opening_ = false;
     queue_at(std::nullopt);
     lamp_rhythm_ = lift_.now() + habits_.back_off;

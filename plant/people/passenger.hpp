@@ -42,7 +42,7 @@ public:
     void door_shut(Hallway hallway);
     void lamp_went_dark();
     void car_left(Direction direction);
-    void indicator_left(Floor floor);
+    void indicator_moved(Floor from, Floor to);
 
     /// The overload alarm, to the last one in, and to those who wait at an open door.
     void send_out();
@@ -85,7 +85,7 @@ private:
 
     // In the hall.
     bool saw_opening_ = false;
-    bool welcomed_ = false;  // at this opening, the last that they saw of the lanterns suited them
+    bool turned_away_ = false;  // the last lantern that they saw at this opening was the wrong one
     bool standing_back_ = false;
     Time stand_back_until_{0};
     int misses_ = 0;
