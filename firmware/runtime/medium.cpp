@@ -12,6 +12,8 @@ Duration shelf_life(Duration period) {
 
 }  // namespace
 
+bool detail::Outgoing::transmit(Trigger trigger) const { return medium->transmit(frame, trigger); }
+
 void Medium::deliver(const Frame& frame) {
     detail::Inbox* inbox = find_inbox(frame.id);
     if (inbox == nullptr) return;
@@ -41,6 +43,15 @@ bool Medium::allowed(FrameId id) const {
     return !owner || std::ranges::count(node_.config.controllers, *owner) > 0;
 }
 
+bool Medium::in_building(FrameId id) const {
+    return exists(find_type(id)->shape, instance_of(id), node_.config.layout);
+}
+
+bool Medium::may_send(FrameId id) const {
+    return allowed(id) && in_building(id) &&
+           (kind_ == Kind::network || find_type(id)->wire == Wire::to_plant);
+}
+
 Duration Medium::expected_period(FrameId id) const {
     const MessageType* type = find_type(id);
     if (type == nullptr) return never;
@@ -64,19 +75,20 @@ detail::Inbox* Medium::inbox(FrameId id) {
     auto* created = node_.arena.create<detail::Inbox>(initial_frame(id), never,
                                                       shelf_life(expected_period(id)), &node_.now);
     if (created == nullptr) return nullptr;
+    if (type_of(id) == Type::at_floor && !in_building(id)) created->frame = encode(id, false);
     created->next = std::exchange(inboxes_[bucket(id)], created);
     node_.host->listen(id);
     return created;
 }
 
 detail::Outgoing* Medium::outgoing(FrameId id, Duration period) {
-    if (!allowed(id) || period < Duration{0}) {
+    if (!may_send(id) || period < Duration{0}) {
         node_.misused = true;
         return nullptr;
     }
     if (period == never) return nullptr;
     const bool on_change = kind_ == Kind::wires || period == on_events;
-    auto* created = node_.arena.create<detail::Outgoing>(initial_frame(id), node_.host, on_change);
+    auto* created = node_.arena.create<detail::Outgoing>(initial_frame(id), this, on_change);
     if (created == nullptr) return nullptr;
     created->next_in_medium = std::exchange(outgoing_, created);
 
@@ -95,8 +107,8 @@ void Medium::subscribe(FrameId id, Listener& listener) {
 }
 
 bool Medium::send_now(const Frame& frame) {
-    if (!allowed(frame.id)) return false;
-    if (kind_ == Kind::network) return node_.host->send(frame, Trigger::event);
+    if (!may_send(frame.id)) return false;
+    if (kind_ == Kind::network) return transmit(frame, Trigger::event);
 
     // A wire holds its value, so it is refreshed from its first write on.
     detail::Outgoing* wire = outgoing_;
@@ -104,6 +116,14 @@ bool Medium::send_now(const Frame& frame) {
     if (wire == nullptr) wire = outgoing(frame.id, on_events);
     if (wire == nullptr) return false;
     wire->write(frame);
+    return true;
+}
+
+// Takes a copy, because a listener may write the same outbox again.
+bool Medium::transmit(Frame frame, Trigger trigger) {
+    if (kind_ == Kind::network) return node_.host->send(frame, trigger);
+    node_.host->write_wire(frame);
+    deliver(frame);
     return true;
 }
 

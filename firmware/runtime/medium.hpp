@@ -25,14 +25,15 @@ struct NodeContext {
 
 /// The network or the wires, as a controller uses them: register and send, each time-triggered or
 /// event-triggered. Registering takes memory for good, so do it in a controller's constructor;
-/// a message that does not exist, or another node's wire, then makes the node refuse to start.
+/// an index out of range, another node's wire, or sending what the building does not have or on a
+/// wire from the plant, then makes the node refuse to start.
 class Medium {
 public:
     enum class Kind : std::uint8_t { network, wires };
 
     Medium(Kind kind, NodeContext& node) : kind_{kind}, node_{node} {}
 
-    /// A mailbox that always holds the latest value.
+    /// A mailbox that always holds the latest value; for a wire to the plant, the last written.
     template <typename Value>
     Mailbox<Value> register_time_triggered(Message<Value> message) {
         const detail::Inbox* found = inbox(on_medium(message.id));
@@ -69,18 +70,23 @@ public:
     std::uint32_t malformed_frames() const { return malformed_frames_; }
 
 private:
+    friend struct detail::Outgoing;
+
     static constexpr std::size_t buckets = 64;
 
     static std::size_t bucket(FrameId id) { return (id.raw() + (id.raw() >> 8) * 19) % buckets; }
     FrameId on_medium(FrameId id) const { return kind_ == Kind::wires ? wire_id(id) : id; }
 
     bool allowed(FrameId id) const;
+    bool in_building(FrameId id) const;
+    bool may_send(FrameId id) const;
     Duration expected_period(FrameId id) const;
     detail::Inbox* find_inbox(FrameId id) const;
     detail::Inbox* inbox(FrameId id);
     detail::Outgoing* outgoing(FrameId id, Duration period);
     void subscribe(FrameId id, Listener& listener);
     bool send_now(const Frame& frame);
+    bool transmit(Frame frame, Trigger trigger);
 
     Kind kind_;
     NodeContext& node_;

@@ -5,28 +5,28 @@
 #include <liftbench/firmware/runtime/mailbox.hpp>
 
 namespace liftbench::firmware {
+
+class Medium;
+
 namespace detail {
 
 /// A value that the runtime keeps sending.
 struct Outgoing {
     Frame frame;
-    Host* host = nullptr;
+    Medium* medium = nullptr;
     bool on_change = false;
     bool written = false;
     Outgoing* next_in_medium = nullptr;
     Outgoing* next_in_cadence = nullptr;
 
-    bool transmit(Trigger trigger) const {
-        if (!is_wire(frame.id)) return host->send(frame, trigger);
-        host->write_wire(frame);
-        return true;
-    }
+    bool transmit(Trigger trigger) const;
 
     void write(const Frame& value) {
         const bool changed = !written || value.data != frame.data;
         frame.data = value.data;
         written = true;
-        if (changed && on_change) transmit(Trigger::event);
+        // A change that found the queue full is tried again at the next write.
+        if (changed && on_change) written = transmit(Trigger::event);
     }
 };
 
