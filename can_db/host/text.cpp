@@ -117,12 +117,16 @@ std::string_view trim(std::string_view text) {
 
 std::string printable(std::string_view text) {
     std::string result;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (std::iscntrl(byte) != 0 && c != '\t') {
-            result += fmt::format("\\x{:02x}", byte);
-        } else {
-            result += c;
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    const auto size = static_cast<std::int32_t>(text.size());
+    for (std::int32_t next = 0; next < size;) {
+        const std::int32_t start = next;
+        UChar32 c = 0;
+        U8_NEXT(bytes, next, size, c);
+        const bool plain = c == '\t' || (c >= 0 && u_isISOControl(c) == 0);
+        for (std::int32_t i = start; i < next; ++i) {
+            result += plain ? std::string(1, static_cast<char>(bytes[i]))
+                            : fmt::format("\\x{:02x}", bytes[i]);
         }
     }
     return result;

@@ -25,7 +25,7 @@ std::string plain_spaces(std::string_view text);
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 
-/// Control characters as `\xNN`, so that a user's text cannot drive a terminal.
+/// Control characters and invalid UTF-8 as `\xNN`, so that a user's text cannot drive a terminal.
 std::string printable(std::string_view text);
 
 /// A user's text for a message: printable, in quotes, and cut short if it is long.

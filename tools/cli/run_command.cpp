@@ -14,6 +14,7 @@
 namespace liftbench::cli {
 namespace {
 
+namespace fs = std::filesystem;
 using bench::TraceFile;
 using bench::Verdict;
 
@@ -38,6 +39,13 @@ std::string rerun_command(const std::string& program, const bench::Options& opti
     return printable(shell_line(words));
 }
 
+/// Neither need exist yet.
+bool same_file(const fs::path& a, const fs::path& b) {
+    std::error_code missing;
+    return fs::equivalent(a, b, missing) ||
+           fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal();
+}
+
 /// A trace must not replace an input, or the other trace.
 void check_trace_paths(const bench::Options& options, const RunOptions& run,
                        const std::vector<bench::RunSpec>& specs) {
@@ -47,8 +55,7 @@ void check_trace_paths(const bench::Options& options, const RunOptions& run,
         if (specs.size() > 1)
             throw UserError{"a trace holds one run; give one passenger file with it"};
         for (const std::string& other : taken) {
-            std::error_code missing;
-            if (*path != other && !std::filesystem::equivalent(*path, other, missing)) continue;
+            if (!same_file(*path, other)) continue;
             throw InputError{{printable(*path)},
                              "this run already uses that file; choose another for the trace"};
         }

@@ -1,0 +1,33 @@
+"""End-to-end tests of the command, whose path is in LIFTBENCH."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def program():
+    return os.path.abspath(os.environ["LIFTBENCH"])
+
+
+@pytest.fixture
+def liftbench(program, tmp_path):
+    """Runs the command in the test's own folder. With --json, `.result` is the first result."""
+    def call(*arguments, expect=0, executable=program):
+        done = subprocess.run([executable, *map(str, arguments)], cwd=tmp_path, text=True,
+                              capture_output=True, stdin=subprocess.DEVNULL, timeout=900)
+        assert done.returncode == expect, done.stdout + done.stderr
+        if "--json" in arguments and done.stdout:
+            done.result = json.loads(done.stdout.splitlines()[0])
+        return done
+    return call
+
+
+@pytest.fixture
+def crowded(tmp_path):
+    """An overload, cable slip, both doors, a same-floor trip, and riders who start in the car."""
+    lines = ["0s 0 FRONT 2 BACK"] * 7 + ["0s 1 FRONT 3 FRONT"] * 3 + ["1s 1 BACK 1 FRONT"]
+    (tmp_path / "crowded.pass").write_text("\n".join(lines))
+    return "crowded.pass"

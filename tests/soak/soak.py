@@ -1,0 +1,95 @@
+"""The long checks. With --quick, a few cases of each that needs no guest."""
+
+import argparse
+import itertools
+import statistics
+import sys
+
+import traffic
+from benchmark import benchmark
+from common import CORPUS, LIFTBENCH, WORK, Skipped, corpus_files, run_all
+
+DROPS = [0, 50, 100]
+BITRATES = [250000, 200000]
+
+
+def corpus(quick):
+    """Every public passenger file: seeds 1 to 20, three drop rates, two bit rates."""
+    matrix = [(1, 100, 200000)] if quick else itertools.product(range(1, 21), DROPS, BITRATES)
+    return all(run_all([[path, "--seed", seed, "--drop", drop, "--bitrate", bitrate]
+                        for seed, drop, bitrate in matrix for path in corpus_files()]))
+
+
+def random_traffic(quick):
+    """Crowds, overloads, same-floor trips and riders who start in the car, in each building."""
+    cases = []
+    for building, seed in itertools.product(traffic.LANDINGS, range(6 if quick else 300)):
+        path = WORK / f"{building}-{seed}.pass"
+        path.write_text(traffic.generate(building, seed))
+        cases.append([path, "--building", building, "--seed", seed, "--drop", DROPS[seed % 3]])
+        if building != "office":
+            cases[-1] += ["--bitrate", BITRATES[seed % 2]]
+    return all(run_all(cases))
+
+
+def scores(quick):
+    """Our scores beside the best course team's: 200 kbit/s, median of seeds 1 to 5."""
+    files = corpus_files()[2:3] if quick else corpus_files()
+    rows = (line.split("\t") for line in (CORPUS / "reference_scores.tsv").read_text().splitlines())
+    best = {row[0]: row[1] for row in rows}
+    results = run_all([[path, "--seed", seed, "--bitrate", 200000]
+                       for path in files for seed in range(1, 6)])
+    if not all(results):
+        return False
+    ratios = []
+    print(f"{'file':26}{'score':>8}{'best':>9}{'ratio':>7}{'satisfaction':>14}")
+    for path in files:
+        people = [result["passengers"] for result in results if result["name"] == str(path)]
+        score = statistics.median(each["score"] for each in people)
+        satisfaction = statistics.median(each["mean_satisfaction"] for each in people)
+        ratios.append(score / float(best[path.name]))
+        print(f"{path.name:26}{score:8.1f}{best[path.name]:>9}{ratios[-1]:7.2f}{satisfaction:14.1f}")
+    print(f"geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}")
+    return True
+
+
+def vcan(quick):
+    """The demo on six processes (five in office) in the guest, in each building, with drops."""
+    if quick:
+        raise Skipped("tests/vcan has the short case")
+    results = run_all([["--bench", "vcan", "--building", building, "--drop", drop]
+                       for building, drop in zip(traffic.LANDINGS, reversed(DROPS))],
+                      prefix=[LIFTBENCH, "vm", "--"])
+    for result in filter(None, results):
+        print(result["building"], result["realtime"])
+    return all(results)
+
+
+PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
+         "vcan": vcan}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        prog="tools/soak", formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="\n".join(f"{name:10} {part.__doc__}" for name, part in PARTS.items()))
+    parser.add_argument("parts", nargs="*", metavar="PART", help="by default, all")
+    parser.add_argument("--quick", action="store_true", help="a few cases of each part")
+    options = parser.parse_args()
+    for name in set(options.parts) - set(PARTS):
+        parser.error(f"unknown part {name}; use any of: {', '.join(PARTS)}")
+    WORK.mkdir(parents=True, exist_ok=True)
+    outcomes = []
+    for name in options.parts or PARTS:
+        print(f"-- {name}", flush=True)
+        try:
+            outcomes.append("passed" if PARTS[name](options.quick) else "failed")
+        except Skipped as reason:
+            print(f"skipped: {reason}")
+            outcomes.append("skipped")
+    print("soak: " + ", ".join(f"{outcomes.count(o)} {o}" for o in ["passed", "failed", "skipped"]))
+    return int("failed" in outcomes)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
