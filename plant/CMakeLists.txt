@@ -16,6 +16,7 @@ liftbench_layer(plant FOLDERS lift people SOURCES
     lift/sensors.cpp
     people/crowd.cpp
     people/pass_file.cpp
+    people/pass_rows.cpp
     people/passenger.cpp)
 
 liftbench_data(buildings buildings/classic.yaml buildings/course.yaml buildings/office.yaml)

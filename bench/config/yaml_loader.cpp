@@ -233,6 +233,13 @@ std::string syntax_hint(const std::string& text, const YAML::Mark& mark) {
     const std::size_t start = text.rfind('\n', position) + 1;
     const std::string line = text.substr(start, text.find('\n', start) - start);
     if (line.find('\t') != std::string::npos) return "indent with spaces, not tabs";
+    const std::string before = text.substr(0, position);
+    const std::string plain = plain_spaces(before);
+    if (plain != before) {
+        const auto odd = std::ranges::mismatch(before, plain).in1;
+        return fmt::format("line {} has a no-break or other special space; type a plain one",
+                           1 + std::count(before.begin(), odd, '\n'));
+    }
     if (line.find('*') != std::string::npos) return "put a name that starts with * in quotes";
     return "check its indentation, brackets and quotes";
 }

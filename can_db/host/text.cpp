@@ -96,7 +96,7 @@ std::string plain_spaces(std::string_view text) {
     for (std::int32_t i = 0; i < wide.length(); ++i) {
         const char16_t c = wide[i];
         const bool space = u_isUWhiteSpace(c) != 0 || c == u'\u200B' || c == u'\uFEFF';
-        if (space && c != u'\n') wide.setCharAt(i, u' ');
+        if (space && c != u'\n' && c != u'\t') wide.setCharAt(i, u' ');
     }
     std::string result;
     wide.toUTF8String(result);

@@ -19,7 +19,7 @@ std::string read_text(const std::filesystem::path& path, const std::string& enco
 /// Throws if `text` holds what `read_text` makes of invalid bytes.
 void require_decoded(std::string_view text, const Location& where);
 
-/// Every kind of Unicode space, and the zero-width ones, as a plain space.
+/// Every kind of Unicode space, and the zero-width ones, as a plain space. Tabs stay.
 std::string plain_spaces(std::string_view text);
 
 std::string lower(std::string_view text);

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <optional>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -10,12 +8,12 @@
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 #include <liftbench/plant/people/pass_file.hpp>
+#include <liftbench/plant/people/pass_rows.hpp>
 
 namespace liftbench::plant {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
 constexpr std::size_t max_bytes = std::size_t{16} << 20;  // of all files together
 constexpr std::size_t max_passengers = 100'000;
@@ -24,87 +22,8 @@ constexpr std::size_t max_include_depth = 16;
 constexpr std::size_t max_files = 10'000;
 constexpr std::size_t max_line_length = 4096;
 
-constexpr std::string_view expected_form =
-    R"(write "time floor hallway floor hallway", such as "9.6s 7 BACK 3 FRONT")";
-
-bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
-
-bool starts_like_number(std::string_view word) {
-    const std::size_t first = word.find_first_not_of("+-.");
-    return first != std::string_view::npos && is_digit(word[first]);
-}
-
-bool is_hallway(const std::string& word) { return lower(word) == "front" || lower(word) == "back"; }
-
-/// Spaces, commas and a spreadsheet's quotes separate fields. A time always has a unit, so a comma
-/// between digits of the first field is inside the number.
-Words split_fields(std::string_view line) {
-    Words words(1);
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        const char c = line[i];
-        const bool in_time = c == ',' && words.size() == 1 && !words[0].empty() &&
-                             is_digit(words[0].back()) && i + 1 < line.size() &&
-                             is_digit(line[i + 1]);
-        if (in_time || (c != ' ' && c != ',' && c != '"' && c != '|')) {
-            words.back() += c;
-        } else if (!words.back().empty()) {
-            words.emplace_back();
-        }
-    }
-    if (words.back().empty()) words.pop_back();
-    if (words.size() > 1 && words[0] == "+") {
-        words[1].insert(0, "+");
-        words.erase(words.begin());
-    }
-    if (words.size() > 1 && starts_like_number(words[0]) && is_unit(words[1], "s")) {
-        words[0] += words[1];
-        words.erase(words.begin() + 1);
-    }
-    // Unless that comma was a separator after all, and the unit is missing.
-    if (words.size() > 1 && is_hallway(words[1]) && is_digit(words[0].back())) {
-        const std::size_t comma = words[0].rfind(',');
-        if (comma != std::string::npos) {
-            words.insert(words.begin() + 1, words[0].substr(comma + 1));
-            words[0].resize(comma);
-        }
-    }
-    return words;
-}
-
-/// Whether a line is meant as a passenger, however badly it is typed.
-bool looks_like_trip(const Words& words) {
-    for (std::size_t i = 1; i < words.size(); ++i) {
-        if (is_hallway(words[i]) && starts_like_number(words[i - 1])) return true;
-    }
-    return words.size() == 5 && starts_like_number(words[0]) && starts_like_number(words[1]);
-}
-
-/// The position of the first word that starts with one of `stems`.
-std::size_t find_heading(const Words& words, std::initializer_list<std::string_view> stems) {
-    const auto found = std::ranges::find_if(words, [&](const std::string& word) {
-        return std::ranges::any_of(stems, [&](auto stem) { return lower(word).starts_with(stem); });
-    });
-    return static_cast<std::size_t>(found - words.begin());
-}
-
-bool looks_like_header(const Words& words) {
-    return words.size() >= 3 && !starts_like_number(words[0]) && !looks_like_trip(words) &&
-           (find_heading(words, {"time", "arriv", "when"}) == 0 ||
-            std::ranges::count_if(words, [](const std::string& word) {
-                const std::string text = lower(word);
-                return text.find("floor") != std::string::npos ||
-                       text.find("hall") != std::string::npos;
-            }) >= 2);
-}
-
-void check_column_order(const Words& header, const Location& where) {
-    const std::size_t from = find_heading(header, {"from", "start", "origin", "source"});
-    if (from < header.size() && find_heading(header, {"to", "end", "dest", "target"}) < from) {
-        throw InputError{where,
-                         fmt::format("this header puts the destination first; {}", expected_form)};
-    }
-}
-
+// Includes nest no deeper than max_include_depth.
+// NOLINTBEGIN(misc-no-recursion)
 class Reader {
 public:
     Reader(const Building& building, const std::string& encoding)
@@ -119,14 +38,15 @@ public:
                                          max_bytes >> 20, max_files)};
         }
         open_.push_back(path);
-        File file{{path.string()}};
+        Location where{path.string()};
+        PassRows rows;
         for (std::size_t start = 0; start < text.size();) {
             const std::size_t end = std::min(text.find('\n', start), text.size());
-            ++file.where.line;
-            read_line(std::string_view{text}.substr(start, end - start), file);
+            ++where.line;
+            read_line(std::string_view{text}.substr(start, end - start), rows, where);
             start = end + 1;
         }
-        if (file.stray) throw InputError{*file.stray};
+        rows.finish();
         open_.pop_back();
     }
 
@@ -136,60 +56,32 @@ public:
     }
 
 private:
-    struct File {
-        Location where;
-        bool in_body = false;
-
-        /// Text above the first passenger is a title if a header follows it, and else this error.
-        std::optional<InputError> stray;
-    };
-
-    // NOLINTNEXTLINE(misc-no-recursion): includes nest no deeper than max_include_depth
-    void read_line(std::string_view whole, File& file) {
-        const std::string_view line = trim(whole.substr(0, whole.find(';')));
+    void read_line(std::string_view line, PassRows& rows, const Location& where) {
         if (line.size() > max_line_length) {
-            throw InputError{file.where,
-                             fmt::format("a line may have {} characters", max_line_length)};
+            throw InputError{where, fmt::format("a line may have {} characters", max_line_length)};
         }
-        const Words words = split_fields(line);
-        if (words.empty() || words[0].starts_with("//")) return;
-        if (words[0].starts_with('#')) {
-            read_directive(line.substr(line.find('#') + 1), file.where);
-            return;
-        }
-        require_decoded(line, file.where);
-        if (words.size() == 1 && std::ranges::count(whole, ';') >= 4) {
-            throw InputError{file.where,
-                             "\";\" starts a comment, so it cannot separate fields; "
-                             "use commas, tabs or spaces"};
-        }
-        if (looks_like_header(words)) {
-            check_column_order(words, file.where);
-            file.stray.reset();
-        } else if (file.in_body || looks_like_trip(words)) {
-            if (file.stray) throw InputError{*file.stray};
-            file.in_body = true;
-            read_trip(words, file.where);
-        } else if (!file.stray) {
-            file.stray.emplace(
-                file.where, fmt::format("{} is not a passenger; {}, or start a comment with \";\"",
-                                        quote(line), expected_form));
+        const std::string_view text =
+            line.substr(std::min(line.find_first_not_of(" \t\""), line.size()));
+        if (text.starts_with('#')) {
+            read_directive(text.substr(1, text.find(';') - 1), where);
+        } else if (!text.starts_with("//")) {
+            if (const std::optional<PassRow> row = rows.read(line, where)) read_trip(*row, where);
         }
     }
 
-    // NOLINTNEXTLINE(misc-no-recursion)
     void read_directive(std::string_view line, const Location& where) {
         constexpr std::string_view keyword = "include";
         if (!lower(trim(line)).starts_with(keyword)) {
-            if (line.empty() || line[0] == ' ' || line[0] == '#') return;  // a comment
+            if (line.empty() || line[0] == ' ' || line[0] == '\t' || line[0] == '#')
+                return;  // a comment
             throw InputError{where, fmt::format("unknown directive {}; write \"#INCLUDE path\", or "
                                                 "start a comment with \";\"",
                                                 quote(fmt::format("#{}", line)))};
         }
         require_decoded(line, where);
         std::string name{trim(line).substr(keyword.size())};
-        name.erase(0, name.find_first_not_of(" ,\""));
-        name.erase(name.find_last_not_of(" ,\"") + 1);
+        name.erase(0, name.find_first_not_of(" \t,\""));
+        name.erase(name.find_last_not_of(" \t,\"") + 1);
         std::ranges::replace(name, '\\', '/');
 
         const fs::path path = open_.back().parent_path() / name;
@@ -211,11 +103,7 @@ private:
         read_file(path);
     }
 
-    void read_trip(const Words& words, const Location& where) {
-        if (words.size() != 5) {
-            throw InputError{where, fmt::format("expected 5 fields but found {}; {}", words.size(),
-                                                expected_form)};
-        }
+    void read_trip(const PassRow& words, const Location& where) {
         if (trips_.size() == max_passengers) {
             throw InputError{where,
                              fmt::format("more than the limit of {} passengers; split the file",
@@ -258,7 +146,8 @@ private:
     }
 
     Floor read_floor(const std::string& word, int lowest, const Location& where) const {
-        const double number = starts_like_number(word) ? parse_quantity(word, "", where) : -1;
+        const bool numeric = word.find_first_not_of("0123456789.,") == std::string::npos;
+        const double number = numeric ? parse_quantity(word, "", where) : -1;
         if (number < lowest || number > building_.layout.floors || number != std::floor(number)) {
             throw InputError{
                 where, fmt::format("there is no floor {} in building {} (it has 1 to {})",
@@ -268,7 +157,7 @@ private:
     }
 
     static Hallway read_hallway(const std::string& word, const Location& where) {
-        if (!is_hallway(word)) {
+        if (lower(word) != "front" && lower(word) != "back") {
             throw InputError{where,
                              fmt::format("{} is not a hallway; write FRONT or BACK", quote(word))};
         }
@@ -295,6 +184,7 @@ private:
     std::size_t files_ = 0;
     std::size_t starting_in_car_ = 0;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
@@ -305,7 +195,7 @@ std::vector<Trip> read_pass_file(const fs::path& path, const Building& building,
     std::vector<Trip> trips = reader.take_trips();
     if (trips.empty()) {
         throw InputError{{path.string()},
-                         fmt::format("the file has no passenger; {}", expected_form)};
+                         fmt::format("the file has no passenger; {}", pass_line_form)};
     }
     return trips;
 }

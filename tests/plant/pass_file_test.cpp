@@ -44,6 +44,13 @@ TEST_F(PassFile, ReadsTheSameHoweverItIsTypedOrSaved) {
              "FRONT 1 BACK",
              "\"; a comment, quoted\",,\n\"9,6 s\",\"7.0\",\"BACK\",\"3\",\"FRONT\"\n# note\n101s "
              "1 FRONT 1 BACK",
+             "Time;From floor;From hall;To floor;To "
+             "hall\n9,6s;7;BACK;3;FRONT\n;;;;\n101s;1;FRONT;1;BACK",
+             "9.6s;7;BACK;3;FRONT\n101s 1 FRONT 1 BACK ; a; b; c; d",
+             "who,endFloor,endHallway,startFloor,startHallway,time (s)\n\"A, "
+             "B\",3,FRONT,7,BACK,9.6\n"
+             ",1,BACK,1,FRONT,101",
+             "time_ms floor hallway floor hallway\n9600 7 BACK 3 FRONT\n101s 1 FRONT 1 BACK",
              "0.16m 7 BACK 3 FRONT\n1.01e11ns 1 FRONT 1 BACK",
          }) {
         EXPECT_EQ(read(text), clean) << text;
@@ -108,9 +115,8 @@ TEST_F(PassFile, NamesTheLineAndTheCause) {
              {"1e300h 1 FRONT 3 FRONT", "time \"1e300h\" is not between"},
              {"1s 1 FRONT 3", "expected 5 fields but found 4"},
              {"1s 1 FRONT 3 FRONT 2", "expected 5 fields but found 6"},
-             {"1s;1;FRONT;3;FRONT", "\";\" starts a comment"},
              {"hello \x1b[2J", "\"hello \\x1b[2J\" is not a passenger"},
-             {"time,to floor,to hall,from floor,from hall",
+             {"time to_floor to_hall from_floor from_hall",
               "this header puts the destination first"},
              {"#INCLDE b.pass", "unknown directive"},
              {"#INCLUDE b.pass", "cannot include \"b.pass\""},

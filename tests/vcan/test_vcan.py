@@ -65,7 +65,7 @@ def wait_for(identifier, wanted):
     """Until a frame of that ID on vcan0 has a payload that is `wanted`."""
     with socket.socket(socket.AF_CAN, socket.SOCK_RAW, socket.CAN_RAW) as bus:
         bus.setsockopt(socket.SOL_CAN_RAW, socket.CAN_RAW_FILTER,
-                       struct.pack("=II", EXTENDED | identifier, 0xFFFFFFFF))
+                       struct.pack("=II", EXTENDED | identifier, EXTENDED | 0x1FFFFFFF))
         bus.bind(("vcan0",))
         bus.settimeout(30)
         while not wanted(FRAME.unpack(bus.recv(FRAME.size))[2]):

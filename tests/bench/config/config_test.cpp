@@ -113,6 +113,8 @@ TEST_F(BuildingFile, NamesTheLineAndTheCause) {
              {"landings:\n  front:\n    - 1-8\n    - 9", "5: \"9\" is not within floors 1 to 8"},
              {"landings: {front: [1-7]}", "2: floor 8 is an end floor"},
              {"version: 2", "2: version is \"2\""},
+             {"name:\u00A0a\nfloors: 4",
+              "3: not valid YAML (illegal map value); line 2 has a no-break"},
              {"floors: [4", "2: not valid YAML"},
              {"floors: 4\n---\nfloors: 5", "4: a second YAML document"},
              {"name: caf\xE9", "2: this line is not valid text"},
