@@ -15,8 +15,11 @@ CallBook::CallBook(plant::Lift& lift)
 }
 
 bool CallBook::any_at(Landing landing) const {
-    return std::ranges::any_of(pending_,
-                               [&](const Entry* call) { return call->button.landing == landing; });
+    constexpr std::array buttons{Direction::up, Direction::down, Direction::stop};
+    return std::ranges::any_of(buttons, [&](Direction direction) {
+        const Entry& entry = entries_[Button{landing, direction}.index()];
+        return entry.since != never || entry.rested;
+    });
 }
 
 Time CallBook::obliging_from(Floor floor, Direction direction) const {
@@ -47,12 +50,14 @@ void CallBook::button_changed(Button button) {
 void CallBook::lamp_changed(Button button) {
     Entry& entry = entries_[button.index()];
     const Time now = lift_.now();
+    const bool rested =
+        std::exchange(entry.rested, lift_.panel().at_rest(button) && entry.since != never);
     if (!lift_.panel().lit(button)) {
         if (entry.lapses == never) set_since(entry, never);
         return;
     }
     entry.lapses = never;
-    if (entry.since == never && entry.held.held_since(now - rules_.lamp_deadline))
+    if (entry.since == never && (rested || entry.held.held_since(now - rules_.lamp_deadline)))
         set_since(entry, now);
 }
 

@@ -19,6 +19,7 @@ public:
     /// Called whenever a call begins or ends.
     void on_change(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
 
+    /// Counts a call whose lamp was put to rest, too: it excuses a stop, but obliges nobody.
     bool any_at(Landing landing) const;
     bool any_at(Floor floor) const {
         return any_at({floor, Hallway::front}) || any_at({floor, Hallway::back});
@@ -36,6 +37,7 @@ private:
         Time since = never;
         Time lapses = never;
         Spell held;
+        bool rested = false;  ///< its call ended only because the lamp was put to rest
     };
 
     void button_changed(Button button) override;

@@ -34,7 +34,9 @@ void CallLampRule::button_changed(Button button) {
     const plant::Panel& panel = lift_.panel();
     if (!panel.pressed(button) || panel.lit(button) || panel.at_rest(button)) return;
     Lamp& lamp = lamp_of(button);
-    lamp.unanswered_press = std::min(lamp.unanswered_press, lift_.now());
+    // An open door excuses the presses up to then, and no later one.
+    if (lamp.unanswered_press == never || lamp.door_open.held_since(lamp.unanswered_press))
+        lamp.unanswered_press = lift_.now();
     alarm_.set_no_later_than(light_by(lamp));
 }
 
@@ -63,7 +65,10 @@ void CallLampRule::follow_doors() {
         lamp.served.set(
             open && (button.in_car() || !lift_.panel().lantern(opposite(button.direction))),
             lift_.now());
-        lamp.overdue = lamp.overdue && lamp.served.holds();
+        const bool in_doubt =
+            !button.in_car() && lift_.panel().lantern_at_rest(opposite(button.direction));
+        lamp.surely_served.set(lamp.served.holds() && !in_doubt, lift_.now());
+        lamp.overdue = lamp.overdue && lamp.surely_served.holds();
         alarm_.set_no_later_than(dark_by(lamp));
     }
 }
@@ -73,7 +78,7 @@ Time CallLampRule::light_by(const Lamp& lamp) const {
 }
 
 Time CallLampRule::dark_by(const Lamp& lamp) const {
-    const Time both_since = std::max(lamp.lit.since(), lamp.served.since());
+    const Time both_since = std::max(lamp.lit.since(), lamp.surely_served.since());
     return both_since == never || lamp.overdue ? never : both_since + rules_.lamp_window;
 }
 

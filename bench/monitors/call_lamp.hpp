@@ -19,6 +19,7 @@ private:
         Spell lit;
         Spell door_open;
         Spell served;  ///< the door is not closed, and for a hall call the opposite lantern is dark
+        Spell surely_served;  ///< the same, and that lantern is not merely at rest
         Time unanswered_press = never;
         bool overdue = false;
     };

@@ -7,10 +7,23 @@
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
+namespace {
+
+/// A node need not say STARTING, so a new cause counts too. A bootloader may start the firmware by
+/// a reset, but not by the watchdog.
+bool shows_reset(const NodeStatus& before, const NodeStatus& after) {
+    const bool new_cause = after.reset_cause != before.reset_cause;
+    if (before.state == NodeState::running) return after.state != NodeState::running || new_cause;
+    return new_cause && after.reset_cause == ResetCause::watchdog;
+}
+
+}  // namespace
 
 NodeHealthRule::NodeHealthRule(Rig& rig, Findings& findings,
                                std::function<void(const std::string&)> on_death)
     : rig_{rig}, findings_{findings}, on_death_{std::move(on_death)}, seen_(rig.node_count()) {
+    for (NodeIndex node = 0; node < seen_.size(); ++node)
+        seen_[node].starts = rig.node(node).health().starts;
     rig.bus().watch(*this);
 }
 
@@ -38,11 +51,16 @@ void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate 
         return;
     }
     const auto status = decode<NodeStatus>(frame);
-    const NodeState before = std::exchange(seen(*message->node).state, status.state);
-    if (status.state == before || status.state == NodeState::running) return;
+    Seen& node = seen(*message->node);
+    const std::optional<NodeStatus> before = node.status;
+    // The first status after a restart may have been on its way since before it.
+    if (!std::exchange(node.restarted, false) || status.state == NodeState::fault)
+        node.status = status;
+
     if (status.state == NodeState::fault) {
-        report(*message->node, "reports the state FAULT");
-    } else if (before == NodeState::running) {
+        if (!before || before->state != NodeState::fault)
+            report(*message->node, "reports the state FAULT");
+    } else if (before && shows_reset(*before, status)) {
         report(*message->node, fmt::format("reset itself; it gives the cause {}",
                                            fields::reset_causes.at(index_of(status.reset_cause))));
     }
@@ -51,7 +69,7 @@ void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate 
 /// What was seen of the node since the bench last started it.
 NodeHealthRule::Seen& NodeHealthRule::seen(NodeIndex node) {
     const unsigned starts = rig_.node(node).health().starts;
-    if (seen_[node].starts != starts) seen_[node] = {starts};
+    if (seen_[node].starts != starts) seen_[node] = {.starts = starts, .restarted = true};
     return seen_[node];
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include <liftbench/bench/monitors/findings.hpp>
@@ -23,7 +24,8 @@ public:
 private:
     struct Seen {
         unsigned starts = 0;
-        NodeState state = NodeState::starting;
+        std::optional<NodeStatus> status;
+        bool restarted = false;  ///< by the bench, and no status has come since
         bool dead = false;
     };
 

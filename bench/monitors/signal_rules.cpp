@@ -32,7 +32,8 @@ void LanternRule::lantern_changed(Direction direction) {
         shown_ = Direction::stop;
     } else if (lit_since != never && open_.holds()) {
         // Doors can shut and reopen faster than the lantern hears that they shut.
-        const bool left_over = lit_since <= shut_at_ && now - shut_at_ <= rules_.lantern_deadline;
+        const bool left_over =
+            shut_at_ && lit_since <= *shut_at_ && now - *shut_at_ <= rules_.lantern_deadline;
         if (left_over && shown_ == direction) shown_ = Direction::stop;
         if (!left_over) {
             findings_.report_service(
@@ -56,7 +57,7 @@ void LanternRule::door_opened(Hallway /*hallway*/) {
 void LanternRule::door_shut(Hallway /*hallway*/) {
     if (!lift_.doors_closed()) return;
     shut_at_ = lift_.now();
-    open_.set(false, shut_at_);
+    open_.set(false, lift_.now());
     follow_darkness();
 }
 

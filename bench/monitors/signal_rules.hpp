@@ -30,7 +30,7 @@ private:
     std::array<Spell, 2> lit_;
     Spell open_;
     Spell dark_while_open_;
-    Time shut_at_{0};
+    std::optional<Time> shut_at_;
     Direction shown_ = Direction::stop;  // at the latest opening
     bool reported_dark_ = false;
     sim::Alarm both_;

@@ -22,13 +22,16 @@ TripRules::TripRules(plant::Lift& lift, const CallBook& calls, Findings& finding
 }
 
 void TripRules::trip_started(Direction /*direction*/) {
-    start_position_ = lift_.car().position();
-    start_floor_ = lift_.car().nearest_floor();
+    if (!std::exchange(crawl_paused_, false)) {
+        start_position_ = lift_.car().position();
+        start_floor_ = lift_.car().nearest_floor();
+    }
     // A call that came as the car set off cannot have stopped it from parking.
     const plant::ServiceSettings& rules = lift_.building().service;
     parking_ = calls_.was_idle_for(rules.park_after, lift_.now() - rules.call_grace);
     used_fast_ = false;
     rested_ = false;
+    opened_for_call_ = false;
     drive_commanded();
 }
 
@@ -38,19 +41,26 @@ void TripRules::drive_commanded() {
     used_fast_ = used_fast_ || (command && command->effective_speed() == Speed::fast);
 }
 
+void TripRules::door_opened(Hallway /*hallway*/) {
+    opened_for_call_ = opened_for_call_ || calls_.any_at(lift_.car().nearest_floor());
+}
+
 void TripRules::trip_ended() {
     if (rested_) return;
     const plant::Building& building = lift_.building();
     const plant::Car& car = lift_.car();
     const Floor floor = car.nearest_floor();
-    if (!calls_.any_at(floor) && !parking_ &&
+    if (!calls_.any_at(floor) && !opened_for_call_ && !parking_ &&
         !calls_.was_idle_for(building.service.park_after, lift_.now())) {
         findings_.report_service(
             "stop-without-call",
             fmt::format("the car stopped {}, where no call waits", describe_offset(car)));
     }
     const double a_floor = building.position(Floor{2}) - 2 * building.safety.door_zone;
-    if (!used_fast_ && std::abs(car.position() - start_position_) >= a_floor) {
+    if (used_fast_) return;
+    if (std::abs(car.position() - start_position_) < a_floor) {
+        crawl_paused_ = !car.within(building.safety.door_zone);
+    } else {
         findings_.report_service("use-fast",
                                  fmt::format("the car went from floor {} to floor {} without FAST",
                                              start_floor_.number(), floor.number()));

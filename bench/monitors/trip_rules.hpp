@@ -14,6 +14,7 @@ private:
     void trip_started(Direction direction) override;
     void trip_ended() override;
     void drive_commanded() override;
+    void door_opened(Hallway hallway) override;
 
     plant::Lift& lift_;
     const CallBook& calls_;
@@ -23,6 +24,8 @@ private:
     bool parking_ = false;
     bool used_fast_ = false;
     bool rested_ = false;
+    bool opened_for_call_ = false;  // while the car was still levelling
+    bool crawl_paused_ = false;     // the last trip ended between floors, and without FAST
 };
 
 /// `levelling`: how near the car is to the sill while a door is open.
