@@ -20,6 +20,19 @@ public:
     ReferenceFirmware() : Runtime{firmware::install_reference, bytes} {}
 };
 
+/// Time must pass, or firmware that always wants a poll at once would stop the clock.
+constexpr Duration least_pause = 1us;
+constexpr int most_polls_at_an_instant = 16;
+
+/// The frame as a CAN controller would send it, without whatever lay beyond its length.
+std::optional<Frame> as_sent(const Frame& frame) {
+    const bool id_fits = frame.id.is_extended() || FrameId::standard(frame.id.number()).valid();
+    if (!frame.id.valid() || !id_fits || frame.length > frame.data.size()) return std::nullopt;
+    Frame sent{frame.id, frame.length};
+    if (!frame.id.is_remote()) std::copy_n(frame.data.begin(), frame.length, sent.data.begin());
+    return sent;
+}
+
 std::uint32_t network_number(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
 
 }  // namespace
@@ -40,11 +53,13 @@ BuiltinNode::BuiltinNode(const RunSpec& run, NodeIndex index, sim::Simulator& si
              static_cast<std::uint16_t>(1 + index)} {}
 
 void BuiltinNode::power_on(ResetCause cause) {
+    if (firmware_) power_off();
     firmware_ = spec_.firmware ? spec_.firmware() : make_reference_firmware();
     config_.reset_cause = cause;
     started_ = simulator_.now();
     ++starts_;
     if (!firmware_->start(config_, *this)) {
+        power_off();
         throw UserError{
             fmt::format("the firmware of node {} refused its configuration; check that "
                         "it implements every controller that the bench gives it",
@@ -89,7 +104,18 @@ void BuiltinNode::wire_changed(const Frame& value) {
 }
 
 bool BuiltinNode::send(const Frame& frame, Trigger trigger) {
-    return frame.id.valid() && frame.length <= frame.data.size() && enqueue(frame, trigger);
+    const std::optional<Frame> sent = as_sent(frame);
+    return sent && enqueue(*sent, trigger);
+}
+
+void BuiltinNode::write_wire(const Frame& value) {
+    wires_.write(index_, as_sent(value).value_or(value));
+}
+
+void BuiltinNode::request_poll() {
+    const Time now = simulator_.now();
+    const bool spinning = now == polled_at_ && polls_at_instant_ >= most_polls_at_an_instant;
+    alarm_.set_no_later_than(spinning ? now + least_pause : now);
 }
 
 void BuiltinNode::listen(FrameId id) {
@@ -101,11 +127,12 @@ void BuiltinNode::listen(FrameId id) {
 }
 
 void BuiltinNode::poll() {
+    if (std::exchange(polled_at_, simulator_.now()) != simulator_.now()) polls_at_instant_ = 0;
+    ++polls_at_instant_;
     update_wires();
     const Time deadline = firmware_->poll(clock());
     if (deadline >= never - started_) return;
-    // Time must pass, or firmware that always wants a poll at once would stop the clock.
-    alarm_.set_no_later_than(std::max(started_ + deadline, simulator_.now() + 1us));
+    alarm_.set_no_later_than(std::max(started_ + deadline, simulator_.now() + least_pause));
 }
 
 void BuiltinNode::update_wires() {

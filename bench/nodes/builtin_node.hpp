@@ -35,9 +35,9 @@ private:
     void wire_changed(const Frame& value) override;
 
     bool send(const Frame& frame, Trigger trigger) override;
-    void write_wire(const Frame& value) override { wires_.write(index_, value); }
+    void write_wire(const Frame& value) override;
     void listen(FrameId id) override;
-    void request_poll() override { alarm_.set_no_later_than(simulator_.now()); }
+    void request_poll() override;
 
     Time clock() const { return simulator_.now() - started_; }
     void poll();
@@ -57,6 +57,8 @@ private:
     bool wants_other_ids_ = false;
     std::vector<Frame> wire_changes_;
     Frame speed_;
+    Time polled_at_ = never;
+    int polls_at_instant_ = 0;
     sim::Alarm alarm_;
 };
 
