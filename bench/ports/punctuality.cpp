@@ -39,7 +39,7 @@ void Punctuality::frames_lost(std::string_view interface, std::uint64_t count) {
 
 void Punctuality::violation(Time time) {
     last_violation_ = time;
-    check_violation();
+    if (last_delay_) check_violation(*last_delay_);
 }
 
 void Punctuality::judge(Delay delay, Duration length) {
@@ -49,15 +49,16 @@ void Punctuality::judge(Delay delay, Duration length) {
     }
     if (length <= harmless) return;
     // A stall is known only once it is over, which may be after the violation that it caused.
-    last_delay_ = std::move(delay);
-    check_violation();
+    check_violation(delay);
+    if (!last_delay_ || delay.until >= last_delay_->until) last_delay_ = std::move(delay);
 }
 
-void Punctuality::check_violation() {
-    if (!last_delay_ || !last_violation_) return;
-    if (*last_violation_ < last_delay_->from || *last_violation_ > last_delay_->until + aftermath)
+void Punctuality::check_violation(const Delay& delay) {
+    if (!last_violation_ || *last_violation_ < delay.from ||
+        *last_violation_ > delay.until + aftermath) {
         return;
-    invalidate(fmt::format("{} in the second before the violation at {:.3f} s", last_delay_->what,
+    }
+    invalidate(fmt::format("{} in the second before the violation at {:.3f} s", delay.what,
                            to_seconds(*last_violation_)));
 }
 

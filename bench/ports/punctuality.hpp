@@ -42,15 +42,15 @@ private:
     };
 
     void judge(Delay delay, Duration length);
-    void check_violation();
+    void check_violation(const Delay& delay);
     void invalidate(std::string reason);
 
     Duration budget_;
     Duration worst_lateness_{0};
     Duration worst_stall_{0};
     std::uint64_t lost_frames_ = 0;
-    std::vector<Duration> stalls_;  // by node
-    std::optional<Delay> last_delay_;
+    std::vector<Duration> stalls_;     // by node
+    std::optional<Delay> last_delay_;  // the one that ended last
     std::optional<Time> last_violation_;
     std::optional<std::string> fault_;
 };

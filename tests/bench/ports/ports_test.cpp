@@ -1,0 +1,352 @@
+// A pair of local datagram sockets stands in for each CAN interface. Tests that read from one run
+// in real time, but compare only times on the simulator's clock.
+
+#include <linux/can.h>
+#include <linux/can/error.h>
+#include <sys/socket.h>
+
+#include <liftbench/bench/ports/port.hpp>
+#include <liftbench/bench/ports/punctuality.hpp>
+#include <liftbench/bench/ports/wire_port.hpp>
+#include <liftbench/can_db/core/frame_bits.hpp>
+
+#include "../monitors/harness.hpp"
+
+namespace liftbench::bench {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Optional;
+
+struct Punctual : testing::Test, Punctuality {
+    Punctual() : Punctuality{50ms} {}
+};
+
+TEST_F(Punctual, AllowsLatenessUpToTheBudgetAndNoMore) {
+    bench_late(1s, 50ms);
+    bench_late(2s, 1ms);
+    EXPECT_FALSE(fault());
+    EXPECT_EQ(worst_lateness(), 50ms);
+    bench_late(3s, 51ms);
+    EXPECT_THAT(fault(), Optional(HasSubstr("budget")));
+}
+
+TEST_F(Punctual, HoldsABudgetOfUnderTenMilliseconds) {
+    Punctuality strict{2ms};
+    strict.bench_late(1s, 3ms);
+    EXPECT_TRUE(strict.fault());
+}
+
+TEST_F(Punctual, VoidsAViolationInTheSecondAfterOverTenMillisecondsOfLateness) {
+    bench_late(1s, 11ms);
+    violation(2s);
+    EXPECT_THAT(fault(), Optional(HasSubstr("before the violation")));
+}
+
+TEST_F(Punctual, LetsAViolationStandIfTheLatenessWasSlightEarlierOrLater) {
+    bench_late(1s, 11ms);
+    bench_late(2s, 10ms);
+    violation(2020ms);
+    bench_late(2030ms, 40ms);
+    EXPECT_FALSE(fault());
+}
+
+TEST_F(Punctual, CountsTheSecondFromTheDelayThatEndedLast) {
+    bench_late(1s, 45ms);
+    node_waited(0, "drive", 1s, 11ms);
+    violation(2040ms);
+    EXPECT_THAT(fault(), Optional(HasSubstr("the bench ran")));
+}
+
+TEST_F(Punctual, AddsUpOneNodesStallsInARow) {
+    for (const Time time : {20ms, 40ms}) {
+        node_waited(1, "hall", time, 17ms);
+        node_waited(0, "drive", time, 0ms);
+    }
+    EXPECT_FALSE(fault());
+    node_waited(1, "hall", 60ms, 17ms);
+    EXPECT_THAT(fault(), Optional(HasSubstr("hall")));
+    EXPECT_EQ(worst_stall(), 51ms);
+}
+
+TEST_F(Punctual, AddsUpNeitherStallsApartNorThoseOfDifferentNodes) {
+    for (Time time = 0s; time < 1s; time += 40ms) {
+        for (const std::size_t node : {0U, 1U, 2U}) node_waited(node, "any", time, 19ms);
+        for (const std::size_t node : {0U, 1U, 2U}) node_waited(node, "any", time + 20ms, 10ms);
+    }
+    EXPECT_FALSE(fault());
+}
+
+TEST_F(Punctual, VoidsAViolationDuringAStallThatIsSeenOnlyAfterwards) {
+    violation(1s);
+    node_waited(0, "drive", 1015ms, 18ms);
+    EXPECT_THAT(fault(), Optional(HasSubstr("drive")));
+}
+
+TEST_F(Punctual, VoidsARunThatLostOneFrame) {
+    frames_lost("vcan0", 0);
+    EXPECT_FALSE(fault());
+    frames_lost("vcan2", 1);
+    EXPECT_THAT(fault(), Optional(HasSubstr("vcan2")));
+    EXPECT_EQ(lost_frames(), 1U);
+}
+
+Frame numbered(std::uint32_t number) { return {FrameId::extended(0x100000 - number), 1, {1}}; }
+
+/// A rig whose nodes have no power, and a socket with its far end.
+struct Socketed : testing::Test {
+    CanSocket open_socket() {
+        std::array<int, 2> ends{};
+        EXPECT_EQ(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends.data()), 0);
+        const int room = 32768;
+        EXPECT_EQ(setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &room, sizeof room), 0);
+        peer.emplace(Descriptor{ends[1]});
+        return CanSocket{Descriptor{ends[0]}};
+    }
+
+    void send(const Frame& frame) {
+        EXPECT_EQ(peer->write(frame), CanSocket::WriteResult::written);
+    }
+
+    std::vector<Frame> read_all() {
+        std::vector<Frame> frames;
+        while (const auto received = peer->read()) frames.push_back(received->frame);
+        return frames;
+    }
+
+    /// Until the test stops the simulator.
+    void run_in_real_time() {
+        rig.after(120s, [this] {
+            ADD_FAILURE() << "the awaited frame never came";
+            simulator.stop();
+        });
+        pacer.run([](Time, Duration) {});
+    }
+
+    RunSpec spec = reference_spec();
+    Rig rig{spec, [](std::string_view monitor, const std::string&) { ADD_FAILURE() << monitor; }};
+    sim::Simulator& simulator = rig.simulator();
+    Pacer pacer{simulator};
+    std::optional<CanSocket> peer;
+};
+
+struct Linked : Socketed {
+    /// Far more than the socket holds.
+    std::vector<Frame> flood() {
+        std::vector<Frame> frames;
+        for (std::uint32_t i = 0; i < 500; ++i) link.write(frames.emplace_back(numbered(i)));
+        return frames;
+    }
+
+    std::vector<Frame> input;
+    Link link{"vcan9", open_socket(), simulator, pacer, [this](const Frame& frame) {
+                  input.push_back(frame);
+                  if (input.size() == 3) simulator.stop();
+              }};
+};
+
+TEST_F(Linked, ReadsFramesInOrderAndKeepsErrorFramesApart) {
+    link.write(numbered(9));
+    send(numbered(0));
+    send({FrameId::from_raw(CAN_ERR_FLAG | CAN_ERR_BUSOFF), 8});
+    send({FrameId::standard(0x100).as_remote(), 2});
+    send(numbered(1));
+    run_in_real_time();
+    EXPECT_THAT(input, ElementsAre(numbered(0), Frame{FrameId::standard(0x100).as_remote(), 2},
+                                   numbered(1)));
+    EXPECT_EQ(link.error_frames(), 1U);
+    EXPECT_THAT(link.last_error(), HasSubstr("bus-off"));
+    EXPECT_EQ(link.lost(), 0U);
+}
+
+TEST_F(Linked, WritesEachFrameOnceAndInOrderThroughAFullQueue) {
+    const std::vector<Frame> written = flood();
+    std::vector<Frame> read = read_all();
+    ASSERT_LT(read.size(), written.size());
+    for (Time time = 1ms; time < Link::expiry; time += 1ms) {
+        simulator.run_until(time);
+        for (const Frame& frame : read_all()) read.push_back(frame);
+    }
+    EXPECT_EQ(read, written);
+    EXPECT_EQ(link.lost(), 0U);
+}
+
+TEST_F(Linked, CountsWhatExpiresAndSendsNothingStale) {
+    const std::size_t written = flood().size();
+    simulator.run_until(Link::expiry);
+    EXPECT_EQ(link.lost(), 0U);
+    link.write(numbered(999));
+    simulator.run_until(Link::expiry + 5ms);
+    EXPECT_EQ(read_all().size() + link.lost(), written);
+    simulator.run_until(1s);
+    EXPECT_THAT(read_all(), ElementsAre(numbered(999)));
+}
+
+TEST_F(Linked, CountsAFrameThatMeetsADeadLink) {
+    peer.reset();
+    link.write(numbered(0));
+    simulator.run_until(1s);
+    EXPECT_EQ(link.lost(), 1U);
+}
+
+struct Ported : Socketed {
+    Port& open_port(Duration period, Link::OnFrame on_input) {
+        const std::array declared{DeclaredPeriod{desired(1).id, period}};
+        messages.emplace(spec.building.layout, spec.bench.identities(), declared);
+        return port.emplace("vcan9", open_socket(), simulator, pacer, *messages,
+                            std::move(on_input));
+    }
+
+    static Frame desired(int floor) { return msg::desired_floor().frame({Floor{floor}}); }
+
+    std::optional<MessageTable> messages;
+    std::optional<Port> port;
+};
+
+TEST_F(Ported, WritesAFrameOfTheBusWhenItEnds) {
+    rig.connect(open_port(50ms, {}), "port");
+    const Frame first = msg::emergency_brake().frame(false);
+    const Time end = bit_times(frame_bits(first), spec.bitrate);
+    simulator.run_until(end - 1ns);
+    EXPECT_THAT(read_all(), IsEmpty());
+    simulator.run_until(end);
+    EXPECT_THAT(read_all(), ElementsAre(first));
+}
+
+TEST_F(Ported, PutsWhatItReadsOnTheBusAndDoesNotWriteItBack) {
+    Bus bus{simulator, spec.bitrate};
+    bus.connect(open_port(50ms, [&](const Frame&) { rig.after(1ms, [&] { simulator.stop(); }); }));
+    send(numbered(0));
+    run_in_real_time();
+    EXPECT_EQ(bus.totals().frames, 1U);
+    EXPECT_THAT(read_all(), IsEmpty());
+}
+
+TEST_F(Ported, ReplacesAWaitingFrameWithThatOfTheNextPeriod) {
+    open_port(20ms, [&](const Frame& frame) {
+        if (frame == desired(1)) rig.after(20ms, [&] { send(desired(2)); });
+        if (frame == desired(2)) simulator.stop();
+    });
+    send(desired(1));
+    run_in_real_time();
+    EXPECT_EQ(port->losses().replaced, 1U);
+    EXPECT_EQ(*port->offer(), desired(2));
+}
+
+TEST_F(Ported, KeepsBothFramesOfOnePeriod) {
+    open_port(1h, [&](const Frame& frame) {
+        if (frame == desired(2)) simulator.stop();
+    });
+    send(desired(1));
+    send(desired(2));
+    run_in_real_time();
+    EXPECT_EQ(port->losses().replaced, 0U);
+    EXPECT_EQ(*port->offer(), desired(1));
+}
+
+/// The wires of the `drive` and `hall` nodes are on the socket.
+struct WirePorted : Socketed {
+    void open_port(bool rest_without_refresh = true) {
+        WirePort::Callbacks callbacks{
+            .live = [this](NodeIndex node) { return node == drive || node == hall; },
+            .heard =
+                [this](NodeIndex /*node*/) {
+                    heard.push_back(simulator.now());
+                    on_heard();
+                }};
+        if (rest_without_refresh) {
+            callbacks.timed_out = [this](const MessageInfo& wire) {
+                rested.emplace_back(simulator.now(), wire.id);
+            };
+        }
+        port.emplace("vcan9", open_socket(), simulator, pacer, rig.messages(), rig.wires(),
+                     callbacks);
+        for (const NodeIndex node : {drive, hall}) rig.wires().connect(node, *port);
+    }
+
+    void stop_soon() {
+        rig.after(300ms, [this] { simulator.stop(); });
+    }
+
+    const NodeIndex drive = node_index(spec, "drive");
+    const NodeIndex hall = node_index(spec, "hall");
+    const Frame slow_up = msg::drive().wire().frame({Speed::slow, Direction::up});
+    const Button button = up_button(front(3));
+    std::function<void()> on_heard = [this] { stop_soon(); };
+    std::vector<Time> heard;
+    std::vector<std::pair<Time, FrameId>> rested;
+    std::optional<WirePort> port;
+};
+
+TEST_F(WirePorted, RestsAMotor250MillisecondsAfterItsLastRefresh) {
+    open_port();
+    on_heard = [&] {
+        if (heard.size() == 1) rig.after(50ms, [&] { send(slow_up); });
+        if (heard.size() == 2) stop_soon();
+    };
+    send(slow_up);
+    run_in_real_time();
+    ASSERT_FALSE(rested.empty());
+    EXPECT_EQ(rested.back(), std::pair(heard.back() + 250ms, slow_up.id));
+    EXPECT_FALSE(rig.lift().car().command());
+    EXPECT_GT(rig.lift().car().position(), 0);
+}
+
+TEST_F(WirePorted, KeepsAMotorsCommandIfTheBenchFileSaysSo) {
+    open_port(false);
+    send(slow_up);
+    run_in_real_time();
+    EXPECT_DOUBLE_EQ(rig.lift().car().velocity(), 0.25);
+}
+
+TEST_F(WirePorted, KeepsALampLitAndIgnoresTheWiresOfOtherNodes) {
+    open_port();
+    send(msg::car_lantern(Direction::up).wire().frame(true));
+    send(msg::drive().frame({Speed::slow, Direction::up}));
+    send(msg::lamp(button).wire().frame(true));
+    run_in_real_time();
+    EXPECT_TRUE(rig.lift().panel().lit(button));
+    EXPECT_TRUE(rig.lift().panel().lanterns_dark());
+    EXPECT_FALSE(rig.lift().car().moving());
+    EXPECT_THAT(rested, IsEmpty());
+}
+
+TEST_F(WirePorted, DoesNotBlameANodeForARestThatTheBenchCaused) {
+    open_port();
+    on_heard = [&] {
+        rig.after(10ms, [&] { port->rest(drive); });
+        stop_soon();
+    };
+    send(slow_up);
+    run_in_real_time();
+    EXPECT_FALSE(rig.lift().car().command());
+    EXPECT_THAT(rested, IsEmpty());
+}
+
+TEST_F(WirePorted, SendsAChangeAtOnceAndRefreshesItEvery500Milliseconds) {
+    open_port();
+    simulator.run_until(100ms);
+    const auto wire = msg::call(button).wire();
+    EXPECT_THAT(read_all(), Contains(wire.frame(false)));
+    rig.lift().panel().press(button);
+    EXPECT_THAT(read_all(), ElementsAre(wire.frame(true)));
+    simulator.run_until(499ms);
+    EXPECT_THAT(read_all(), IsEmpty());
+    simulator.run_until(500ms);
+    EXPECT_THAT(read_all(), Contains(wire.frame(true)).Times(1));
+}
+
+TEST_F(WirePorted, SendsTheSpeedEvery10MillisecondsWhileTheCarMoves) {
+    open_port();
+    rig.lift().car().force_velocity(0.25);
+    simulator.run_until(5ms);
+    read_all();
+    simulator.run_until(105ms);
+    EXPECT_EQ(read_all(), std::vector(10, msg::drive_speed().wire().frame({250, Direction::up})));
+}
+
+}  // namespace
+}  // namespace liftbench::bench
