@@ -16,17 +16,25 @@ Duration time_to_change(std::int32_t amount, std::int32_t rate_per_s) {
     return Duration{std::int64_t{amount} * 1'000'000'000 / rate_per_s};
 }
 
-/// How long the acceleration takes to build up or die away.
-Duration ramp_time(const Ratings& ratings) {
-    if (ratings.jerk_mm_s3 == 0) return Duration{0};
-    return time_to_change(ratings.acceleration_mm_s2, ratings.jerk_mm_s3);
+/// How long constant jerk takes to change a steady speed by this much, rounded up to milliseconds.
+Duration time_under_jerk(const Ratings& ratings, std::int32_t change_mm_s) {
+    const std::int64_t square = 2'000'000 * std::int64_t{change_mm_s} / ratings.jerk_mm_s3;
+    std::int64_t root = 0;
+    for (std::int64_t bit = 1 << 18; bit != 0; bit /= 2) {
+        if ((root + bit) * (root + bit) <= square) root += bit;
+    }
+    return std::chrono::milliseconds{root + 1};
 }
 
-/// Exact where the change is large enough to reach full braking, and too long otherwise.
 std::int32_t braking_distance_mm(const Ratings& ratings, std::int32_t from, std::int32_t to) {
     if (from <= to) return 0;
-    const Duration time =
-        time_to_change(from - to, ratings.acceleration_mm_s2) + ramp_time(ratings);
+    Duration time = time_to_change(from - to, ratings.acceleration_mm_s2);
+    if (ratings.jerk_mm_s3 != 0) {
+        const Duration ramp = time_to_change(ratings.acceleration_mm_s2, ratings.jerk_mm_s3);
+        const bool reaches_full_braking = time >= ramp;
+        time =
+            reaches_full_braking ? time + ramp : 2 * time_under_jerk(ratings, (from - to + 1) / 2);
+    }
     return distance_mm((from + to + 1) / 2, time);
 }
 
@@ -42,8 +50,15 @@ std::int32_t landing_distance_mm(const Ratings& ratings) {
 
 std::int32_t slowing_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s,
                                  Duration reaction) {
-    const Duration ramp = speed_mm_s < ratings.fast_mm_s ? ramp_time(ratings) : Duration{0};
-    const std::int32_t gain = distance_mm(ratings.acceleration_mm_s2, reaction + ramp / 2);
+    speed_mm_s = std::max(speed_mm_s, ratings.slow_mm_s);
+    std::int32_t acceleration = ratings.acceleration_mm_s2;
+    Duration ramp{0};  // the acceleration takes as long to die away as it took to build up
+    if (ratings.jerk_mm_s3 != 0 && speed_mm_s < ratings.fast_mm_s) {
+        ramp = std::min(time_to_change(acceleration, ratings.jerk_mm_s3),
+                        time_under_jerk(ratings, speed_mm_s - ratings.slow_mm_s) + reaction);
+        acceleration = distance_mm(ratings.jerk_mm_s3, ramp) + 1;
+    }
+    const std::int32_t gain = distance_mm(acceleration, reaction + ramp / 2);
     const std::int32_t peak = std::min(speed_mm_s + gain, std::max(ratings.fast_mm_s, speed_mm_s));
     const std::int32_t landing = std::max(landing_distance_mm(ratings), ratings.floor_zone_mm);
     return distance_mm(peak, reaction + ramp) +
