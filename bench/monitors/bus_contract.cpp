@@ -10,7 +10,7 @@
 namespace liftbench::bench {
 namespace {
 
-constexpr std::string_view monitor = "bus-contract";
+constexpr std::string_view contract_monitor = "bus-contract";
 
 constexpr Duration default_real_time_jitter = 20ms;
 
@@ -73,8 +73,9 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fat
             std::exchange(watch.reported_sender, true))
             return;
         findings_.report_service(
-            monitor, fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
-                                 rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender)));
+            contract_monitor,
+            fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
+                        rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender)));
         return;
     }
     if (watch.longest_gap == never) return;
@@ -104,7 +105,7 @@ void BusContract::check_form(const MessageInfo& message, const Frame& frame,
             ? fmt::format("{} bytes instead of {}", frame.length, type.length())
             : fmt::format("{} = {}, outside {} to {}", field->name, field->read(frame.data),
                           field->minimum(), field->maximum(floors));
-    findings_.report_service(monitor,
+    findings_.report_service(contract_monitor,
                              fmt::format("{} from {} has {}", name_of(frame.id), sender, fault));
 }
 
@@ -112,11 +113,12 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     if (std::exchange(watch.reported_gap, true)) return;
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     findings_.report_service(
-        monitor, fmt::format("{} from {} was not on the bus for {}; its period is {}, and the "
-                             "longest gap allowed {}",
-                             name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)),
-                             format_duration(rig_.simulator().now() - watch.deadline + allowed),
-                             format_duration(message.period), format_duration(allowed)));
+        contract_monitor,
+        fmt::format("{} from {} was not on the bus for {}; its period is {}, and the "
+                    "longest gap allowed {}",
+                    name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)),
+                    format_duration(rig_.simulator().now() - watch.deadline + allowed),
+                    format_duration(message.period), format_duration(allowed)));
 }
 
 void BusContract::sweep() {

@@ -10,7 +10,7 @@
 namespace liftbench::bench {
 namespace {
 
-constexpr std::string_view monitor = "call-lamp";
+constexpr std::string_view lamp_monitor = "call-lamp";
 
 std::string lamp_name(Button button) { return name_of(msg::lamp(button).id); }
 
@@ -52,8 +52,8 @@ void CallLampRule::lamp_changed(Button button) {
         alarm_.set_no_later_than(dark_by(lamp));
     } else if (was_lit && !lamp.served.held_since(now - rules_.lamp_window)) {
         findings_.report_service(
-            monitor, fmt::format("{} went dark, but its call was not served in the last {}",
-                                 lamp_name(button), format_duration(rules_.lamp_window)));
+            lamp_monitor, fmt::format("{} went dark, but its call was not served in the last {}",
+                                      lamp_name(button), format_duration(rules_.lamp_window)));
     }
 }
 
@@ -88,15 +88,16 @@ void CallLampRule::check_deadlines() {
         if (light_by(lamp) <= now &&
             !lamp.door_open.held_since(std::exchange(lamp.unanswered_press, never))) {
             findings_.report_service(
-                monitor,
+                lamp_monitor,
                 fmt::format("{} is still dark {} after its button was pressed",
                             lamp_name(lamp.button), format_duration(rules_.lamp_deadline)));
         }
         if (dark_by(lamp) <= now) {
             lamp.overdue = true;
             findings_.report_service(
-                monitor, fmt::format("{} is still lit after its call has been served for {}",
-                                     lamp_name(lamp.button), format_duration(rules_.lamp_window)));
+                lamp_monitor,
+                fmt::format("{} is still lit after its call has been served for {}",
+                            lamp_name(lamp.button), format_duration(rules_.lamp_window)));
         }
         alarm_.set_no_later_than(std::min(light_by(lamp), dark_by(lamp)));
     }

@@ -9,7 +9,7 @@
 namespace liftbench::bench {
 namespace {
 
-constexpr std::string_view monitor = "all-delivered";
+constexpr std::string_view delivery_monitor = "all-delivered";
 constexpr std::size_t most_listed = 100;
 constexpr std::size_t most_in_detail = 3;
 
@@ -58,8 +58,8 @@ void DeliveryRule::report_stranded(const std::string& why) {
         first.resize(most_in_detail);
         first.push_back(fmt::format("and {} more", count - most_in_detail));
     }
-    findings_.report(
-        monitor, fmt::format("{}, leaving {} stranded: {}", why, count, fmt::join(first, "; ")));
+    findings_.report(delivery_monitor, fmt::format("{}, leaving {} stranded: {}", why, count,
+                                                   fmt::join(first, "; ")));
 }
 
 void DeliveryRule::arrived(const plant::Passenger& /*person*/) {
@@ -68,7 +68,7 @@ void DeliveryRule::arrived(const plant::Passenger& /*person*/) {
 
 void DeliveryRule::finished(const plant::Passenger& person, Landing landing) {
     if (landing != person.trip().to) {
-        findings_.report(monitor,
+        findings_.report(delivery_monitor,
                          fmt::format("{} trusted the indicator and got out at {}",
                                      describe(person.number(), person.trip()), name_of(landing)));
     }

@@ -67,6 +67,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
     std::vector<std::string> entries = merged_environment(environment);
     const std::vector<char*> argv = pointers(words);
     const std::vector<char*> envp = pointers(entries);
+    const Descriptor no_input = make_pipe().read;
     Pipe output = make_pipe();
     Pipe errors = make_pipe();
 
@@ -77,7 +78,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         std::signal(SIGPIPE, SIG_DFL);
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(no_input.get(), STDIN_FILENO);
         dup2(output.write.get(), STDOUT_FILENO);
         dup2(output.write.get(), STDERR_FILENO);
         if (getppid() == parent && chdir(folder.c_str()) == 0)

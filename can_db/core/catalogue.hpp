@@ -230,23 +230,24 @@ constexpr Field direction_at(std::uint8_t offset) {
     return {"direction", offset, 1, Kind::choice, directions, index_of(Direction::stop)};
 }
 
-inline constexpr std::array flag{Field{"value", 0, 1, Kind::flag}};
-inline constexpr std::array flag_set{Field{"value", 0, 1, Kind::flag, {}, 1}};
-inline constexpr std::array position{Field{"value", 0, 4, Kind::signed_number, {}, 0, "mm"}};
-inline constexpr std::array weight{Field{"value", 0, 2, Kind::number, {}, 0, "lb", 1}};
-inline constexpr std::array dwell{Field{"value", 0, 4, Kind::number, {}, 0, "ms"}};
-inline constexpr std::array floor{Field{"value", 0, 1, Kind::floor, {}, 1}};
-inline constexpr std::array door_command{Field{"value", 0, 1, Kind::choice, door_commands}};
-inline constexpr std::array drive{Field{"speed", 0, 1, Kind::choice, speeds}, direction_at(1)};
-inline constexpr std::array drive_speed{Field{"speed", 0, 2, Kind::number, {}, 0, "m/s", 3},
-                                        direction_at(2)};
-inline constexpr std::array desired_floor{
+inline constexpr auto flag = std::array{Field{"value", 0, 1, Kind::flag}};
+inline constexpr auto flag_set = std::array{Field{"value", 0, 1, Kind::flag, {}, 1}};
+inline constexpr auto position = std::array{Field{"value", 0, 4, Kind::signed_number, {}, 0, "mm"}};
+inline constexpr auto weight = std::array{Field{"value", 0, 2, Kind::number, {}, 0, "lb", 1}};
+inline constexpr auto dwell = std::array{Field{"value", 0, 4, Kind::number, {}, 0, "ms"}};
+inline constexpr auto floor = std::array{Field{"value", 0, 1, Kind::floor, {}, 1}};
+inline constexpr auto door_command = std::array{Field{"value", 0, 1, Kind::choice, door_commands}};
+inline constexpr auto drive =
+    std::array{Field{"speed", 0, 1, Kind::choice, speeds}, direction_at(1)};
+inline constexpr auto drive_speed =
+    std::array{Field{"speed", 0, 2, Kind::number, {}, 0, "m/s", 3}, direction_at(2)};
+inline constexpr auto desired_floor = std::array{
     Field{"floor", 0, 1, Kind::floor, {}, 1},
     Field{"hallway", 1, 1, Kind::choice, hallways, index_of(Hallway::none)}, direction_at(2)};
-inline constexpr std::array node_status{Field{"state", 0, 1, Kind::choice, node_states},
-                                        Field{"reset_cause", 1, 1, Kind::choice, reset_causes},
-                                        Field{"tx_errors", 2}, Field{"rx_errors", 3},
-                                        Field{"firmware", 4, 4}};
+inline constexpr auto node_status =
+    std::array{Field{"state", 0, 1, Kind::choice, node_states},
+               Field{"reset_cause", 1, 1, Kind::choice, reset_causes}, Field{"tx_errors", 2},
+               Field{"rx_errors", 3}, Field{"firmware", 4, 4}};
 
 }  // namespace fields
 

@@ -15,9 +15,9 @@ enum class DoorCommand : std::uint8_t { stop, open, close, nudge };
 enum class NodeState : std::uint8_t { starting, running, bootloader, fault };
 enum class ResetCause : std::uint8_t { power, pin, software, watchdog, other };
 
-inline constexpr std::array up_and_down{Direction::up, Direction::down};
-inline constexpr std::array front_and_back{Hallway::front, Hallway::back};
-inline constexpr std::array left_and_right{Side::left, Side::right};
+inline constexpr auto up_and_down = std::array{Direction::up, Direction::down};
+inline constexpr auto front_and_back = std::array{Hallway::front, Hallway::back};
+inline constexpr auto left_and_right = std::array{Side::left, Side::right};
 
 template <typename Enum>
 constexpr std::size_t index_of(Enum value) {

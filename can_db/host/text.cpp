@@ -122,7 +122,7 @@ std::string printable(std::string_view text) {
     for (std::int32_t next = 0; next < size;) {
         const std::int32_t start = next;
         UChar32 c = 0;
-        U8_NEXT(bytes, next, size, c);
+        U8_NEXT(bytes, next, size, c);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
         const bool plain = c == '\t' || (c >= 0 && u_isISOControl(c) == 0);
         for (std::int32_t i = start; i < next; ++i) {
             result += plain ? std::string(1, static_cast<char>(bytes[i]))

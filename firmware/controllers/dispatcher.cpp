@@ -14,7 +14,7 @@ constexpr std::uint8_t openings_for_car_call = 3;
 constexpr std::int32_t person_tenth_lb = 1500;
 
 /// How long a new stop may take to reach the drive, with one frame lost on the way.
-Duration reaction_time(const Config& config) {
+Duration time_to_reach_drive(const Config& config) {
     return 2 * period_of(msg::desired_floor().id, config.periods) + 100ms;
 }
 
@@ -24,7 +24,7 @@ Dispatcher::Dispatcher(Runtime& runtime)
     : runtime_{runtime},
       layout_{runtime.config().layout},
       ratings_{runtime.config().ratings},
-      reaction_time_{reaction_time(runtime.config())},
+      reaction_time_{time_to_reach_drive(runtime.config())},
       calls_{runtime},
       hoistway_{runtime},
       doors_{runtime},

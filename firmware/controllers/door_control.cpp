@@ -37,6 +37,7 @@ void DoorControl::step() {
     if (scale_.weight().value() != weight_) weight_changed_at_ = runtime_.now();
     weight_ = scale_.weight().value();
     state_ = next_state();
+    if (state_ == State::starting) return;  // the motor stays at rest until the leaf is known
     motor_.set(command());
     motor_echo_.set(command());
 }

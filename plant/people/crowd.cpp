@@ -99,9 +99,13 @@ void Crowd::sound_alarm() {
     }
     overload_.set_after(lift_.building().people.overload_repeat);
     if (!riders_.empty()) riders_.back()->send_out();
+    tell_those_at_open_doors(&Passenger::stand_back);
+}
+
+void Crowd::tell_those_at_open_doors(void (Passenger::*event)()) {
     for (const std::optional<Landing>& landing : opened_at_) {
         if (!landing) continue;
-        for (Passenger* person : waiting_[landing->index()]) person->stand_back();
+        for (Passenger* person : waiting_[landing->index()]) (person->*event)();
     }
 }
 
@@ -124,9 +128,11 @@ void Crowd::door_shut(Hallway hallway) {
 void Crowd::lamp_changed(Button button) {
     if (lift_.panel().lit(button)) return;
     for (Passenger* person : button.in_car() ? riders_ : waiting_[button.landing.index()]) {
-        if (person->button() == button) person->lamp_went_dark();
+        if (person->button() == button) person->wake();
     }
 }
+
+void Crowd::lantern_changed(Direction /*direction*/) { tell_those_at_open_doors(&Passenger::wake); }
 
 void Crowd::indicator_changed() {
     const std::optional<Floor> shown = lift_.panel().indicator();

@@ -53,6 +53,7 @@ private:
     friend class Passenger;
 
     Doorway& doorway(Hallway hallway) { return doorways_[index_of(hallway)]; }
+    Ticket next_ticket() { return ++tickets_; }
     void entered(Passenger& person);
     void stepped_out(Passenger& person);
     void finished(Passenger& person, Landing landing);
@@ -60,6 +61,7 @@ private:
     void door_opened(Hallway hallway) override;
     void door_shut(Hallway hallway) override;
     void lamp_changed(Button button) override;
+    void lantern_changed(Direction direction) override;
     void indicator_changed() override;
     void trip_started(Direction direction) override;
     void load_changed() override { sound_alarm(); }
@@ -67,6 +69,7 @@ private:
     void admit_arrivals();
     Traits draw_traits(const Trip& trip);
     void sound_alarm();
+    void tell_those_at_open_doors(void (Passenger::*event)());
 
     Lift& lift_;
     std::span<const Trip> trips_;
@@ -79,6 +82,7 @@ private:
     std::array<std::vector<Passenger*>, Landing::count> waiting_;
     std::vector<Passenger*> riders_;  // in the order in which they came in
     std::array<Doorway, 2> doorways_;
+    Ticket tickets_ = 0;
     std::array<std::optional<Landing>, 2> opened_at_;
     std::optional<Floor> indicated_;  // when the indicator was last lit
 

@@ -24,13 +24,12 @@ Passenger::Passenger(Crowd& crowd, Lift& lift, std::size_t number, const Trip& t
       arrived_{lift.now()},
       landing_{trip.from},
       in_car_{trip.starts_in_car},
+      ticket_{crowd.next_ticket()},
       lamp_rhythm_{lift.now() + habits_.lamp_look},
       door_look_{lift.simulator(), sim::Phase::plant, [this] { look_at_door(); }},
       lamp_look_{lift.simulator(), sim::Phase::plant, [this] { look_at_lamp(); }},
       crossing_{lift.simulator(), sim::Phase::plant, [this] { end_crossing(); }},
-      release_{lift.simulator(), sim::Phase::plant, [this] {
-                   if (held_) lift_.panel().release(*std::exchange(held_, std::nullopt));
-               }} {
+      release_{lift.simulator(), sim::Phase::plant, [this] { release_button(); }} {
     wake();
 }
 
@@ -53,8 +52,6 @@ void Passenger::door_shut(Hallway hallway) {
     }
     wake();
 }
-
-void Passenger::lamp_went_dark() { wake(); }
 
 void Passenger::car_left(Direction direction) {
     if (expected_ == opposite(direction)) satisfaction_ *= serious;
@@ -99,13 +96,18 @@ void Passenger::look_at_lamp() {
     if (lift_.panel().lit(button())) return;
     if (in_car_ ? !lift_.door(trip_.to.hallway).closed() : lift_.open_at(landing_)) return;
 
-    if (held_) lift_.panel().release(*held_);
+    release_button();
     held_ = button();
     lift_.panel().press(*held_);
     if (++(in_car_ ? car_presses_ : hall_presses_) > 1) satisfaction_ *= slight;
     release_.set_after(traits_.press);
     lamp_rhythm_ = lift_.now() + habits_.after_press;
     lamp_look_.set(lamp_rhythm_);
+}
+
+void Passenger::release_button() {
+    if (held_) lift_.panel().release(*held_);
+    held_.reset();
 }
 
 void Passenger::look_at_door() {
@@ -128,7 +130,8 @@ void Passenger::look_from_hall() {
     if (!panel.lanterns_dark()) turned_away_ = !welcome;
     queue_at(welcome ? std::optional{landing_.hallway} : std::nullopt);
     try_crossing();
-    door_look_.set_after(habits_.door_look);
+    if (crowd_.doorway(landing_.hallway).first_boarding() == this)
+        door_look_.set_after(habits_.door_look);
 }
 
 void Passenger::see_door_shut() {
@@ -176,9 +179,13 @@ std::optional<Hallway> Passenger::way_out() const {
 
 void Passenger::queue_at(std::optional<Hallway> hallway) {
     if (hallway == line_) return;
-    if (line_) crowd_.doorway(*line_).leave_line(*this);
+    if (line_) {
+        Doorway& doorway = crowd_.doorway(*line_);
+        doorway.leave_line(ticket_);
+        if (Passenger* first = doorway.first_boarding()) first->wake();
+    }
     line_ = hallway;
-    if (line_) crowd_.doorway(*line_).join_line(*this, in_car_);
+    if (line_) crowd_.doorway(*line_).join_line(ticket_, *this, in_car_);
 }
 
 void Passenger::try_crossing() {
@@ -208,6 +215,7 @@ void Passenger::end_crossing() {
     }
     backing_out_ = false;
     queue_at(std::nullopt);
+    ticket_ = crowd_.next_ticket();
     crowd_.doorway(hallway).vacate();
     door.obstruct(std::nullopt);
     if (!through) {
@@ -235,7 +243,7 @@ void Passenger::leave(Hallway hallway) {
     const Landing here{lift_.car().nearest_floor(), hallway};
     in_car_ = false;
     if (leaving_at_destination_ || here == trip_.to) {
-        if (held_) lift_.panel().release(*std::exchange(held_, std::nullopt));
+        release_button();
         for (sim::Alarm* alarm : {&door_look_, &lamp_look_, &release_}) alarm->cancel();
         crowd_.finished(*this, here);
         return;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <liftbench/plant/lift/lift.hpp>
+#include <liftbench/plant/people/doorway.hpp>
 #include <liftbench/plant/people/trip.hpp>
 
 namespace liftbench::plant {
@@ -38,9 +39,10 @@ public:
     Landing landing() const { return landing_; }
     Button button() const;
 
+    /// Something that they can see has changed, so their next looks must happen.
+    void wake();
     void door_opened(Hallway hallway);
     void door_shut(Hallway hallway);
-    void lamp_went_dark();
     void car_left(Direction direction);
     void indicator_moved(Floor from, Floor to);
 
@@ -58,7 +60,7 @@ private:
     std::optional<Hallway> way_out() const;
     void see_door_shut();
     void look_at_lamp();
-    void wake();
+    void release_button();
     Time next_look(Time rhythm_start, Duration period) const;
 
     void queue_at(std::optional<Hallway> hallway);
@@ -79,6 +81,7 @@ private:
 
     Landing landing_;
     bool in_car_;
+    Ticket ticket_;
     std::optional<Hallway> line_;
     bool backing_out_ = false;
     double satisfaction_ = 1;

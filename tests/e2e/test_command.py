@@ -27,8 +27,9 @@ def test_json_is_one_line_with_zeros_and_plain_numbers(liftbench, crowded):
     assert done.stdout.count("\n") == 1
     assert (result["verdict"], result["seed"], result["violations"]) == ("pass", 4294967295, [])
     assert (people["total"], people["delivered"], result["bus"]["dropped"]) == (11, 11, 0)
-    assert people["score"] == pytest.approx(4 * people["mean_delivery_s"] + people["max_delivery_s"])
-    assert people["max_delivery_s"] <= result["sim_seconds"] <= people["max_delivery_s"] + 1
+    longest = people["max_delivery_s"]
+    assert people["score"] == pytest.approx(4 * people["mean_delivery_s"] + longest)
+    assert longest <= result["sim_seconds"] <= longest + 1
     assert isinstance(result["bus"]["frames"], int)
     assert result["bus"]["load"] == pytest.approx(0.36, abs=0.005)
 

@@ -193,6 +193,16 @@ TEST(Boarding, GoesOneAtATimeInOrderAfterThoseWhoLeave) {
     for (std::size_t i = 2; i < 4; ++i) EXPECT_GE(s.crossings.at(i) - s.crossings[i - 1], 1500ms);
 }
 
+TEST(Boarding, GoesByArrivalAndNotByWhoLooksFirst) {
+    Scene s{{trip(4, 5, 90ms), trip(4, 6, 1050ms), trip(4, 7, 2010ms)}, 4};
+    s.door_at(2920ms, open);
+    for (const std::size_t next : {1U, 2U, 3U}) {
+        EXPECT_FALSE(s.person(next).in_car());
+        while (s.crossings.size() < next && s.lift.now() < 20s) s.wait(100ms);
+        EXPECT_TRUE(s.person(next).in_car());
+    }
+}
+
 TEST(Boarding, FailsInANarrowGapAndBlocksTheDoorWhileBackingOut) {
     Scene s{{trip(1, 3)}};
     s.door_at(1s, open);

@@ -48,7 +48,8 @@ def scores(quick):
         score = statistics.median(each["score"] for each in people)
         satisfaction = statistics.median(each["mean_satisfaction"] for each in people)
         ratios.append(score / float(best[path.name]))
-        print(f"{path.name:26}{score:8.1f}{best[path.name]:>9}{ratios[-1]:7.2f}{satisfaction:14.1f}")
+        print(f"{path.name:26}{score:8.1f}{best[path.name]:>9}"
+              f"{ratios[-1]:7.2f}{satisfaction:14.1f}")
     print(f"geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}")
     return True
 

@@ -239,7 +239,8 @@ def test_runs_that_share_an_interface_go_one_at_a_time():
 def test_nodes_that_share_a_port_work_and_are_warned_of():
     Path("bench.yaml").write_text("nodes:\n  car: {placement: process, port: shared0}\n"
                                   "  dispatcher: {placement: process, port: shared0}\n")
-    assert "hear each other" in finish(start("exit.pass", "--bench", "bench.yaml"), 0)["warnings"][0]
+    result = finish(start("exit.pass", "--bench", "bench.yaml"), 0)
+    assert "hear each other" in result["warnings"][0]
 
 
 def test_up_and_down_create_and_remove_a_benchs_interfaces():

@@ -6,7 +6,7 @@
 #include <liftbench/bench/run/observer.hpp>
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace liftbench::cli {

@@ -50,17 +50,18 @@ bool same_file(const fs::path& a, const fs::path& b) {
 void check_trace_paths(const bench::Options& options, const RunOptions& run,
                        const std::vector<bench::RunSpec>& specs) {
     std::vector<std::string> taken{specs.front().name, options.building, options.bench};
-    for (const std::optional<std::string>& path : {run.trace, run.wire_trace}) {
-        if (!path) continue;
+    const auto claim = [&](const std::string& path) {
         if (specs.size() > 1)
             throw UserError{"a trace holds one run; give one passenger file with it"};
-        for (const std::string& other : taken) {
-            if (!same_file(*path, other)) continue;
-            throw InputError{{printable(*path)},
+        if (std::ranges::any_of(taken,
+                                [&](const std::string& other) { return same_file(path, other); })) {
+            throw InputError{{printable(path)},
                              "this run already uses that file; choose another for the trace"};
         }
-        taken.push_back(*path);
-    }
+        taken.push_back(path);
+    };
+    if (run.trace) claim(*run.trace);
+    if (run.wire_trace) claim(*run.wire_trace);
 }
 
 }  // namespace

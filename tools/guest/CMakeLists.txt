@@ -1,7 +1,6 @@
 # Puts the runner of `liftbench vm` in share/liftbench/guest/ of the build folder.
 set(guest_dir ${PROJECT_BINARY_DIR}/share/liftbench/guest)
 
-find_package(Threads REQUIRED)
 add_executable(liftbench_guest_agent
     agent/channel.cpp
     agent/clock_brake.cpp
@@ -10,8 +9,7 @@ add_executable(liftbench_guest_agent
     agent/main.cpp
     agent/relay.cpp
     agent/share_waits.cpp)
-target_compile_features(liftbench_guest_agent PRIVATE cxx_std_20)
-target_link_libraries(liftbench_guest_agent PRIVATE Threads::Threads)
+target_link_libraries(liftbench_guest_agent PRIVATE liftbench_can_db_host Threads::Threads)
 set_target_properties(liftbench_guest_agent PROPERTIES
     OUTPUT_NAME agent
     RUNTIME_OUTPUT_DIRECTORY ${guest_dir})

@@ -77,7 +77,7 @@ Command start_command(Job job) {
     checked(chdir(job.folder.c_str()), "enter the current folder");
     Command command = job.terminal ? start_on_terminal(job, *job.terminal) : start_on_pipes(job);
     for (const Descriptor* end : {&command.input, &command.output, &command.errors}) {
-        if (end->is_open()) checked(fcntl(end->get(), F_SETFL, O_NONBLOCK), "set up a stream");
+        if (*end) checked(fcntl(end->get(), F_SETFL, O_NONBLOCK), "set up a stream");
     }
     return command;
 }

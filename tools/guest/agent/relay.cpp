@@ -45,7 +45,7 @@ int Relay::run() {
         }
         reap();
         end_leftovers();
-        if (!has_children_ && !command_.output.is_open() && !command_.errors.is_open()) {
+        if (!has_children_ && !command_.output && !command_.errors) {
             return exit_code_;
         }
         wait();
@@ -76,7 +76,7 @@ void Relay::handle(const Message& message) {
     case Kind::input:
         input_ = message.payload;
         input_state_ = Input::needed;
-        if (input_.empty()) command_.input.close();
+        if (input_.empty()) command_.input = {};
         break;
     case Kind::no_input_yet: input_state_ = Input::delayed; break;
     case Kind::signal: {
@@ -87,7 +87,7 @@ void Relay::handle(const Message& message) {
     }
     case Kind::resize: ioctl(command_.output.get(), TIOCSWINSZ, message.payload.data()); break;
     case Kind::close_output:
-        (message.payload.at(0) == STDOUT_FILENO ? command_.output : command_.errors).close();
+        (message.payload.at(0) == STDOUT_FILENO ? command_.output : command_.errors) = {};
         break;
     default: throw std::runtime_error("the host sent an unexpected message");
     }
@@ -100,23 +100,23 @@ void Relay::forward_input() {
             input_.erase(0, static_cast<std::size_t>(written));
         } else if (errno != EAGAIN) {
             input_.clear();
-            command_.input.close();
+            command_.input = {};
         }
     }
-    if (input_.empty() && input_state_ == Input::needed && command_.input.is_open()) {
+    if (input_.empty() && input_state_ == Input::needed && command_.input) {
         channel_.send(Kind::want_input);
         input_state_ = Input::requested;
     }
 }
 
 void Relay::forward_output(Descriptor& stream, Kind kind) {
-    if (!stream.is_open()) return;
+    if (!stream) return;
     std::array<char, 65536> buffer;
     const auto size = read(stream.get(), buffer.data(), buffer.size());
     if (size > 0) {
         channel_.send(kind, {buffer.data(), static_cast<std::size_t>(size)});
     } else if (size == 0 || errno != EAGAIN) {  // A terminal ends with EIO.
-        stream.close();
+        stream = {};
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -22,7 +23,7 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
-    enum class Input { needed, requested, delayed };
+    enum class Input : std::uint8_t { needed, requested, delayed };
 
     void wait();
     void handle(const Message& message);

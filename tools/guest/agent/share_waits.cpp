@@ -35,11 +35,11 @@ Descriptor open_tracepoint(const std::string& name) {
     event.sample_period = 1;
     event.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_ID;
     event.wakeup_events = 1;
-    constexpr int every_process = -1;
+    constexpr int all_tasks = -1;
     constexpr int only_cpu = 0;
     constexpr int no_group = -1;
-    const long descriptor = syscall(SYS_perf_event_open, &event, every_process, only_cpu, no_group,
-                                    PERF_FLAG_FD_CLOEXEC);
+    const long descriptor =
+        syscall(SYS_perf_event_open, &event, all_tasks, only_cpu, no_group, PERF_FLAG_FD_CLOEXEC);
     return Descriptor(static_cast<int>(checked(descriptor, "open a 9p tracepoint")));
 }
 
