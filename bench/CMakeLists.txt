@@ -25,6 +25,7 @@ liftbench_layer(bench SOURCES
     monitors/bus_contract.cpp
     monitors/call_book.cpp
     monitors/call_lamp.cpp
+    monitors/clues.cpp
     monitors/delivery.cpp
     monitors/door_rules.cpp
     monitors/findings.cpp

@@ -11,6 +11,7 @@ Wires::Wires(plant::Lift& lift, const MessageTable& messages, std::size_t nodes)
       speed_wire_{*messages.find(msg::drive_speed().wire().id)},
       links_(nodes),
       values_(messages.all().size()),
+      written_(values_.size()),
       speed_alarm_{lift.simulator(), sim::Phase::plant, [this] { sample_speed(); }} {
     for (const MessageInfo& wire : messages.wires())
         values_[messages.row(wire)] = initial_frame(wire.id);
@@ -21,6 +22,7 @@ bool Wires::write(NodeIndex node, const Frame& value) {
     const MessageInfo* wire = messages_.find(value.id);
     if (wire == nullptr || !is_wire(value.id) || wire->type->wire != Wire::to_plant ||
         wire->node != node) {
+        report_stray(value);
         return false;
     }
     if (value.length != wire->type->length() ||
@@ -28,8 +30,13 @@ bool Wires::write(NodeIndex node, const Frame& value) {
         for (WireWatcher* watcher : watchers_) watcher->wire_malformed(*wire, value);
         return false;
     }
+    written_[messages_.row(*wire)] = true;
     if (remember(*wire, value)) lift_.write(value);
     return true;
+}
+
+void Wires::report_stray(const Frame& frame) const {
+    for (WireWatcher* watcher : watchers_) watcher->wire_stray(frame);
 }
 
 void Wires::rest(const MessageInfo& wire) {

@@ -29,6 +29,9 @@ public:
     /// A node wrote a value of the wrong length or out of range, which the plant ignores.
     virtual void wire_malformed(const MessageInfo& /*wire*/, const Frame& /*value*/) {}
 
+    /// A frame came on the wires that is no wire of whoever sent it.
+    virtual void wire_stray(const Frame& /*frame*/) {}
+
 protected:
     ~WireWatcher() = default;
 };
@@ -44,6 +47,12 @@ public:
     /// A node's write. False, and without effect, unless it is a good value of one of its own
     /// wires.
     bool write(NodeIndex node, const Frame& value);
+
+    /// Tells the watchers of a frame that cannot be a write by any node.
+    void report_stray(const Frame& frame) const;
+
+    /// Whether its node has ever written a good value.
+    bool written(const MessageInfo& wire) const { return written_[messages_.row(wire)]; }
 
     /// Puts one actuator to rest, or all of a node's.
     void rest(const MessageInfo& wire);
@@ -75,6 +84,7 @@ private:
     std::vector<WireLink*> links_;
     std::vector<WireWatcher*> watchers_;
     std::vector<std::optional<Frame>> values_;  // by row
+    std::vector<bool> written_;
     sim::Alarm speed_alarm_;
 };
 

@@ -50,7 +50,7 @@ Layout to_layout(const schema::Building& file, const FieldLines& lines) {
             continue;
         throw InputError{lines.of("landings"),
                          fmt::format("floor {} is an end floor, so it needs a landing; add it to "
-                                     "\"front\" or \"back\"",
+                                     "\"front\" or \"back\", which together list every landing",
                                      end.number())};
     }
     return layout;

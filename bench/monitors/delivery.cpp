@@ -20,10 +20,11 @@ std::string describe(std::size_t number, const plant::Trip& trip) {
 
 }  // namespace
 
-DeliveryRule::DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, Findings& findings,
-                           std::function<void()> on_end)
+DeliveryRule::DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, const Clues& clues,
+                           Findings& findings, std::function<void()> on_end)
     : lift_{lift},
       crowd_{crowd},
+      clues_{clues},
       findings_{findings},
       on_end_{std::move(on_end)},
       stall_{lift.simulator(), sim::Phase::monitors, [this] {
@@ -58,8 +59,8 @@ void DeliveryRule::report_stranded(const std::string& why) {
         first.resize(most_in_detail);
         first.push_back(fmt::format("and {} more", count - most_in_detail));
     }
-    findings_.report(delivery_monitor, fmt::format("{}, leaving {} stranded: {}", why, count,
-                                                   fmt::join(first, "; ")));
+    findings_.report(delivery_monitor, fmt::format("{}, leaving {} stranded: {}. {}", why, count,
+                                                   fmt::join(first, "; "), clues_.describe_lift()));
 }
 
 void DeliveryRule::arrived(const plant::Passenger& /*person*/) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/monitors/clues.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
 #include <liftbench/plant/people/crowd.hpp>
 
@@ -13,7 +14,7 @@ namespace liftbench::bench {
 class DeliveryRule final : private plant::CrowdListener {
 public:
     /// `on_end` is called when the last person has left the lift, or service has stalled.
-    DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, Findings& findings,
+    DeliveryRule(plant::Lift& lift, plant::Crowd& crowd, const Clues& clues, Findings& findings,
                  std::function<void()> on_end);
 
     /// The first of those who have not finished their trip, in words.
@@ -28,6 +29,7 @@ private:
 
     plant::Lift& lift_;
     const plant::Crowd& crowd_;
+    const Clues& clues_;
     Findings& findings_;
     std::function<void()> on_end_;
     sim::Alarm stall_;

@@ -13,6 +13,7 @@
 #include <liftbench/bench/nodes/child_process.hpp>
 #include <liftbench/bench/ports/interfaces.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
+#include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
@@ -55,6 +56,12 @@ bool is_up(const std::string& name) {
 bool create_interface(const std::string& name) {
     if (!CanSocket::supported()) throw NoCanInKernel{"this kernel has no CAN sockets (AF_CAN)"};
     if (exists(name)) return false;
+    // A vcan interface under an adapter's name would hide that the adapter is missing.
+    if (matches("can[0-9]*", name) || matches("slcan[0-9]*", name)) {
+        throw UserError{fmt::format(
+            "{}: no such interface; plug in the adapter, or name a virtual one such as vcan0",
+            name)};
+    }
     const Outcome outcome = run_ip({"ip", "link", "add", "dev", name, "type", "vcan"});
     if (outcome.output.find("Unknown device type") != std::string::npos) {
         throw NoCanInKernel{"this kernel has no vcan driver"};

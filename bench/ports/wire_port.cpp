@@ -27,8 +27,11 @@ void WirePort::rest(NodeIndex node) {
 
 void WirePort::take(const Frame& value) {
     const MessageInfo* wire = messages_.find(value.id);
-    if (wire == nullptr || !is_wire(value.id) || !wire->node || !callbacks_.live(*wire->node))
+    if (wire == nullptr || !is_wire(value.id) || !wire->node) {
+        wires_.report_stray(value);
         return;
+    }
+    if (!callbacks_.live(*wire->node)) return;
     callbacks_.heard(*wire->node);
     if (!wires_.write(*wire->node, value) || !wire->type->drives_motor() || !callbacks_.timed_out)
         return;

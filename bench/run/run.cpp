@@ -24,7 +24,7 @@ constexpr Duration longest_tail = 30s;
 
 /// What exists only once the scenario's clock has started.
 struct Scene {
-    Scene(Rig& rig, Findings& findings, std::function<void()> on_end,
+    Scene(Rig& rig, const Clues& clues, Findings& findings, std::function<void()> on_end,
           std::function<void(const std::string&)> on_death)
         : origin{rig.simulator().now()},
           drops{rig.messages(), rig.spec().drop_percent, rig.spec().seed},
@@ -32,7 +32,7 @@ struct Scene {
           contract{rig, findings},
           health{rig, findings, std::move(on_death)},
           crowd{rig.lift(), rig.spec().trips, rig.spec().seed},
-          delivery{rig.lift(), crowd, findings, std::move(on_end)} {
+          delivery{rig.lift(), crowd, clues, findings, std::move(on_end)} {
         if (rig.spec().drop_percent > 0) rig.bus().add_rule(drops);
         rig.bus().reset_totals();
     }
@@ -58,6 +58,7 @@ public:
                    findings_.report(monitor, detail);
                    wind_down("the emergency brake stopped the lift");
                }},
+          clues_{rig_, [this](const std::string& text) { warn(text); }},
           tick_{rig_.simulator(), sim::Phase::monitors, [this] { tick(); }},
           time_up_{rig_.simulator(), sim::Phase::monitors, [this] {
                        end(fmt::format("the run reached its duration of {}",
@@ -105,7 +106,7 @@ private:
 
     void start_clock() {
         scene_ = std::make_unique<Scene>(
-            rig_, findings_, [this] { rig_.simulator().stop(); },
+            rig_, clues_, findings_, [this] { rig_.simulator().stop(); },
             [this](const std::string& node) {
                 wind_down(fmt::format("node {} stopped", quote(node)));
             });
@@ -178,6 +179,7 @@ private:
             result.stranded = scene_->delivery.stranded();
             result.bus = rig_.bus().totals();
         }
+        if (!result.violations.empty()) clues_.warn_of_idle_motors();
         if (result.bus.overflowed > 0) {
             warn(fmt::format("{} frames found their sender's queue full, and never reached the bus",
                              result.bus.overflowed));
@@ -206,6 +208,7 @@ private:
     bool interrupted_ = false;
     Findings findings_;
     Rig rig_;
+    Clues clues_;
     std::unique_ptr<Scene> scene_;
     std::unique_ptr<RealTime> real_time_;
     sim::Alarm tick_;

@@ -22,7 +22,7 @@ inline std::string_view name_of(Hallway value) { return fields::hallways.at(inde
 inline std::string_view name_of(Speed value) { return fields::speeds.at(index_of(value)); }
 inline std::string_view name_of(Side value) { return value == Side::left ? "LEFT" : "RIGHT"; }
 
-/// Whether `name` fits `pattern`, in which letter case is ignored and `*` stands for anything.
+/// Whether `name` fits `pattern`, a shell's pattern in which letter case is ignored.
 bool matches(std::string_view pattern, std::string_view name);
 
 /// Every controller of a building.

@@ -45,16 +45,13 @@ const Unit* find_unit(std::string_view name, std::string_view base) {
 [[noreturn]] void reject_unit(std::string_view text, std::string_view unit, std::string_view base,
                               const Location& where) {
     if (base.empty()) throw InputError{where, fmt::format("{} is not a number", quote(text))};
-    if (unit.empty()) {
-        throw InputError{where, fmt::format("{} has no unit; write it as {}", quote(text),
-                                            quote(fmt::format("{}{}", text, base)))};
-    }
     std::vector<std::string> names;
     for (const Unit& known : units) {
         if (known.base == base && !known.name.empty()) names.emplace_back(known.name);
     }
-    throw InputError{where, fmt::format("unknown unit {} in {}; {}", quote(unit), quote(text),
-                                        suggest(unit, names))};
+    const std::string fault = unit.empty() ? "has no unit" : "has the unknown unit " + quote(unit);
+    throw InputError{where, fmt::format("{} {}; write one number and one of: {}", quote(text),
+                                        fault, fmt::join(names, ", "))};
 }
 
 /// Turns a decimal comma into a point, unless it might as well separate thousands.

@@ -40,6 +40,7 @@ def test_a_run_cut_short_fails_names_the_stranded_and_can_be_run_again(liftbench
                      expect=1)
     assert "all-delivered" in done.stdout
     assert "passenger 1 (0s, floor 1 FRONT to floor 8 FRONT) is in the car" in done.stdout
+    assert "The car is moving" in done.stdout and "DesiredFloor is 8 FRONT STOP" in done.stdout
     again = shlex.split(done.stdout.split("run again")[1])
     assert liftbench(*again[1:], expect=1).stdout == done.stdout
     result = liftbench(*again[1:], "--json", expect=1).result
@@ -53,6 +54,16 @@ def test_a_folder_gives_a_result_for_each_file_and_the_worst_exit(liftbench, tmp
     (tmp_path / "b.PASS").write_text("100s 1 FRONT 1 FRONT")
     done = liftbench("run", ".", "--duration", "20s", "--json", expect=1)
     assert [json.loads(line)["verdict"] for line in done.stdout.splitlines()] == ["pass", "fail"]
+
+
+def test_the_last_of_a_repeated_option_counts(liftbench):
+    assert liftbench("run", "--seed", 1, "--seed", 2, "--json").result["seed"] == 2
+
+
+def test_drops_with_a_message_that_is_never_repeated_are_warned_of(liftbench, tmp_path):
+    (tmp_path / "b.yaml").write_text("nodes: {dispatcher: {periods: {DesiredDwell: events}}}")
+    assert liftbench("run", "--bench", "b.yaml").stderr == ""
+    assert "on events only" in liftbench("run", "--bench", "b.yaml", "--drop", 1).stderr
 
 
 def test_a_slow_bus_is_accepted_with_a_warning(liftbench):
@@ -78,7 +89,7 @@ def test_a_file_name_that_is_not_utf8_still_gives_json(liftbench, tmp_path):
     ("run --seed -1", "--seed"),
     ("run --seed 1.5", "not a whole number"),
     ("run --bitrate 0", "--bitrate"),
-    ("run --duration 10", 'has no unit; write it as "10s"'),
+    ("run --duration 10", 'has no unit; write one number and one of: s, ms'),
     ("run --sead 1", 'did you mean "--seed"?'),
     ("run --building offise", 'did you mean "office"?'),
     ("run --bench missing.yaml", "missing.yaml: no such bench file"),
@@ -87,7 +98,9 @@ def test_a_file_name_that_is_not_utf8_still_gives_json(liftbench, tmp_path):
     ("run bad.pass", 'bad.pass:2: floor 2 has no FRONT landing in building "course" (it has BACK)'),
     ("run good.pass bad.pass", "bad.pass:2:"),
     ("run good.pass --encoding klingon", "--encoding"),
-    ("run good.pass --trace ./good.pass", "already uses that file"),
+    ("run --trace good.pass", '"good.pass" cannot be a trace'),
+    ("run --trace --json", '"--json" cannot be a trace'),
+    ("run good.txt --trace ./good.txt", "already uses that file"),
     ("run --trace a.log --wire-trace ./a.log", "already uses that file"),
     ("run --trace no/such/folder.log", "cannot write the trace"),
     ("run good.pass good.pass --trace a.log", "a trace holds one run"),
@@ -96,6 +109,7 @@ def test_a_file_name_that_is_not_utf8_still_gives_json(liftbench, tmp_path):
 ])
 def test_bad_input_exits_2_with_its_cause_and_runs_nothing(liftbench, tmp_path, arguments, message):
     (tmp_path / "good.pass").write_text("0s 1 FRONT 3 FRONT\n")
+    (tmp_path / "good.txt").write_text("0s 1 FRONT 3 FRONT\n")
     (tmp_path / "bad.pass").write_text("0s 1 FRONT 3 FRONT\n1s 2 FRONT 3 FRONT\n")
     done = liftbench(*arguments.split(), expect=2)
     assert message in done.stderr

@@ -108,7 +108,7 @@ TEST_F(PassFile, NamesTheLineAndTheCause) {
              {"1s 0 FRONT 3 FRONT", "start floor 0 means already in the car"},
              {"5 1 FRONT 3 FRONT", "\"5\" has no unit"},
              {"5,1,FRONT,3,FRONT", "\"5\" has no unit"},
-             {"5q 1 FRONT 3 FRONT", "unknown unit \"q\""},
+             {"5q 1 FRONT 3 FRONT", "\"5q\" has the unknown unit \"q\""},
              {"O.5s 1 FRONT 3 FRONT", "\"O.5s\" is not a number"},
              {"1,500s 1 FRONT 3 FRONT", "the comma in \"1,500s\" is ambiguous"},
              {"-1s 1 FRONT 3 FRONT", "time \"-1s\" is not between"},

@@ -15,16 +15,14 @@ LIFTBENCH = os.environ["LIFTBENCH"]
 FRAME = struct.Struct("=IB3x8s")
 EXTENDED = 0x80000000
 
-# A lantern controller in a few lines that share nothing with liftbench. It never lights.
-OUTSIDER = """
-import json, os, socket, struct, time
-config = json.load(open(os.environ["LIFTBENCH_CONFIG"]))
-print(config["number"], config["controllers"], config["building"]["floors"], config["bitrate"])
-wires = socket.socket(socket.AF_CAN, socket.SOCK_RAW, socket.CAN_RAW)
-wires.bind((os.environ["LIFTBENCH_WIRES"],))
-while True:
-    wires.send(struct.pack("=IB3x8s", 0x80011400, 1, b""))
-    time.sleep(0.5)
+MANUAL = Path(__file__).resolve().parents[2] / "docs/benches.md"
+
+# Sends a wire on the bus, an echo on the wires, and DriveSpeed without the extended flag.
+MUDDLED = """
+while sleep 0.05; do
+    cansend $LIFTBENCH_BUS 00010A00#00; cansend $LIFTBENCH_WIRES 00000A01#00
+    cansend $LIFTBENCH_BUS 500#000002
+done
 """
 
 
@@ -127,14 +125,32 @@ def test_cansend_of_a_true_emergency_brake_stops_the_car():
     assert [frame for frame in traced if frame.startswith("00000500")][-1] == "00000500#000002"
 
 
-def test_a_program_with_only_raw_sockets_is_a_node():
-    Path("lantern.py").write_text(OUTSIDER)
-    Path("bench.yaml").write_text("nodes:\n  mine:\n    controllers: [LanternControl_Up]\n"
-                                  "    command: [/usr/bin/python3, lantern.py]\n")
-    run = start("exit.pass", "--bench", "bench.yaml")
-    output, errors = run.communicate()
+def test_the_manuals_node_passes_with_only_raw_sockets():
+    Path("mine.py").write_text(MANUAL.read_text().split("```python")[1].split("```")[0])
+    Path("up.pass").write_text("0s 0 FRONT 2 BACK\n")
+    Path("bench.yaml").write_text("nodes:\n  mine:\n    controllers: [CarPositionControl]\n"
+                                  "    command: [/usr/bin/python3, mine.py]\n")
+    output, errors = start("up.pass", "--bench", "bench.yaml").communicate()
     assert json.loads(output)["verdict"] == "pass"
-    assert "mine: 7 ['LanternControl_Up'] 8 250000" in errors
+    assert "mine: node 7 is ['CarPositionControl']" in errors
+
+
+def test_the_usual_slips_are_pointed_out():
+    Path("muddled.sh").write_text(MUDDLED)
+    Path("bench.yaml").write_text("nodes:\n  mine:\n    controllers: [Drive*, DoorControl_F*]\n"
+                                  "    command: [sh, muddled.sh]\n")
+    output, _ = start("exit.pass", "--bench", "bench.yaml", "--duration", "0.5s").communicate()
+    warnings = "\n".join(json.loads(output)["warnings"])
+    assert 'node "mine" sent Wire_DoorMotor_Front_Left on the bus' in warnings
+    assert "Wire_DoorMotor_Front_Right has the extended ID 00010A01" in warnings
+    assert "if that is DriveSpeed, it needs the extended flag" in warnings
+    assert 'node "mine" never wrote Wire_Drive (ID 00010800)' in warnings
+
+
+def test_the_guest_has_the_broadcast_manager_that_python_can_sends_periodic_frames_with():
+    with socket.socket(socket.AF_CAN, socket.SOCK_DGRAM, socket.CAN_BCM) as manager:
+        manager.connect(("vcan0",))
+        assert manager.proto == socket.CAN_BCM
 
 
 @pytest.mark.parametrize("command, message", [
@@ -226,6 +242,10 @@ def test_a_link_that_is_down_is_refused_and_one_that_drops_out_is_survived():
     result = finish(run, 3)
     assert monitors(result)[0] == "brake-commanded"
     assert result["realtime"]["lost_frames"] > 100
+
+
+def test_a_missing_adapter_is_not_made_up():
+    assert "can0: no such interface" in finish(start("--port", "can0"), 2)
 
 
 def test_runs_that_share_an_interface_go_one_at_a_time():

@@ -32,7 +32,8 @@ void add_bench_options(CLI::App& command, bench::Options& options) {
 void add_port_option(CLI::App& command, bench::Options& options) {
     command.add_option("--port", options.ports, "One more SocketCAN port; implies real time")
         ->type_name("IFACE")
-        ->allow_extra_args(false);
+        ->allow_extra_args(false)
+        ->take_all();
 }
 
 void add_bitrate_option(CLI::App& command, bench::Options& options) {
@@ -45,7 +46,8 @@ void add_run_options(CLI::App& command, bench::Options& options, RunOptions& run
     command
         .add_option("inputs", run.inputs,
                     "Passenger files or folders of them; by default a short demo")
-        ->type_name("FILE");
+        ->type_name("FILE")
+        ->take_all();
     add_bench_options(command, options);
     command
         .add_option("--seed", options.seed,
@@ -90,6 +92,7 @@ int dispatch(int argc, char** argv) {
     CLI::App app{"A CAN test bench for the firmware of a distributed lift.", "liftbench"};
     app.set_version_flag("--version", "liftbench " LIFTBENCH_VERSION);
     app.require_subcommand(1);
+    app.option_defaults()->take_last();
 
     bench::Options options;
     RunOptions run_options;

@@ -51,6 +51,12 @@ void check_trace_paths(const bench::Options& options, const RunOptions& run,
                        const std::vector<bench::RunSpec>& specs) {
     std::vector<std::string> taken{specs.front().name, options.building, options.bench};
     const auto claim = [&](const std::string& path) {
+        const std::string extension = lower(fs::path{path}.extension().string());
+        if (extension == ".pass" || extension == ".yaml" || extension == ".yml" ||
+            path.starts_with("--")) {
+            throw UserError{fmt::format("{} cannot be a trace; name a file for it, such as bus.log",
+                                        quote(path))};
+        }
         if (specs.size() > 1)
             throw UserError{"a trace holds one run; give one passenger file with it"};
         if (std::ranges::any_of(taken,

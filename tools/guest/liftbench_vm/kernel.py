@@ -14,7 +14,8 @@ from pathlib import Path
 from .errors import SetupError, require
 
 # Every module that the guest loads. Their dependencies follow, and a new list gets a new cache.
-MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay", "can-raw", "vcan")
+MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay",
+           "can-raw", "can-bcm", "vcan")
 
 META_PACKAGE = "linux-image-amd64"
 XZ_MAGIC = b"\xfd7zXZ\x00"
