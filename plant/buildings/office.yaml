@@ -1,0 +1,10 @@
+# A tall building with one door and a smooth drive.
+name: office
+floors: 20
+floor_height: 3.5m
+landings:
+  front: [1-20]
+bitrate: 500000
+drive:
+  fast: 2.5m/s
+  jerk: 1.5m/s3
