@@ -129,8 +129,8 @@ int dispatch(int argc, char** argv) {
         return app.exit(request);
     } catch (const CLI::ParseError& error) {
         if (argc == 1) std::fputs(app.help().c_str(), stderr);
-        throw UserError{vm.parsed() ? "write: liftbench vm [--host-clock] -- COMMAND ..."
-                                    : explain(app, error)};
+        throw UserError{explain(app, error) +
+                        (vm.parsed() ? "\n    liftbench vm [--host-clock] -- COMMAND ..." : "")};
     }
 
     try {
