@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -32,7 +33,7 @@ public:
     Time now() const { return now_; }
 
     /// When the next alarm is due, or `never`.
-    Time next_due();
+    Time next_due() const;
 
     /// Fires all that is due up to and including `limit`, and leaves the time there. With `never`
     /// it runs until nothing is set. Returns early once `stop` was called.
@@ -45,28 +46,16 @@ public:
 private:
     friend class Alarm;
 
-    struct Event {
-        Time time;
-        std::uint32_t rank;
-        std::uint32_t slot;
-        std::uint64_t generation;
-    };
-    struct Stamp {
-        std::pair<Time::rep, std::uint32_t> operator()(const Event& event) const {
-            return {event.time.count(), event.rank};
-        }
-    };
+    void add(Alarm& alarm);
+    void remove(Alarm& alarm);
+    void push(Alarm& alarm);
+    void rise(Alarm& alarm, std::size_t place);
+    void close_gap(std::size_t place);
 
-    /// An event stays queued when its alarm is moved, cancelled or destroyed, and is known to be
-    /// out of date by its generation.
-    struct Slot {
-        Alarm* alarm = nullptr;
-        std::uint64_t generation = 0;
-    };
-
-    EventQueue<Event, Stamp> queue_;
-    std::vector<Slot> slots_;
-    std::vector<std::uint32_t> free_slots_;
+    // Most alarms are set to be the very next, and never enter the heap.
+    Alarm* next_ = nullptr;  // if any, it is due before all of `heap_`
+    std::vector<Alarm*> heap_;
+    std::uint64_t settings_ = 0;
     Time now_{0};
     bool stopped_ = false;
 };
@@ -99,11 +88,22 @@ public:
 private:
     friend class Simulator;
 
+    bool before(const Alarm& other) const {
+        if (due_ != other.due_) return due_ < other.due_;
+        return rank_ != other.rank_ ? rank_ < other.rank_ : setting_ < other.setting_;
+    }
+
+    Time due_ = never;
+    std::uint32_t rank_;
+    std::uint64_t setting_ = 0;
+    std::size_t place_ = 0;  // in the heap
     Simulator& simulator_;
     std::function<void()> action_;
-    std::uint32_t rank_;
-    std::uint32_t slot_;
-    Time due_ = never;
 };
+
+inline Time Simulator::next_due() const {
+    if (next_ != nullptr) return next_->due_;
+    return heap_.empty() ? never : heap_.front()->due_;
+}
 
 }  // namespace liftbench::sim

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <gmock/gmock.h>
@@ -31,6 +33,40 @@ RC_GTEST_PROP(EventQueue, PopsByTimestampThenByInsertion, ()) {
         }
         RC_ASSERT(queue.size() == model.size());
     }
+}
+
+RC_GTEST_PROP(Simulator, FiresAlarmsAsAListSortedByTimeRankAndSettingWould, ()) {
+    using Setting = std::tuple<Time::rep, int, int>;
+    constexpr int count = 24;
+    Simulator simulator;
+    std::map<int, Setting> model;
+    std::vector<std::unique_ptr<Alarm>> alarms;
+    int settings = 0;
+    const auto move_some = [&] {
+        for (int moves = settings < 150 ? pick(0, 4) : 0; moves > 0; --moves) {
+            const int id = pick(0, count - 1);
+            const Time time = pick(0, 5) == 0 ? never : simulator.now() + Duration{pick(0, 6)};
+            Alarm& alarm = *alarms[static_cast<std::size_t>(id)];
+            if (time != alarm.due()) model[id] = {time.count(), id % 3, ++settings};
+            if (time == never) model.erase(id);
+            alarm.set(time);
+        }
+    };
+    const auto fire = [&](int id) {
+        RC_ASSERT(model.contains(id));
+        for (const auto& [other, setting] : model) RC_ASSERT(model[id] <= setting);
+        RC_ASSERT(simulator.now().count() == std::get<0>(model[id]));
+        model.erase(id);
+        move_some();
+    };
+    alarms.reserve(count);
+    for (int id = 0; id < count; ++id) {
+        alarms.push_back(std::make_unique<Alarm>(
+            simulator, Phase::nodes, [&, id] { fire(id); }, static_cast<std::uint16_t>(id % 3)));
+    }
+    for (int i = 0; i < 8; ++i) move_some();
+    simulator.run_until(never);
+    RC_ASSERT(model.empty());
 }
 
 class Alarms : public testing::Test {
