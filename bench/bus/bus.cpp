@@ -11,6 +11,9 @@ namespace {
 
 constexpr int cache_bits = 12;
 
+/// A route has a bit for so many endpoints or watchers. Any others get every frame.
+constexpr std::size_t route_bits = 64;
+
 /// The flag and its delimiter. All endpoints see an error at once, so their flags coincide.
 constexpr int error_frame_bits = 6 + 8;
 
@@ -27,29 +30,57 @@ std::size_t cache_slot(const Frame& frame) {
 /// No fault touches a wire, even where it must travel on the bus.
 bool is_known_wire(FrameId id) { return is_wire(id) && find_type(id) != nullptr; }
 
+template <typename Each, typename Wants>
+std::uint64_t bits_of(const std::vector<Each*>& all, const Wants& wants) {
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < std::min(all.size(), route_bits); ++i)
+        bits |= wants(*all[i]) ? std::uint64_t{1} << i : 0;
+    return bits;
+}
+
+template <typename Each, typename Visit>
+void for_each_of(const std::vector<Each*>& all, std::uint64_t bits, const Visit& visit) {
+    for (; bits != 0; bits &= bits - 1) visit(*all[static_cast<unsigned>(std::countr_zero(bits))]);
+    for (std::size_t i = route_bits; i < all.size(); ++i) visit(*all[i]);
+}
+
 }  // namespace
 
 Bus::Bus(sim::Simulator& simulator, std::uint32_t bitrate)
     : simulator_{simulator},
       bitrate_{bitrate},
-      times_(std::size_t{1} << cache_bits),
+      routes_(std::size_t{1} << cache_bits),
       confinement_{simulator, bitrate, [this](const BusError& error) { tell_error(error); }},
       delays_{simulator},
       arbitration_{simulator, sim::Phase::arbitration, [this] { arbitrate(); }},
       end_of_frame_{simulator, sim::Phase::delivery, [this] { end_frame(); }},
-      release_{simulator, sim::Phase::delivery, [this] { release(); }} {}
+      release_{simulator, sim::Phase::delivery, [this] { release(); }} {
+    set_may_hold_back(false);
+}
 
 EndpointIndex Bus::connect(Endpoint& endpoint) {
     endpoints_.push_back(&endpoint);
     confinement_.add_endpoint();
     endpoint.attach(*this);
+    wants_changed();
     request_arbitration();
     return endpoints_.size() - 1;
+}
+
+void Bus::watch(BusWatcher& watcher) {
+    watchers_.push_back(&watcher);
+    wants_changed();
+}
+
+void Bus::measure_with(LatencyMeter& meter) {
+    meter_ = &meter;
+    set_may_hold_back(true);
 }
 
 void Bus::begin_delay(const Delay& delay) {
     delays_.begin(delay);
     delaying_ = true;
+    set_may_hold_back(true);
 }
 
 void Bus::set_powered(EndpointIndex endpoint, bool powered) {
@@ -80,7 +111,15 @@ SendLosses Bus::losses() const {
 }
 
 void Bus::request_arbitration() {
-    if (!busy_) arbitration_.set_no_later_than(simulator_.now());
+    if (busy_) return;
+    arbitration_.set_no_later_than(simulator_.now());
+    set_takes_requests(false);
+}
+
+inline void Bus::set_busy(bool busy) {
+    busy_ = busy;
+    set_takes_requests(!busy);
+    if (arbitration_.pending()) arbitration_.cancel();
 }
 
 bool Bus::hold_back(Endpoint& sender, const Frame& frame) {
@@ -100,17 +139,18 @@ void Bus::carry_in(const Frame& frame) {
     const Fate fate = std::min(decide_fate(sender, frame), Fate::dropped);
     ++totals_.frames;
     totals_.dropped += fate == Fate::dropped ? 1 : 0;
-    totals_.busy += frame_time(frame);
-    owed_ += frame_time(frame);
-    if (!std::exchange(busy_, true)) {
-        arbitration_.cancel();
+    const Route route = route_of(frame);
+    totals_.busy += route.time;
+    owed_ += route.time;
+    if (!busy_) {
+        set_busy(true);
         release_.set_after(std::exchange(owed_, Duration{0}));
     }
-    for (BusWatcher* watcher : watchers_) watcher->frame_ended(sender, frame, fate);
-    if (fate == Fate::delivered) deliver(sender, frame);
+    tell_watchers(sender, route, fate);
+    if (fate == Fate::delivered) deliver(sender, route);
 }
 
-Fate Bus::decide_fate(EndpointIndex sender, const Frame& frame) {
+inline Fate Bus::decide_fate(EndpointIndex sender, const Frame& frame) {
     Fate fate = Fate::delivered;
     if (rules_.empty() || is_known_wire(frame.id)) return fate;
     for (BusRule* rule : rules_) fate = std::max(fate, rule->fate(sender, frame));
@@ -125,31 +165,42 @@ void Bus::abort_send() {
     confinement_.frame_cut_short(sender_);
 }
 
+inline bool Bus::find_winner() {
+    Endpoint::Bid best = Endpoint::no_offer;
+    EndpointIndex place = 0;
+    for (const Endpoint* endpoint : endpoints_) {
+        if (Endpoint::Bid bid = endpoint->bid(); bid < best) {
+            if (bid == Endpoint::ask_for_offer) bid = ask(place);
+            if (bid < best && (!confinement_.troubled() || may_send(place))) {
+                best = bid;
+                sender_ = place;
+            }
+        }
+        ++place;
+    }
+    return best != Endpoint::no_offer;
+}
+
+Endpoint::Bid Bus::ask(EndpointIndex endpoint) const {
+    const Frame* offer = endpoints_[endpoint]->offer();
+    return offer == nullptr ? Endpoint::no_offer : Endpoint::bid_of(offer->id.arbitration_key());
+}
+
 void Bus::arbitrate() {
     const bool troubled = confinement_.troubled();
-    const Frame* best = nullptr;
-    std::uint32_t best_key = 0;
-    for (EndpointIndex i = 0; i < endpoints_.size(); ++i) {
-        const Frame* offer = endpoints_[i]->offer();
-        if (offer == nullptr) continue;
-        const std::uint32_t key = offer->id.arbitration_key();
-        if ((best != nullptr && key >= best_key) || (troubled && !may_send(i))) continue;
-        best = offer;
-        best_key = key;
-        sender_ = i;
-    }
-    if (best == nullptr) {
+    if (!find_winner()) {
+        set_takes_requests(true);
         if (delaying_) fall_idle();
         // Whatever the meter still waits for, its sender has given up.
         if (meter_ != nullptr && !delaying_ && !troubled) meter_->forget_all();
         return;
     }
-    busy_ = true;
-    on_wire_ = {*best, frame_time(*best)};
-    arbitration_.cancel();
-    end_of_frame_.set_after(on_wire_.time);
+    set_busy(true);
+    Endpoint& sender = *endpoints_[sender_];
+    on_wire_ = route_of(*sender.offer());
+    end_of_frame_.set(simulator_.now() + on_wire_.time);
     if (troubled) confinement_.bus_taken();
-    endpoints_[sender_]->send_started();
+    sender.send_started();
     if (physical_ == nullptr) return;
     early_fate_ = decide_fate(sender_, on_wire_.frame);
     if (early_fate_ == Fate::delivered) physical_->receive(on_wire_.frame);
@@ -165,6 +216,7 @@ bool Bus::may_send(EndpointIndex endpoint) {
 void Bus::fall_idle() {
     if (!delays_.idle()) return;
     delaying_ = false;
+    set_may_hold_back(meter_ != nullptr);
     for (BusWatcher* watcher : watchers_) watcher->delays_over();
 }
 
@@ -173,37 +225,44 @@ void Bus::end_frame() {
     Endpoint& sender = *endpoints_[sender_];
     const Fate fate = physical_ != nullptr ? early_fate_ : decide_fate(sender_, frame);
     totals_.busy += on_wire_.time;
-    if (fate == Fate::destroyed) {
-        // The frame's own time included the intermission, which now follows the error frame.
-        begin_error_frame(error_frame_bits);
-        if (meter_ != nullptr) meter_->handed_back(sender, frame.id);
-        sender.send_ended(SendResult::failed);
-        confinement_.frame_destroyed(sender_);
-        return;
-    }
+    if (fate == Fate::destroyed) return destroy_frame();
     ++totals_.frames;
     totals_.dropped += fate == Fate::dropped ? 1 : 0;
     if (meter_ != nullptr) meter_->ended(sender, frame.id, simulator_.now());
-    for (BusWatcher* watcher : watchers_) watcher->frame_ended(sender_, frame, fate);
+    tell_watchers(sender_, on_wire_, fate);
 
     sender.send_ended(SendResult::sent);
-    if (fate == Fate::delivered) deliver(sender_, frame);
+    if (fate == Fate::delivered) deliver(sender_, on_wire_);
     if (confinement_.troubled()) confinement_.frame_sent(sender_);
     if (delaying_) delays_.sent(sender, frame.id);
     release();
 }
 
-void Bus::deliver(EndpointIndex sender, const Frame& frame) {
-    if (!confinement_.troubled() && physical_ == nullptr) {
-        const Endpoint* const own = endpoints_[sender];
-        for (Endpoint* endpoint : endpoints_) {
-            if (endpoint != own) endpoint->receive(frame);
-        }
+void Bus::destroy_frame() {
+    // The frame's own time included the intermission, which now follows the error frame.
+    begin_error_frame(error_frame_bits);
+    if (meter_ != nullptr) meter_->handed_back(*endpoints_[sender_], on_wire_.frame.id);
+    endpoints_[sender_]->send_ended(SendResult::failed);
+    confinement_.frame_destroyed(sender_);
+}
+
+// Whoever began to listen while the frame was on the wire is not in its route.
+inline void Bus::tell_watchers(EndpointIndex sender, const Route& route, Fate fate) {
+    const std::uint64_t bits = route.era == era_ ? route.watchers : route_of(route.frame).watchers;
+    for_each_of(watchers_, bits,
+                [&](BusWatcher& watcher) { watcher.frame_ended(sender, route.frame, fate); });
+}
+
+inline void Bus::deliver(EndpointIndex sender, const Route& route) {
+    if (route.era == era_ && !confinement_.troubled() && physical_ == nullptr &&
+        sender < route_bits) {
+        for_each_of(endpoints_, route.endpoints & ~(std::uint64_t{1} << sender),
+                    [&](Endpoint& endpoint) { endpoint.receive(route.frame); });
         return;
     }
     for (EndpointIndex i = 0; i < endpoints_.size(); ++i) {
         if (i != sender && endpoints_[i] != physical_ && counters(i).state() != ErrorState::bus_off)
-            endpoints_[i]->receive(frame);
+            endpoints_[i]->receive(route.frame);
     }
 }
 
@@ -214,10 +273,12 @@ void Bus::begin_error_frame(int bits) {
     release_.set_after(time);
 }
 
-void Bus::release() {
+inline void Bus::release() {
     if (owed_ > Duration{0}) return release_.set_after(std::exchange(owed_, Duration{0}));
     busy_ = false;
     if (confinement_.troubled()) confinement_.bus_freed(sender_);
+    // With nothing else to happen at this instant, the queue would only hand the turn back.
+    if (simulator_.next_due() > simulator_.now() && !simulator_.stopped()) return arbitrate();
     request_arbitration();
 }
 
@@ -227,10 +288,17 @@ void Bus::tell_error(const BusError& error) {
     for (BusWatcher* watcher : watchers_) watcher->bus_error(error);
 }
 
-Duration Bus::frame_time(const Frame& frame) {
-    Timed& cached = times_[cache_slot(frame)];
-    if (cached.frame != frame) cached = {frame, bit_times(frame_bits(frame), bitrate_)};
-    return cached.time;
+inline const Bus::Route& Bus::route_of(const Frame& frame) {
+    Route& route = routes_[cache_slot(frame)];
+    if (route.frame != frame || route.era != era_) work_out(route, frame);
+    return route;
+}
+
+[[gnu::noinline]] void Bus::work_out(Route& route, const Frame& frame) const {
+    route = {frame, bit_times(frame_bits(frame), bitrate_),
+             bits_of(endpoints_, [&](const Endpoint& each) { return each.wants(frame.id); }),
+             bits_of(watchers_, [&](const BusWatcher& each) { return each.watches(frame.id); }),
+             era_};
 }
 
 }  // namespace liftbench::bench

@@ -36,6 +36,9 @@ public:
     virtual void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) = 0;
     virtual void bus_error(const BusError& /*error*/) {}
 
+    /// False if `frame_ended` would always ignore this ID. The bus may then leave it out.
+    virtual bool watches(FrameId /*id*/) const { return true; }
+
     /// Every frame as its sender hands it over, but only from the start of a delay until the bus
     /// has caught up, which `delays_over` tells.
     virtual void frame_queued(EndpointIndex /*sender*/, const Frame& /*frame*/) {}
@@ -63,8 +66,8 @@ public:
 
     EndpointIndex connect(Endpoint& endpoint);
     void add_rule(BusRule& rule) { rules_.push_back(&rule); }
-    void watch(BusWatcher& watcher) { watchers_.push_back(&watcher); }
-    void measure_with(LatencyMeter& meter) { meter_ = &meter; }
+    void watch(BusWatcher& watcher);
+    void measure_with(LatencyMeter& meter);
 
     /// This endpoint is a real bus. It gets each frame as that starts, with its fate decided, so
     /// that the frame's time is not paid twice.
@@ -89,25 +92,36 @@ public:
     void reset_totals();
 
 private:
-    struct Timed {
+    /// What is worked out once for a frame that comes again and again.
+    struct Route {
         Frame frame;
         Duration time{0};
+        std::uint64_t endpoints = 0;  ///< a bit for each that wants it
+        std::uint64_t watchers = 0;
+        std::uint64_t era = 0;
     };
 
     void request_arbitration() override;
     bool hold_back(Endpoint& sender, const Frame& frame) override;
     void abort_send() override;
+    void wants_changed() override { ++era_; }
+    void set_busy(bool busy);
     void arbitrate();
+    Endpoint::Bid ask(EndpointIndex endpoint) const;
+    bool find_winner();
     bool may_send(EndpointIndex endpoint);
     void fall_idle();
     void end_frame();
     Fate decide_fate(EndpointIndex sender, const Frame& frame);
     EndpointIndex place_of(const Endpoint& endpoint) const;
-    void deliver(EndpointIndex sender, const Frame& frame);
+    void tell_watchers(EndpointIndex sender, const Route& route, Fate fate);
+    void deliver(EndpointIndex sender, const Route& route);
+    void destroy_frame();
     void begin_error_frame(int bits);
     void release();
     void tell_error(const BusError& error);
-    Duration frame_time(const Frame& frame);
+    const Route& route_of(const Frame& frame);
+    void work_out(Route& route, const Frame& frame) const;
     SendLosses losses() const;
 
     sim::Simulator& simulator_;
@@ -116,11 +130,12 @@ private:
     std::vector<BusRule*> rules_;
     std::vector<BusWatcher*> watchers_;
     LatencyMeter* meter_ = nullptr;
-    std::vector<Timed> times_;  // a cache, by a hash of the frame
+    std::vector<Route> routes_;  // a cache, by a hash of the frame
+    std::uint64_t era_ = 1;      // a route of an earlier one is out of date
 
     bool busy_ = false;
     bool delaying_ = false;
-    Timed on_wire_;
+    Route on_wire_;
     EndpointIndex sender_ = 0;
     Endpoint* physical_ = nullptr;
     Fate early_fate_ = Fate::delivered;

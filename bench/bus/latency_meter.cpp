@@ -15,20 +15,30 @@ std::uint32_t frames_lost_by(const Endpoint& sender) {
 
 void LatencyMeter::handed_over(const Endpoint& sender, FrameId id, Time now) {
     settle_latest();
-    if (lanes_.size() == most_ids && !lanes_.contains(id.raw())) return;
-    Lane& lane = lanes_[id.raw()];
-    lane.figures.id = id;
-    if (std::exchange(lane.era, era_) != era_) lane.waiting.clear();
-    lane.waiting.push_back({&sender, now});
-    note_latest(lane, sender);
+    Lane* lane = find(id);
+    if (lane == nullptr) lane = open_lane(id);
+    if (lane == nullptr) return;
+    if (std::exchange(lane->era, era_) != era_ && !lane->waiting.empty()) lane->waiting.clear();
+    lane->waiting.push_back({&sender, now});
+    note_latest(*lane, sender);
+}
+
+inline LatencyMeter::Lane* LatencyMeter::find(FrameId id) {
+    const std::uint32_t slot = slots_.find(id);
+    return slot == IdSlots::none ? nullptr : lanes_[slot - 1].get();
+}
+
+[[gnu::noinline]] LatencyMeter::Lane* LatencyMeter::open_lane(FrameId id) {
+    if (lanes_.size() == most_ids) return nullptr;
+    slots_.add(id);
+    return lanes_.emplace_back(std::make_unique<Lane>(Lane{{id}})).get();
 }
 
 void LatencyMeter::handed_back(const Endpoint& sender, FrameId id) {
     settle_latest();
-    const auto found = lanes_.find(id.raw());
-    if (found == lanes_.end()) return;
-    Lane& lane = found->second;
-    if (!lane.waiting.empty() && lane.waiting.back().sender == &sender) note_latest(lane, sender);
+    Lane* lane = find(id);
+    if (lane != nullptr && !lane->waiting.empty() && lane->waiting.back().sender == &sender)
+        note_latest(*lane, sender);
 }
 
 void LatencyMeter::note_latest(Lane& lane, const Endpoint& sender) {
@@ -37,7 +47,7 @@ void LatencyMeter::note_latest(Lane& lane, const Endpoint& sender) {
 }
 
 // If the latest frame was refused, or it and another became one, its sender's queue did not grow.
-void LatencyMeter::settle_latest() {
+inline void LatencyMeter::settle_latest() {
     Lane* lane = std::exchange(latest_, nullptr);
     if (lane != nullptr && frames_lost_by(*lane->waiting.back().sender) != losses_before_latest_)
         lane->waiting.pop_back();
@@ -45,15 +55,16 @@ void LatencyMeter::settle_latest() {
 
 void LatencyMeter::ended(const Endpoint& sender, FrameId id, Time now) {
     settle_latest();
-    const auto found = lanes_.find(id.raw());
-    if (found == lanes_.end() || found->second.era != era_) return;
-    Lane& lane = found->second;
-    const auto oldest = std::ranges::find(lane.waiting, &sender, &Waiting::sender);
-    if (oldest == lane.waiting.end()) return;
-    const Duration took = now - oldest->since;
-    if (oldest == lane.waiting.begin()) {
+    Lane* const found = find(id);
+    if (found == nullptr || found->era != era_ || found->waiting.empty()) return;
+    Lane& lane = *found;
+    Duration took = now - lane.waiting.front().since;
+    if (lane.waiting.front().sender == &sender) {
         lane.waiting.pop_front();  // much the quicker
     } else {
+        const auto oldest = std::ranges::find(lane.waiting, &sender, &Waiting::sender);
+        if (oldest == lane.waiting.end()) return;
+        took = now - oldest->since;
         lane.waiting.erase(oldest);
     }
     ++lane.figures.frames;
@@ -65,19 +76,19 @@ void LatencyMeter::ended(const Endpoint& sender, FrameId id, Time now) {
 
 void LatencyMeter::forget(const Endpoint& sender) {
     settle_latest();
-    for (auto& [id, lane] : lanes_)
-        std::erase_if(lane.waiting, [&](const Waiting& frame) { return frame.sender == &sender; });
+    for (const auto& lane : lanes_)
+        std::erase_if(lane->waiting, [&](const Waiting& frame) { return frame.sender == &sender; });
 }
 
 void LatencyMeter::restart(Time now) {
     origin_ = now;
-    for (auto& [id, lane] : lanes_) lane.figures = {lane.figures.id};
+    for (const auto& lane : lanes_) lane->figures = {lane->figures.id};
 }
 
 std::vector<Latency> LatencyMeter::latencies() const {
     std::vector<Latency> all;
-    for (const auto& [id, lane] : lanes_) {
-        if (lane.figures.frames > 0) all.push_back(lane.figures);
+    for (const auto& lane : lanes_) {
+        if (lane->figures.frames > 0) all.push_back(lane->figures);
     }
     std::ranges::sort(all, {}, [](const Latency& each) { return each.id.arbitration_key(); });
     return all;

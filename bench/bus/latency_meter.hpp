@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <unordered_map>
+#include <memory>
 #include <vector>
 
+#include <liftbench/bench/bus/id_slots.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
 #include <liftbench/can_db/core/time.hpp>
 
@@ -54,10 +55,13 @@ private:
         std::uint64_t era = 0;  // `waiting` is void unless this is the present one
     };
 
+    Lane* find(FrameId id);
+    Lane* open_lane(FrameId id);
     void note_latest(Lane& lane, const Endpoint& sender);
     void settle_latest();
 
-    std::unordered_map<std::uint32_t, Lane> lanes_;
+    IdSlots slots_;
+    std::vector<std::unique_ptr<Lane>> lanes_;
     std::uint64_t era_ = 0;
     Time origin_{0};
     Lane* latest_ = nullptr;

@@ -94,11 +94,19 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*f
     const MessageInfo* message = messages_.find_on_network(frame.id);
     if (message == nullptr) return;
     Watch& watch = watches_[messages_.row(*message)];
-    if (frame != watch.checked) check_form(*message, frame, rig_.endpoint_name(sender));
+    if (frame != watch.checked || sender != watch.sender)
+        return check_frame(sender, *message, frame);
+    if (!watch.timed_at_queue) end_gap(*message, watch);
+}
+
+[[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
+                                                const Frame& frame) {
+    Watch& watch = watches_[messages_.row(message)];
+    if (frame != watch.checked) check_form(message, frame, rig_.endpoint_name(sender));
 
     if (!watch.sender) watch.sender = sender;
     if (sender != *watch.sender) {
-        if (message->type->type == Type::emergency_brake ||
+        if (message.type->type == Type::emergency_brake ||
             !watch.wrong_sender.claim(findings_.grace().holds()))
             return;
         findings_.report_service(
@@ -107,7 +115,7 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*f
                         rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender)));
         return;
     }
-    if (!watch.timed_at_queue) end_gap(*message, watch);
+    if (!watch.timed_at_queue) end_gap(message, watch);
 }
 
 void BusContract::frame_queued(EndpointIndex sender, const Frame& frame) {
@@ -123,7 +131,7 @@ void BusContract::delays_over() {
     for (Watch& watch : watches_) watch.timed_at_queue = false;
 }
 
-void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
+inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
     if (watch.longest_gap == never) return;
     const Time now = rig_.simulator().now();
     if (now > watch.deadline) report_gap(message, watch);

@@ -45,6 +45,7 @@ private:
     };
 
     void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    void check_frame(EndpointIndex sender, const MessageInfo& message, const Frame& frame);
     void frame_queued(EndpointIndex sender, const Frame& frame) override;
     void delays_over() override;
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;

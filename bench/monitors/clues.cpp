@@ -59,6 +59,10 @@ void Clues::warn_of_idle_motors() const {
     }
 }
 
+bool Clues::watches(FrameId id) const {
+    return !id.is_extended() || is_wire(id) || type_of(id) == Type::desired_floor;
+}
+
 void Clues::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {
     const FrameId meant = FrameId::extended(frame.id.number());
     const MessageInfo* message = rig_.messages().find(meant);

@@ -24,6 +24,7 @@ public:
     void warn_of_idle_motors() const;
 
 private:
+    bool watches(FrameId id) const override;
     void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
     void wire_stray(const Frame& frame) override;
     void warn_once(FrameId id, const std::string& text);

@@ -29,6 +29,7 @@ private:
         bool dead = false;
     };
 
+    bool watches(FrameId id) const override { return type_of(id) == Type::node_status; }
     void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
     void bus_error(const BusError& error) override;
     Seen& seen(NodeIndex node);

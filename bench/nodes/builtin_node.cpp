@@ -94,6 +94,7 @@ void BuiltinNode::fall_silent() {
     firmware_.reset();
     wanted_.reset();
     wants_other_ids_ = false;
+    wants_changed();
     wire_changes_.clear();
     speed_ = {};
     alarm_.cancel();
@@ -106,15 +107,19 @@ void BuiltinNode::set_clock_drift(std::int32_t ppm) {
     if (firmware_) request_poll();
 }
 
+bool BuiltinNode::wants(FrameId id) const {
+    const std::uint32_t number = network_number(id);
+    return number < network_ids ? wanted_[number] : wants_other_ids_;
+}
+
 void BuiltinNode::receive(const Frame& frame) {
-    const std::uint32_t number = network_number(frame.id);
-    if (!(number < network_ids ? wanted_[number] : wants_other_ids_)) return;
-    update_wires();
+    if (!wants(frame.id)) return;
+    if (wires_may_have_changed()) update_wires();
     firmware_->frame_received(frame, clock());
 }
 
 void BuiltinNode::sent(const Frame& frame) {
-    update_wires();
+    if (wires_may_have_changed()) update_wires();
     firmware_->frame_sent(frame, clock());
 }
 
@@ -145,6 +150,8 @@ void BuiltinNode::request_poll() {
 }
 
 void BuiltinNode::listen(FrameId id) {
+    if (wants(id)) return;
+    wants_changed();
     if (network_number(id) < network_ids) {
         wanted_.set(network_number(id));
     } else if (!is_wire(id)) {
@@ -161,7 +168,7 @@ void BuiltinNode::poll() {
     }
     if (std::exchange(polled_at_, simulator_.now()) != simulator_.now()) polls_at_instant_ = 0;
     ++polls_at_instant_;
-    update_wires();
+    if (wires_may_have_changed()) update_wires();
     const Time deadline = clock_.when_it_reads(firmware_->poll(clock()));
     alarm_.set_no_later_than(std::max(deadline, simulator_.now() + least_pause));
 }
@@ -171,6 +178,10 @@ void BuiltinNode::update_wires() {
         const Frame present = wires_.present_speed();
         if (std::exchange(speed_, present) != present) firmware_->wire_changed(present, clock());
     }
+    if (!wire_changes_.empty()) pass_on_wire_changes();
+}
+
+[[gnu::noinline]] void BuiltinNode::pass_on_wire_changes() {
     // NOLINTNEXTLINE(modernize-loop-convert): the firmware's writes may add to the list
     for (std::size_t i = 0; i < wire_changes_.size(); ++i) {
         const Frame value = wire_changes_[i];

@@ -16,8 +16,8 @@ namespace liftbench::bench {
 std::unique_ptr<firmware::Firmware> make_reference_firmware();
 
 /// A node whose firmware runs inside the bench, on the simulator's clock.
-class BuiltinNode final : public Node,
-                          private QueuedEndpoint,
+class BuiltinNode final : private QueuedEndpoint,
+                          public Node,
                           private WireLink,
                           private firmware::Host {
 public:
@@ -38,6 +38,7 @@ public:
 private:
     static constexpr std::size_t network_ids = 0x10000;
 
+    bool wants(FrameId id) const override;
     void receive(const Frame& frame) override;
     void sent(const Frame& frame) override;
     void wire_changed(const Frame& value) override;
@@ -52,7 +53,9 @@ private:
     std::unique_ptr<firmware::Firmware> make_firmware();
     void fall_silent();
     void poll();
+    bool wires_may_have_changed() const { return has_speed_wire_ || !wire_changes_.empty(); }
     void update_wires();
+    void pass_on_wire_changes();
 
     const NodeSpec& spec_;
     NodeIndex index_;
@@ -66,13 +69,13 @@ private:
     std::optional<std::string> failure_;
     NodeClock clock_;
     unsigned starts_ = 0;
-    std::bitset<network_ids> wanted_;
-    bool wants_other_ids_ = false;
     std::vector<Frame> wire_changes_;
     Frame speed_;
     Time polled_at_ = never;
     int polls_at_instant_ = 0;
     sim::Alarm alarm_;
+    bool wants_other_ids_ = false;
+    std::bitset<network_ids> wanted_;
 };
 
 }  // namespace liftbench::bench

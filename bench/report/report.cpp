@@ -45,6 +45,8 @@ public:
         now_ = entry.time;
         if (now_ - window_.from > load_window) close_window();
         if (slices_.full()) begin_slice();
+        if (const auto* sent = std::get_if<recorded::BusFrame>(&entry.what))
+            return take(entry, *sent);
         std::visit([&](const auto& what) { this->take(entry, what); }, entry.what);
     }
 
@@ -179,9 +181,12 @@ Time write_report(RecordingReader& reader, const ReportSink& sink, const ReportO
         throw UserError{"the header of this recording is damaged: it has no bit rate"};
     sink(page_beginning(ReportPage::run));
     ReportWriter writer{reader.header(), sink};
-    for (std::size_t count = 1; const auto entry = reader.next(); ++count) {
-        writer.add(*entry);
-        if (count % 65536 == 0) options.meanwhile();
+    std::size_t count = 0;
+    for (auto entries = reader.next_entries(); !entries.empty(); entries = reader.next_entries()) {
+        for (const recorded::Entry& entry : entries) {
+            writer.add(entry);
+            if (++count % 65536 == 0) options.meanwhile();
+        }
     }
     return writer.finish(reader.ending(), options.result_json);
 }

@@ -29,11 +29,9 @@ std::string type_member(const MessageType& type) {
 }  // namespace
 
 ReportTraffic::Id& ReportTraffic::of(FrameId id) {
-    if (const auto found = slots_.find(id.raw()); found != slots_.end()) return ids_[found->second];
-    if (slots_.size() >= most_ids && find_type(id) == nullptr) return ids_.front();
-    const auto slot = static_cast<std::uint32_t>(ids_.size());
-    slots_[id.raw()] = slot;
-    return ids_.emplace_back(Id{slot});
+    if (const std::uint32_t slot = slots_.find(id); slot != IdSlots::none) return ids_[slot];
+    if (slots_.ids().size() >= most_ids && find_type(id) == nullptr) return ids_.front();
+    return ids_.emplace_back(Id{slots_.add(id)});
 }
 
 ReportTraffic::Id& ReportTraffic::count(Time time, const recorded::BusFrame& sent) {
@@ -72,11 +70,11 @@ std::string ReportTraffic::json(const recorded::Header& header,
         if (const std::optional<Duration>& bound = bounds[table.row(message)])
             members(message.id) += fmt::format(R"(,"bound":{})", to_seconds(*bound));
     }
-    for (const auto& [id, slot] : slots_) {
-        const Id& seen = ids_[slot];
-        members(FrameId::from_raw(id)) += fmt::format(
-            R"(,"frames":{},"dropped":{},"gap":{},"gapAt":{})", seen.frames, seen.dropped,
-            to_seconds(seen.longest_gap), to_seconds(seen.longest_gap_at));
+    for (const FrameId id : slots_.ids()) {
+        const Id& seen = ids_[slots_.find(id)];
+        members(id) += fmt::format(R"(,"frames":{},"dropped":{},"gap":{},"gapAt":{})", seen.frames,
+                                   seen.dropped, to_seconds(seen.longest_gap),
+                                   to_seconds(seen.longest_gap_at));
     }
     for (const Latency& latency : latencies) {
         members(latency.id) +=

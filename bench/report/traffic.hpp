@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include <liftbench/bench/bus/id_slots.hpp>
 #include <liftbench/bench/results/recording.hpp>
 
 namespace liftbench::bench {
@@ -43,7 +43,7 @@ public:
 
 private:
     std::vector<Id> ids_{1};
-    std::unordered_map<std::uint32_t, std::uint32_t> slots_;
+    IdSlots slots_;
 };
 
 }  // namespace liftbench::bench

@@ -26,6 +26,7 @@ public:
     /// Throws UserError if the file cannot be opened.
     Recorder(const std::filesystem::path& path, const RunSpec& spec);
 
+    bool wants_frames() const override { return false; }  // it watches the bus itself
     void powering(Rig& rig) override;
     void started(Rig& rig) override;
     using Observer::bus_error;

@@ -184,44 +184,53 @@ std::optional<Entry> restore(const Event& event, const std::vector<recorded::Nod
     return std::nullopt;
 }
 
-std::optional<Entry> restore(Time time, int kind, const Frame& frame, EndpointIndex sender) {
-    switch (kind) {
-    case Batch::DELIVERED: return Entry{time, recorded::BusFrame{frame, sender, true}};
-    case Batch::DROPPED: return Entry{time, recorded::BusFrame{frame, sender, false}};
-    case Batch::WIRE: return Entry{time, recorded::WireValue{frame}};
-    case Batch::WIRE_REST: return Entry{time, recorded::WireValue{frame, true}};
-    default: return std::nullopt;
+/// Makes the entry in its place, since moving one costs more than all the rest.
+void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
+                 std::vector<Entry>& entries) {
+    const auto fill = [&](Frame& frame) {
+        frame.id = FrameId::from_raw(batch.id(row));
+        frame.length = static_cast<std::uint8_t>(bytes.size());
+        for (std::size_t i = 0; i < bytes.size(); ++i)
+            frame.data[i] = static_cast<std::uint8_t>(bytes[i]);
+    };
+    const Batch::Kind kind = batch.kind(row);
+    if (kind == Batch::DELIVERED || kind == Batch::DROPPED) {
+        Entry& entry = entries.emplace_back();
+        entry.time = time;
+        auto& sent = std::get<recorded::BusFrame>(entry.what);
+        fill(sent.frame);
+        sent.sender = batch.sender(row);
+        sent.delivered = kind == Batch::DELIVERED;
+    } else if (kind == Batch::WIRE || kind == Batch::WIRE_REST) {
+        recorded::WireValue wire{.at_rest = kind == Batch::WIRE_REST};
+        fill(wire.value);
+        entries.push_back({time, wire});
     }
 }
 
-std::vector<Entry> restore(const Batch& batch, const std::vector<recorded::Node>& nodes) {
+void restore(const Batch& batch, const std::vector<recorded::Node>& nodes,
+             std::vector<Entry>& entries) {
     const int rows = batch.kind_size();
     require_sound(batch.delta_ns_size() == rows && batch.id_size() == rows &&
                   batch.sender_size() == rows && batch.length_size() == rows);
-    std::vector<Entry> entries;
-    const auto keep = [&](std::optional<Entry> entry) {
-        if (entry) entries.push_back(std::move(*entry));
-    };
     auto event = batch.events().begin();
     std::string_view data = batch.data();
     Time time{0};
     for (int row = 0;; ++row) {
-        for (; event != batch.events().end() && std::cmp_equal(event->rows_before(), row); ++event)
-            keep(restore(*event, nodes));
+        for (; event != batch.events().end() && std::cmp_equal(event->rows_before(), row);
+             ++event) {
+            if (auto entry = restore(*event, nodes)) entries.push_back(std::move(*entry));
+        }
         if (row == rows) break;
 
-        Frame frame{FrameId::from_raw(batch.id(row))};
         const std::size_t length = batch.length(row);
-        require_sound(length <= std::min(frame.data.size(), data.size()) &&
+        require_sound(length <= std::min(sizeof(Payload), data.size()) &&
                       std::cmp_less_equal(batch.delta_ns(row), (never - time).count()));
-        frame.length = static_cast<std::uint8_t>(length);
-        std::copy_n(data.begin(), length, frame.data.begin());
-        data.remove_prefix(length);
         time += Duration{batch.delta_ns(row)};
-        keep(restore(time, batch.kind(row), frame, batch.sender(row)));
+        restore_row(batch, row, time, data.substr(0, length), entries);
+        data.remove_prefix(length);
     }
     require_sound(event == batch.events().end() && data.empty());
-    return entries;
 }
 
 Entry restore(const recording::End& end) {
@@ -266,8 +275,18 @@ RecordingReader::RecordingReader(std::istream& input, const std::string& file, P
 }
 
 std::optional<Entry> RecordingReader::next() {
+    if (!fill()) return std::nullopt;
+    return std::move(entries_[given_++]);
+}
+
+std::span<Entry> RecordingReader::next_entries() {
+    if (!fill()) return {};
+    return std::span{entries_}.subspan(std::exchange(given_, entries_.size()));
+}
+
+bool RecordingReader::fill() {
     while (given_ == entries_.size()) {
-        if (ending_) return std::nullopt;
+        if (ending_) return false;
         entries_.clear();
         given_ = 0;
         try {
@@ -277,7 +296,7 @@ std::optional<Entry> RecordingReader::next() {
             ending_ = Ending::damaged;
         }
     }
-    return std::move(entries_[given_++]);
+    return true;
 }
 
 std::optional<std::string> RecordingReader::read_record() {
@@ -303,9 +322,9 @@ void RecordingReader::read_entries() {
     const auto record = parse_stored<recording::Record>(*bytes);
     require_sound(!bytes->empty() && !record.has_header());
     if (record.has_batch_zstd())
-        entries_ = restore(parse_stored<Batch>(decompress(record.batch_zstd())), header_.nodes);
+        restore(parse_stored<Batch>(decompress(record.batch_zstd())), header_.nodes, entries_);
     if (record.has_prelude_zstd() && prelude_ == Prelude::keep) {
-        entries_ = restore(parse_stored<Batch>(decompress(record.prelude_zstd())), header_.nodes);
+        restore(parse_stored<Batch>(decompress(record.prelude_zstd())), header_.nodes, entries_);
         for (Entry& entry : entries_) entry.prelude = true;
     }
     if (record.has_end()) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <istream>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,11 +31,15 @@ public:
     /// Nothing after the last entry of the last whole record.
     std::optional<recorded::Entry> next();
 
+    /// The same, but many at a time and without copies. They last until the next call.
+    std::span<recorded::Entry> next_entries();
+
     /// Known once `next` has given nothing.
     Ending ending() const { return ending_.value_or(Ending::cut_short); }
 
 private:
     std::optional<std::string> read_record();
+    bool fill();
     void read_entries();
 
     std::istream& input_;

@@ -39,6 +39,9 @@ public:
     /// The scenario's clock starts. Whoever needs more than is told below may listen to the rig.
     virtual void started(Rig& /*rig*/) {}
 
+    /// Asked once. If nobody wants frames, `frame` is never called and the run is faster.
+    virtual bool wants_frames() const { return true; }
+
     /// A frame has ended.
     virtual void frame(Time /*time*/, const Frame& /*frame*/, bool /*delivered*/) {}
 

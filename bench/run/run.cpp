@@ -137,6 +137,7 @@ private:
         if (spec_.script) spec_.script(rig_);
     }
 
+    bool watches(FrameId /*id*/) const override { return frames_wanted_; }
     void frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate fate) override {
         tell(&Observer::frame, clock(), frame, fate == Fate::delivered);
     }
@@ -209,6 +210,7 @@ private:
 
     const RunSpec& spec_;
     std::span<Observer* const> observers_;
+    bool frames_wanted_ = std::ranges::any_of(observers_, &Observer::wants_frames);
     std::vector<std::string> warnings_;
     std::optional<std::string> early_trip_;  // of the safety chain, before the clock started
     bool interrupted_ = false;

@@ -35,6 +35,7 @@ public:
         }
     }
 
+    bool wants_frames() const override { return false; }
     bool interrupted() override { return interrupt_caught(); }
 
     std::string text() const {

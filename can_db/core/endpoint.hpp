@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/send_queue.hpp>
@@ -22,13 +23,38 @@ public:
     /// An endpoint gives up the frame that it has on the wire.
     virtual void abort_send() {}
 
+    /// An endpoint's answers to `wants` have changed.
+    virtual void wants_changed() {}
+
+    /// Whether `hold_back` and `request_arbitration` would do anything just now. Most frames are
+    /// queued when neither would.
+    bool may_hold_back() const { return may_hold_back_; }
+    bool takes_requests() const { return takes_requests_; }
+
 protected:
     ~Arbiter() = default;
+
+    void set_may_hold_back(bool may) { may_hold_back_ = may; }
+    void set_takes_requests(bool takes) { takes_requests_ = takes; }
+
+private:
+    bool may_hold_back_ = true;
+    bool takes_requests_ = true;
 };
 
 /// One CAN interface on the bus model. The bus knows nothing else of nodes, ports or sensors.
 class Endpoint {
 public:
+    /// An offer's arbitration key plus one, or one of these.
+    using Bid = std::uint64_t;
+    static constexpr Bid ask_for_offer = 0;
+    static constexpr Bid no_offer = UINT64_MAX;
+
+    static constexpr Bid bid_of(std::uint32_t key) { return Bid{key} + 1; }
+
+    /// What `offer` would give, without a call.
+    Bid bid() const { return bid_; }
+
     virtual void attach(Arbiter& bus) = 0;
 
     /// Queues a frame as the endpoint's own. False if there is no room.
@@ -41,6 +67,9 @@ public:
     virtual void send_started() = 0;
     virtual void send_ended(SendResult result) = 0;
 
+    /// False if `receive` would ignore this ID. The bus may then leave it out.
+    virtual bool wants(FrameId /*id*/) const { return true; }
+
     /// Another endpoint's frame has ended.
     virtual void receive(const Frame& frame) = 0;
 
@@ -48,6 +77,11 @@ public:
 
 protected:
     ~Endpoint() = default;
+
+    void set_bid(Bid bid) { bid_ = bid; }
+
+private:
+    Bid bid_ = ask_for_offer;
 };
 
 /// An endpoint that offers its lowest pending ID, from a bounded queue.
@@ -56,21 +90,26 @@ public:
     /// Twice the periodic messages of the largest building, were one node to send them all.
     static constexpr std::size_t capacity = 768;
 
-    QueuedEndpoint() = default;
+    QueuedEndpoint() { set_bid(no_offer); }
     QueuedEndpoint(const QueuedEndpoint&) = delete;
     QueuedEndpoint& operator=(const QueuedEndpoint&) = delete;
 
     void attach(Arbiter& bus) final { bus_ = &bus; }
     bool queue(const Frame& frame, Trigger trigger) final {
         if (!queue_.push(frame, trigger)) return false;
-        if (bus_ != nullptr) bus_->request_arbitration();
+        set_bid(bid_of(queue_.best_key()));
+        if (bus_ != nullptr && bus_->takes_requests()) bus_->request_arbitration();
         return true;
     }
     const Frame* offer() const final { return queue_.best(); }
-    void send_started() final { queue_.start(); }
+    void send_started() final {
+        queue_.start();
+        update_bid();
+    }
     void send_ended(SendResult result) final {
         const Frame* frame = queue_.finish(result);
-        if (frame != nullptr && result == SendResult::sent) sent(*frame);
+        if (result == SendResult::failed) return update_bid();
+        if (frame != nullptr) sent(*frame);
     }
     SendLosses losses() const final { return queue_.losses(); }
 
@@ -80,20 +119,29 @@ protected:
     ~QueuedEndpoint() = default;
 
     bool enqueue(const Frame& frame, Trigger trigger) {
-        return (bus_ != nullptr && bus_->hold_back(*this, frame)) || queue(frame, trigger);
+        const bool held = bus_ != nullptr && bus_->may_hold_back() && bus_->hold_back(*this, frame);
+        return held || queue(frame, trigger);
+    }
+
+    void wants_changed() {
+        if (bus_ != nullptr) bus_->wants_changed();
     }
 
     /// Discards each frame of which `gone` is true, even in the middle of its send.
     template <typename Predicate>
     void discard(Predicate gone) {
-        if (queue_.discard(gone) && bus_ != nullptr) bus_->abort_send();
+        const bool aborted = queue_.discard(gone);
+        update_bid();
+        if (aborted && bus_ != nullptr) bus_->abort_send();
     }
     virtual void sent(const Frame& /*frame*/) {}
 
 private:
+    void update_bid() { set_bid(queue_.empty() ? no_offer : bid_of(queue_.best_key())); }
+
+    Arbiter* bus_ = nullptr;
     std::array<SendQueue::Entry, capacity> storage_;
     SendQueue queue_{storage_};
-    Arbiter* bus_ = nullptr;
 };
 
 }  // namespace liftbench

@@ -2,66 +2,63 @@
 
 namespace liftbench {
 
-bool SendQueue::push(const Frame& frame, Trigger trigger) {
-    if (fifo_) trigger = Trigger::event;
-    const Entry entry{frame, fifo_ ? 0 : frame.id.arbitration_key(), trigger};
-    std::size_t position = 0;
-    while (position < size_ && storage_[position].key > entry.key) ++position;
+bool SendQueue::sort_in(const Entry& entry) {
+    Entry* place = end_;
+    while (!fifo_ && place != first_ && place[-1].key > entry.key) --place;
 
-    if (trigger == Trigger::period) {
-        for (std::size_t i = position; i < size_ && storage_[i].key == entry.key; ++i) {
-            if (storage_[i].trigger != Trigger::period) continue;
-            for (; i > position; --i) storage_[i] = storage_[i - 1];
-            storage_[position] = entry;
+    if (entry.trigger == Trigger::period) {
+        for (Entry* after = place; after != first_ && after[-1].key == entry.key; --after) {
+            if (after[-1].trigger != Trigger::period) continue;
+            *std::copy(after, place, after - 1) = entry;
             ++losses_.replaced;
             return true;
         }
     }
-    if (size_ + (sending_ ? 1 : 0) >= storage_.size()) {
+    if (size() + (sending_ ? 1 : 0) >= storage_.size()) {
         ++losses_.overflowed;
         return false;
     }
-    insert(position, entry);
+    insert(place, entry);
     return true;
 }
 
-void SendQueue::start() {
-    on_wire_ = take();
-    sending_ = true;
-}
-
-const Frame* SendQueue::finish(SendResult result) {
-    if (!sending_) return nullptr;
-    sending_ = false;
-    if (result == SendResult::failed) put_back(on_wire_);
-    return &on_wire_.frame;
-}
-
 void SendQueue::put_back(const Entry& entry) {
-    std::size_t position = size_;
-    while (position > 0 && storage_[position - 1].key < entry.key) --position;
+    Entry* place = first_;
+    while (!fifo_ && place != end_ && place->key < entry.key) ++place;
     if (entry.trigger == Trigger::period) {
-        for (std::size_t i = position; i > 0 && storage_[i - 1].key == entry.key; --i) {
-            if (storage_[i - 1].trigger != Trigger::period) continue;
+        for (const Entry* same = place; same != end_ && same->key == entry.key; ++same) {
+            if (same->trigger != Trigger::period) continue;
             ++losses_.replaced;
             return;
         }
     }
-    if (size_ < storage_.size()) {
-        insert(position, entry);
+    if (size() < storage_.size()) {
+        insert(place, entry);
     } else {
         ++losses_.overflowed;
     }
 }
 
 void SendQueue::clear() {
-    size_ = 0;
+    first_ = end_ = storage_.data();
     sending_ = false;
 }
 
-void SendQueue::insert(std::size_t position, const Entry& entry) {
-    for (std::size_t i = size_++; i > position; --i) storage_[i] = storage_[i - 1];
-    storage_[position] = entry;
+void SendQueue::insert(Entry* place, const Entry& entry) {
+    const bool room_behind = end_ != storage_.data() + storage_.size();
+    const bool room_ahead = first_ != storage_.data();
+    if (room_ahead && (!room_behind || place - first_ < end_ - place)) {
+        // With no room behind, all move to the front, or each later frame would move them again.
+        Entry* const first = room_behind ? first_ - 1 : storage_.data();
+        Entry* const gap = std::copy(first_, place, first);
+        end_ = gap + 1 == place ? end_ : std::copy(place, end_, gap + 1);
+        first_ = first;
+        *gap = entry;
+        return;
+    }
+    std::copy_backward(place, end_, end_ + 1);
+    ++end_;
+    *place = entry;
 }
 
 }  // namespace liftbench

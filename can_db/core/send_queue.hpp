@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include <liftbench/can_db/core/frame.hpp>
 
@@ -30,33 +32,52 @@ public:
     /// From now on frames go in the order of `push`, as from a simple driver or adapter.
     void ignore_priority() { fifo_ = true; }
 
-    /// Returns false, and counts an overflow, if the queue is full. Linear in the queue's length.
-    bool push(const Frame& frame, Trigger trigger);
+    /// Returns false, and counts an overflow, if the queue is full. Linear in the number of frames
+    /// that the new one overtakes.
+    bool push(const Frame& frame, Trigger trigger) {
+        const Entry entry{frame, frame.id.arbitration_key(), fifo_ ? Trigger::event : trigger};
+        const bool goes_last = empty() || end_[-1].key < entry.key;
+        if (!goes_last || storage_.data() + storage_.size() - end_ < 2) return sort_in(entry);
+        *end_++ = entry;
+        return true;
+    }
+
+    bool empty() const { return first_ == end_; }
 
     /// The frame that would win arbitration, or null.
-    const Frame* best() const { return size_ == 0 ? nullptr : &storage_[size_ - 1].frame; }
+    const Frame* best() const { return empty() ? nullptr : &first_->frame; }
+
+    /// The arbitration key of `best()`, which must not be null.
+    std::uint32_t best_key() const { return first_->key; }
 
     /// Puts `best()` on the wire, where nothing can replace or overtake it.
-    void start();
+    void start() {
+        on_wire_ = take();
+        sending_ = true;
+    }
 
     /// Ends the send that `start` began. A failed frame is queued again, first of its ID, unless it
     /// is periodic and its successor waits. Returns that frame, or null if it was discarded
     /// meanwhile.
-    const Frame* finish(SendResult result);
+    const Frame* finish(SendResult result) {
+        if (!std::exchange(sending_, false)) return nullptr;
+        if (result == SendResult::failed) put_back(on_wire_);
+        return &on_wire_.frame;
+    }
 
     /// Removes `best()`, for a controller with several mailboxes. `put_back` queues it again as
     /// `finish` does a failed one.
-    Entry take() { return storage_[--size_]; }
+    Entry take() {
+        const Entry entry = *first_++;
+        if (empty()) first_ = end_ = storage_.data();
+        return entry;
+    }
     void put_back(const Entry& entry);
 
     /// Removes each frame of which `gone` is true. Returns whether the one on the wire was.
     template <typename Predicate>
     bool discard(Predicate gone) {
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < size_; ++i) {
-            if (!gone(storage_[i].frame)) storage_[kept++] = storage_[i];
-        }
-        size_ = kept;
+        end_ = std::remove_if(first_, end_, [&](const Entry& entry) { return gone(entry.frame); });
         const bool aborted = sending_ && gone(on_wire_.frame);
         if (aborted) sending_ = false;
         return aborted;
@@ -66,10 +87,13 @@ public:
     const SendLosses& losses() const { return losses_; }
 
 private:
-    void insert(std::size_t position, const Entry& entry);
+    std::size_t size() const { return static_cast<std::size_t>(end_ - first_); }
+    bool sort_in(const Entry& entry);
+    void insert(Entry* place, const Entry& entry);
 
-    std::span<Entry> storage_;  // worst first
-    std::size_t size_ = 0;
+    std::span<Entry> storage_;
+    Entry* first_ = storage_.data();  // the best
+    Entry* end_ = first_;
     Entry on_wire_;
     bool sending_ = false;
     bool fifo_ = false;

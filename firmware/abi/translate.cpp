@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstddef>
 
 #include <liftbench/firmware/abi/translate.hpp>
@@ -64,14 +63,6 @@ Config from_abi(const LiftbenchConfig& config) {
         .reset_cause = static_cast<ResetCause>(config.reset_cause),
         .image_crc = config.image_crc,
         .refresh_wires = config.refresh_wires};
-}
-
-std::optional<Frame> as_sent(const Frame& frame) {
-    const bool id_fits = frame.id.is_extended() || FrameId::standard(frame.id.number()).valid();
-    if (!frame.id.valid() || !id_fits || frame.length > frame.data.size()) return std::nullopt;
-    Frame sent{frame.id, frame.length};
-    if (!frame.id.is_remote()) std::copy_n(frame.data.begin(), frame.length, sent.data.begin());
-    return sent;
 }
 
 }  // namespace liftbench::firmware

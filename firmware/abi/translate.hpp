@@ -32,6 +32,14 @@ LiftbenchConfig to_abi(const Config& config, std::span<std::byte> memory);
 Config from_abi(const LiftbenchConfig& config);
 
 /// The frame as a CAN controller would send it, without whatever lay beyond its length.
-std::optional<Frame> as_sent(const Frame& frame);
+inline std::optional<Frame> as_sent(const Frame& frame) {
+    static_assert(std::endian::native == std::endian::little);
+    const bool id_fits = frame.id.is_extended() || FrameId::standard(frame.id.number()).valid();
+    if (!frame.id.valid() || !id_fits || frame.length > frame.data.size()) return std::nullopt;
+    if (frame.id.is_remote() || frame.length == 0) return Frame{frame.id, frame.length};
+    const std::uint64_t kept = UINT64_MAX >> 8 * (frame.data.size() - frame.length);
+    return Frame{frame.id, frame.length,
+                 std::bit_cast<Payload>(std::bit_cast<std::uint64_t>(frame.data) & kept)};
+}
 
 }  // namespace liftbench::firmware

@@ -14,23 +14,21 @@ Duration shelf_life(Duration period) {
 
 bool detail::Outgoing::transmit(Trigger trigger) const { return medium->transmit(frame, trigger); }
 
-void Medium::deliver(const Frame& frame) {
-    detail::Inbox* inbox = find_inbox(frame.id);
-    if (inbox == nullptr) return;
-    const bool changed = frame != inbox->frame;
+void Medium::take(detail::Inbox& inbox, const Frame& frame) {
+    const bool changed = frame != inbox.frame;
     if (changed) {
-        if (frame.length != inbox->frame.length ||
+        if (frame.length != inbox.frame.length ||
             field_out_of_range(*find_type(frame.id), frame, node_.config.layout.floors) !=
                 nullptr) {
             ++malformed_frames_;
             return;
         }
-        inbox->frame = frame;
+        inbox.frame = frame;
     }
-    const bool refresh = kind_ == Kind::wires && !changed && inbox->received != never;
-    inbox->received = node_.now;
-    if (refresh || inbox->subscriptions == nullptr) return;
-    for (const auto* s = inbox->subscriptions; s != nullptr; s = s->next) {
+    const bool refresh = kind_ == Kind::wires && !changed && inbox.received != never;
+    inbox.received = node_.now;
+    if (refresh || inbox.subscriptions == nullptr) return;
+    for (const auto* s = inbox.subscriptions; s != nullptr; s = s->next) {
         s->listener->on_message(frame);
     }
     node_.host->request_poll();  // a listener may have started a timer
@@ -58,12 +56,6 @@ Duration Medium::expected_period(FrameId id) const {
     if (kind_ == Kind::network) return period_of(id, node_.config.periods);
     if (!node_.config.refresh_wires) return on_events;
     return type->drives_motor() ? motor_refresh_period : wire_refresh_period;
-}
-
-detail::Inbox* Medium::find_inbox(FrameId id) const {
-    detail::Inbox* inbox = inboxes_[bucket(id)];
-    while (inbox != nullptr && inbox->frame.id != id) inbox = inbox->next;
-    return inbox;
 }
 
 detail::Inbox* Medium::inbox(FrameId id) {
@@ -119,12 +111,16 @@ bool Medium::send_now(const Frame& frame) {
     return true;
 }
 
-// Takes a copy, because a listener may write the same outbox again.
-bool Medium::transmit(Frame frame, Trigger trigger) {
+bool Medium::transmit(const Frame& frame, Trigger trigger) {
     if (kind_ == Kind::network) return node_.host->send(frame, trigger);
-    node_.host->write_wire(frame);
-    deliver(frame);
+    write_wire(frame);
     return true;
+}
+
+// Takes a copy, because a listener may write the same outbox again.
+[[gnu::noinline]] void Medium::write_wire(Frame value) {
+    node_.host->write_wire(value);
+    deliver(value);
 }
 
 }  // namespace liftbench::firmware

@@ -70,7 +70,12 @@ public:
     }
 
     /// Fills the mailbox and calls the listeners. A malformed frame is counted and ignored.
-    void deliver(const Frame& frame);
+    void deliver(const Frame& frame) {
+        detail::Inbox* inbox = find_inbox(frame.id);
+        if (inbox == nullptr) return;
+        if (frame != inbox->frame || inbox->subscriptions != nullptr) return take(*inbox, frame);
+        inbox->received = node_.now;
+    }
     std::uint32_t malformed_frames() const { return malformed_frames_; }
 
 private:
@@ -85,12 +90,18 @@ private:
     bool in_building(FrameId id) const;
     bool may_send(FrameId id) const;
     Duration expected_period(FrameId id) const;
-    detail::Inbox* find_inbox(FrameId id) const;
+    detail::Inbox* find_inbox(FrameId id) const {
+        detail::Inbox* inbox = inboxes_[bucket(id)];
+        while (inbox != nullptr && inbox->frame.id != id) inbox = inbox->next;
+        return inbox;
+    }
+    void take(detail::Inbox& inbox, const Frame& frame);
     detail::Inbox* inbox(FrameId id);
     detail::Outgoing* outgoing(FrameId id, Duration period);
     void subscribe(FrameId id, Listener& listener);
     bool send_now(const Frame& frame);
-    bool transmit(Frame frame, Trigger trigger);
+    bool transmit(const Frame& frame, Trigger trigger);
+    void write_wire(Frame value);
 
     Kind kind_;
     detail::NodeContext& node_;

@@ -28,7 +28,8 @@ void Runtime::frame_received(const Frame& frame, Time now) {
 // A CAN controller does not receive its own frames, yet the node's other controllers need them.
 void Runtime::frame_sent(const Frame& frame, Time now) {
     if (type_of(frame.id) == Type::node_status) state_ = NodeState::running;
-    frame_received(frame, now);
+    node_.now = now;
+    network_.deliver(frame);
 }
 
 void Runtime::wire_changed(const Frame& value, Time now) {
@@ -41,7 +42,7 @@ Time Runtime::poll(Time now) {
     status_.set({.state = state_,
                  .reset_cause = node_.config.reset_cause,
                  .firmware = node_.config.image_crc});
-    timers_.run();
+    if (timers_.deadline() <= now) timers_.run();
     const Time next_period = node_.schedule.run();
     return std::min(next_period, timers_.deadline());
 }

@@ -18,6 +18,10 @@ std::optional<Value> value_or_rest(const Frame* frame) {
 /// A sensor may have both a message and a wire.
 bool same_sensor(FrameId a, FrameId b) { return wire_id(a) == wire_id(b); }
 
+[[noreturn, gnu::noinline]] void refuse_to_read(FrameId id) {
+    throw std::invalid_argument{"the plant does not send " + name_of(id)};
+}
+
 }  // namespace
 
 Lift::Lift(sim::Simulator& simulator, const Building& building, std::uint32_t seed)
@@ -41,11 +45,10 @@ void Lift::add_load(double pounds) {
     feed_.publish(change::Load{load_});
 }
 
-Frame Lift::read(FrameId id) const {
+Frame Lift::read(FrameId id, const Indices& at) const {
     for (const Frame& lie : stuck_sensors_) {
         if (same_sensor(lie.id, id)) return {id, lie.length, lie.data};
     }
-    const Indices at = indices_of(id);
     const auto leaf = [&]() -> const Leaf& { return door(at.hallway).leaf(at.side); };
     switch (type_of(id)) {
     case Type::emergency_brake: return encode(id, car_.braked());
@@ -63,7 +66,7 @@ Frame Lift::read(FrameId id) const {
     case Type::car_weight_alarm: return encode(id, overloaded());
     case Type::car_call:
     case Type::hall_call: return encode(id, panel_.pressed(at.button()));
-    default: throw std::invalid_argument{"the plant does not send " + name_of(id)};
+    default: refuse_to_read(id);
     }
 }
 

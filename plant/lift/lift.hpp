@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/messages.hpp>
 #include <liftbench/plant/lift/building.hpp>
 #include <liftbench/plant/lift/car.hpp>
 #include <liftbench/plant/lift/door.hpp>
@@ -48,7 +48,13 @@ public:
     void add_load(double pounds);
 
     /// The present value of a message that the plant sends, on the network or on a wire.
-    Frame read(FrameId id) const;
+    Frame read(FrameId id) const { return read(id, indices_of(id)); }
+
+    /// The same and quicker, for whoever has kept the ID's indices, or knows it to be DriveSpeed.
+    Frame read(FrameId id, const Indices& at) const;
+    Frame read_speed(FrameId id) const {
+        return stuck_sensors_.empty() ? encode(id, car_.drive_speed()) : read(id);
+    }
 
     /// Acts on a well-formed value of a wire to the plant.
     void write(const Frame& value) { actuate(value.id, &value); }

@@ -22,7 +22,7 @@ Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages)
         const auto found = std::ranges::find(cadences_, message.period, &Cadence::period);
         Cadence& cadence =
             found != cadences_.end() ? *found : cadences_.emplace_back(*this, message.period);
-        cadence.ids.push_back(message.id);
+        cadence.readings.emplace_back(message.id, indices_of(message.id));
         if (message.type->on_change) watched_.push_back({lift.read(message.id)});
     }
     lift.listen(*this);
@@ -33,7 +33,7 @@ void Sensors::receive(const Frame& frame) {
 }
 
 void Sensors::send_periodic(Cadence& cadence) {
-    for (const FrameId id : cadence.ids) enqueue(lift_.read(id), Trigger::period);
+    for (const auto& [id, at] : cadence.readings) enqueue(lift_.read(id, at), Trigger::period);
     cadence.alarm.set_after(cadence.period);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include <liftbench/can_db/core/endpoint.hpp>
@@ -16,6 +17,7 @@ class Sensors final : public QueuedEndpoint, private LiftListener {
 public:
     Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages);
 
+    bool wants(FrameId id) const override { return id == brake_id_; }
     void receive(const Frame& frame) override;
 
     /// A reading may have changed without the lift saying so.
@@ -26,7 +28,7 @@ private:
         Cadence(Sensors& sensors, Duration every);
 
         Duration period;
-        std::vector<FrameId> ids;
+        std::vector<std::pair<FrameId, Indices>> readings;
         sim::Alarm alarm;
     };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -106,6 +107,33 @@ std::string bits_on_the_wire(FrameId id) {
     }
     bits += id.is_remote() ? '1' : '0';
     return id.is_extended() ? bits.insert(11, "11") : bits + '0';
+}
+
+/// ISO 11898-1, a bit at a time.
+int bits_one_by_one(const Frame& frame) {
+    std::string bits = '0' + bits_on_the_wire(frame.id) + (frame.id.is_extended() ? "00" : "0");
+    bits += std::bitset<4>{frame.length}.to_string();
+    for (std::size_t i = 0; i < frame.length && !frame.id.is_remote(); ++i)
+        bits += std::bitset<8>{frame.data[i]}.to_string();
+    unsigned crc = 0;
+    for (const char bit : bits)
+        crc = (crc << 1 & 0x7FFFU) ^ ((bit == '1') != (crc >= 0x4000U) ? 0x4599U : 0U);
+    std::string sent;
+    for (const char bit : bits + std::bitset<15>{crc}.to_string()) {
+        sent += bit;
+        if (sent.ends_with(std::string(5, bit))) sent += bit == '1' ? '0' : '1';
+    }
+    return static_cast<int>(sent.size()) + 13;
+}
+
+RC_GTEST_PROP(FrameBits, EqualACountOfTheBitsOneByOne, ()) {
+    for (int i = 0; i < 20; ++i) {
+        Frame frame{any_id(), static_cast<std::uint8_t>(pick(0, 8))};
+        std::generate_n(frame.data.begin(), frame.id.is_remote() ? 0 : frame.length, [] {
+            return static_cast<std::uint8_t>(pick(0, 1) == 0 ? pick(0, 255) : 255 * pick(0, 1));
+        });
+        RC_ASSERT(frame_bits(frame) == bits_one_by_one(frame));
+    }
 }
 
 RC_GTEST_PROP(ArbitrationKey, OrdersFramesAsTheWireDoes, ()) {

@@ -20,6 +20,7 @@ public:
     Console& operator=(const Console&) = delete;
     ~Console();
 
+    bool wants_frames() const override { return false; }
     void started(bench::Rig& rig) override;
     void violation(const bench::Violation& violation) override;
     void warning(std::string_view text) override;

@@ -26,11 +26,21 @@ public:
     bool send(const Frame& frame, Trigger trigger = Trigger::event) {
         return enqueue(frame, trigger);
     }
-    void receive(const Frame& frame) override { received.push_back(frame); }
+    void want_only(FrameId id) {
+        only_ = id;
+        wants_changed();
+    }
+    bool wants(FrameId id) const override { return !only_.valid() || id == only_; }
+    void receive(const Frame& frame) override {
+        if (wants(frame.id)) received.push_back(frame);
+    }
     void sent(const Frame& frame) override { confirmed.push_back(frame); }
 
     std::vector<Frame> received;
     std::vector<Frame> confirmed;
+
+private:
+    FrameId only_;
 };
 
 /// Three stations at 250 kbit/s, under a rule that a test can fill in.
@@ -114,6 +124,32 @@ TEST_F(BusModel, DeliversToAllButTheSenderWhoIsToldThatItSent) {
     EXPECT_THAT(a.confirmed, ElementsAre(extended(0x1ABCDEF)));
     EXPECT_EQ(b.received, a.confirmed);
     EXPECT_EQ(c.received, a.confirmed);
+}
+
+TEST_F(BusModel, DeliversAFrameToWhoeverWantsItByItsEnd) {
+    b.want_only(FrameId::extended(2));
+    a.send(extended(1));
+    a.send(extended(1));
+    simulator.run_until(frame_bits(extended(1)) * bit + bit);
+    EXPECT_THAT(b.received, IsEmpty());
+    b.want_only(FrameId::extended(1));
+    Station late;
+    bus.connect(late);
+    simulator.run_until(never);
+    EXPECT_THAT(b.received, ElementsAre(extended(1)));
+    EXPECT_THAT(late.received, ElementsAre(extended(1)));
+}
+
+TEST_F(BusModel, CarriesFramesAmongAHundredEndpoints) {
+    std::vector<Station> more(97);
+    for (Station& station : more) bus.connect(station);
+    a.send(extended(2));
+    more.back().send(extended(1));
+    simulator.run_until(never);
+    EXPECT_THAT(a.received, ElementsAre(extended(1)));
+    EXPECT_THAT(more.back().received, ElementsAre(extended(2)));
+    for (std::size_t i = 0; i + 1 < more.size(); ++i)
+        EXPECT_THAT(more[i].received, ElementsAre(extended(1), extended(2))) << i;
 }
 
 TEST_F(BusModel, ReplacesAndCountsOnlyAPeriodicFrameThatStillWaits) {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include <liftbench/can_db/core/catalogue.hpp>
+
+namespace liftbench::bench {
+
+/// Numbers IDs from 1 as they are added. The lift's own are found in one step.
+class IdSlots {
+public:
+    static constexpr std::uint32_t none = 0;
+
+    std::uint32_t find(FrameId id) const {
+        if (offset_of(id) < near_.size()) return near_[offset_of(id)];
+        const auto found = far_.find(id.raw());
+        return found == far_.end() ? none : found->second;
+    }
+
+    /// The ID must be new.
+    std::uint32_t add(FrameId id) {
+        ids_.push_back(id);
+        const auto slot = static_cast<std::uint32_t>(ids_.size());
+        if (offset_of(id) >= 2 * wire_offset) return far_[id.raw()] = slot;
+        if (offset_of(id) >= near_.size()) near_.resize(offset_of(id) + 1, none);
+        return near_[offset_of(id)] = slot;
+    }
+
+    /// In the order of their slots.
+    const std::vector<FrameId>& ids() const { return ids_; }
+
+private:
+    static std::uint32_t offset_of(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
+
+    std::vector<FrameId> ids_;
+    std::vector<std::uint32_t> near_;
+    std::unordered_map<std::uint32_t, std::uint32_t> far_;
+};
+
+}  // namespace liftbench::bench
