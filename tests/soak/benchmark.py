@@ -1,4 +1,4 @@
-"""Speed and memory of whole runs in virtual time. Only ratios within one sitting are judged."""
+"""Speed and memory of whole runs in virtual time."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import subprocess
 
 from common import CORPUS, LIFTBENCH, WORK, corpus_files
 
+LEAST_SPEED = 3600
 REPEATS = 10
 QUIET_S = 4000  # long enough for the lift to empty before the traffic comes again
 
@@ -33,26 +34,18 @@ def repeated(path):
 
 
 def benchmark(quick):
-    """Simulated seconds per CPU second, instructions, and peak memory, on normal_final.pass."""
+    """Simulated seconds per CPU second, and peak memory, on normal_final.pass."""
     corpus_files()
     path = CORPUS / "normal_final.pass"
     runs = [timed(path) for _ in range(1 if quick else 5)]
     simulated, cpu, memory = (statistics.median(column) for column in zip(*runs))
     print(f"{path.name}: {simulated:.0f} simulated seconds in {cpu:.2f} CPU seconds")
-    print(f"  simulated seconds per CPU second   {simulated / cpu:.0f}")
+    print(f"  simulated seconds per CPU second   {simulated / cpu:.0f} (at least {LEAST_SPEED})")
     print(f"  peak memory                        {memory:.1f} MB")
     if not quick:
         longer, _, more = timed(repeated(path))
         print(f"  at {longer / simulated:.0f} times the simulated time     {more:.1f} MB")
-
-    result, errors = run_under(
-        ["valgrind", "--tool=callgrind", f"--callgrind-out-file={WORK}/callgrind.out"],
-        ["demo" if quick else path])
-    instructions = int(re.search(r"Collected : (\d+)", errors)[1])
-    print(f"  instructions per simulated second  {instructions / result['sim_seconds']:.0f}"
-          f" ({instructions / result['bus']['frames']:.0f} a frame,"
-          f" over {result['sim_seconds']:.0f} s)")
-    return True
+    return quick or simulated / cpu >= LEAST_SPEED
 
 
 def scenario(name, text):

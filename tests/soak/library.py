@@ -10,13 +10,17 @@ PROGRAM = Path(LIFTBENCH).with_name("benchmarks")
 NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
+def measure(*options):
+    done = subprocess.run([PROGRAM, "--benchmark_format=json", *options], check=True,
+                          stdout=subprocess.PIPE, text=True)
+    return json.loads(done.stdout)["benchmarks"]
+
+
 def library(quick):
     """The event queue beside std::priority_queue, and the speed and memory of channels."""
     options = (["--benchmark_min_time=0.01"] if quick
                else ["--benchmark_min_time=0.2", "--benchmark_repetitions=5"])
-    done = subprocess.run([PROGRAM, "--benchmark_format=json", *options], check=True,
-                          stdout=subprocess.PIPE, text=True)
-    rows = json.loads(done.stdout)["benchmarks"]
+    rows = measure("--benchmark_filter=-^bus/", *options)
     errors = [row for row in rows if row.get("error_occurred")]
     for row in errors:
         print(f"{row['name']}: {row['error_message']}")

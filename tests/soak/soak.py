@@ -7,12 +7,14 @@ import sys
 
 import traffic
 from benchmark import benchmark, scaling
+from bus import bus
 from common import CORPUS, LIFTBENCH, WORK, Skipped, corpus_files, run_all
 from decoding import decoding
 from emulated import emulated, power_cuts
 from examples import examples
 from fuzz import fuzz
 from install import install
+from instructions import instructions
 from libraries import libraries
 from library import library
 from live import live
@@ -80,7 +82,7 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
-         "report": report, "live": live,
+         "instructions": instructions, "bus": bus, "report": report, "live": live,
          "decoding": decoding, "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}
