@@ -11,8 +11,11 @@ namespace {
 
 constexpr int cache_bits = 12;
 
-/// A route has a bit for so many endpoints or watchers. Any others get every frame.
+/// A route has a bit for so many endpoints or watchers. Any others are asked each time.
 constexpr std::size_t route_bits = 64;
+
+/// Below a bid, for its endpoint's place.
+constexpr int place_bits = 30;
 
 /// The flag and its delimiter. All endpoints see an error at once, so their flags coincide.
 constexpr int error_frame_bits = 6 + 8;
@@ -38,12 +41,6 @@ std::uint64_t bits_of(const std::vector<Each*>& all, const Wants& wants) {
     return bits;
 }
 
-template <typename Each, typename Visit>
-void for_each_of(const std::vector<Each*>& all, std::uint64_t bits, const Visit& visit) {
-    for (; bits != 0; bits &= bits - 1) visit(*all[static_cast<unsigned>(std::countr_zero(bits))]);
-    for (std::size_t i = route_bits; i < all.size(); ++i) visit(*all[i]);
-}
-
 }  // namespace
 
 Bus::Bus(sim::Simulator& simulator, std::uint32_t bitrate)
@@ -60,6 +57,7 @@ Bus::Bus(sim::Simulator& simulator, std::uint32_t bitrate)
 
 EndpointIndex Bus::connect(Endpoint& endpoint) {
     endpoints_.push_back(&endpoint);
+    all_routed_ = endpoints_.size() <= route_bits;
     confinement_.add_endpoint();
     endpoint.attach(*this);
     wants_changed();
@@ -166,24 +164,29 @@ void Bus::abort_send() {
 }
 
 inline bool Bus::find_winner() {
-    Endpoint::Bid best = Endpoint::no_offer;
+    // The lowest of these sums is the best bid, and of equal ones the first.
+    std::uint64_t best = UINT64_MAX;
     EndpointIndex place = 0;
-    for (const Endpoint* endpoint : endpoints_) {
-        if (Endpoint::Bid bid = endpoint->bid(); bid < best) {
-            if (bid == Endpoint::ask_for_offer) bid = ask(place);
-            if (bid < best && (!confinement_.troubled() || may_send(place))) {
-                best = bid;
-                sender_ = place;
-            }
-        }
-        ++place;
-    }
-    return best != Endpoint::no_offer;
+    for (const Endpoint* endpoint : endpoints_)
+        best = std::min(best, endpoint->bid() << place_bits | place++);
+    if (best >> place_bits == Endpoint::ask_for_offer || confinement_.troubled())
+        return find_winner_by_asking();
+    if (best >> place_bits >= Endpoint::no_offer) return false;
+    sender_ = best & ((std::uint64_t{1} << place_bits) - 1);
+    return true;
 }
 
-Endpoint::Bid Bus::ask(EndpointIndex endpoint) const {
-    const Frame* offer = endpoints_[endpoint]->offer();
-    return offer == nullptr ? Endpoint::no_offer : Endpoint::bid_of(offer->id.arbitration_key());
+[[gnu::noinline]] bool Bus::find_winner_by_asking() {
+    Endpoint::Bid best = Endpoint::no_offer;
+    for (EndpointIndex i = 0; i < endpoints_.size(); ++i) {
+        const Frame* offer = endpoints_[i]->offer();
+        if (offer == nullptr) continue;
+        const Endpoint::Bid bid = Endpoint::bid_of(offer->id.arbitration_key());
+        if (bid >= best || (confinement_.troubled() && !may_send(i))) continue;
+        best = bid;
+        sender_ = i;
+    }
+    return best != Endpoint::no_offer;
 }
 
 void Bus::arbitrate() {
@@ -248,21 +251,40 @@ void Bus::destroy_frame() {
 
 // Whoever began to listen while the frame was on the wire is not in its route.
 inline void Bus::tell_watchers(EndpointIndex sender, const Route& route, Fate fate) {
-    const std::uint64_t bits = route.era == era_ ? route.watchers : route_of(route.frame).watchers;
-    for_each_of(watchers_, bits,
-                [&](BusWatcher& watcher) { watcher.frame_ended(sender, route.frame, fate); });
+    if (route.era != era_ || watchers_.size() > route_bits) return tell_all(sender, route, fate);
+    for (std::uint64_t bits = route.watchers; bits != 0; bits &= bits - 1) {
+        BusWatcher& watcher = *watchers_[static_cast<unsigned>(std::countr_zero(bits))];
+        watcher.frame_ended(sender, route.frame, fate);
+    }
+}
+
+[[gnu::noinline]] void Bus::tell_all(EndpointIndex sender, const Route& route, Fate fate) {
+    for (BusWatcher* watcher : watchers_) {
+        if (watcher->watches(route.frame.id)) watcher->frame_ended(sender, route.frame, fate);
+    }
 }
 
 inline void Bus::deliver(EndpointIndex sender, const Route& route) {
-    if (route.era == era_ && !confinement_.troubled() && physical_ == nullptr &&
-        sender < route_bits) {
-        for_each_of(endpoints_, route.endpoints & ~(std::uint64_t{1} << sender),
-                    [&](Endpoint& endpoint) { endpoint.receive(route.frame); });
-        return;
+    if (!all_routed_ || confinement_.troubled() || physical_ != nullptr)
+        return deliver_by_asking(sender, route.frame, 0);
+    Endpoint* const* const endpoints = endpoints_.data();
+    EndpointIndex next = 0;
+    for (std::uint64_t bits = route.endpoints & ~(std::uint64_t{1} << sender); route.era == era_;
+         bits &= bits - 1) {
+        if (bits == 0) return;
+        next = static_cast<unsigned>(std::countr_zero(bits));
+        endpoints[next++]->receive(route.frame);
     }
-    for (EndpointIndex i = 0; i < endpoints_.size(); ++i) {
-        if (i != sender && endpoints_[i] != physical_ && counters(i).state() != ErrorState::bus_off)
-            endpoints_[i]->receive(route.frame);
+    deliver_by_asking(sender, route.frame, next);
+}
+
+[[gnu::noinline]] void Bus::deliver_by_asking(EndpointIndex sender, const Frame& frame,
+                                              EndpointIndex first) {
+    for (EndpointIndex i = first; i < endpoints_.size(); ++i) {
+        Endpoint& endpoint = *endpoints_[i];
+        if (i != sender && &endpoint != physical_ && counters(i).state() != ErrorState::bus_off &&
+            endpoint.wants(frame.id))
+            endpoint.receive(frame);
     }
 }
 

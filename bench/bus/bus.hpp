@@ -107,15 +107,17 @@ private:
     void wants_changed() override { ++era_; }
     void set_busy(bool busy);
     void arbitrate();
-    Endpoint::Bid ask(EndpointIndex endpoint) const;
     bool find_winner();
+    bool find_winner_by_asking();
     bool may_send(EndpointIndex endpoint);
     void fall_idle();
     void end_frame();
     Fate decide_fate(EndpointIndex sender, const Frame& frame);
     EndpointIndex place_of(const Endpoint& endpoint) const;
     void tell_watchers(EndpointIndex sender, const Route& route, Fate fate);
+    void tell_all(EndpointIndex sender, const Route& route, Fate fate);
     void deliver(EndpointIndex sender, const Route& route);
+    void deliver_by_asking(EndpointIndex sender, const Frame& frame, EndpointIndex first);
     void destroy_frame();
     void begin_error_frame(int bits);
     void release();
@@ -133,6 +135,7 @@ private:
     std::vector<Route> routes_;  // a cache, by a hash of the frame
     std::uint64_t era_ = 1;      // a route of an earlier one is out of date
 
+    bool all_routed_ = true;
     bool busy_ = false;
     bool delaying_ = false;
     Route on_wire_;

@@ -77,7 +77,8 @@ public:
 
     /// The wire that changes all the time, and that links are told of only every 10 ms.
     const MessageInfo& speed_wire() const { return speed_wire_; }
-    Frame present_speed() const { return lift_.read_speed(speed_wire_.id); }
+    Frame present_speed() const { return lift_.read(speed_wire_.id, {}); }
+    bool speed_is(const Frame& value) const { return value.id.valid() && lift_.speed_reads(value); }
 
 private:
     void car_moved() override;

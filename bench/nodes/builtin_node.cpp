@@ -113,8 +113,12 @@ bool BuiltinNode::wants(FrameId id) const {
 }
 
 void BuiltinNode::receive(const Frame& frame) {
-    if (!wants(frame.id)) return;
-    if (wires_may_have_changed()) update_wires();
+    if (wires_may_have_changed()) return receive_after_wires(frame);
+    firmware_->frame_received(frame, clock());
+}
+
+[[gnu::noinline, gnu::flatten]] void BuiltinNode::receive_after_wires(const Frame& frame) {
+    update_wires();
     firmware_->frame_received(frame, clock());
 }
 
@@ -174,11 +178,13 @@ void BuiltinNode::poll() {
 }
 
 void BuiltinNode::update_wires() {
-    if (has_speed_wire_) {
-        const Frame present = wires_.present_speed();
-        if (std::exchange(speed_, present) != present) firmware_->wire_changed(present, clock());
-    }
+    if (has_speed_wire_ && !wires_.speed_is(speed_)) pass_on_speed();
     if (!wire_changes_.empty()) pass_on_wire_changes();
+}
+
+[[gnu::noinline]] void BuiltinNode::pass_on_speed() {
+    speed_ = wires_.present_speed();
+    firmware_->wire_changed(speed_, clock());
 }
 
 [[gnu::noinline]] void BuiltinNode::pass_on_wire_changes() {

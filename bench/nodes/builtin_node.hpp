@@ -54,7 +54,9 @@ private:
     void fall_silent();
     void poll();
     bool wires_may_have_changed() const { return has_speed_wire_ || !wire_changes_.empty(); }
+    void receive_after_wires(const Frame& frame);
     void update_wires();
+    void pass_on_speed();
     void pass_on_wire_changes();
 
     const NodeSpec& spec_;

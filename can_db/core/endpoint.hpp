@@ -48,7 +48,7 @@ public:
     /// An offer's arbitration key plus one, or one of these.
     using Bid = std::uint64_t;
     static constexpr Bid ask_for_offer = 0;
-    static constexpr Bid no_offer = UINT64_MAX;
+    static constexpr Bid no_offer = Bid{1} << 33;
 
     static constexpr Bid bid_of(std::uint32_t key) { return Bid{key} + 1; }
 
@@ -67,7 +67,7 @@ public:
     virtual void send_started() = 0;
     virtual void send_ended(SendResult result) = 0;
 
-    /// False if `receive` would ignore this ID. The bus may then leave it out.
+    /// `receive` gets only the IDs of which this is true.
     virtual bool wants(FrameId /*id*/) const { return true; }
 
     /// Another endpoint's frame has ended.

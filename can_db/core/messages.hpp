@@ -3,6 +3,7 @@
 // Typed handles for the catalogue's messages: `msg::at_floor(landing)` is a `Message<bool>`.
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -92,9 +93,20 @@ template <typename Value>
 constexpr Frame encode(FrameId id, Value value) {
     const auto& layout = Codec<Value>::fields;
     const auto values = Codec<Value>::to_numbers(value);
-    Frame frame{id, static_cast<std::uint8_t>(layout.back().offset + layout.back().size)};
-    for (std::size_t i = 0; i < layout.size(); ++i) layout[i].write(frame.data, values[i]);
-    return frame;
+    const auto length = static_cast<std::uint8_t>(layout.back().offset + layout.back().size);
+    if constexpr (sizeof(void*) == sizeof(Payload) && std::endian::native == std::endian::little) {
+        // A processor stalls when it loads as one word what it has just stored byte by byte.
+        std::uint64_t word = 0;
+        for (std::size_t i = 0; i < layout.size(); ++i) {
+            const std::uint64_t mask = UINT64_MAX >> 8 * (sizeof word - layout[i].size);
+            word |= (static_cast<std::uint64_t>(values[i]) & mask) << 8 * layout[i].offset;
+        }
+        return {id, length, std::bit_cast<Payload>(word)};
+    } else {
+        Frame frame{id, length};
+        for (std::size_t i = 0; i < layout.size(); ++i) layout[i].write(frame.data, values[i]);
+        return frame;
+    }
 }
 
 template <typename Value>

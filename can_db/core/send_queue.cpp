@@ -2,24 +2,20 @@
 
 namespace liftbench {
 
-bool SendQueue::sort_in(const Entry& entry) {
+SendQueue::Entry* SendQueue::make_room(std::uint32_t key, Trigger trigger) {
     Entry* place = end_;
-    while (!fifo_ && place != first_ && place[-1].key > entry.key) --place;
+    while (!fifo_ && place != first_ && place[-1].key > key) --place;
 
-    if (entry.trigger == Trigger::period) {
-        for (Entry* after = place; after != first_ && after[-1].key == entry.key; --after) {
+    if (trigger == Trigger::period && !fifo_) {
+        for (Entry* after = place; after != first_ && after[-1].key == key; --after) {
             if (after[-1].trigger != Trigger::period) continue;
-            *std::copy(after, place, after - 1) = entry;
             ++losses_.replaced;
-            return true;
+            return std::copy(after, place, after - 1);
         }
     }
-    if (size() + (sending_ ? 1 : 0) >= storage_.size()) {
-        ++losses_.overflowed;
-        return false;
-    }
-    insert(place, entry);
-    return true;
+    if (size() + (sending_ ? 1 : 0) < storage_.size()) return open_gap(place);
+    ++losses_.overflowed;
+    return nullptr;
 }
 
 void SendQueue::put_back(const Entry& entry) {
@@ -33,7 +29,7 @@ void SendQueue::put_back(const Entry& entry) {
         }
     }
     if (size() < storage_.size()) {
-        insert(place, entry);
+        *open_gap(place) = entry;
     } else {
         ++losses_.overflowed;
     }
@@ -44,7 +40,7 @@ void SendQueue::clear() {
     sending_ = false;
 }
 
-void SendQueue::insert(Entry* place, const Entry& entry) {
+SendQueue::Entry* SendQueue::open_gap(Entry* place) {
     const bool room_behind = end_ != storage_.data() + storage_.size();
     const bool room_ahead = first_ != storage_.data();
     if (room_ahead && (!room_behind || place - first_ < end_ - place)) {
@@ -53,12 +49,11 @@ void SendQueue::insert(Entry* place, const Entry& entry) {
         Entry* const gap = std::copy(first_, place, first);
         end_ = gap + 1 == place ? end_ : std::copy(place, end_, gap + 1);
         first_ = first;
-        *gap = entry;
-        return;
+        return gap;
     }
     std::copy_backward(place, end_, end_ + 1);
     ++end_;
-    *place = entry;
+    return place;
 }
 
 }  // namespace liftbench

@@ -35,10 +35,18 @@ public:
     /// Returns false, and counts an overflow, if the queue is full. Linear in the number of frames
     /// that the new one overtakes.
     bool push(const Frame& frame, Trigger trigger) {
-        const Entry entry{frame, frame.id.arbitration_key(), fifo_ ? Trigger::event : trigger};
-        const bool goes_last = empty() || end_[-1].key < entry.key;
-        if (!goes_last || storage_.data() + storage_.size() - end_ < 2) return sort_in(entry);
-        *end_++ = entry;
+        const std::uint32_t key = frame.id.arbitration_key();
+        const bool goes_last = empty() || end_[-1].key < key;
+        Entry* const entry = goes_last && storage_.data() + storage_.size() - end_ >= 2
+                                 ? end_++
+                                 : make_room(key, trigger);
+        if (entry == nullptr) return false;
+        // Member by member, as they were just stored, since a wider load would stall.
+        entry->frame.id = frame.id;
+        entry->frame.length = frame.length;
+        entry->frame.data = frame.data;
+        entry->key = key;
+        entry->trigger = fifo_ ? Trigger::event : trigger;
         return true;
     }
 
@@ -52,7 +60,8 @@ public:
 
     /// Puts `best()` on the wire, where nothing can replace or overtake it.
     void start() {
-        on_wire_ = take();
+        on_wire_ = *first_;
+        pop();
         sending_ = true;
     }
 
@@ -68,8 +77,8 @@ public:
     /// Removes `best()`, for a controller with several mailboxes. `put_back` queues it again as
     /// `finish` does a failed one.
     Entry take() {
-        const Entry entry = *first_++;
-        if (empty()) first_ = end_ = storage_.data();
+        const Entry entry = *first_;
+        pop();
         return entry;
     }
     void put_back(const Entry& entry);
@@ -88,8 +97,11 @@ public:
 
 private:
     std::size_t size() const { return static_cast<std::size_t>(end_ - first_); }
-    bool sort_in(const Entry& entry);
-    void insert(Entry* place, const Entry& entry);
+    void pop() {
+        if (++first_ == end_) first_ = end_ = storage_.data();
+    }
+    Entry* make_room(std::uint32_t key, Trigger trigger);
+    Entry* open_gap(Entry* place);
 
     std::span<Entry> storage_;
     Entry* first_ = storage_.data();  // the best

@@ -141,7 +141,7 @@ std::int32_t Car::last_mark_mm() const {
     return static_cast<std::int32_t>(std::lround(metres * 1000));
 }
 
-DriveSpeed Car::drive_speed() const {
+DriveSpeed Car::speed_in_motion() const {
     const auto speed_mm_s = static_cast<std::uint16_t>(std::min(speed() * 1000 + 0.5, 65535.0));
     return {speed_mm_s, speed_mm_s == 0 ? Direction::stop : way_};
 }

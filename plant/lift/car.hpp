@@ -48,7 +48,7 @@ public:
     bool level_sensor(Direction direction) const;
     bool at_limit(Direction direction) const;
     std::int32_t last_mark_mm() const;
-    DriveSpeed drive_speed() const;
+    DriveSpeed drive_speed() const { return moving() ? speed_in_motion() : DriveSpeed{}; }
 
     /// The Drive wire. Nothing while it is at rest, when the drive brakes at the service rate.
     const std::optional<DriveCommand>& command() const { return command_; }
@@ -84,6 +84,7 @@ public:
 private:
     struct Motor;
 
+    DriveSpeed speed_in_motion() const;
     double target() const;
     void replan();
     void meet_buffer(double& velocity);

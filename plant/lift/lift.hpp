@@ -50,10 +50,13 @@ public:
     /// The present value of a message that the plant sends, on the network or on a wire.
     Frame read(FrameId id) const { return read(id, indices_of(id)); }
 
-    /// The same and quicker, for whoever has kept the ID's indices, or knows it to be DriveSpeed.
+    /// The same and quicker, for whoever has kept the ID's indices.
     Frame read(FrameId id, const Indices& at) const;
-    Frame read_speed(FrameId id) const {
-        return stuck_sensors_.empty() ? encode(id, car_.drive_speed()) : read(id);
+
+    /// Whether DriveSpeed reads just this. The quickest.
+    bool speed_reads(const Frame& value) const {
+        return stuck_sensors_.empty() ? value == encode(value.id, car_.drive_speed())
+                                      : value == read(value.id);
     }
 
     /// Acts on a well-formed value of a wire to the plant.

@@ -31,9 +31,7 @@ public:
         wants_changed();
     }
     bool wants(FrameId id) const override { return !only_.valid() || id == only_; }
-    void receive(const Frame& frame) override {
-        if (wants(frame.id)) received.push_back(frame);
-    }
+    void receive(const Frame& frame) override { received.push_back(frame); }
     void sent(const Frame& frame) override { confirmed.push_back(frame); }
 
     std::vector<Frame> received;
