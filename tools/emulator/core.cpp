@@ -60,6 +60,15 @@ struct Core::Hooks {
                            int size, std::int64_t value, void* data) {
         Core& core = core_of(data);
         const auto address = static_cast<std::uint32_t>(wide_address);
+        if (address - ram_address < core.ram_.size()) {
+            if (type == UC_MEM_WRITE_PROT) {
+                core.store_to_ram(address - ram_address, static_cast<unsigned>(size), value);
+            } else {
+                core.ram_use_ = RamUse::code_fetched;
+                core.limit_ = 0;
+            }
+            return true;
+        }
         if (type == UC_MEM_WRITE_PROT) {
             core.outside_.store_to_flash(address, static_cast<unsigned>(size),
                                          static_cast<std::uint32_t>(value));
@@ -101,6 +110,7 @@ Core::Core(Surroundings& outside, std::span<std::uint8_t> flash)
         check(uc_mem_protect(engine_, address, flash.size(), UC_PROT_READ | UC_PROT_EXEC));
     }
     check(uc_mem_map_ptr(engine_, ram_address, ram_.size(), UC_PROT_ALL, ram_.data()));
+    check(uc_mem_protect(engine_, ram_address, ram_.size(), UC_PROT_READ));
     for (std::size_t i = 0; i < regions_.size(); ++i) {
         const auto [base, size] = device_regions.at(i);
         regions_.at(i) = {this, base};
@@ -161,6 +171,10 @@ void Core::run(std::int64_t limit) {
             // NOLINTNEXTLINE(*EnumCastOutOfRange): Unicorn packs its arguments into the enum
             uc_ctl_remove_cache(engine_, address + begin, address + end);
     }
+    if (ram_use_ == RamUse::code_fetched) {
+        ram_use_ = RamUse::code;
+        uc_mem_protect(engine_, ram_address, ram_.size(), UC_PROT_ALL);
+    }
     if (const unsigned exception = nvic_->any_pending() ? exception_due() : 0) enter(exception);
     if (!has_bit(pc_, 0))
         return outside_.fail(
@@ -203,6 +217,15 @@ void Core::trap(std::uint32_t number) {
 
 std::uint8_t* Core::in_ram(std::uint32_t address, std::size_t size) {
     return address - ram_address <= ram_.size() - size ? &ram_[address - ram_address] : nullptr;
+}
+
+// Unicorn goes on to repeat an unaligned store byte by byte, and faults on those beyond the RAM.
+void Core::store_to_ram(std::uint32_t offset, unsigned size, std::int64_t value) {
+    if (size == 4 && offset % 4 == 0) {
+        std::memcpy(&ram_[offset], &value, 4);
+    } else {
+        std::memcpy(&ram_[offset], &value, std::min<std::size_t>(size, ram_.size() - offset));
+    }
 }
 
 std::optional<std::uint32_t> Core::vector(unsigned number) {

@@ -63,6 +63,11 @@ private:
         std::uint32_t base;
     };
 
+    /// Unicorn searches for translated code at each store to writable memory, which takes ten
+    /// times as long as a hook. So to Unicorn the RAM is read-only, and a hook does the stores,
+    /// until code is first fetched from it.
+    enum class RamUse : std::uint8_t { data, code_fetched, code };
+
     std::uint32_t get(int name) const;
     void set(int name, std::uint32_t value);
     std::uint32_t basepri() const;
@@ -71,6 +76,7 @@ private:
     void leave();
     void trap(std::uint32_t number);
     std::uint8_t* in_ram(std::uint32_t address, std::size_t size);
+    void store_to_ram(std::uint32_t offset, unsigned size, std::int64_t value);
     std::optional<std::uint32_t> vector(unsigned number);
 
     Surroundings& outside_;
@@ -86,6 +92,7 @@ private:
     std::int64_t limit_ = 0;
     bool sleeping_ = false;
     bool stopped_ = false;
+    RamUse ram_use_ = RamUse::data;
     std::optional<std::uint32_t> trap_;
     std::pair<std::size_t, std::size_t> changed_{SIZE_MAX, 0};
 };
