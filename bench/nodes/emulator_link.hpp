@@ -9,17 +9,20 @@
 
 namespace liftbench::bench {
 
-/// Messages on a stream socket, one in each direction by turns. Calls block, and are false once
-/// the other end has gone.
+/// Messages on two pipes, one in each direction by turns. Calls block, and are false once the
+/// other end has gone. A turn on a socket would cost half as much again.
 class MessageStream {
 public:
-    explicit MessageStream(int socket) : socket_{socket} {}
+    MessageStream(int input, int output) : input_{input}, output_{output} {}
 
     bool write(const google::protobuf::MessageLite& message);
     bool read(google::protobuf::MessageLite& message);
 
 private:
-    int socket_;
+    bool await_room() const;
+
+    int input_;
+    int output_;
     std::string buffer_;
 };
 

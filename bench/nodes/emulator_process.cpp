@@ -1,6 +1,4 @@
-#include <system_error>
-
-#include <sys/socket.h>
+#include <fcntl.h>
 
 #include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/flash/contents.hpp>
@@ -22,26 +20,24 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     return setup;
 }
 
-EmulatorProcess::EmulatorProcess() {
+EmulatorProcess::EmulatorProcess(bool realtime) {
     const std::filesystem::path program = product_prefix() / "bin/liftbench-emulator";
     if (!exists(program)) {
         throw UserError{
             "emulated nodes need liftbench-emulator, which was not built; install "
             "the package libunicorn-dev, and build again"};
     }
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        throw std::system_error{errno, std::generic_category(), "socketpair"};
-    socket_ = Descriptor{ends[0]};
-    stream_ = MessageStream{socket_.get()};
-    const Descriptor theirs{ends[1]};
-    process_ = std::make_unique<ChildProcess>(std::vector<std::string>{program, "--serve"}, ".",
-                                              ChildProcess::Environment{},
-                                              ChildProcess::Start::checked, theirs.get());
+    fcntl(requests_.write.get(), F_SETFL, O_NONBLOCK);
+    process_ = std::make_unique<ChildProcess>(
+        std::vector<std::string>{program, "--serve"}, ".", ChildProcess::Environment{},
+        ChildProcess::Start::checked, requests_.read.get(), replies_.write.get());
+    replies_.write = {};
+    if (!realtime) core_.emplace(process_->pid());
 }
 
 void EmulatorProcess::exchange(const schema::EmulatorRequest& request,
                                schema::EmulatorReply& reply) {
+    if (core_) core_->take_turn();
     if (stream_.write(request) && stream_.read(reply)) return;
     std::string said = process_->ending(1s).value_or("stopped answering");
     process_->read_output([&](std::string_view line) { said += "; " + printable(line); }, true);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include <liftbench/bench/nodes/child_process.hpp>
 #include <liftbench/bench/nodes/emulator_link.hpp>
+#include <liftbench/bench/nodes/shared_core.hpp>
 #include <liftbench/bench/run/spec.hpp>
 #include <liftbench/can_db/host/descriptor.hpp>
 
@@ -19,15 +21,18 @@ public:
     /// frame ends.
     static constexpr int quantum_bits = 47;
 
-    /// Throws UserError if there is no emulator.
-    EmulatorProcess();
+    /// In virtual time it shares a core with the calling thread. Throws UserError if there is no
+    /// emulator.
+    explicit EmulatorProcess(bool realtime = false);
 
     void exchange(const schema::EmulatorRequest& request, schema::EmulatorReply& reply);
 
 private:
     std::unique_ptr<ChildProcess> process_;
-    Descriptor socket_;
-    MessageStream stream_{-1};
+    Pipe requests_ = make_pipe();  // its read end stays open, so that no write raises SIGPIPE
+    Pipe replies_ = make_pipe();
+    MessageStream stream_{replies_.read.get(), requests_.write.get()};
+    std::optional<SharedCore> core_;
 };
 
 }  // namespace liftbench::bench

@@ -21,7 +21,7 @@ public:
         for (NodeIndex index = 0; index < rig.node_count(); ++index) {
             if (rig.spec().bench.nodes[index].placement == Placement::emulated) add(index);
         }
-        process_ = std::make_unique<EmulatorProcess>();
+        process_ = std::make_unique<EmulatorProcess>(rig.spec().realtime);
         exchange();
     }
 

@@ -145,6 +145,7 @@ UNLOCK = "REG(0x40022004) = 0x45670123; REG(0x40022004) = 0xCDEF89AB; REG(0x4002
 @pytest.mark.parametrize("body, words", [
     ("REG(0x40000000) = 1;", "does not model the write of 0x1 to TIM2 register at 0x40000000"),
     ("REG(0x60000000);", "hard fault: a read of 0x60000000"),
+    ("REG(0x20004FFE) = 1;", "hard fault: a write to 0x20005000"),
     ("REG(4) = 1;", "null pointer"),
     ("((void (*)(void))0x08000040)();", "hard fault"),
     ('__asm__ volatile("udf");', "undefined instruction"),
@@ -156,6 +157,26 @@ UNLOCK = "REG(0x40022004) = 0x45670123; REG(0x40022004) = 0xCDEF89AB; REG(0x4002
 def test_a_fault_is_reported_with_its_address_and_function(body, words):
     errors = run_bare(body)
     assert words in errors and "0x08000" in errors and " in start" in errors
+
+
+def test_ram_takes_stores_of_each_width_and_code_that_is_then_changed():
+    errors = run_bare("""
+        REG(0x20000100) = REG(0x20000104) = 0;
+        __asm__ volatile("str %0, [%1]" : : "r"(0x44332211), "r"(0x20000101) : "memory");
+        *(volatile char*)0x20000100 = -1;
+        *(volatile short*)0x20000106 = -2;
+        say(REG(0x20000100) == 0x332211FF && REG(0x20000104) == 0xFFFE0044 ? "stored" : "");
+        __atomic_fetch_add((unsigned*)0x20000104, 2, __ATOMIC_RELAXED);  // LDREX and STREX
+        say(REG(0x20000104) == 0xFFFE0046 ? "," : "");
+        for (unsigned digit = '1'; digit <= '3'; ++digit) {
+            REG(0x20000200) = 0x47702000 | digit;  // movs r0, #digit; bx lr
+            __asm__ volatile("dsb; isb");
+            const char text[] = {((int (*)(void))0x20000201)(), 0};
+            say(text);
+        }
+        say("\\n");
+        """)
+    assert "stored,123" in errors
 
 
 def test_the_core_runs_what_an_rtos_needs():

@@ -11,7 +11,9 @@ namespace {
 
 int dispatch(int argc, char** argv) {
     if (argc == 2 && std::string_view{argv[1]} == "--serve") {
-        serve_bench(STDIN_FILENO);
+        const int replies = dup(STDOUT_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);  // in case Unicorn prints
+        serve_bench(STDIN_FILENO, replies);
         return 0;
     }
     LoneBoard settings;

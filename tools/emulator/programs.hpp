@@ -10,8 +10,9 @@
 
 namespace liftbench::emulator {
 
-/// Runs all of a bench's emulated boards, in step with it, until it closes this socket.
-void serve_bench(int socket);
+/// Runs all of a bench's emulated boards, in step with it, until it closes the pipe of its
+/// requests.
+void serve_bench(int requests, int replies);
 
 struct LoneBoard {
     board::Identity identity;

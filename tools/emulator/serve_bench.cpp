@@ -78,8 +78,8 @@ private:
 
 }  // namespace
 
-void serve_bench(int socket) {
-    bench::MessageStream stream{socket};
+void serve_bench(int requests, int replies) {
+    bench::MessageStream stream{requests, replies};
     std::deque<Served> boards;
     schema::EmulatorRequest request;
     schema::EmulatorReply reply;

@@ -6,6 +6,9 @@ target_link_libraries(stm32f103 PUBLIC liftbench_firmware)
 target_compile_options(stm32f103 PUBLIC -fno-exceptions -fno-rtti -fno-use-cxa-atexit)
 # GCC would make memcpy's own loop into a call of memcpy.
 set_source_files_properties(startup.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
+# These run at every interrupt, and at -Os even a comparison of two times is a call.
+set_source_files_properties(board_host.cpp can.cpp serial.cpp system.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
 
 # Links NAME.elf by a script of this folder, and writes NAME.bin and NAME.hex beside it.
 function(liftbench_image name script)

@@ -26,10 +26,11 @@ void BoardHost::run(firmware::Firmware& firmware, firmware::Arena& arena) {
     if (start(firmware, arena)) firmware_ = &firmware;
     if (!Can::start(clocks_.apb1_hz, identity_.bitrate, filters_))
         serial::write("the clock cannot give the configured bit rate\n");
-    for (;; idle()) {
+    for (bool woken = true;; woken = idle()) {
         const Time time = now();
-        take_inputs(time);
-        diagnostics_.poll();
+        if (woken) take_inputs(time);
+        diagnostics_.poll(time);
+        if (!woken && time < deadline_) continue;
         if (time >= deadline_) {
             deadline_ = never;
             const Time next = firmware_ != nullptr ? firmware_->poll(time) : report_fault(time);

@@ -48,7 +48,7 @@ std::array<std::uint8_t, board::uds::longest_request> request_buffer;
                 answer(request);
         }
         while (const std::optional<Frame> frame = can.next_sent()) diagnostics.sent(*frame);
-        diagnostics.poll();
+        diagnostics.poll(now());
         if (now() >= leave_at) {
             if (flash.has_application()) reset(BootOrder::go_on);
             updater.end_session();

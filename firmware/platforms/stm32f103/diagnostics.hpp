@@ -34,8 +34,8 @@ public:
         if (reset_at_ != never && frame.id.number() >> 16 == 0x18DA) reset(order_);
     }
 
-    void poll() const {
-        if (now() >= reset_at_) reset(order_);
+    void poll(Time time) const {
+        if (time >= reset_at_) reset(order_);
     }
 
 private:

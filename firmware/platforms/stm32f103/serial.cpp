@@ -6,10 +6,11 @@
 namespace liftbench::stm32::serial {
 namespace {
 
+constexpr std::size_t input_size = 256;
 constexpr std::size_t queue_size = 1024;
 
 Usart* usart;
-Ring<char, 256> text_in;
+Ring<char, input_size> text_in;
 Ring<char, queue_size> text_out;
 
 }  // namespace
@@ -20,7 +21,7 @@ extern "C" void usart_handler() {
     if ((status & (Usart::rxne | Usart::ore)) != 0) {
         const auto byte = static_cast<char>(usart->dr.read());
         if ((status & Usart::rxne) != 0) text_in.push(byte);
-        if (byte == '\r') wake();
+        if (byte == '\r' || byte == '\n' || text_in.room() < input_size / 2) wake();
     }
     if ((status & Usart::txe) == 0 || !usart->cr1.has(Usart::txeie)) return;
     if (const std::optional<char> next = text_out.pop()) {

@@ -11,6 +11,7 @@ constexpr std::uint32_t oscillator_hz = 8'000'000;
 
 std::atomic<std::uint32_t> ticks;
 std::atomic<bool> woken;
+std::atomic<bool> has_input;
 std::uint32_t counted_ticks;
 Time counted_time;
 
@@ -48,7 +49,7 @@ void start_watchdog() {
 
 extern "C" void systick_handler() {
     ticks.store(ticks.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-    wake();
+    woken.store(true, std::memory_order_relaxed);
 }
 
 Clocks start_system(board::Model model) {
@@ -88,7 +89,7 @@ Time now() {
 }
 
 // An interrupt that comes after the test ends WFI all the same, and is taken after it.
-void idle() {
+bool idle() {
     iwdg().kr.write(Iwdg::reload);
     while (!woken.load(std::memory_order_relaxed)) {
         asm volatile("cpsid i" ::: "memory");
@@ -97,9 +98,17 @@ void idle() {
     }
     woken.store(false, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);
+    // Input that comes between these two lines is in its queue before the caller looks.
+    if (!has_input.load(std::memory_order_relaxed)) return false;
+    has_input.store(false, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return true;
 }
 
-void wake() { woken.store(true, std::memory_order_relaxed); }
+void wake() {
+    has_input.store(true, std::memory_order_relaxed);
+    woken.store(true, std::memory_order_relaxed);
+}
 
 // Every reset also pulses the pin.
 ResetCause reset_cause() {

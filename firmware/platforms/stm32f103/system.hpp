@@ -21,9 +21,9 @@ Clocks start_system(board::Model model);
 /// In whole milliseconds. Call it at least once in 49 days.
 Time now();
 
-/// Feeds the watchdog, which bites after 270 to 540 ms, and sleeps until `wake` has been called.
-/// That happens each millisecond.
-void idle();
+/// Feeds the watchdog, which bites after 270 to 540 ms, and sleeps until the next millisecond or
+/// until `wake` has been called. Returns whether it has.
+bool idle();
 
 /// For interrupt handlers that have work for the main loop.
 void wake();
