@@ -82,6 +82,7 @@ liftbench_layer(bench SOURCES
     monitors/trip_rules.cpp
     nodes/builtin_node.cpp
     nodes/child_process.cpp
+    nodes/cpu_waits.cpp
     nodes/emulated_node.cpp
     nodes/emulator_link.cpp
     nodes/emulator_process.cpp
@@ -89,10 +90,12 @@ liftbench_layer(bench SOURCES
     nodes/process_node.cpp
     ports/adapter.cpp
     ports/adapter_watch.cpp
+    ports/clerk.cpp
     ports/interfaces.cpp
     ports/link.cpp
     ports/pacer.cpp
     ports/port.cpp
+    ports/priority.cpp
     ports/punctuality.cpp
     ports/slcan_line.cpp
     ports/wire_port.cpp

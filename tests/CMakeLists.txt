@@ -52,6 +52,11 @@ if(NOT LIFTBENCH_SANITIZE)
     target_compile_options(test_threads PRIVATE -fsanitize=thread -O0 -g1)
     target_link_options(test_threads PRIVATE -fsanitize=thread)
 
+    add_executable(bare_timer probes/bare_timer.cpp)
+    add_library(tell-allocations MODULE probes/tell_allocations.c)
+    target_compile_definitions(tell-allocations PRIVATE _DEFAULT_SOURCE)
+    set_target_properties(tell-allocations PROPERTIES PREFIX "")
+
     find_package(benchmark REQUIRED)
     file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
     add_executable(benchmarks ${sources})

@@ -2,7 +2,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <sstream>
 #include <system_error>
 #include <thread>
 
@@ -18,18 +17,6 @@ namespace liftbench::bench {
 namespace {
 
 constexpr std::size_t longest_line = 4096;
-
-struct Pipe {
-    Descriptor read;
-    Descriptor write;
-};
-
-Pipe make_pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw std::system_error{errno, std::generic_category(), "pipe"};
-    return {Descriptor{ends[0]}, Descriptor{ends[1]}};
-}
 
 std::vector<char*> pointers(std::vector<std::string>& words) {
     std::vector<char*> result;
@@ -60,9 +47,16 @@ std::optional<siginfo_t> peek_status(pid_t pid) {
 
 }  // namespace
 
+Pipe make_pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+        throw std::system_error{errno, std::generic_category(), "pipe"};
+    return {Descriptor{ends[0]}, Descriptor{ends[1]}};
+}
+
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
                            const std::filesystem::path& folder, const Environment& environment,
-                           Start start, int input) {
+                           Start start, int input, int answers) {
     std::vector<std::string> words = command;
     std::vector<std::string> entries = merged_environment(environment);
     const std::vector<char*> argv = pointers(words);
@@ -79,7 +73,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         std::signal(SIGPIPE, SIG_DFL);
         dup2(input >= 0 ? input : no_input.get(), STDIN_FILENO);
-        dup2(output.write.get(), STDOUT_FILENO);
+        dup2(answers >= 0 ? answers : output.write.get(), STDOUT_FILENO);
         dup2(output.write.get(), STDERR_FILENO);
         if (getppid() == parent && chdir(folder.c_str()) == 0)
             execvpe(argv[0], argv.data(), envp.data());
@@ -98,8 +92,6 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
     }
     output_ = std::move(output.read);
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-    schedstat_ =
-        Descriptor{open(fmt::format("/proc/{}/schedstat", pid_).c_str(), O_RDONLY | O_CLOEXEC)};
 }
 
 ChildProcess::~ChildProcess() {
@@ -135,6 +127,10 @@ bool ChildProcess::succeeded() const {
 
 void ChildProcess::read_output(const std::function<void(std::string_view)>& on_line, bool flush,
                                Returns returns) {
+    const auto end_line = [&] {
+        on_line(partial_);
+        partial_.clear();
+    };
     std::array<char, 65536> block;  // NOLINT(*-member-init): all that a pipe holds
     const ssize_t size = read(output_.get(), block.data(), block.size());
     for (const char c :
@@ -142,20 +138,9 @@ void ChildProcess::read_output(const std::function<void(std::string_view)>& on_l
         if (c != '\n' && c != '\r') partial_ += c;
         if (c == '\n' || (c == '\r' && returns == Returns::end_lines) ||
             partial_.size() == longest_line)
-            on_line(std::exchange(partial_, {}));
+            end_line();
     }
-    if (flush && !partial_.empty()) on_line(std::exchange(partial_, {}));
-}
-
-std::optional<Duration> ChildProcess::cpu_wait() const {
-    std::array<char, 96> text{};
-    if (pread(schedstat_.get(), text.data(), text.size() - 1, 0) <= 0) return std::nullopt;
-    // Nanoseconds on a CPU, nanoseconds waiting for one, and time slices.
-    std::istringstream fields{text.data()};
-    std::int64_t running = 0;
-    std::int64_t waiting = 0;
-    if (!(fields >> running >> waiting)) return std::nullopt;
-    return Duration{waiting};
+    if (flush && !partial_.empty()) end_line();
 }
 
 }  // namespace liftbench::bench

@@ -15,6 +15,14 @@
 
 namespace liftbench::bench {
 
+struct Pipe {
+    Descriptor read;
+    Descriptor write;
+};
+
+/// No child inherits it, unless it is handed over.
+Pipe make_pipe();
+
 /// A program in a process group of its own, which ends with this object or with the bench.
 class ChildProcess {
 public:
@@ -26,11 +34,12 @@ public:
     enum class Returns : bool { ignored, end_lines };
     using Environment = std::map<std::string, std::string>;
 
-    /// No shell is involved. Its standard input is that descriptor, or else empty.
+    /// No shell is involved. Its standard input is that descriptor, or else empty. Its standard
+    /// output goes to that descriptor, or else with its standard error to `read_output`.
     explicit ChildProcess(const std::vector<std::string>& command,
                           const std::filesystem::path& folder = ".",
                           const Environment& environment = {}, Start start = Start::checked,
-                          int input = -1);
+                          int input = -1, int answers = -1);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
 
@@ -52,13 +61,11 @@ public:
     void read_output(const std::function<void(std::string_view)>& on_line, bool flush = false,
                      Returns returns = Returns::ignored);
 
-    /// How long its main thread has waited for a CPU so far, if the kernel says.
-    std::optional<Duration> cpu_wait() const;
+    pid_t pid() const { return pid_; }
 
 private:
     pid_t pid_ = -1;
     Descriptor output_;
-    Descriptor schedstat_;
     std::string partial_;
 };
 

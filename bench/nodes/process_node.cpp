@@ -52,8 +52,6 @@ void ProcessNode::start(ChildProcess::Start how) {
                         quote(spec_.name), error.what(), spec_.folder.string())};
     }
     port_.admit(index_);
-    started_up_ = false;
-    cpu_wait_ = {};
 }
 
 void ProcessNode::power_off() {
@@ -68,7 +66,7 @@ void ProcessNode::heard() {
     if (health_.powered && !std::exchange(health_.heard, true)) wires_.refresh();
 }
 
-Duration ProcessNode::supervise(Time now, Time wall) {
+void ProcessNode::supervise(Time now, Time wall) {
     if (killed_ && child_->ending()) {
         child_->read_output(on_output_, true);
         child_.reset();
@@ -78,17 +76,13 @@ Duration ProcessNode::supervise(Time now, Time wall) {
     // Until then the sockets may hold frames of the last program.
     if (!child_ && health_.powered && !health_.failure && now > gone_since_)
         start(ChildProcess::Start::hasty);
-    if (!running()) return {};
+    if (!running()) return;
     health_.failure = child_->ending();
     child_->read_output(on_output_, health_.failure.has_value());
     if (health_.failure) {
         child_.reset();
         wires_.rest(index_);
-        return {};
     }
-    const Duration waited = child_->cpu_wait().value_or(cpu_wait_);
-    const Duration lately = waited - std::exchange(cpu_wait_, waited);
-    return std::exchange(started_up_, health_.heard) ? lately : Duration{0};
 }
 
 void ProcessNode::terminate() {

@@ -33,9 +33,12 @@ public:
     /// One of its frames or wire values has arrived.
     void heard();
 
-    /// Collects its output, and notices if it has ended. Returns how long it has waited for a CPU
-    /// since the last call, its start-up aside. `now` is the simulator's time, behind `wall`.
-    Duration supervise(Time now, Time wall);
+    /// Its program, once that has started up and while it runs; or 0.
+    pid_t program() const { return running() && health_.heard ? child_->pid() : 0; }
+
+    /// Collects its output, and notices if it has ended. `now` is the simulator's time, behind
+    /// `wall`.
+    void supervise(Time now, Time wall);
 
     /// Asks it to end, without waiting. The destructor gives it a moment, and then kills it.
     void terminate();
@@ -54,8 +57,6 @@ private:
     bool killed_ = false;
     Time gone_since_{0};  // the last program wrote nothing after this
     Health health_;
-    bool started_up_ = false;  // as of the last sample
-    Duration cpu_wait_{0};
 };
 
 }  // namespace liftbench::bench

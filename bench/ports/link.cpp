@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <liftbench/bench/ports/link.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
@@ -9,7 +10,8 @@ namespace {
 /// A CAN socket does not say when a full transmit queue has room again.
 constexpr Duration retry_interval = 1ms;
 
-constexpr int most_frames_a_drain = 4096;
+/// So that a flood on one port cannot keep the simulator from running.
+constexpr int most_batches_a_drain = 128;
 
 }  // namespace
 
@@ -22,7 +24,11 @@ Link::Link(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator
       on_frame_{std::move(on_frame)},
       input_{simulator, sim::Phase::nodes, [this] { post_input(); }},
       retry_{simulator, sim::Phase::delivery, [this] { flush(); }} {
-    pacer.watch(device_->descriptor(), [this] { drain(); });
+    pacer.watch(
+        device_->descriptor(), [this] { drain(); },
+        [this] {
+            if (!outbound_.empty() && !retry_.pending()) flush();
+        });
 }
 
 void Link::write(const Frame& frame) {
@@ -31,7 +37,8 @@ void Link::write(const Frame& frame) {
                          ? std::ranges::upper_bound(outbound_, frame.id.arbitration_key(), {}, key)
                          : outbound_.end(),
                      {simulator_.now(), frame});
-    if (!retry_.pending()) flush();
+    // An adapter must get each frame as the model starts it, or they would be sorted again.
+    if (!retry_.pending() && (physical() || !pacer_.will_flush())) flush();
 }
 
 std::string_view Link::cause_of_loss() const {
@@ -40,21 +47,28 @@ std::string_view Link::cause_of_loss() const {
                                     : "its transmit queue stayed full";
 }
 
+std::string Link::last_error() const { return describe_error_frame(last_error_); }
+
 void Link::drain() {
-    for (int i = 0; i < most_frames_a_drain; ++i) {
-        const std::optional<FrameDevice::Received> received = device_->read();
-        if (!received) break;
-        if (received->error_frame) {
-            ++error_frames_;
-            last_error_ = describe_error_frame(received->frame);
-            if (physical()) on_error_frame_(received->frame);
-            continue;
-        }
-        const Time stamp = received->stamp ? pacer_.from_stamp(*received->stamp) : pacer_.now();
-        const Time earliest = inbound_.empty() ? simulator_.now() : inbound_.back().time;
-        inbound_.push_back({std::max(stamp, earliest), received->frame});
+    std::array<FrameDevice::Received, FrameDevice::batch_size> batch;
+    for (int i = 0; i < most_batches_a_drain; ++i) {
+        const std::size_t count = device_->read_batch(batch);
+        for (const FrameDevice::Received& received : std::span{batch}.first(count)) take(received);
+        if (count < batch.size()) break;
     }
     if (!inbound_.empty()) input_.set(inbound_.front().time);
+}
+
+void Link::take(const FrameDevice::Received& received) {
+    if (received.error_frame) {
+        ++error_frames_;
+        last_error_ = received.frame;
+        if (physical()) on_error_frame_(received.frame);
+        return;
+    }
+    const Time stamp = received.stamp ? pacer_.from_stamp(*received.stamp) : pacer_.now();
+    const Time earliest = inbound_.empty() ? simulator_.now() : inbound_.back().time;
+    inbound_.push_back({std::max(stamp, earliest), received.frame});
 }
 
 void Link::post_input() {
@@ -68,12 +82,16 @@ void Link::post_input() {
 void Link::flush() {
     expired_ += std::erase_if(
         outbound_, [this](const Stamped& each) { return simulator_.now() - each.time > expiry; });
-    for (; !outbound_.empty(); outbound_.pop_front()) {
-        const FrameDevice::WriteResult result = device_->write(outbound_.front().frame);
-        if (result == FrameDevice::WriteResult::link_down) ++met_link_down_;
-        if (result == FrameDevice::WriteResult::queue_full) {
-            retry_.set_after(retry_interval);
-            return;
+    std::array<Frame, FrameDevice::batch_size> batch;
+    while (!outbound_.empty()) {
+        const std::size_t size = std::min(outbound_.size(), batch.size());
+        for (std::size_t i = 0; i < size; ++i) batch[i] = outbound_[i].frame;
+        const auto [count, next] = device_->write_batch(std::span{batch}.first(size));
+        for (std::size_t i = 0; i < count; ++i) outbound_.pop_front();
+        if (next == FrameDevice::WriteResult::queue_full) return retry_.set_after(retry_interval);
+        if (next == FrameDevice::WriteResult::link_down) {
+            ++met_link_down_;
+            outbound_.pop_front();
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <memory_resource>
 #include <string>
 
 #include <liftbench/bench/ports/pacer.hpp>
@@ -41,7 +42,7 @@ public:
     bool gone() const { return device_->gone(); }
 
     std::uint64_t error_frames() const { return error_frames_; }
-    const std::string& last_error() const { return last_error_; }
+    std::string last_error() const;
 
 private:
     struct Stamped {
@@ -51,6 +52,7 @@ private:
 
     bool physical() const { return on_error_frame_ != nullptr; }
     void drain();
+    void take(const FrameDevice::Received& received);
     void post_input();
     void flush();
 
@@ -60,13 +62,14 @@ private:
     Pacer& pacer_;
     OnFrame on_frame_;
     OnFrame on_error_frame_;
-    std::deque<Stamped> inbound_;
-    std::deque<Stamped> outbound_;
+    std::pmr::unsynchronized_pool_resource blocks_;  // the queues use theirs again
+    std::pmr::deque<Stamped> inbound_{&blocks_};
+    std::pmr::deque<Stamped> outbound_{&blocks_};
     Time last_input_{0};
     std::uint64_t expired_ = 0;
     std::uint64_t met_link_down_ = 0;
     std::uint64_t error_frames_ = 0;
-    std::string last_error_;
+    Frame last_error_;
     sim::Alarm input_;
     sim::Alarm retry_;
 };

@@ -15,7 +15,7 @@ constexpr Duration aftermath = 1s;
 }  // namespace
 
 void Punctuality::bench_late(Time due, Duration lateness) {
-    worst_lateness_ = std::max(worst_lateness_, lateness);
+    lateness_.add(lateness);
     if (lateness <= std::min(harmless, budget_)) return;
     judge({fmt::format("the bench ran {} late", format_duration(lateness)), due, due + lateness},
           lateness);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <liftbench/bench/ports/lateness.hpp>
 #include <liftbench/can_db/core/time.hpp>
 
 namespace liftbench::bench {
@@ -33,7 +34,7 @@ public:
 
     /// Why the run is invalid, if it is.
     const std::optional<std::string>& fault() const { return fault_; }
-    Duration worst_lateness() const { return worst_lateness_; }
+    const Lateness& lateness() const { return lateness_; }
     Duration worst_stall() const { return worst_stall_; }
     std::uint64_t lost_frames() const { return lost_frames_; }
 
@@ -48,7 +49,7 @@ private:
     void check_violation(const Delay& delay);
 
     Duration budget_;
-    Duration worst_lateness_{0};
+    Lateness lateness_;
     Duration worst_stall_{0};
     std::uint64_t lost_frames_ = 0;
     std::vector<Duration> stalls_;     // by node

@@ -6,6 +6,7 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
+#include <liftbench/bench/ports/spool.hpp>
 #include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
 #include <liftbench/can_db/host/names.hpp>
@@ -183,6 +184,11 @@ public:
         write_record(recorded::magic);
     }
 
+    void add(const recorded::Entry& entry) {
+        set_prelude(entry.prelude);
+        std::visit([&](const auto& what) { add(entry.time, what); }, entry.what);
+    }
+
     void add(Time time, const recorded::BusFrame& sent) {
         add_row(time, sent.delivered ? recording::Batch::DELIVERED : recording::Batch::DROPPED,
                 sent.frame, sent.sender);
@@ -286,8 +292,35 @@ private:
     bool too_large_ = false;
 };
 
+/// Takes entries to the encoder on another thread. A gap among them ends a batch.
+class RecordingWriter::Relay {
+public:
+    explicit Relay(Encoder& encoder)
+        : spool_{{.batch = 1024, .most = 65536}, [&encoder](const Entries& entries) {
+                     for (const auto& entry : entries)
+                         entry ? encoder.add(*entry) : encoder.flush();
+                 }} {}
+
+    void add(const recorded::Entry& entry) {
+        spool_.add([&](Entries& entries) { entries.emplace_back(entry); });
+    }
+
+    void flush() {
+        spool_.add([](Entries& entries) { entries.emplace_back(); });
+        spool_.send();
+    }
+
+    void drain() { spool_.drain(); }
+
+private:
+    using Entries = std::vector<std::optional<recorded::Entry>>;
+
+    Spool<Entries> spool_;
+};
+
 RecordingWriter::RecordingWriter(const std::filesystem::path& path, const recorded::Header& header)
-    : encoder_{std::make_unique<Encoder>(path, header)} {}
+    : encoder_{std::make_unique<Encoder>(path, header)},
+      relay_{header.realtime ? std::make_unique<Relay>(*encoder_) : nullptr} {}
 
 RecordingWriter::~RecordingWriter() {
     try {
@@ -297,19 +330,20 @@ RecordingWriter::~RecordingWriter() {
 }
 
 void RecordingWriter::add(const recorded::Entry& entry) {
-    encoder_->set_prelude(entry.prelude);
-    std::visit([&](const auto& what) { encoder_->add(entry.time, what); }, entry.what);
+    relay_ ? relay_->add(entry) : encoder_->add(entry);
 }
 
 void RecordingWriter::add(Time time, const recorded::BusFrame& frame) {
+    if (relay_) return relay_->add({time, frame});
     encoder_->set_prelude(false);
     encoder_->add(time, frame);
 }
 
-void RecordingWriter::flush() { encoder_->flush(); }
+void RecordingWriter::flush() { relay_ ? relay_->flush() : encoder_->flush(); }
 
 std::optional<std::string> RecordingWriter::drain() {
     flush();
+    if (relay_) relay_->drain();
     return encoder_->drain();
 }
 

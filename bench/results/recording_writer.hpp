@@ -12,7 +12,7 @@ namespace liftbench::bench {
 /// Stores entries, which come in order of time, as a recording. Its memory is one batch.
 class RecordingWriter {
 public:
-    /// Writes the header; that of a real-time run also moves all writing to another thread.
+    /// Writes the header; that of a real-time run also moves all further work to another thread.
     /// Throws UserError if the file cannot be opened.
     RecordingWriter(const std::filesystem::path& path, const recorded::Header& header);
     RecordingWriter(const RecordingWriter&) = delete;
@@ -34,7 +34,9 @@ public:
 
 private:
     class Encoder;
+    class Relay;
     std::unique_ptr<Encoder> encoder_;
+    std::unique_ptr<Relay> relay_;  // in real time
 };
 
 }  // namespace liftbench::bench

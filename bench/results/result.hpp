@@ -19,10 +19,14 @@ namespace liftbench::bench {
 enum class Verdict : std::uint8_t { pass = 0, fail = 1, skipped = 2, invalid = 3 };
 
 struct RealTimeFigures {
+    Duration median_lateness{0};
+    Duration p99_lateness{0};
     Duration worst_lateness{0};
     Duration worst_node_stall{0};
     std::uint64_t lost_frames = 0;
     std::uint64_t error_frames = 0;
+    bool priority = false;  ///< the pacer got a real-time policy
+    bool locked_memory = false;
 };
 
 /// A step or an `always` that did not hold.

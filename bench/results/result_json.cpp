@@ -36,6 +36,10 @@ void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_worst_node_stall_s(to_seconds(figures.worst_node_stall));
     out.set_lost_frames(static_cast<double>(figures.lost_frames));
     out.set_error_frames(static_cast<double>(figures.error_frames));
+    out.set_median_lateness_s(to_seconds(figures.median_lateness));
+    out.set_p99_lateness_s(to_seconds(figures.p99_lateness));
+    out.set_priority(figures.priority);
+    out.set_locked_memory(figures.locked_memory);
 }
 
 void fill(schema::Result::Buffer& out, const plant::BufferStrike& strike) {

@@ -84,9 +84,14 @@ std::string summarise(const Result& result) {
     if (result.buffer) row("buffer", describe_strike(*result.buffer));
     if (const auto& figures = result.real_time) {
         row("real time",
-            fmt::format("at worst {} late, longest wait of a node {}, {} frames lost",
-                        format_duration(figures->worst_lateness),
-                        format_duration(figures->worst_node_stall), figures->lost_frames));
+            fmt::format("late by {} in the median, {} at the 99th percentile, {} at worst",
+                        format_duration(figures->median_lateness),
+                        format_duration(figures->p99_lateness),
+                        format_duration(figures->worst_lateness)));
+        row("", fmt::format("longest wait of a node {}, {} frames lost, {} priority, memory {}",
+                            format_duration(figures->worst_node_stall), figures->lost_frames,
+                            figures->priority ? "real-time" : "ordinary",
+                            figures->locked_memory ? "locked" : "not locked"));
     }
 
     const std::uint64_t count = result.violations.size() + result.violations_omitted;

@@ -15,19 +15,22 @@ namespace {
 /// Some six seconds of the bus, which is how long the disk may take before the run waits for it.
 constexpr std::size_t block_bytes = std::size_t{256} * 1024;
 
+std::FILE* open_trace(const std::filesystem::path& path) {
+    if (std::FILE* file = std::fopen(path.c_str(), "ae")) return file;
+    const std::string cause = std::strerror(errno);
+    throw InputError{{path.string()},
+                     fmt::format("cannot write the trace: {}; choose another path", cause)};
+}
+
 }  // namespace
 
 TraceFile::TraceFile(const std::filesystem::path& path, Medium medium, std::string interface)
     : path_{path},
       medium_{medium},
       interface_{std::move(interface)},
-      file_{std::fopen(path.c_str(), "ae"), &std::fclose} {
-    if (!file_) {
-        throw InputError{
-            {path.string()},
-            fmt::format("cannot write the trace: {}; choose another path", std::strerror(errno))};
-    }
-}
+      file_{open_trace(path), &std::fclose},
+      spool_{{block_bytes, 2 * block_bytes},
+             [this](const std::string& lines) { write_block(lines); }} {}
 
 void TraceFile::frame(Time time, const Frame& frame, bool delivered) {
     if (medium_ == Medium::bus && delivered) add(time, frame);
@@ -42,8 +45,8 @@ void TraceFile::wire(Time time, const Frame& value) {
 }
 
 void TraceFile::finish() {
-    hand_over();
-    writer_.get();
+    finished_ = true;
+    spool_.drain();
     if (error_ != 0) {
         throw InputError{{path_.string()},
                          fmt::format("the trace is not whole: {}", std::strerror(error_))};
@@ -51,24 +54,15 @@ void TraceFile::finish() {
 }
 
 void TraceFile::add(Time time, const Frame& frame) {
-    append_candump_line(filling_, time, interface_, frame);
-    if (filling_.size() >= block_bytes) hand_over();
+    spool_.add([&](std::string& lines) { append_candump_line(lines, time, interface_, frame); });
 }
 
-void TraceFile::hand_over() {
-    if (writer_.valid()) writer_.get();
-    writing_.swap(filling_);
-    filling_.clear();
-    writer_ = std::async(std::launch::async, [this] { write_block(); });
-}
-
-void TraceFile::write_block() {
-    if (error_ != 0) return;
+void TraceFile::write_block(const std::string& lines) {
+    if (error_ != 0 || (lines.empty() && !finished_)) return;
     // A pipe or a terminal cannot be truncated, and need not be.
     const bool emptied = std::exchange(truncated_, true) ||
                          ftruncate(fileno(file_.get()), 0) == 0 || errno == EINVAL;
-    if (!emptied ||
-        std::fwrite(writing_.data(), 1, writing_.size(), file_.get()) != writing_.size() ||
+    if (!emptied || std::fwrite(lines.data(), 1, lines.size(), file_.get()) != lines.size() ||
         std::fflush(file_.get()) != 0) {
         error_ = errno;
     }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <filesystem>
-#include <future>
 #include <memory>
 #include <string>
 
+#include <liftbench/bench/ports/spool.hpp>
 #include <liftbench/bench/run/observer.hpp>
 
 namespace liftbench::bench {
@@ -28,20 +29,19 @@ public:
 
 private:
     void add(Time time, const Frame& frame);
-    void hand_over();
-    void write_block();
+    void write_block(const std::string& lines);
 
     std::filesystem::path path_;
     Medium medium_;
     std::string interface_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-    std::string filling_;
 
-    // The writer's own while it runs.
-    std::string writing_;
+    // The spool's thread's, until it is drained.
     bool truncated_ = false;
     int error_ = 0;
-    std::future<void> writer_;
+
+    std::atomic<bool> finished_{false};
+    Spool<std::string> spool_;
 };
 
 }  // namespace liftbench::bench

@@ -36,6 +36,10 @@ public:
     /// All is wired up, and the nodes are about to be powered.
     virtual void powering(Rig& /*rig*/) {}
 
+    /// In real time, the calling thread becomes the pacer's; or it no longer is, even by an error.
+    /// Meanwhile no call should block or allocate.
+    virtual void pacing(bool /*on*/) {}
+
     /// The scenario's clock starts. Whoever needs more than is told below may listen to the rig.
     virtual void started(Rig& /*rig*/) {}
 

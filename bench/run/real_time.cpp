@@ -5,6 +5,7 @@
 
 #include <liftbench/bench/ports/adapter.hpp>
 #include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/ports/priority.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
@@ -38,6 +39,14 @@ RealTime::RealTime(Rig& rig, Callbacks callbacks)
         rig.connect(open_port(interface, false), "port " + interface);
     for (NodeIndex index = 0; index < bench_.nodes.size(); ++index) {
         if (!bench_.nodes[index].port.empty()) add_node(index);
+    }
+    for (const auto& [name, port] : ports_) links_.push_back(&port.link());
+    for (const auto& [name, line] : wire_lines_) links_.push_back(&line.link);
+    if (!processes_.empty()) {
+        cpu_waits_.emplace(bench_.nodes.size(), [this](std::size_t node, Time at, Duration waited) {
+            if (origin_ && at > *origin_)
+                punctuality_.node_waited(node, bench_.nodes[node].name, at - *origin_, waited);
+        });
     }
     supervision_.set_after(Duration{0});
 }
@@ -185,6 +194,21 @@ void RealTime::heard(NodeIndex index) {
 }
 
 void RealTime::run() {
+    callbacks_.pacing(true);
+    try {
+        pace();
+    } catch (...) {
+        callbacks_.pacing(false);
+        throw;
+    }
+    callbacks_.pacing(false);
+}
+
+void RealTime::pace() {
+    const Priority priority;
+    const MemoryLock memory;
+    had_priority_ = priority.held();
+    had_locked_memory_ = memory.held();
     pacer_.run([this](Time due, Duration lateness) {
         if (origin_) punctuality_.bench_late(due - *origin_, lateness);
     });
@@ -194,17 +218,17 @@ void RealTime::supervise() {
     supervision_.set_after(supervision_period);
     const Time now = rig_.simulator().now();
     for (auto& [index, node] : processes_) {
-        const Duration waited = node.supervise(now, pacer_.now());
-        if (origin_)
-            punctuality_.node_waited(index, bench_.nodes[index].name, now - *origin_, waited);
+        node.supervise(now, pacer_.now());
+        if (cpu_waits_) cpu_waits_->watch(index, node.program());
     }
+    if (cpu_waits_) cpu_waits_->sample(now);
     bool boards_up = true;
     for (auto& [index, node] : externals_) {
         node.supervise(now);
         boards_up = boards_up && node.health().heard;
     }
     if (adapter_) adapter_->supervise(now, boards_up);
-    for (const Link* link : links()) {
+    for (const Link* link : links_) {
         if (!link->gone()) continue;
         const std::string what = printable(link->name()) + " has gone; plug it in again";
         if (!origin_) throw UserError{what};
@@ -250,15 +274,16 @@ void RealTime::await_nodes() {
         (pacer_.now() - now > caught_up && now < timeout))
         return;
     origin_ = now;
-    for (const Link* link : links()) lost_before_start_[link] = link->lost();
+    for (const Link* link : links_) lost_before_start_[link] = link->lost();
     if (adapter_) adapter_->start();
     callbacks_.start();
 }
 
 RealTimeFigures RealTime::finish() {
     std::uint64_t error_frames = 0;
+    if (cpu_waits_) cpu_waits_->finish();
     if (adapter_) adapter_->finish();
-    for (const Link* link : links()) {
+    for (const Link* link : links_) {
         punctuality_.frames_lost(link->name(), link->lost() - lost_before_start_[link],
                                  link->cause_of_loss());
         error_frames += link->error_frames();
@@ -266,16 +291,15 @@ RealTimeFigures RealTime::finish() {
         callbacks_.events.warn(fmt::format("{} error frames came on {}; the last: {}",
                                            link->error_frames(), link->name(), link->last_error()));
     }
-    return {punctuality_.worst_lateness(), punctuality_.worst_stall(), punctuality_.lost_frames(),
-            error_frames};
-}
-
-std::vector<const Link*> RealTime::links() const {
-    std::vector<const Link*> all;
-    all.reserve(ports_.size() + wire_lines_.size());
-    for (const auto& [name, port] : ports_) all.push_back(&port.link());
-    for (const auto& [name, line] : wire_lines_) all.push_back(&line.link);
-    return all;
+    const Lateness& lateness = punctuality_.lateness();
+    return {.median_lateness = lateness.percentile(50),
+            .p99_lateness = lateness.percentile(99),
+            .worst_lateness = lateness.worst(),
+            .worst_node_stall = punctuality_.worst_stall(),
+            .lost_frames = punctuality_.lost_frames(),
+            .error_frames = error_frames,
+            .priority = had_priority_,
+            .locked_memory = had_locked_memory_};
 }
 
 }  // namespace liftbench::bench

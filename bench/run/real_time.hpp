@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include <liftbench/bench/nodes/cpu_waits.hpp>
 #include <liftbench/bench/nodes/external_node.hpp>
 #include <liftbench/bench/nodes/process_node.hpp>
 #include <liftbench/bench/ports/adapter_watch.hpp>
@@ -26,6 +27,7 @@ public:
         std::function<bool()> others_heard;
         /// Every node has been heard, and the scenario's clock starts now.
         std::function<void()> start;
+        std::function<void(bool)> pacing;
         std::function<void(const std::string&)> waiting;
         std::function<bool()> interrupted;
     };
@@ -53,9 +55,9 @@ private:
     WirePort& wire_port(const NodeSpec& node);
     void port_input(const std::string& port, const Frame& frame);
     void heard(NodeIndex index);
+    void pace();
     void supervise();
     void await_nodes();
-    std::vector<const Link*> links() const;
 
     Rig& rig_;
     const BenchSpec& bench_;
@@ -65,11 +67,15 @@ private:
     std::unique_ptr<AdapterWatch> adapter_;
     std::string adapter_name_;
     std::map<std::string, WireLine> wire_lines_;
+    std::vector<const Link*> links_;  // of the ports and the wire lines
     std::unique_ptr<BusWires> bus_wires_;
     std::map<NodeIndex, ProcessNode> processes_;
     std::map<NodeIndex, ExternalNode> externals_;
-    Pacer pacer_;  // lets go of the sockets before they close
+    Pacer pacer_;
     Punctuality punctuality_;
+    std::optional<CpuWaits> cpu_waits_;  // if there are process nodes
+    bool had_priority_ = false;
+    bool had_locked_memory_ = false;
     std::optional<Time> origin_;
     std::map<const Link*, std::uint64_t> lost_before_start_;
     sim::Alarm supervision_;

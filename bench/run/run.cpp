@@ -108,6 +108,7 @@ private:
         return {.events = outside_events(),
                 .others_heard = [this] { return boards_heard(); },
                 .start = [this] { start_clock(); },
+                .pacing = [this](bool on) { tell(&Observer::pacing, on); },
                 .waiting = [this](const std::string& text) { tell(&Observer::waiting, text); },
                 .interrupted = [this] { return interrupted(); }};
     }

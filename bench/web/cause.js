@@ -44,6 +44,7 @@ function figures({result, passengers, messages, violations, end}) {
     const waits = passengers.map((person) => person.wait);
     const total = (/** @type {"frames" | "dropped"} */ member) =>
         [...messages.values()].reduce((sum, message) => sum + (message[member] || 0), 0);
+    const late = (/** @type {number | undefined} */ time) => time !== undefined && `${milliseconds(time)} ms`;
     const people = result?.passengers.total || passengers.length;
     return el("div", {class: "figures"}, [
         ["simulated", seconds(end, 1)],
@@ -53,7 +54,9 @@ function figures({result, passengers, messages, violations, end}) {
         ["frames", grouped(result?.bus.frames || total("frames"))],
         ["dropped", total("dropped") && grouped(result?.bus.dropped || total("dropped"))],
         ["bus load", result?.bus.load && `${(100 * result.bus.load).toFixed(1)}%`],
-        ["worst lateness", result?.realtime && `${milliseconds(result.realtime.worst_lateness_s)} ms`],
+        ["median lateness", late(result?.realtime?.median_lateness_s)],
+        ["99th-percentile lateness", late(result?.realtime?.p99_lateness_s)],
+        ["worst lateness", late(result?.realtime?.worst_lateness_s)],
         [violations.length === 1 ? "violation" : "violations", grouped(violations.length)],
     ].filter(([, value]) => value).map(([name, value]) => el("span", {}, el("b", {}, value), ` ${name}`)));
 }

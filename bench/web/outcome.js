@@ -16,7 +16,8 @@
  * @property {string[]} warnings
  * @property {{file: string, line: number, step: number, time_s: number, expected: string,
  *     seen: string[], frames: string[]}} [failure]
- * @property {{worst_lateness_s: number, lost_frames: number}} [realtime]
+ * @property {{median_lateness_s?: number, p99_lateness_s?: number, worst_lateness_s: number,
+ *     lost_frames: number}} [realtime]
  */
 
 /** @param {Violation} violation */

@@ -2,6 +2,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -64,6 +65,29 @@ Frame to_frame(const can_frame& raw) {
     return frame;
 }
 
+can_frame to_raw(const Frame& frame) {
+    can_frame raw{};
+    raw.can_id = frame.id.raw();
+    raw.can_dlc = frame.length;
+    std::ranges::copy(frame.data, raw.data);
+    return raw;
+}
+
+/// Where the kernel puts a frame, with its stamp and the count of overflows.
+struct Envelope {
+    msghdr around(void* raw, std::size_t room) {
+        buffer = {raw, room};
+        return {.msg_iov = &buffer,
+                .msg_iovlen = 1,
+                .msg_control = control.data(),
+                .msg_controllen = control.size()};
+    }
+
+    iovec buffer{};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(timespec)) +
+                                          CMSG_SPACE(sizeof(std::uint32_t))> control{};
+};
+
 }  // namespace
 
 bool CanSocket::supported() {
@@ -119,21 +143,44 @@ bool CanSocket::read_any(LogFrame& frame) {
     return true;
 }
 
-std::size_t CanSocket::receive(void* raw, std::size_t room, Stamp& stamp) {
-    iovec buffer{raw, room};
-    alignas(cmsghdr)
-        std::array<char, CMSG_SPACE(sizeof(timespec)) + CMSG_SPACE(sizeof(std::uint32_t))>
-            control{};
-    msghdr header{.msg_iov = &buffer,
-                  .msg_iovlen = 1,
-                  .msg_control = control.data(),
-                  .msg_controllen = control.size()};
-    ssize_t size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
-    gone_ = gone_ || (size < 0 && errno == ENODEV);
-    // A link that went down reports it once, ahead of the frames that are still waiting.
-    if (size < 0 && errno != EAGAIN) size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
-    if (size <= 0) return 0;
+std::size_t CanSocket::read_batch(std::span<Received, batch_size> frames) {
+    std::array<can_frame, batch_size> raw{};
+    std::array<Envelope, batch_size> envelopes;
+    std::array<mmsghdr, batch_size> headers{};
+    for (std::size_t i = 0; i < batch_size; ++i)
+        headers[i].msg_hdr = envelopes[i].around(&raw[i], sizeof(can_frame));
+    const auto receive_all = [&] {
+        return recvmmsg(socket_.get(), headers.data(), batch_size, MSG_DONTWAIT, nullptr);
+    };
+    int count = receive_all();
+    if (worth_reading_again(count < 0)) count = receive_all();
+    std::size_t taken = 0;
+    for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
+        const Stamp stamp = stamp_in(headers[i].msg_hdr);
+        if (headers[i].msg_len == sizeof(can_frame))
+            frames[taken++] = {to_frame(raw[i]), (raw[i].can_id & CAN_ERR_FLAG) != 0, stamp};
+    }
+    return taken;
+}
 
+std::size_t CanSocket::receive(void* raw, std::size_t room, Stamp& stamp) {
+    Envelope envelope;
+    msghdr header = envelope.around(raw, room);
+    ssize_t size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
+    if (worth_reading_again(size < 0)) size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
+    if (size <= 0) return 0;
+    stamp = stamp_in(header);
+    return static_cast<std::size_t>(size);
+}
+
+// A link that went down reports it once, ahead of the frames that are still waiting.
+bool CanSocket::worth_reading_again(bool failed) {
+    gone_ = gone_ || (failed && errno == ENODEV);
+    return failed && errno != EAGAIN;
+}
+
+CanSocket::Stamp CanSocket::stamp_in(msghdr& header) {
+    Stamp stamp;
     for (cmsghdr* c = CMSG_FIRSTHDR(&header); c != nullptr; c = CMSG_NXTHDR(&header, c)) {
         if (c->cmsg_level != SOL_SOCKET) continue;
         if (c->cmsg_type == SO_RXQ_OVFL) std::memcpy(&overflows_, CMSG_DATA(c), sizeof overflows_);
@@ -144,17 +191,34 @@ std::size_t CanSocket::receive(void* raw, std::size_t room, Stamp& stamp) {
         stamp = std::chrono::system_clock::time_point{std::chrono::seconds{time.tv_sec} +
                                                       std::chrono::nanoseconds{time.tv_nsec}};
     }
-    return static_cast<std::size_t>(size);
+    return stamp;
 }
 
 CanSocket::WriteResult CanSocket::write(const Frame& frame) {
-    can_frame raw{};
-    raw.can_id = frame.id.raw();
-    raw.can_dlc = frame.length;
-    std::ranges::copy(frame.data, raw.data);
-    if (send(socket_.get(), &raw, sizeof raw, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof raw) {
-        return WriteResult::written;
+    const can_frame raw = to_raw(frame);
+    const bool sent =
+        send(socket_.get(), &raw, sizeof raw, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof raw;
+    return sent ? WriteResult::written : write_failure();
+}
+
+// If a later frame fails, the kernel gives only the count, and the next call meets the cause.
+CanSocket::Written CanSocket::write_batch(std::span<const Frame> frames) {
+    if (frames.size() == 1) return FrameDevice::write_batch(frames);
+    const std::size_t size = std::min(frames.size(), batch_size);
+    std::array<can_frame, batch_size> raw{};
+    std::array<iovec, batch_size> buffers{};
+    std::array<mmsghdr, batch_size> headers{};
+    for (std::size_t i = 0; i < size; ++i) {
+        raw[i] = to_raw(frames[i]);
+        buffers[i] = {&raw[i], sizeof(can_frame)};
+        headers[i].msg_hdr = {.msg_iov = &buffers[i], .msg_iovlen = 1};
     }
+    const int count = sendmmsg(socket_.get(), headers.data(), static_cast<unsigned>(size),
+                               MSG_DONTWAIT | MSG_NOSIGNAL);
+    return count > 0 ? Written{static_cast<std::size_t>(count)} : Written{0, write_failure()};
+}
+
+CanSocket::WriteResult CanSocket::write_failure() {
     gone_ = gone_ || errno == ENXIO || errno == ENODEV;
     const bool full = errno == ENOBUFS || errno == EAGAIN || errno == EINTR;
     return full ? WriteResult::queue_full : WriteResult::link_down;

@@ -10,6 +10,8 @@
 #include <liftbench/can_db/host/descriptor.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
 
+struct msghdr;
+
 namespace liftbench {
 
 struct LogFrame;
@@ -38,6 +40,8 @@ public:
 
     std::optional<Received> read() override;
     WriteResult write(const Frame& frame) override;
+    std::size_t read_batch(std::span<Received, batch_size> frames) override;
+    Written write_batch(std::span<const Frame> frames) override;
     std::uint32_t overflows() const override { return overflows_; }
     bool gone() const override { return gone_; }
     int descriptor() const override { return socket_.get(); }
@@ -47,6 +51,10 @@ private:
 
     /// The size of the frame, which is then in `raw`; or 0.
     std::size_t receive(void* raw, std::size_t room, Stamp& stamp);
+    bool worth_reading_again(bool failed);
+    /// Also takes the count of overflows.
+    Stamp stamp_in(msghdr& header);
+    WriteResult write_failure();
 
     Descriptor socket_;
     std::uint32_t overflows_ = 0;

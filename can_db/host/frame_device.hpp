@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 
 #include <liftbench/can_db/core/frame.hpp>
 
@@ -19,6 +20,14 @@ public:
 
     enum class WriteResult : std::uint8_t { written, queue_full, link_down };
 
+    struct Written {
+        std::size_t count = 0;
+        WriteResult next = WriteResult::written;  ///< why the one after those was not
+    };
+
+    /// So many frames go through one system call, where a device can do that.
+    static constexpr std::size_t batch_size = 32;
+
     FrameDevice() = default;
     FrameDevice(FrameDevice&&) = default;
     FrameDevice& operator=(FrameDevice&&) = default;
@@ -27,6 +36,22 @@ public:
     /// The next frame, or nothing if none is waiting.
     virtual std::optional<Received> read() = 0;
     virtual WriteResult write(const Frame& frame) = 0;
+
+    /// Returns how many were waiting, up to all that fit. If fewer, the descriptor shows the rest.
+    virtual std::size_t read_batch(std::span<Received, batch_size> frames) {
+        for (std::size_t count = 0; count < frames.size(); ++count) {
+            const std::optional<Received> received = read();
+            if (!received) return count;
+            frames[count] = *received;
+        }
+        return frames.size();
+    }
+
+    /// Writes from the first on. It may stop early without a cause, but not before the first.
+    virtual Written write_batch(std::span<const Frame> frames) {
+        const WriteResult result = write(frames.front());
+        return {result == WriteResult::written ? 1U : 0U, result};
+    }
 
     /// Frames that the kernel or the adapter had no room for.
     virtual std::uint32_t overflows() const = 0;

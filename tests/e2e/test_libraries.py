@@ -1,6 +1,7 @@
 """Users' shared libraries as nodes, good and bad."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -128,8 +129,14 @@ def test_a_crash_takes_only_its_own_run_of_a_suite(liftbench, library, tmp_path)
 
 
 def test_a_hang_in_real_time_is_the_librarys_fault_and_not_the_benchs(liftbench, library):
+    """On one core, where a pacer that kept SCHED_FIFO would starve the thread that notices."""
     library(late="for (;;) {}")
-    assert "hung" in only_violation(run(liftbench, "--realtime"))["detail"]
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert "hung" in only_violation(run(liftbench, "--realtime"))["detail"]
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def test_each_node_and_each_reset_has_statics_of_its_own(liftbench, library, tmp_path):

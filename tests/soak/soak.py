@@ -18,6 +18,7 @@ from instructions import instructions
 from libraries import libraries
 from library import library
 from live import live
+from punctuality import full_bus, punctuality
 from replay import replay, replay_from_vcan
 from report import report
 from resets import resets
@@ -82,7 +83,7 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
-         "instructions": instructions, "bus": bus, "report": report, "live": live,
+         "instructions": instructions, "bus": bus, "report": report, "live": live, "punctuality": punctuality, "full-bus": full_bus,
          "decoding": decoding, "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}

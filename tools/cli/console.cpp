@@ -1,12 +1,15 @@
 #include "console.hpp"
 
 #include <cstdio>
+#include <optional>
 #include <utility>
 
+#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
+#include <liftbench/bench/ports/spool.hpp>
 #include <liftbench/bench/run/rig.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
@@ -15,12 +18,42 @@ namespace liftbench::cli {
 namespace {
 
 constexpr auto progress_interval = 200ms;
+constexpr std::string_view erase_line = "\r\x1b[K";
+
+void write_now(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace
 
+/// Standard error. For the pacer another thread writes, since a terminal or a pipe can block.
+class Console::Stream final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+public:
+    void spool(bool on) {
+        spool_.reset();
+        if (on) spool_.emplace(TextSpool::Sizes{.batch = 64 << 10, .most = 16 << 20}, write_now);
+    }
+
+    void write(std::string_view text) {
+        if (!spool_) return write_now(text);
+        spool_->add([&](std::string& waiting) { waiting += text; });
+        spool_->send();
+    }
+
+private:
+    using TextSpool = bench::Spool<std::string>;
+
+    void sink_it_(const spdlog::details::log_msg& message) override {
+        spdlog::memory_buf_t line;
+        formatter_->format(message, line);
+        write({line.data(), line.size()});
+    }
+    void flush_() override {}
+
+    std::optional<TextSpool> spool_;
+};
+
 Console::Console()
-    : log_{std::make_shared<spdlog::logger>("liftbench",
-                                            std::make_shared<spdlog::sinks::stderr_sink_st>())},
+    : stream_{std::make_shared<Stream>()},
+      log_{std::make_shared<spdlog::logger>("liftbench", stream_)},
       terminal_{isatty(STDERR_FILENO) != 0} {
     log_->set_pattern("%v");
 }
@@ -28,6 +61,8 @@ Console::Console()
 Console::~Console() { clear_progress(); }
 
 void Console::started(bench::Rig& rig) { show_violations_ = rig.spec().realtime; }
+
+void Console::pacing(bool on) { stream_->spool(on); }
 
 void Console::violation(const bench::Violation& violation) {
     if (!show_violations_) return;
@@ -54,18 +89,19 @@ void Console::progress(const bench::Progress& progress) {
     if (now < next_progress_) return;
     next_progress_ = now + progress_interval;
     progress_shown_ = true;
-    const std::string line = fmt::format(
-        "\r{:8.1f} s   car at {:5.1f} m   {} of {} delivered\x1b[K", to_seconds(progress.time),
-        progress.position_m, progress.delivered, progress.passengers);
-    std::fputs(line.c_str(), stderr);
+    fmt::memory_buffer line;
+    fmt::format_to(fmt::appender{line}, "\r{:8.1f} s   car at {:5.1f} m   {} of {} delivered\x1b[K",
+                   to_seconds(progress.time), progress.position_m, progress.delivered,
+                   progress.passengers);
+    stream_->write({line.data(), line.size()});
 }
 
 void Console::clear_progress() {
-    if (std::exchange(progress_shown_, false)) std::fputs("\r\x1b[K", stderr);
+    if (std::exchange(progress_shown_, false)) stream_->write(erase_line);
 }
 
 void Console::clear_line() const {
-    if (terminal_) std::fputs("\r\x1b[K", stderr);
+    if (terminal_) stream_->write(erase_line);
 }
 
 }  // namespace liftbench::cli

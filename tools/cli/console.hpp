@@ -22,6 +22,7 @@ public:
 
     bool wants_frames() const override { return false; }
     void started(bench::Rig& rig) override;
+    void pacing(bool on) override;
     void violation(const bench::Violation& violation) override;
     void warning(std::string_view text) override;
     void waiting(std::string_view text) override;
@@ -32,8 +33,11 @@ public:
     void clear_line() const;
 
 private:
+    class Stream;
+
     void clear_progress();
 
+    std::shared_ptr<Stream> stream_;
     std::shared_ptr<spdlog::logger> log_;
     bool terminal_;
     bool show_violations_ = false;  // as they happen, since a real-time run is long

@@ -30,7 +30,7 @@ TEST_F(Punctual, AllowsLatenessUpToTheBudgetAndNoMore) {
     bench_late(1s, 50ms);
     bench_late(2s, 1ms);
     EXPECT_FALSE(fault());
-    EXPECT_EQ(worst_lateness(), 50ms);
+    EXPECT_EQ(lateness().worst(), 50ms);
     bench_late(3s, 51ms);
     EXPECT_THAT(fault(), Optional(HasSubstr("budget")));
 }
@@ -146,9 +146,10 @@ struct Linked : Socketed {
     }
 
     std::vector<Frame> input;
+    std::size_t awaited = 3;
     Link link{"vcan9", open_socket(), simulator, pacer, [this](const Frame& frame) {
                   input.push_back(frame);
-                  if (input.size() == 3) simulator.stop();
+                  if (input.size() == awaited) simulator.stop();
               }};
 };
 
@@ -174,6 +175,34 @@ TEST_F(Linked, WritesEachFrameOnceAndInOrderThroughAFullQueue) {
         simulator.run_until(time);
         for (const Frame& frame : read_all()) read.push_back(frame);
     }
+    EXPECT_EQ(read, written);
+    EXPECT_EQ(link.lost(), 0U);
+}
+
+TEST_F(Linked, ReadsMoreThanABatchInOrder) {
+    std::vector<Frame> sent;
+    for (std::uint32_t i = 0; i < 2 * FrameDevice::batch_size + 5; ++i)
+        send(sent.emplace_back(numbered(i)));
+    awaited = sent.size();
+    run_in_real_time();
+    EXPECT_EQ(input, sent);
+}
+
+TEST_F(Linked, WritesAnInstantsFramesTogetherAndGoesOnWhereABatchStopped) {
+    std::vector<Frame> written;
+    std::vector<Frame> read;
+    rig.after(1ms, [&] {
+        written = flood();
+        EXPECT_THAT(read_all(), IsEmpty());
+    });
+    for (Duration time = 3ms; time < Link::expiry; time += 2ms) {
+        rig.after(time, [&] {
+            for (const Frame& frame : read_all()) read.push_back(frame);
+            if (read.size() >= written.size()) simulator.stop();
+        });
+    }
+    rig.after(Link::expiry, [&] { simulator.stop(); });
+    run_in_real_time();
     EXPECT_EQ(read, written);
     EXPECT_EQ(link.lost(), 0U);
 }

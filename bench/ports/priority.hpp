@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <thread>
+
+namespace liftbench::bench {
+
+/// Priorities under SCHED_FIFO. All are below the kernel's threads for interrupts, which have 50.
+enum class Rank : std::uint8_t { sampler = 9, pacer = 10, warden = 11 };
+
+/// Gives a thread that priority, if that is allowed, and unless the caller was made nicer or was
+/// given a policy. Returns whether it did.
+bool promote(std::jthread& thread, Rank rank);
+
+/// Runs the calling thread as the pacer while it lives, on the terms of `promote`. No child and no
+/// new thread inherits that. While the thread hardly sleeps, as when it is overloaded or a user's
+/// library hangs, it is an ordinary one again, so that the rest of its core goes on.
+class Priority {
+public:
+    Priority();
+    Priority(const Priority&) = delete;
+    Priority& operator=(const Priority&) = delete;
+    ~Priority();
+
+    /// Whether the thread has got a real-time policy, from this class or from the user.
+    bool held() const { return held_; }
+
+private:
+    bool held_;
+    std::jthread warden_;
+};
+
+/// While it lives, the pages that the process has mapped stay in memory once they are touched, if
+/// that is allowed. Later mappings are left out, since they would fail at the limit.
+class MemoryLock {
+public:
+    MemoryLock();
+    MemoryLock(const MemoryLock&) = delete;
+    MemoryLock& operator=(const MemoryLock&) = delete;
+    ~MemoryLock();
+
+    bool held() const { return held_; }
+
+private:
+    bool held_;
+};
+
+}  // namespace liftbench::bench
