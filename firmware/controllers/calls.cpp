@@ -1,3 +1,5 @@
+#include <bit>
+
 #include <liftbench/firmware/controllers/calls.hpp>
 #include <liftbench/firmware/controllers/sensors.hpp>
 
@@ -17,12 +19,20 @@ Calls::Calls(Runtime& runtime) {
 
 void Calls::update() {
     sets_ = {};
-    floors_ = 0;
     for (const auto& [mailbox, button] : sources_) {
         if (!surely(mailbox)) continue;
         sets_[set_index(button)] |= bit(button.landing.floor);
-        floors_ |= bit(button.landing.floor);
     }
+    std::uint64_t& front = sets_[set_index({{{}, Hallway::front}, Direction::down})];
+    std::uint64_t& back = sets_[set_index({{{}, Hallway::back}, Direction::down})];
+    owed_ &= front | back;
+    if (owed_ != 0) {
+        const std::uint64_t in_turn = 2 * std::bit_floor(owed_) - 1;
+        front &= in_turn;
+        back &= in_turn;
+    }
+    floors_ = 0;
+    for (const std::uint64_t set : sets_) floors_ |= set;
 }
 
 bool Calls::any_beyond(Floor floor, Direction direction) const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include <liftbench/firmware/runtime/runtime.hpp>
 
@@ -15,6 +16,15 @@ public:
 
     /// Reads the mailboxes. A stale call counts as none: nobody is left to clear it.
     void update();
+
+    /// A full car has gone by the DOWN calls between these floors. Until those are served, the DOWN
+    /// calls above them count as none; or else in a rush for the lobby it would always come full.
+    void owe_down_calls(Floor above, Floor below) {
+        owed_ |= (bit(above) - 1) & ~(2 * bit(below) - 1);
+    }
+    void forget_owed() {
+        if (std::exchange(owed_, 0) != 0) update();
+    }
 
     bool has(Button button) const {
         return (set(button) >> button.landing.floor.index() & 1U) != 0;
@@ -46,6 +56,7 @@ private:
     std::span<Source> sources_;
     std::array<std::uint64_t, 6> sets_{};  // floors with a call, by hallway and kind
     std::uint64_t floors_ = 0;
+    std::uint64_t owed_ = 0;
 };
 
 }  // namespace liftbench::firmware

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <liftbench/firmware/controllers/dispatcher.hpp>
 #include <liftbench/firmware/controllers/motion.hpp>
 
@@ -14,7 +16,8 @@ constexpr Duration wait_for_lost_calls = 2s;
 constexpr std::uint8_t openings_for_hall_call = 1;
 constexpr std::uint8_t openings_for_car_call = 3;
 
-constexpr std::int32_t person_tenth_lb = 1500;
+/// A stop for fewer than two people costs those aboard more than it saves.
+constexpr std::int32_t least_room_tenth_lb = 3000;
 
 /// How long a new stop may take to reach the drive, with one frame lost on the way.
 Duration time_to_reach_drive(const Config& config) {
@@ -82,7 +85,10 @@ Dispatcher::State Dispatcher::resume() {
 }
 
 Dispatcher::State Dispatcher::travel() {
-    if (!can_stop_at(floor_) || arrived()) return State::committed;
+    if (!can_stop_at(floor_) || arrived()) {
+        if (full() && origin_) calls_.owe_down_calls(*origin_, floor_);
+        return State::committed;
+    }
     if (const std::optional<Floor> stop = next_stop()) {
         called_until_ = runtime_.now();
         plan_stop(*stop);
@@ -96,8 +102,13 @@ Dispatcher::State Dispatcher::stand() {
     const Time now = runtime_.now();
     const bool busy = !doors_.all_closed() || named_[0] || named_[1] || scale_.overloaded();
     if (busy) busy_until_ = now;
+    if (scale_.overloaded()) crowded_ = floor_;
 
     const bool may_turn = now - busy_until_ >= wait_for_car_calls;
+    // A lantern that has shown UP is a promise to all calls above.
+    if (may_turn && announced_ == Direction::up && !calls_.any_beyond(floor_, announced_)) {
+        calls_.forget_owed();
+    }
     if (announced_ == Direction::stop || may_turn) announced_ = direction_after(announced_);
     name_doors();
     if (busy || named_[0] || named_[1] || !calls_.any_beyond(floor_, announced_)) {
@@ -110,6 +121,8 @@ Dispatcher::State Dispatcher::stand() {
     origin_ = floor_;
     const std::optional<Floor> stop = next_stop();
     if (!stop) return State::standing;
+    if (crowded_ == floor_) first_door_ = opposite(first_door_);
+    if (crowded_ == floor_ && !full()) crowded_.reset();
     called_until_ = now;
     plan_stop(*stop);
     return State::travelling;
@@ -172,7 +185,8 @@ void Dispatcher::name_doors() {
             }
             if (announced_ != Direction::stop) openings[index_of(announced_)] = 1;
             named = false;
-        } else if (wants_door(car_call) || wants_door({landing, announced_})) {
+        } else if (wants_door(car_call) ||
+                   (wants_door({landing, announced_}) && has_turn(hallway))) {
             named = true;
         }
     }
@@ -181,9 +195,18 @@ void Dispatcher::name_doors() {
 bool Dispatcher::wants_door(Button button) const {
     if (!calls_.has(button)) return false;
     if (!calls_.any_except_at(floor_)) return true;
+    if (!button.in_car() && state_ == State::standing && crowded_ == floor_ && full()) return false;
     const std::uint8_t openings =
         openings_[index_of(button.landing.hallway)][index_of(button.direction)];
     return openings < (button.in_car() ? openings_for_car_call : openings_for_hall_call);
+}
+
+// An overload turns away all who wait at an open door, and each of them has to call again.
+bool Dispatcher::has_turn(Hallway hallway) const {
+    if (crowded_ != floor_) return true;
+    const Hallway other = opposite(hallway);
+    if (named_[index_of(other)] || doors_[other].not_closed()) return false;
+    return hallway == first_door_ || !wants_door({{floor_, other}, announced_});
 }
 
 Direction Dispatcher::direction_after(Direction arriving) const {
@@ -203,6 +226,9 @@ Direction Dispatcher::direction_after(Direction arriving) const {
     return Direction::stop;
 }
 
-bool Dispatcher::full() const { return scale_.room_tenth_lb() < person_tenth_lb; }
+bool Dispatcher::full() const {
+    return scale_.room_tenth_lb() <
+           std::min<std::int32_t>(least_room_tenth_lb, ratings_.capacity_tenth_lb / 2);
+}
 
 }  // namespace liftbench::firmware

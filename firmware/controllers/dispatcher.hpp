@@ -9,7 +9,7 @@
 namespace liftbench::firmware {
 
 /// Collective control: sweeps one way while calls lie that way, stops for car calls and for hall
-/// calls in that direction, then turns. A full car passes hall calls.
+/// calls in that direction, then turns. A full car passes hall calls, and comes back for them.
 class Dispatcher final : public Controller {
 public:
     static constexpr Duration period = 50ms;
@@ -38,6 +38,7 @@ private:
 
     void name_doors();
     bool wants_door(Button button) const;
+    bool has_turn(Hallway hallway) const;
     Direction direction_after(Direction arriving) const;
     bool full() const;
 
@@ -66,6 +67,10 @@ private:
     // The visit to that stop.
     std::array<std::array<std::uint8_t, 3>, 2> openings_{};  // by hallway and kind of call
     Time busy_until_{0};
+
+    // A floor that has overloaded the car, and whose doors therefore take turns.
+    std::optional<Floor> crowded_;
+    Hallway first_door_ = Hallway::front;
 };
 
 }  // namespace liftbench::firmware

@@ -1,12 +1,18 @@
 #include <algorithm>
+#include <utility>
 
 #include <liftbench/firmware/controllers/door_control.hpp>
 
 namespace liftbench::firmware {
 namespace {
 
-/// Counted from the last change of weight, so the door waits while people keep crossing.
-constexpr Duration own_dwell = 2200ms;
+/// While people keep crossing, the weight changes at least this often.
+constexpr Duration longest_crossing = 2100ms;
+
+constexpr Duration shortest_dwell = 500ms;
+
+/// DoorOpened shows within this time that a leaf has begun to close.
+constexpr Duration switch_delay = 100ms;
 
 /// An overload that the other door has not relieved in this time opens this one too.
 constexpr Duration overload_patience = 12s;
@@ -41,7 +47,9 @@ DoorControl::DoorControl(Runtime& runtime, Hallway hallway, Side side)
 void DoorControl::step() {
     if (scale_.weight().value() != weight_) weight_changed_at_ = runtime_.now();
     weight_ = scale_.weight().value();
-    state_ = next_state();
+    const State next = next_state();
+    if (next != state_) entered_ = runtime_.now();
+    state_ = next;
     if (state_ == State::starting) return;  // the motor stays at rest until the leaf is known
     motor_.set(command());
     motor_echo_.set(command());
@@ -54,6 +62,7 @@ DoorControl::State DoorControl::next_state() {
         if (door().not_closed()) return State::opening;
         break;
     case State::closed:
+        left_closed_at_ = runtime_.now();
         if (wanted_open() && car_ready()) return State::opening;
         // The other leaf is open, or a switch is stuck while the car may be anywhere.
         if (door().not_closed() && (reversal() || (!hears_reversals() && hoistway_.floor()))) {
@@ -62,11 +71,17 @@ DoorControl::State DoorControl::next_state() {
         break;
     case State::opening:
         opened_at_ = runtime_.now();
-        if (surely(own().opened)) return State::open;
+        if (!surely(own().opened)) break;
+        if (left_closed_at_ != never) {
+            travel_time_ = opened_at_ - std::exchange(left_closed_at_, never);
+        }
+        return State::open;
+    case State::yielding:
+        if (surely(own().opened) && runtime_.now() - entered_ >= switch_delay) return State::open;
         break;
     case State::open:
         if (surely_not(own().opened)) return State::opening;
-        if (may_close() && runtime_.now() - opened_at_ >= dwell()) {
+        if (may_close() && dwell_over()) {
             return reversals_at_stop_ < reversals_before_nudging ? State::closing : State::nudging;
         }
         break;
@@ -75,6 +90,7 @@ DoorControl::State DoorControl::next_state() {
             ++reversals_at_stop_;
             return State::opening;
         }
+        if (crossed_while_closing()) return State::yielding;
         [[fallthrough]];
     case State::nudging:
         if (door().closed()) {
@@ -89,7 +105,8 @@ DoorControl::State DoorControl::next_state() {
 
 DoorCommand DoorControl::command() const {
     switch (state_) {
-    case State::opening: return DoorCommand::open;
+    case State::opening:
+    case State::yielding: return DoorCommand::open;
     case State::open:
         if (reversal() || !hears_reversals() || switch_stuck()) return DoorCommand::open;
         break;
@@ -135,9 +152,20 @@ bool DoorControl::may_close() const {
     return hears_reversals() && !switch_stuck() && scale_.weight().fresh() && !scale_.overloaded();
 }
 
-Duration DoorControl::dwell() const {
-    if (desired_dwell_.value() != 0) return std::chrono::milliseconds{desired_dwell_.value()};
-    return own_dwell + std::max(weight_changed_at_ - opened_at_, Duration{0});
+// A closing door leaves room to cross for most of its travel, so it need not wait for all of that.
+bool DoorControl::dwell_over() const {
+    const Duration open_for = runtime_.now() - opened_at_;
+    if (desired_dwell_.value() != 0) {
+        return open_for >= std::chrono::milliseconds{desired_dwell_.value()};
+    }
+    return open_for >= shortest_dwell &&
+           runtime_.now() - weight_changed_at_ >= longest_crossing - travel_time_ * 7 / 10;
+}
+
+// Late in its travel the door is too narrow to cross, and may have shut without being heard to.
+bool DoorControl::crossed_while_closing() const {
+    return weight_changed_at_ == runtime_.now() && desired_dwell_.value() == 0 &&
+           runtime_.now() - entered_ <= travel_time_ * 4 / 5 && !door().closed();
 }
 
 }  // namespace liftbench::firmware

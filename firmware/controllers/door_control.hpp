@@ -15,7 +15,15 @@ public:
     void step() override;
 
 private:
-    enum class State : std::uint8_t { starting, closed, opening, open, closing, nudging };
+    enum class State : std::uint8_t {
+        starting,
+        closed,
+        opening,
+        open,
+        closing,
+        yielding,  ///< opens again, since someone has crossed and another may follow
+        nudging,
+    };
 
     struct Leaf {
         Leaf(Medium& network, Hallway hallway, Side side);
@@ -38,7 +46,8 @@ private:
     /// A leaf seems to be both open and closed, so the drive cannot rely on DoorClosed.
     bool switch_stuck() const;
     bool may_close() const;
-    Duration dwell() const;
+    bool dwell_over() const;
+    bool crossed_while_closing() const;
 
     Runtime& runtime_;
     Hallway hallway_;
@@ -54,7 +63,10 @@ private:
     Outbox<DoorCommand> motor_echo_;
 
     State state_ = State::starting;
+    Time entered_{0};
     Time opened_at_{0};
+    Time left_closed_at_ = never;  ///< while the leaf is on its way from closed to open
+    Duration travel_time_{0};      ///< as last measured
     Time weight_changed_at_{0};
     std::uint16_t weight_ = 0;
     int reversals_at_stop_ = 0;

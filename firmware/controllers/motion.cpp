@@ -8,8 +8,8 @@ namespace liftbench::firmware {
 namespace {
 
 /// The car runs this far at Slow, and this far at Level, to absorb the odometer's error.
-constexpr std::int32_t slow_margin_mm = 60;
-constexpr std::int32_t level_margin_mm = 25;
+constexpr std::int32_t slow_margin_mm = 30;
+constexpr std::int32_t level_margin_mm = 18;
 
 /// The oldest that a position can be when it arrives, over and above its mailbox's age.
 constexpr Duration position_latency = 60ms;
@@ -65,7 +65,9 @@ std::int32_t slowing_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s
     }
     const std::int32_t gain = distance_mm(acceleration, reaction + ramp / 2);
     const std::int32_t peak = std::min(speed_mm_s + gain, std::max(ratings.fast_mm_s, speed_mm_s));
-    const std::int32_t landing = std::max(landing_distance_mm(ratings), ratings.floor_zone_mm);
+    const std::int32_t landing =
+        ratings.levelling ? landing_distance_mm(ratings)
+                          : std::max(landing_distance_mm(ratings), ratings.floor_zone_mm);
     return distance_mm(peak, reaction + ramp) +
            braking_distance_mm(ratings, peak, ratings.slow_mm_s) + slow_margin_mm + landing;
 }
