@@ -12,9 +12,13 @@ NODES = ["drive", "dispatcher", "door-front", "door-back", "car", "hall"]
 REFERENCE = Path(LIFTBENCH).parents[1] / "lib/liftbench/reference.so"
 
 
+def bench_of(library):
+    """The text of a bench file in which every node is this library."""
+    return "nodes:\n" + "".join(f"  {node}: {{library: '{library}'}}\n" for node in NODES)
+
+
 def cost(quick):
-    bench = scenario("libraries", "nodes:\n" + "".join(
-        f"  {node}: {{library: '{REFERENCE}'}}\n" for node in NODES))
+    bench = scenario("libraries", bench_of(REFERENCE))
     traffic = scenario("library-traffic", "passengers: {traffic: lunch, rate: 3/min, "
                        f"count: {10 if quick else 200}}}")
     (builtin, _), (loaded, _) = least_of(1 if quick else 9, [traffic], [traffic, "--bench", bench])
