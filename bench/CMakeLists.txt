@@ -1,11 +1,12 @@
 add_library(liftbench_schema STATIC)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/schema)
 file(MAKE_DIRECTORY ${generated})
-foreach(name bench building control emulator fault node_config options recording result scenario)
+foreach(name bench building control emulator envelope fault hunt node_config options recording
+        result scenario)
     add_custom_command(
         OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
         COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR}/proto --cpp_out=${generated} ${name}.proto
-        DEPENDS proto/${name}.proto proto/options.proto proto/fault.proto)
+        DEPENDS proto/${name}.proto proto/options.proto proto/fault.proto proto/scenario.proto)
     target_sources(liftbench_schema PRIVATE ${generated}/${name}.pb.cc)
 endforeach()
 target_include_directories(liftbench_schema SYSTEM PUBLIC ${generated})
@@ -49,6 +50,27 @@ liftbench_layer(bench SOURCES
     flash/port_bus.cpp
     flash/tools.cpp
     flash/uds_client.cpp
+    hunt/allowance_entry.cpp
+    hunt/casebook.cpp
+    hunt/coverage.cpp
+    hunt/draw.cpp
+    hunt/envelope.cpp
+    hunt/folder.cpp
+    hunt/hunt.cpp
+    hunt/improviser.cpp
+    hunt/journal.cpp
+    hunt/lane.cpp
+    hunt/lane_file.cpp
+    hunt/lookout.cpp
+    hunt/merge.cpp
+    hunt/player.cpp
+    hunt/referee.cpp
+    hunt/result.cpp
+    hunt/shrink.cpp
+    hunt/style.cpp
+    hunt/summary.cpp
+    hunt/trial.cpp
+    hunt/trial_text.cpp
     inspect/analysis.cpp
     inspect/analysis_text.cpp
     inspect/capture.cpp
@@ -117,6 +139,7 @@ liftbench_layer(bench SOURCES
     report/slices.cpp
     report/traffic.cpp
     results/junit.cpp
+    results/output_file.cpp
     results/record_file.cpp
     results/recorder.cpp
     results/recording_reader.cpp
@@ -138,12 +161,14 @@ liftbench_layer(bench SOURCES
     scenario/signal.cpp
     scenario/stimuli.cpp
     suite/folders.cpp
+    suite/merge.cpp
     suite/outcome.cpp
     suite/plan.cpp
+    suite/shard_roll.cpp
     suite/suite.cpp
     suite/task.cpp
     suite/workers.cpp)
-set_source_files_properties(results/recorder.cpp PROPERTIES
+set_source_files_properties(hunt/result.cpp results/recorder.cpp PROPERTIES
     COMPILE_DEFINITIONS LIFTBENCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(liftbench_bench PRIVATE
     liftbench_schema Boost::headers PkgConfig::elf PkgConfig::socketcan PkgConfig::zstd pugixml::pugixml
@@ -152,11 +177,12 @@ target_link_libraries(liftbench_bench PRIVATE
 file(GLOB live_page CONFIGURE_DEPENDS web/live*)
 liftbench_data(web ${live_page})
 liftbench_data(benches benches/emulated.yaml benches/vcan.yaml benches/virtual.yaml)
+liftbench_data(envelopes envelopes/default.yaml envelopes/random.yaml)
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.yaml scenarios/*.pass)
 liftbench_data(scenarios ${scenarios})
 liftbench_data(scenarios/buildings scenarios/buildings/small-motor.yaml)
 liftbench_data(schemas scenario.schema.json)
-liftbench_data(schemas proto/control.proto proto/node_config.proto proto/recording.proto
-    proto/result.proto)
+liftbench_data(schemas proto/control.proto proto/hunt.proto proto/node_config.proto
+    proto/recording.proto proto/result.proto)
 liftbench_data(web web/dom.js web/lift.css web/lift.js web/theme.css)
 include(report/page.cmake)

@@ -5,12 +5,12 @@ add_executable(liftbench
     cli/commands.cpp
     cli/completion.cpp
     cli/console.cpp
+    cli/hunt_command.cpp
     cli/init_command.cpp
     cli/live_table.cpp
     cli/live_view.cpp
     cli/main.cpp
     cli/manual_page.cpp
-    cli/output_file.cpp
     cli/project_template.cpp
     cli/replay_command.cpp
     cli/report_command.cpp

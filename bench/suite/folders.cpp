@@ -25,8 +25,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* results_name = "result.json";
-constexpr const char* junit_name = "junit.xml";
 constexpr const char* lone_name = "recording.lbr";
 constexpr const char* subfolder_name = "recordings";
 constexpr const char* report_name = "report.html";
@@ -88,19 +86,11 @@ bool left_by_a_run(const fs::path& file) {
 }
 
 Descriptor take_folder(const fs::path& folder) {
-    const auto refuse = [&](const std::string& cause) {
-        return InputError{{"--out"},
-                          fmt::format("cannot write to {}: {}; choose another folder",
-                                      quote(folder.string()), cause)};
-    };
+    Descriptor lock = lock_folder(folder);
+    if (fs::is_directory(folder / lanes_name))
+        refuse_folder(folder, "it holds a hunt, whose results would be lost");
     std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) throw refuse(error.message());
-    Descriptor lock{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    if (!lock || access(folder.c_str(), W_OK) != 0) throw refuse(std::strerror(errno));
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        throw refuse("another run is writing there");
-
+    fs::remove(folder / shard_name, error);
     if (left_by_a_run(folder / lone_name)) fs::remove(folder / lone_name);
     if (fs::is_regular_file(fs::symlink_status(folder / report_name)))
         fs::remove(folder / report_name);
@@ -142,6 +132,23 @@ fs::path cache_folder() {
 
 }  // namespace
 
+void refuse_folder(const fs::path& folder, const std::string& cause) {
+    throw InputError{{"--out"},
+                     fmt::format("cannot write to {}: {}; choose another folder",
+                                 quote(folder.string()), cause)};
+}
+
+Descriptor lock_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) refuse_folder(folder, error.message());
+    Descriptor lock{open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (!lock || access(folder.c_str(), W_OK) != 0) refuse_folder(folder, std::strerror(errno));
+    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        refuse_folder(folder, "another run is writing there");
+    return lock;
+}
+
 OutFolder::OutFolder(const fs::path& folder)
     : folder_{folder},
       lock_{take_folder(folder)},
@@ -149,14 +156,20 @@ OutFolder::OutFolder(const fs::path& folder)
       junit_{folder / junit_name} {}
 
 bool OutFolder::claims(const fs::path& folder, const fs::path& file) {
-    for (const char* name :
-         {results_name, junit_name, lone_name, subfolder_name, report_name, reports_name}) {
+    for (const char* name : {results_name, junit_name, shard_name, lone_name, subfolder_name,
+                             report_name, reports_name}) {
         if (same_file(file, folder / name)) return true;
     }
     std::error_code error;
     const fs::path real = fs::weakly_canonical(fs::absolute(file, error), error);
     return (real.extension() == ".lbr" && same_file(real.parent_path(), folder / subfolder_name)) ||
            (real.extension() == ".html" && same_file(real.parent_path(), folder / reports_name));
+}
+
+std::pair<fs::path, fs::path> OutFolder::files_in(const fs::path& folder,
+                                                  const fs::path& recording) {
+    if (recording.filename() == lone_name) return {folder / lone_name, folder / report_name};
+    return {folder / subfolder_name / recording.filename(), report_of(folder, recording)};
 }
 
 fs::path OutFolder::lone_recording() const { return folder_ / lone_name; }

@@ -7,12 +7,22 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <liftbench/bench/results/junit.hpp>
 #include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
 
 namespace liftbench::bench {
+
+inline constexpr const char* results_name = "result.json";
+inline constexpr const char* junit_name = "junit.xml";
+inline constexpr const char* shard_name = "shard.json";
+inline constexpr const char* lanes_name = "lanes";  ///< only a hunt has this folder
+
+/// Creates the folder of `--out`, and keeps other commands out of it. Throws UserError.
+Descriptor lock_folder(const std::filesystem::path& folder);
+[[noreturn]] void refuse_folder(const std::filesystem::path& folder, const std::string& cause);
 
 /// The folder of `--out`, which one command at a time writes to. Throws UserError.
 class OutFolder {
@@ -22,6 +32,10 @@ public:
 
     /// Whether a run with this folder might replace or remove `file`.
     static bool claims(const std::filesystem::path& folder, const std::filesystem::path& file);
+
+    /// Where a result's recording and its report are, in a folder that may have been moved.
+    static std::pair<std::filesystem::path, std::filesystem::path> files_in(
+        const std::filesystem::path& folder, const std::filesystem::path& recording);
 
     std::filesystem::path lone_recording() const;
     std::filesystem::path recording(std::uint64_t number, std::string_view name) const;

@@ -18,6 +18,9 @@ struct Shard {
 
 /// Reads `I/N`. Throws UserError.
 Shard parse_shard(std::string_view text);
+inline std::string text_of(Shard shard) {
+    return std::to_string(shard.index) + "/" + std::to_string(shard.count);
+}
 
 struct Selection {
     std::vector<std::string> only;
@@ -43,6 +46,7 @@ public:
     Plan& operator=(const Plan&) = delete;
 
     const std::vector<RunSpec>& specs() const { return specs_; }
+    const Selection& selection() const { return selection_; }
 
     /// How many runs this shard has; nothing if they have no end.
     std::optional<std::uint64_t> size() const;

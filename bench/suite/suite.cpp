@@ -128,12 +128,7 @@ private:
         settings_.report(outcome);
         if (unwritten) std::rethrow_exception(unwritten);
 
-        switch (outcome.verdict) {
-        case Verdict::pass: ++tally_.pass; break;
-        case Verdict::fail: ++tally_.fail; break;
-        case Verdict::invalid: ++tally_.invalid; break;
-        case Verdict::skipped: ++tally_.skipped; break;
-        }
+        tally_.count(outcome.verdict);
         const bool only_skips =
             tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
         done_ = (settings_.until_fail &&
@@ -152,6 +147,15 @@ private:
 };
 
 }  // namespace
+
+void Tally::count(Verdict verdict) {
+    switch (verdict) {
+    case Verdict::pass: ++pass; break;
+    case Verdict::fail: ++fail; break;
+    case Verdict::invalid: ++invalid; break;
+    case Verdict::skipped: ++skipped; break;
+    }
+}
 
 Verdict Tally::verdict(bool no_skips) const {
     if (fail > 0) return Verdict::fail;

@@ -19,6 +19,7 @@ struct Tally {
     std::uint64_t invalid = 0;
     std::uint64_t skipped = 0;
 
+    void count(Verdict verdict);
     std::uint64_t total() const { return pass + fail + invalid + skipped; }
 
     /// A fail outranks a forbidden skip, and that an invalid run.

@@ -107,9 +107,14 @@ void Workers::start(std::uint64_t ticket, const std::function<std::string()>& ta
 
 void Workers::interrupt() const {
     for (const Worker& worker : running_) {
-        kill(worker.pid, SIGTERM);
-        kill(worker.pid, SIGCONT);
+        ::kill(worker.pid, SIGTERM);
+        ::kill(worker.pid, SIGCONT);
     }
+}
+
+void Workers::kill(std::uint64_t ticket) const {
+    const auto worker = std::ranges::find(running_, ticket, &Worker::ticket);
+    if (worker != running_.end()) ::kill(worker->pid, SIGKILL);
 }
 
 std::vector<Workers::Finished> Workers::wait(Duration patience) {

@@ -42,6 +42,7 @@ public:
     void start(std::uint64_t ticket, const std::function<std::string()>& task);
     std::size_t running() const { return running_.size(); }
     void interrupt() const;
+    void kill(std::uint64_t ticket) const;
 
     /// Those that have finished. It returns early for a signal, so there may be none.
     std::vector<Finished> wait(Duration patience);

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from browser import Browser
+
 
 @pytest.fixture(scope="session")
 def program():
@@ -31,6 +33,12 @@ def liftbench(program, tmp_path):
             done.result = json.loads(done.stdout.splitlines()[0])
         return done
     return call
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with Browser() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ import yaml
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from browser import Browser
 from live_bench import Feed, LiveBench
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -48,12 +47,6 @@ def live(program):
 def idle():
     Path("idle.yaml").write_text("duration: 1h")
     return "idle.yaml"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with Browser() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -5,11 +5,12 @@ import json
 import re
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
+
+from processes import eventually
 
 ROOT = Path(__file__).parents[2]
 
@@ -97,16 +98,14 @@ def test_the_manuals_python_reads_the_frames_of_the_trace(liftbench, tmp_path):
 def test_a_killed_run_leaves_a_recording_that_opens(liftbench, program, tmp_path, options):
     (tmp_path / "long.pass").write_text("700h 1 FRONT 3 FRONT")
     run = subprocess.Popen([program, "run", "long.pass", "--out", "out", *options], cwd=tmp_path)
+    recording = tmp_path / "out/recording.lbr"
+
+    def frames_so_far():
+        return subprocess.run([program, "show", "-"], input=recording.read_bytes()[:30_000],
+                              capture_output=True).stdout.count(b"  frame  ")
+
     try:
-        recording, deadline = tmp_path / "out/recording.lbr", time.monotonic() + 60
-        so_far = b""
-        while so_far.count(b"  frame  ") <= 400:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-            if recording.exists():
-                start = recording.read_bytes()[:30_000]
-                so_far = subprocess.run([program, "show", "-"], input=start,
-                                        capture_output=True).stdout
+        eventually(lambda: recording.exists() and frames_so_far() > 400)
     finally:
         run.kill()
         run.wait()

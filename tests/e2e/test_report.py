@@ -12,8 +12,6 @@ import zstandard
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from browser import Browser
-
 ROOT = Path(__file__).resolve().parents[2]
 LATE_REVERSAL = """
 name: late reversal
@@ -27,12 +25,6 @@ steps:
   - wait: 5s
 """
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>&amp;\"'<b>"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with Browser() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from junitparser import Error, JUnitXml, Skipped
 
+from processes import alive, eventually
+
 QUICK = "0s 0 FRONT 1 FRONT"
 ENDLESS = "700h 1 FRONT 3 FRONT"
 
@@ -45,13 +47,6 @@ def column(text, field):
     return [result[field] for result in results(text)]
 
 
-def alive(pid):
-    try:
-        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
-
-
 def workers_of(process):
     found = []
     for status in Path("/proc").glob("[0-9]*/status"):
@@ -61,14 +56,6 @@ def workers_of(process):
         except OSError:
             continue
     return sorted(found)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value
 
 
 def wait_for_workers(process, count):

@@ -7,13 +7,14 @@ import random
 import select
 import signal
 import subprocess
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+from processes import eventually
 
 VM = [os.path.abspath(os.environ["LIFTBENCH"]), "vm"]
 HANG_S = 900  # Only ends a run that hangs.
@@ -195,10 +196,7 @@ def test_shell_is_interactive_and_qemu_dies_with_the_runner(tmp_path: Path) -> N
         finally:
             process.kill()
     os.close(terminal)
-    deadline = time.monotonic() + HANG_S
-    while list(emulators_in(tmp_path)):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    eventually(lambda: not list(emulators_in(tmp_path)), HANG_S)
 
 
 def setup_fault(arguments: list[str], **environment: str) -> str:

@@ -2,26 +2,30 @@
 
 import argparse
 import itertools
-import statistics
 import sys
 
 import traffic
 from benchmark import benchmark, scaling
 from bus import bus
-from common import CORPUS, LIFTBENCH, WORK, Skipped, corpus_files, run_all
+from common import LIFTBENCH, WORK, Skipped, corpus_files, run_all
 from decoding import decoding
 from emulated import emulated, power_cuts
 from examples import examples
 from fuzz import fuzz
+from hunts import hunt, hunt_scaling
 from install import install
 from instructions import instructions
 from libraries import libraries
 from library import library
 from live import live
+from mutants import mutants
 from punctuality import full_bus, punctuality
 from replay import replay, replay_from_vcan
 from report import report
 from resets import resets
+from scores import scores
+from shards import shards
+from slurm import slurm
 from suite import suite, suite_on_vcan
 
 DROPS = [0, 50, 100]
@@ -47,28 +51,6 @@ def random_traffic(quick):
     return all(run_all(cases))
 
 
-def scores(quick):
-    """Our scores beside the best course team's: 200 kbit/s, median of seeds 1 to 5."""
-    files = corpus_files()[2:3] if quick else corpus_files()
-    rows = (line.split("\t") for line in (CORPUS / "reference_scores.tsv").read_text().splitlines())
-    best = {row[0]: row[1] for row in rows}
-    results = run_all([[path, "--seed", seed, "--bitrate", 200000]
-                       for path in files for seed in range(1, 6)])
-    if not all(results):
-        return False
-    ratios = []
-    print(f"{'file':26}{'score':>8}{'best':>9}{'ratio':>7}{'satisfaction':>14}")
-    for path in files:
-        people = [result["passengers"] for result in results if result["name"] == str(path)]
-        score = statistics.median(each["score"] for each in people)
-        satisfaction = statistics.median(each["mean_satisfaction"] for each in people)
-        ratios.append(score / float(best[path.name]))
-        print(f"{path.name:26}{score:8.1f}{best[path.name]:>9}"
-              f"{ratios[-1]:7.2f}{satisfaction:14.1f}")
-    print(f"geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}")
-    return True
-
-
 def vcan(quick):
     """The demo on six processes (five in office) in the guest, in each building, with drops."""
     if quick:
@@ -83,7 +65,9 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
-         "instructions": instructions, "bus": bus, "report": report, "live": live, "punctuality": punctuality, "full-bus": full_bus,
+         "instructions": instructions, "bus": bus, "report": report, "live": live,
+         "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
+         "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
          "decoding": decoding, "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from junitparser import JUnitXml
 
+from processes import alive
+
 LIFTBENCH = os.environ["LIFTBENCH"]
 NODE = Path(LIFTBENCH).with_name("liftbench-node")
 
@@ -38,13 +40,6 @@ def start(*arguments):
 def show(path):
     return [json.loads(line) for line in
             subprocess.check_output([LIFTBENCH, "show", path, "--json"], text=True).splitlines()]
-
-
-def alive(pid):
-    try:
-        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
 
 
 def test_each_run_has_fresh_nodes_and_keeps_their_output():

@@ -42,12 +42,22 @@ void add_bitrate_option(CLI::App& command, bench::Options& options) {
         ->type_name("N");
 }
 
-void add_lift_options(CLI::App& command, bench::Options& options) {
-    add_bench_options(command, options);
+void add_seed_option(CLI::App& command, bench::Options& options) {
     command
         .add_option("--seed", options.seed,
                     "Of the passengers and all else that is random (default 1)")
         ->type_name("N");
+}
+
+void add_jobs_option(CLI::App& command, std::optional<std::size_t>& jobs) {
+    command.add_option("-j,--jobs", jobs, "Runs at a time (default: the usable cores)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 512).description(""));
+}
+
+void add_lift_options(CLI::App& command, bench::Options& options) {
+    add_bench_options(command, options);
+    add_seed_option(command, options);
     add_bitrate_option(command, options);
     command
         .add_option("--drop", options.drop,
@@ -82,9 +92,7 @@ void add_suite_options(CLI::App& command, RunOptions& run) {
     command.option_defaults()->group("Suites");
     add_list(command, "--only", run.only, "PATTERN",
              "The runs about these controllers, or this node's");
-    command.add_option("-j,--jobs", run.jobs, "Runs at a time (default: the usable cores)")
-        ->type_name("N")
-        ->check(CLI::Range(1, 512).description(""));
+    add_jobs_option(command, run.jobs);
     command.add_option("--repeat", run.repeat, "Run everything so many times")
         ->type_name("N")
         ->check(CLI::Range(1, 1'000'000'000).description(""));
@@ -111,6 +119,52 @@ void add_live_options(CLI::App& command, LiveOptions& live) {
     command.add_option("--save", live.save, "At the end, write a scenario that repeats the run")
         ->type_name("FILE")
         ->needs(wanted);
+}
+
+void add_hunt(CLI::App& app, bench::Options& options, HuntOptions& hunt) {
+    CLI::App& command = *app.add_subcommand(
+        "hunt", "Search for runs that break the firmware, and shrink each to a short scenario");
+    add_bench_options(command, options);
+    add_seed_option(command, options);
+    add_bitrate_option(command, options);
+    command.add_option("--envelope", hunt.envelope, "What may be done: default, random, or a file")
+        ->type_name("NAME|FILE");
+    command.add_flag("--print-envelope", hunt.print_envelope, "Print that file, and hunt nothing");
+    command.add_option("--out", hunt.out, "Write failures, result and JUnit there (default: hunt)")
+        ->type_name("DIR");
+    command.add_flag("--resume", hunt.resume, "Go on with the hunt in that folder, if it has one");
+    command.add_flag("--json", hunt.json, "Print the result as one line of JSON");
+    command.add_flag("--no-shrink", hunt.no_shrink, "Leave the failures as they were found");
+
+    command.option_defaults()->group("Budget");
+    command.add_option("--budget", hunt.wall, "By the wall clock (default: 1min)")
+        ->type_name("TIME");
+    command.add_option("--cpu-budget", hunt.cpu, "In CPU time")->type_name("TIME");
+    command.add_option("--runs", hunt.runs, "In runs")
+        ->type_name("N")
+        ->check(CLI::Range(std::int64_t{1}, std::int64_t{1'000'000'000'000}).description(""));
+    command.add_option("--hours", hunt.hours, "In simulated hours")->type_name("N");
+    command.add_flag("--until-fail", hunt.until_fail, "End at the first failure");
+    add_jobs_option(command, hunt.jobs);
+    command.add_option("--lanes", hunt.lanes, "Searches that share the budget (default 16)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 4096).description(""));
+    command.add_option("--shard", hunt.shard, "Search only part I of N of the lanes, from 1")
+        ->type_name("I/N");
+    command.footer("Exit code: 0 no failure, 1 some, 2 bad input or set-up, 3 interrupted");
+}
+
+void add_merge(CLI::App& app, MergeOptions& merge) {
+    CLI::App& command = *app.add_subcommand("merge", "Join the shards of a hunt or of a suite");
+    command.add_option("shards", merge.folders, "The folder of each shard's --out")
+        ->type_name("DIR")
+        ->take_all()
+        ->required();
+    command.add_option("--out", merge.out, "Write the whole there (default: merged)")
+        ->type_name("DIR");
+    command.add_flag("--json", merge.json, "Print the results as JSON");
+    command.footer(
+        "Exit code: 0 pass, 1 fail, 2 bad input, 3 a shard is missing, repeated or cut short");
 }
 
 /// Returns the positional option for the source.
@@ -286,6 +340,9 @@ void add_commands(CLI::App& app, Arguments& given) {
     add_live_options(run, given.run.live);
     run.footer(
         "Exit code: 0 pass, 1 fail, 2 bad input or set-up, 3 invalid (late, lossy or interrupted)");
+
+    add_hunt(app, given.options, given.hunt);
+    add_merge(app, given.merge);
 
     CLI::App& show = *app.add_subcommand("show", "Print a recording in order of time");
     show.add_option("recording", given.recording, "As `run` wrote it, or - for standard input")

@@ -6,6 +6,7 @@
 
 #include "can_commands.hpp"
 #include "commands.hpp"
+#include "hunt_command.hpp"
 #include "replay_command.hpp"
 #include "serve_command.hpp"
 #include "usage.hpp"
@@ -18,6 +19,8 @@ struct Arguments {
     bench::Options options;
     bench::Options link_options{.bench = "vcan"};  ///< of up, down and doctor
     RunOptions run;
+    HuntOptions hunt;
+    MergeOptions merge;
     ReplayOptions replay;
     ServeOptions serve;
     InitOptions init;

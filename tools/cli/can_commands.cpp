@@ -10,12 +10,12 @@
 #include <liftbench/bench/inspect/frame_json.hpp>
 #include <liftbench/bench/inspect/frame_text.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
+#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 #include "commands.hpp"
 #include "live_table.hpp"
-#include "output_file.hpp"
 #include "selection.hpp"
 
 namespace liftbench::cli {
@@ -112,7 +112,7 @@ int export_command(const CanOptions& options) {
         throw InputError{{printable(options.out)}, "this is the input; choose another name"};
     Selection frames{options};
     const std::unique_ptr<LogWriter> writer = writer_for(format, options, frames.bus().database);
-    OutputFile file{options.out};
+    bench::OutputFile file{options.out};
     std::string out;
     const auto flush = [&] {
         file.write(out);

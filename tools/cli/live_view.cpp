@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/live/pace.hpp>
+#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
-#include "output_file.hpp"
 #include "run_command.hpp"
 
 namespace liftbench::cli {
@@ -76,7 +76,7 @@ LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& opt
 
 bench::Tally LiveView::run(const std::string& program, const bench::Plan& plan,
                            bench::SuiteSettings settings) {
-    std::optional<OutputFile> saved;
+    std::optional<bench::OutputFile> saved;
     if (run_.live.save) saved.emplace(*run_.live.save);
     if (!live_.on_loopback())
         std::fputs("warning: other machines can reach the live view, and it is not encrypted\n",

@@ -19,6 +19,8 @@ int carry_out(const std::string& program, const Arguments& given) {
     const std::string& command = given.command;
     if (command == "init") return init_command(given.init);
     if (command == "run") return run_command(program, given.options, given.run);
+    if (command == "hunt") return hunt_command(program, given.options, given.hunt);
+    if (command == "merge") return merge_command(program, given.merge);
     if (command == "show") return show_command(given.recording, given.json);
     if (command == "report") return report_command(given.recording, given.report);
     if (command == "replay") return replay_command(given.replay);

@@ -1,8 +1,8 @@
 #include <liftbench/bench/report/report.hpp>
+#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/bench/suite/folders.hpp>
 
 #include "commands.hpp"
-#include "output_file.hpp"
 #include "recording_input.hpp"
 
 namespace liftbench::cli {
@@ -16,7 +16,7 @@ int report_command(const std::string& recording, const std::optional<std::string
                          "the report would take the place of a recording; give it a name such as "
                          "report.html"};
     }
-    OutputFile file{path};
+    bench::OutputFile file{path};
     const Time last =
         bench::write_report(input.reader(), [&](std::string_view html) { file.write(html); }, {});
     file.finish();

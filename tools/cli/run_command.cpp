@@ -11,6 +11,7 @@
 #include <liftbench/bench/flash/flasher.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/bench/results/trace_file.hpp>
+#include <liftbench/bench/suite/merge.hpp>
 #include <liftbench/bench/suite/suite.hpp>
 #include <liftbench/bench/suite/workers.hpp>
 #include <liftbench/can_db/host/text.hpp>
@@ -25,22 +26,6 @@ namespace {
 namespace fs = std::filesystem;
 using bench::TraceFile;
 using bench::Verdict;
-
-/// Words as a command that is safe to print, and that a shell reads back as the same bytes.
-std::string printable_command(const std::vector<std::string>& words) {
-    std::vector<std::string> quoted;
-    for (const std::string& word : words) {
-        if (printable(word) == word) {
-            quoted.push_back(shell_line({&word, 1}));
-            continue;
-        }
-        std::string escaped;
-        for (const char c : word)
-            escaped += c == '\\' || c == '\'' ? std::string{'\\', c} : std::string{c};
-        quoted.push_back(fmt::format("$'{}'", printable(escaped)));
-    }
-    return fmt::format("{}", fmt::join(quoted, " "));
-}
 
 std::string rerun_command(const std::string& program, const bench::Options& options,
                           const bench::Job& job) {
@@ -138,6 +123,23 @@ void print_outcome(const bench::Outcome& outcome, bool json, bool lone) {
     print(passed && !lone ? summary.substr(0, summary.find('\n') + 1) : summary);
 }
 
+}  // namespace
+
+std::string printable_command(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted;
+    for (const std::string& word : words) {
+        if (printable(word) == word) {
+            quoted.push_back(shell_line({&word, 1}));
+            continue;
+        }
+        std::string escaped;
+        for (const char c : word)
+            escaped += c == '\\' || c == '\'' ? std::string{'\\', c} : std::string{c};
+        quoted.push_back(fmt::format("$'{}'", printable(escaped)));
+    }
+    return fmt::format("{}", fmt::join(quoted, " "));
+}
+
 std::string count_line(const bench::Tally& tally, std::optional<std::uint64_t> planned) {
     const std::uint64_t left = planned.value_or(tally.total()) - tally.total();
     return fmt::format("{} run{}: {} pass, {} fail, {} invalid{}{}\n", tally.total(),
@@ -145,8 +147,6 @@ std::string count_line(const bench::Tally& tally, std::optional<std::uint64_t> p
                        tally.skipped > 0 ? fmt::format(", {} skipped", tally.skipped) : "",
                        left > 0 ? fmt::format("; {} more did not run", left) : "");
 }
-
-}  // namespace
 
 std::string command_line(std::vector<std::string> words, const bench::Options& options,
                          const bench::Job& job) {
@@ -199,6 +199,7 @@ int run_command(const std::string& program, const bench::Options& options, const
     bench::catch_interrupts();
     std::optional<bench::OutFolder> out;
     if (run.out) settings.out = &out.emplace(*run.out);
+    if (run.out && run.shard) bench::mark_shard(*run.out, plan);
     Console console;
     settings.observers = {&console};
     std::list<TraceFile> traces;

@@ -1,15 +1,20 @@
 #pragma once
 
-// What `serve` shares with `run`.
+// What other commands share with `run`.
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include <liftbench/bench/config/resolve.hpp>
-#include <liftbench/bench/suite/plan.hpp>
+#include <liftbench/bench/suite/suite.hpp>
 
 namespace liftbench::cli {
+
+/// Words as a command that is safe to print, and that a shell reads back as the same bytes.
+std::string printable_command(const std::vector<std::string>& words);
+
+std::string count_line(const bench::Tally& tally, std::optional<std::uint64_t> planned);
 
 /// `words`, and then the input and the options that give this job again, as one line for a shell.
 std::string command_line(std::vector<std::string> words, const bench::Options& options,

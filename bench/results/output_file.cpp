@@ -1,5 +1,3 @@
-#include "output_file.hpp"
-
 #include <cerrno>
 #include <cstring>
 
@@ -7,9 +5,10 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
-namespace liftbench::cli {
+namespace liftbench::bench {
 
 OutputFile::OutputFile(const std::string& path)
     : name_{path == "-" ? "standard output" : printable(path)} {
@@ -49,4 +48,4 @@ void OutputFile::fail() const {
     throw InputError{{name_}, fmt::format("cannot write: {}", std::strerror(errno))};
 }
 
-}  // namespace liftbench::cli
+}  // namespace liftbench::bench

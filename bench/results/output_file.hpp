@@ -6,7 +6,7 @@
 
 #include <liftbench/can_db/host/descriptor.hpp>
 
-namespace liftbench::cli {
+namespace liftbench::bench {
 
 /// A file that replaces what was there only when it is whole. `-` is standard output, and a pipe
 /// or a device is written as it is. Everything throws UserError.
@@ -29,4 +29,10 @@ private:
     Descriptor file_;
 };
 
-}  // namespace liftbench::cli
+inline void replace_file(const std::string& path, std::string_view bytes) {
+    OutputFile file{path};
+    file.write(bytes);
+    file.finish();
+}
+
+}  // namespace liftbench::bench

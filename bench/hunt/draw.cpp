@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <liftbench/bench/hunt/draw.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+using Kind = Allowance::Kind;
+using enum Moment;
+
+/// Of a fault that could last the whole run, when it is aimed.
+constexpr Duration longest_spell = 30s;
+
+// A moment that is listed twice is drawn twice as often.
+constexpr std::array aims_of_calls{
+    any,          idle,         departure,    departure,    accelerating, commit_point,
+    commit_point, commit_point, slowing,      approach,     levelling,    arrival,
+    door_opening, door_open,    door_closing, door_closing, nearly_shut,  nearly_shut,
+    door_shut,    door_shut,    overload,     failure,      recovery};
+constexpr std::array aims_at_doors{door_opening, door_open, door_closing, door_closing, nearly_shut,
+                                   reversal,     boarding,  failure,      recovery};
+constexpr std::array aims_of_faults{
+    any,          any,          idle,        call,         departure,    departure,
+    accelerating, accelerating, full_speed,  commit_point, slowing,      slowing,
+    approach,     levelling,    arrival,     door_opening, door_opening, door_open,
+    door_closing, door_closing, nearly_shut, door_shut,    door_shut,    reversal,
+    nudging,      both_doors,   boarding,    overload,     off_level,    recovery};
+
+}  // namespace
+
+void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
+    deed.groups = 0;
+    deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
+    if (allowance.groups.empty()) return;
+    const bool messages = allowance.kind == Kind::drop || allowance.kind == Kind::delay;
+    const std::size_t group = dice.below(allowance.groups.size());
+    const std::int64_t percent = dice.between(1, 100);
+    if (messages && percent <= 15) {
+        // The types that have many instances must not crowd out the others.
+        while (allowance.parts[deed.part].group != group)
+            deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
+        return;
+    }
+    deed.part = 0;
+    deed.groups = std::uint64_t{1} << group;
+    if (percent <= (messages ? 45 : 85)) return;
+    const std::int64_t one_in = percent > (messages ? 85 : 93) ? 1 : dice.between(2, 4);
+    for (std::size_t other = 0; other < allowance.groups.size(); ++other)
+        deed.groups |= std::uint64_t{dice.one_in(one_in) ? 1U : 0U} << other;
+}
+
+void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& building,
+               Dice& dice) {
+    if (allowance.is_person()) return;
+    const bool mostly_full = allowance.kind == Kind::drop && allowance.is_failure;
+    const bool at_limit = allowance.most == 0 || !dice.one_in(mostly_full ? 6 : 2);
+    deed.amount =
+        at_limit ? allowance.most : static_cast<std::int32_t>(dice.between(1, allowance.most));
+    if (allowance.kind == Kind::delay && deed.amount > 1000) deed.amount -= deed.amount % 1000;
+    if ((allowance.kind == Kind::clock_drift || allowance.kind == Kind::slip) && dice.one_in(2))
+        deed.amount = -deed.amount;
+    if (allowance.kind == Kind::load && dice.one_in(2)) {
+        // Just at the capacity, or a person short of it, or just over.
+        const double edge = building.car.capacity -
+                            building.people.weight * static_cast<double>(dice.between(0, 2));
+        deed.amount =
+            std::clamp(static_cast<std::int32_t>(edge) + dice.one_of({0, 1}), 1, allowance.most);
+    }
+
+    const Duration longest =
+        std::min(allowance.longest, allowance.longest == never ? longest_spell : never);
+    const Duration shortest = allowance.kind == Kind::press ? building.people.press.least : 30ms;
+    deed.length =
+        dice.one_in(8) ? dice.of_any_length(1ms, 30ms) : dice.of_any_length(shortest, longest);
+    if (allowance.kind == Kind::press)
+        deed.length = dice.one_in(4) ? std::max(deed.length, shortest) : 300ms;
+    if (dice.one_in(8) || deed.length > longest) deed.length = longest / 1ms * 1ms;
+    if (allowance.kind == Kind::reset && dice.one_in(2)) deed.length = 0s;
+}
+
+void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice) {
+    std::vector<std::uint16_t> there;
+    for (std::size_t part = 0; part < allowance.parts.size(); ++part) {
+        if (allowance.parts[part].landing.floor == floor)
+            there.push_back(static_cast<std::uint16_t>(part));
+    }
+    if (!there.empty()) deed.part = dice.among(there);
+}
+
+Moment draw_aim(const Allowance& allowance, Dice& dice) {
+    if (allowance.is_fault()) return dice.among(aims_of_faults);
+    if (allowance.kind <= Kind::press) return dice.among(aims_of_calls);
+    return dice.among(aims_at_doors);
+}
+
+}  // namespace liftbench::bench::hunt

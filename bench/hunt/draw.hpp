@@ -1,0 +1,22 @@
+#pragma once
+
+// The parts of one deed, drawn within its allowance.
+
+#include <liftbench/bench/hunt/dice.hpp>
+#include <liftbench/bench/hunt/trial.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// One part, one group, or several groups.
+void draw_target(Deed& deed, const Allowance& allowance, Dice& dice);
+
+/// The amount and the length, with a liking for the limits.
+void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& building, Dice& dice);
+
+/// A part at this floor, if it has any.
+void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice);
+
+/// A moment at which it can be done, and may matter.
+Moment draw_aim(const Allowance& allowance, Dice& dice);
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,294 @@
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <liftbench/bench/hunt/casebook.hpp>
+#include <liftbench/bench/hunt/lane_file.hpp>
+#include <liftbench/bench/hunt/trial_text.hpp>
+#include <liftbench/bench/suite/workers.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A worker lives for about this much CPU time, so nothing that firmware leaks can add up.
+constexpr Duration stint_time = 1s;
+constexpr Duration saving_period = 5s;
+
+/// The first byte of a worker's answer.
+constexpr char done = '+';
+constexpr char refused = '-';
+
+Ground prepare(const Settings& settings) {
+    if (settings.shard.count > settings.lanes) {
+        throw InputError{{"--shard"},
+                         fmt::format("a shard takes whole lanes, and there are {}; give --lanes {}",
+                                     settings.lanes, settings.shard.count)};
+    }
+    Ground ground{settings.options, resolve(settings.options)};
+    ground.options.seed.reset();
+    if (ground.spec.realtime) {
+        throw InputError{{"--bench"},
+                         fmt::format("{} runs in real time, where no run can be repeated; a hunt "
+                                     "takes builtin, library and emulated nodes, and no ports",
+                                     quote(ground.spec.bench.name))};
+    }
+    ground.envelope = load_envelope(settings.envelope, ground.spec, settings.options.encoding);
+    return ground;
+}
+
+/// What firmware prints in thousands of runs would drown all else.
+std::string quietly(const std::function<std::string()>& task) {
+    const Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)};
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+    try {
+        return done + task();
+    } catch (const std::exception& error) {
+        return refused + std::string{error.what()};
+    }
+}
+
+double peak_memory_mb() {
+    rusage own{};
+    rusage workers{};
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &workers);
+    return static_cast<double>(std::max(own.ru_maxrss, workers.ru_maxrss)) / 1024;
+}
+
+/// Deals lanes and finds to workers, and keeps the folder up to date.
+class Hunt {
+public:
+    Hunt(const Settings& settings, const std::string& program)
+        : settings_{settings},
+          ground_{prepare(settings)},
+          result_{blank_result(ground_, settings)},
+          folder_{{settings.out, program}, settings.resumes},
+          cases_{ground_, folder_, take_up_earlier()} {
+        const Shard shard = settings.shard;
+        for (std::uint64_t number = shard.index - 1; number < settings.lanes; number += shard.count)
+            lanes_.push_back(
+                folder_.read_lane(static_cast<std::uint32_t>(number), ground_.envelope));
+        deaths_.resize(lanes_.size());
+        cases_.update(lanes_);
+    }
+
+    Report execute() {
+        while (true) {
+            while (jobs_.size() < settings_.jobs && !interrupt_caught() && start_job()) {
+            }
+            if (jobs_.empty()) break;
+            supervise();
+            for (const Workers::Finished& finished : workers_.wait(100ms)) finish_job(finished);
+            if (Clock::now() >= save_at_ && runs() > 0) save("the hunt has not ended");
+            if (settings_.progress) settings_.progress(progress());
+        }
+        const bool searched = called_off() || !next_lane();
+        if (!searched || (settings_.shrinks && cases_.unshrunk() > 0))
+            return save("the hunt was interrupted; --resume goes on with it");
+        const bool had_work = share_of(lanes_.front()).runs > 0;
+        return save(runs() == 0 && had_work ? "no run ended within the budget" : "");
+    }
+
+private:
+    struct Job {
+        std::size_t lane = 0;
+        std::optional<Find> find;  ///< if it shrinks
+        Journal journal;
+        bool hung = false;
+        Clock::time_point began = Clock::now();
+    };
+
+    schema::Hunt take_up_earlier() {
+        if (!folder_.has_result()) return {};
+        schema::Hunt earlier = Folder::read_result(folder_.path());
+        const auto what =
+            earlier.shard() != result_.shard() ? "shard" : difference(earlier, result_);
+        if (what) {
+            throw InputError{{"--resume"},
+                             fmt::format("the hunt in {} had another {}; give the same, or begin a "
+                                         "new hunt in another folder",
+                                         quote(folder_.path().string()), *what)};
+        }
+        began_ -= from_seconds(earlier.wall_seconds());
+        return earlier;
+    }
+
+    template <typename Count>
+    Count total(Count Lane::* member) const {
+        Count sum{};
+        for (const Lane& lane : lanes_) sum += lane.*member;
+        return sum;
+    }
+    std::uint64_t runs() const { return total(&Lane::runs); }
+
+    Share share_of(const Lane& lane) const {
+        const Budget& budget = settings_.budget;
+        Share share;
+        if (budget.runs)
+            share.runs = (*budget.runs + settings_.lanes - 1 - lane.number) / settings_.lanes;
+        if (budget.simulated != never) share.simulated = budget.simulated / settings_.lanes + 1ns;
+        return share;
+    }
+
+    Duration cpu_left() const {
+        if (settings_.budget.cpu == never) return never;
+        return settings_.budget.cpu / settings_.lanes * std::ssize(lanes_) - total(&Lane::cpu);
+    }
+
+    bool called_off() const {
+        return Clock::now() - began_ >= settings_.budget.wall || cpu_left() <= 0s ||
+               (settings_.until_fail && !cases_.empty());
+    }
+
+    /// Of those that have budget left and no worker, the one that has had the least time.
+    std::optional<std::size_t> next_lane() const {
+        std::vector<bool> busy(lanes_.size());
+        for (const auto& [ticket, job] : jobs_) busy[job.lane] = busy[job.lane] || !job.find;
+        std::optional<std::size_t> best;
+        for (std::size_t i = 0; i < lanes_.size(); ++i) {
+            if (busy[i] || share_of(lanes_[i]).spent_by(lanes_[i])) continue;
+            if (!best || lanes_[i].cpu < lanes_[*best].cpu) best = i;
+        }
+        return best;
+    }
+
+    // While there is budget, shrinking gets only a small part of the time.
+    bool start_job() {
+        const std::optional<std::size_t> lane = called_off() ? std::nullopt : next_lane();
+        const bool shrinking =
+            std::ranges::any_of(jobs_, [](const auto& job) { return job.second.find.has_value(); });
+        const bool may_shrink =
+            !lane || (!shrinking && 4 * shrinking_time_ + 30s < total(&Lane::cpu));
+        const std::optional<Find> find =
+            settings_.shrinks && may_shrink ? cases_.take() : std::nullopt;
+        if (!find && !lane) return false;
+        Job& job = jobs_.emplace(++tickets_, Job{lane.value_or(0), find}).first->second;
+        workers_.start(tickets_, [&] { return quietly([&] { return work(job); }); });
+        return true;
+    }
+
+    std::string work(Job& job) {
+        if (job.find) {
+            const std::optional<Shrunk> shrunk = shrink(ground_, *job.find);
+            return shrunk ? Casebook::pack(*shrunk) : "";
+        }
+        Lane& lane = lanes_[job.lane];
+        search(
+            ground_,
+            {settings_.lanes, share_of(lane), std::min(stint_time, cpu_left()), deaths_[job.lane]},
+            lane, job.journal);
+        return pack(lane);
+    }
+
+    void supervise() {
+        if (interrupt_caught()) workers_.interrupt();
+        const bool stop = called_off();
+        for (auto& [ticket, job] : jobs_) {
+            if (job.find) continue;
+            if (stop) job.journal.tell_to_stop();
+            job.hung = job.hung || job.journal.hung();
+            if (job.hung) workers_.kill(ticket);
+        }
+    }
+
+    void finish_job(const Workers::Finished& finished) {
+        const Job job = std::move(jobs_.extract(finished.ticket).mapped());
+        if (!finished.death.empty()) return bury(job, finished.death);
+        const std::string answer = finished.answer.substr(1);
+        if (finished.answer[0] == refused) throw UserError{answer};
+        if (!job.find) return take_back(job.lane, answer);
+        shrinking_time_ += Clock::now() - job.began;
+        if (!answer.empty()) cases_.settle(*job.find, answer);
+        save_at_ = {};
+    }
+
+    void take_back(std::size_t place, const std::string& bytes) {
+        Lane& lane = lanes_[place];
+        lane = unpack_lane(bytes, ground_.envelope, {"a worker"});
+        std::erase_if(deaths_[place], [&](const auto& death) {
+            return death.first <= lane.runs * settings_.lanes;
+        });
+        for (auto& [name, find] : lane.finds) {
+            if (find.cpu == 0s) find.cpu = total(&Lane::cpu);
+        }
+        folder_.write_lane(lane.number, pack(lane));
+        for (const Casebook::Failure& failure : cases_.update(lanes_)) {
+            if (settings_.found) settings_.found(headline(failure));
+            save_at_ = {};
+        }
+    }
+
+    /// The lane's next worker repeats the stint, and takes this for the run that it died of.
+    void bury(const Job& job, const std::string& how) {
+        if (interrupt_caught()) return;
+        if (job.find) {
+            const Find& find = *job.find;
+            return cases_.settle(
+                find,
+                Casebook::pack({scenario_text(find.trial, find.breach, ground_), find.breach}));
+        }
+        Lane& lane = lanes_[job.lane];
+        const std::uint64_t next = lane.runs * settings_.lanes + lane.number + 1;
+        const std::uint64_t run = job.journal.run();
+        const bool in_a_run = run >= next && (run - next) % settings_.lanes == 0;
+        const Find death{death_of(job.journal, job.hung ? "" : how),
+                         job.journal.trial(ground_.envelope), in_a_run ? run : next};
+        deaths_[job.lane][death.run] = death;
+        lane.cpu += Clock::now() - job.began;
+        // If the budget ends first, the death must count all the same.
+        if (!called_off()) return;
+        lane.finds.try_emplace(death.breach.name(), death);
+        take_back(job.lane, pack(lane));
+    }
+
+    Report save(const std::string& reason) {
+        save_at_ = Clock::now() + saving_period;
+        count_lanes(result_, lanes_, ground_.envelope);
+        cases_.copy_to(result_);
+        result_.set_reason(reason);
+        result_.set_finished(reason.empty());
+        result_.set_wall_seconds(to_seconds(Clock::now() - began_));
+        result_.set_peak_memory_mb(peak_memory_mb());
+        conclude(result_);
+        return folder_.write_result(result_);
+    }
+
+    std::string progress() const {
+        const std::size_t waiting = settings_.shrinks ? cases_.unshrunk() : 0;
+        return fmt::format("{:.0f} s: {} runs, {:.1f} simulated hours, {} distinct failures{}",
+                           to_seconds(Clock::now() - began_), runs(),
+                           to_seconds(total(&Lane::simulated)) / 3600, cases_.size(),
+                           waiting > 0 ? fmt::format(", {} to shrink", waiting) : "");
+    }
+
+    const Settings& settings_;
+    Clock::time_point began_ = Clock::now();
+    Ground ground_;
+    schema::Hunt result_;
+    Folder folder_;
+    Casebook cases_;
+    std::vector<Lane> lanes_;
+    std::vector<std::map<std::uint64_t, Find>> deaths_;  // beside the lanes
+    std::map<std::uint64_t, Job> jobs_;                  // by ticket
+    std::uint64_t tickets_ = 0;
+    Duration shrinking_time_{0};
+    Clock::time_point save_at_;
+    Workers workers_;
+};
+
+}  // namespace
+
+Report hunt(const Settings& settings, const std::string& program) {
+    return Hunt{settings, program}.execute();
+}
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/config/resolve.hpp>
+#include <liftbench/bench/results/result.hpp>
+#include <liftbench/bench/suite/plan.hpp>
+#include <liftbench/bench/suite/shard_roll.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// The hunt ends at the first that is reached. Each but `wall` is for all shards together, and
+/// each counts what was spent before a hunt was resumed.
+struct Budget {
+    Duration wall = never;
+    Duration cpu = never;
+    Duration simulated = never;
+    std::optional<std::uint64_t> runs;
+};
+
+struct Settings {
+    Options options;
+    std::string envelope = "default";
+    Budget budget;
+    std::uint32_t lanes = 16;
+    Shard shard;
+    std::size_t jobs = 1;
+    bool until_fail = false;
+    bool shrinks = true;
+    bool resumes = false;
+    std::filesystem::path out;
+
+    /// What `run` needs, beside a failure's file, to repeat it: `--bench mine.yaml`.
+    std::string run_options;
+
+    /// Ten times a second, with a line on how far it has come; and with one for each new failure.
+    std::function<void(const std::string&)> progress, found;
+};
+
+struct Report {
+    Verdict verdict = Verdict::invalid;
+    std::string summary;
+    std::string json;
+};
+
+/// It needs `catch_interrupts`, and no other thread. `program` is how the user calls liftbench.
+/// Throws UserError.
+Report hunt(const Settings& settings, const std::string& program);
+
+/// Joins the shards of a hunt in `out`, as if one hunt had had all their lanes. Throws UserError.
+Report merge(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& out,
+             ShardRoll& roll, const std::string& program);
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <liftbench/bench/hunt/lane.hpp>
+#include <liftbench/bench/hunt/player.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+constexpr std::size_t most_kept = 64;
+constexpr std::size_t most_finds = 100;
+
+/// The emulator's too.
+Duration cpu_so_far() {
+    Duration total{0};
+    for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+        rusage usage{};
+        getrusage(who, &usage);
+        for (const timeval time : {usage.ru_utime, usage.ru_stime})
+            total += time.tv_sec * 1s + time.tv_usec * 1us;
+    }
+    return total;
+}
+
+/// True if it is the lane's first of that kind.
+bool note(Find find, Lane& lane) {
+    const std::string name = find.breach.name();
+    if (const auto known = lane.finds.find(name); known != lane.finds.end()) {
+        ++known->second.count;
+        return false;
+    }
+    return lane.finds.size() < most_finds && lane.finds.emplace(name, std::move(find)).second;
+}
+
+void keep(Trial trial, Time novel, Lane& lane, Dice& dice) {
+    std::erase_if(trial.deeds, [&](const Deed& deed) { return deed.time > novel; });
+    trial.end = novel;
+    if (lane.kept.size() < most_kept) return lane.kept.push_back(std::move(trial));
+    lane.kept[dice.below(most_kept)] = std::move(trial);
+}
+
+/// False if the stint must end.
+bool try_run(const Ground& ground, std::uint64_t run, Lane& lane, Journal& journal) {
+    const Envelope& envelope = ground.envelope;
+    Dice dice{ground.spec.seed, fmt::format("run {}", run)};
+    const bool builds_on = !lane.kept.empty() && !is_long_run(envelope, run) && dice.one_in(4);
+    const Plan plan = builds_on ? mutated_plan(ground, dice.among(lane.kept), dice)
+                                : fresh_plan(ground, run, dice);
+    Improviser improviser{ground, plan.style, dice};
+    Seen seen = lane.seen;
+    Coverage coverage{envelope};
+    journal.begin_run(run);
+    Played played = play(ground, plan.trial, journal,
+                         {&improviser, &coverage, envelope.guided ? &seen : nullptr});
+    if (played.interrupted) return false;
+
+    ++lane.runs;
+    lane.simulated += played.simulated;
+    lane.seen = std::move(seen);
+    lane.coverage.add(coverage);
+    if (!played.breach) {
+        if (played.novel && *played.novel <= envelope.length)
+            keep(std::move(played.trial), *played.novel, lane, dice);
+        return true;
+    }
+    // A library that has crashed may have harmed this process.
+    const bool sound = !played.breach->is_death();
+    return !note({*played.breach, std::move(played.trial), run}, lane) && sound;
+}
+
+}  // namespace
+
+void search(const Ground& ground, const Stint& stint, Lane& lane, Journal& journal) {
+    const Duration began = cpu_so_far();
+    for (bool going = true; going && !stint.share.spent_by(lane);) {
+        const std::uint64_t run = lane.runs * stint.lanes + lane.number + 1;
+        if (const auto death = stint.deaths.find(run); death != stint.deaths.end()) {
+            ++lane.runs;
+            lane.simulated += death->second.breach.time;
+            note(death->second, lane);
+            break;
+        }
+        going = try_run(ground, run, lane, journal) && cpu_so_far() - began < stint.cpu;
+    }
+    journal.begin_run(0);
+    lane.cpu += cpu_so_far() - began;
+}
+
+}  // namespace liftbench::bench::hunt

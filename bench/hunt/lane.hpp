@@ -1,0 +1,58 @@
+#pragma once
+
+// One of a hunt's searches. What it finds depends only on the seed, its number and how many runs it
+// has had, and not on who ran them or in how many stints.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/hunt/coverage.hpp>
+#include <liftbench/bench/hunt/journal.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// A lane's first run with one kind of breach.
+struct Find {
+    Breach breach;
+    Trial trial;
+    std::uint64_t run = 0;  ///< counted through all lanes, from 1
+    std::uint64_t count = 1;
+    Duration cpu{0};  ///< that the whole hunt had used by then
+};
+
+struct Lane {
+    std::uint32_t number = 0;  ///< from 0
+    std::uint64_t runs = 0;
+    Duration simulated{0};
+    Duration cpu{0};
+    Seen seen;
+    std::vector<Trial> kept;            ///< each ends where it came to something new
+    std::map<std::string, Find> finds;  ///< by the breach's name
+    Coverage coverage;
+};
+
+/// A lane's part of the budget.
+struct Share {
+    std::uint64_t runs = UINT64_MAX;
+    Duration simulated = never;
+
+    bool spent_by(const Lane& lane) const {
+        return lane.runs >= runs || lane.simulated >= simulated;
+    }
+};
+
+/// What one worker is to do with a lane.
+struct Stint {
+    std::uint32_t lanes = 1;
+    Share share;
+    Duration cpu{0};
+    std::map<std::uint64_t, Find> deaths;  ///< by run: those that an earlier worker died of
+};
+
+/// Adds whole runs to the lane, until the stint is over, there is a new find, or it is told to
+/// stop. Throws UserError if a run cannot begin.
+void search(const Ground& ground, const Stint& stint, Lane& lane, Journal& journal);
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include <hunt.pb.h>
+
+#include <liftbench/bench/hunt/lane_file.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+constexpr std::uint32_t format = 1;
+
+void store(const Trial& trial, schema::Lane::Trial& stored) {
+    stored.set_seed(trial.seed);
+    stored.set_start_mm(trial.start_mm);
+    stored.set_end(trial.end.count());
+    for (const Deed& deed : trial.deeds) {
+        schema::Lane::Deed& entry = *stored.add_deeds();
+        entry.set_time(deed.time.count());
+        entry.set_length(deed.length.count());
+        entry.set_offset(deed.offset.count());
+        entry.set_groups(deed.groups);
+        entry.set_amount(deed.amount);
+        entry.set_allowance(deed.allowance);
+        entry.set_part(deed.part);
+        entry.set_aim(static_cast<std::uint32_t>(deed.aim));
+    }
+}
+
+Trial trial_of(const schema::Lane::Trial& stored) {
+    Trial trial{stored.seed(), stored.start_mm(), Time{stored.end()}};
+    for (const schema::Lane::Deed& entry : stored.deeds()) {
+        trial.deeds.push_back(
+            {Time{entry.time()}, Duration{entry.length()}, Duration{entry.offset()}, entry.groups(),
+             entry.amount(), static_cast<std::uint16_t>(entry.allowance()),
+             static_cast<std::uint16_t>(entry.part()), static_cast<Moment>(entry.aim())});
+    }
+    return trial;
+}
+
+}  // namespace
+
+std::string pack(const Lane& lane) {
+    schema::Lane stored;
+    stored.set_format(format);
+    stored.set_number(lane.number);
+    stored.set_runs(lane.runs);
+    stored.set_simulated(lane.simulated.count());
+    stored.set_cpu(lane.cpu.count());
+    stored.set_seen(lane.seen.bits);
+    for (const Trial& trial : lane.kept) store(trial, *stored.add_kept());
+    for (const auto& [name, find] : lane.finds) {
+        schema::Lane::Find& entry = *stored.add_finds();
+        entry.set_monitor(find.breach.monitor);
+        entry.set_detail(find.breach.detail);
+        entry.set_time(find.breach.time.count());
+        store(find.trial, *entry.mutable_trial());
+        entry.set_run(find.run);
+        entry.set_count(find.count);
+        entry.set_cpu(find.cpu.count());
+    }
+    for (const std::uint64_t count : lane.coverage.numbers()) stored.add_counts(count);
+    return stored.SerializeAsString();
+}
+
+Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Location& where) {
+    const auto require = [&](bool sound) {
+        if (sound) return;
+        throw InputError{where, "this file is damaged; remove it, and its lane begins again"};
+    };
+    const auto checked = [&](const schema::Lane::Trial& stored) {
+        Trial trial = trial_of(stored);
+        require(fits(trial, envelope));
+        return trial;
+    };
+    schema::Lane stored;
+    require(stored.ParseFromString(bytes) && stored.format() == format);
+    Lane lane{.number = stored.number(),
+              .runs = stored.runs(),
+              .simulated = Duration{stored.simulated()},
+              .cpu = Duration{stored.cpu()},
+              .seen = {stored.seen()},
+              .coverage = Coverage{envelope}};
+    require(lane.seen.bits.size() == Seen::bytes &&
+            stored.counts_size() == std::ssize(lane.coverage.numbers()));
+    std::ranges::copy(stored.counts(), lane.coverage.numbers().begin());
+    for (const schema::Lane::Trial& trial : stored.kept()) lane.kept.push_back(checked(trial));
+    for (const schema::Lane::Find& entry : stored.finds()) {
+        const Breach breach{entry.monitor(), entry.detail(), Time{entry.time()}};
+        lane.finds[breach.name()] = {breach, checked(entry.trial()), entry.run(), entry.count(),
+                                     Duration{entry.cpu()}};
+    }
+    return lane;
+}
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <liftbench/bench/hunt/lane.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// As bytes that pass from a worker to its parent, and are stored for resuming.
+std::string pack(const Lane& lane);
+
+/// Throws InputError if they are not a lane of this envelope.
+Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Location& where);
+
+}  // namespace liftbench::bench::hunt

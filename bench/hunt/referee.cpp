@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <utility>
+
+#include <liftbench/bench/hunt/referee.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+using Kind = Allowance::Kind;
+
+/// More calls that nobody made could keep the car from its passengers for too long.
+constexpr int most_lamps_for_a_press = 6;
+
+constexpr Duration recovery_time = 2s;
+
+Time end_of(const Deed& deed) { return deed.length == never ? never : deed.time + deed.length; }
+
+}  // namespace
+
+void Referee::follow(const Progress& progress) {
+    people_ = progress.passengers - progress.delivered;
+    if (std::exchange(delivered_, progress.delivered) != delivered_ || people_ == 0)
+        served_at_ = progress.time;
+}
+
+bool Referee::doorway_open() const {
+    return std::ranges::any_of(front_and_back, [&](Hallway hallway) {
+        return lift_.door(hallway).gap() >= lift_.building().people.width.least;
+    });
+}
+
+bool Referee::allows(const Deed& deed) const {
+    const Allowance& allowance = envelope_.allowances[deed.allowance];
+    const plant::Building& building = lift_.building();
+    if (allowance.is_person()) return true;
+    // All else hinders the service, which must have time to deliver before it counts as stalled.
+    if (deed.time - served_at_ > building.service.stall / 5 || !has_room_for(deed)) return false;
+    switch (allowance.kind) {
+    case Kind::press: return lookout_.lamps_lit() < most_lamps_for_a_press;
+    case Kind::obstruct: {
+        // It must fit the gap, and hold the door further open than its switches call closed.
+        const plant::Door& door = lift_.door(allowance.parts[deed.part].landing.hallway);
+        return door.gap() >= deed.amount && deed.amount >= 2 * (building.doors.closed_at + 1);
+    }
+    case Kind::load: return doorway_open() && !laden_;
+    case Kind::slip: return doorway_open() && lift_.car().level() && !lift_.car().moving();
+    default: return true;
+    }
+}
+
+bool Referee::has_room_for(const Deed& deed) const {
+    const Allowance& allowance = envelope_.allowances[deed.allowance];
+    int failures = 0;
+    for (const Deed& other : active_) {
+        if (end_of(other) < deed.time) continue;
+        const Allowance& its = envelope_.allowances[other.allowance];
+        failures += its.is_failure ? 1 : 0;
+        // Delays add up, and so do the drifts of one clock.
+        if (its.kind == Kind::delay && allowance.kind == Kind::delay) return false;
+        if (other.allowance == deed.allowance && other.part == deed.part &&
+            other.groups == deed.groups)
+            return false;
+    }
+    if (!allowance.is_failure) return true;
+    if (failures > 0) return failures < envelope_.failures_at_once;
+    return !failures_end_ || deed.time - *failures_end_ >= envelope_.failures_apart;
+}
+
+void Referee::note(const Deed& deed) {
+    const Allowance& allowance = envelope_.allowances[deed.allowance];
+    if (allowance.is_person()) {
+        ++people_;
+        return;
+    }
+    active_.push_back(deed);
+    if (allowance.is_failure)
+        failures_end_ = std::max(failures_end_.value_or(Time{0}), end_of(deed));
+}
+
+Moments Referee::settle(Time now) {
+    std::erase_if(active_, [&](const Deed& deed) { return end_of(deed) < now; });
+    if (!failures_end_ || now - *failures_end_ > recovery_time) return 0;
+    return set_of(now < *failures_end_ ? Moment::failure : Moment::recovery);
+}
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <liftbench/bench/hunt/lookout.hpp>
+#include <liftbench/bench/hunt/trial.hpp>
+#include <liftbench/bench/run/observer.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// Refuses the deeds that would blame good firmware, such as a load that appears in a moving car.
+/// It judges by the plant as it is, so its word also holds for a trial that was changed.
+class Referee {
+public:
+    Referee(const Envelope& envelope, const plant::Lift& lift, const Lookout& lookout)
+        : envelope_{envelope}, lift_{lift}, lookout_{lookout} {}
+
+    void follow(const Progress& progress);
+
+    /// Whether it may be done at its time, which is now.
+    bool allows(const Deed& deed) const;
+    void note(const Deed& deed);
+
+    /// Whether somebody could carry a load in or out.
+    bool doorway_open() const;
+    void set_laden(bool laden) { laden_ = laden; }
+
+    /// Forgets the deeds that are over, and gives the states `failure` and `recovery`.
+    Moments settle(Time now);
+    const std::vector<Deed>& active() const { return active_; }
+
+    /// Those who have come and are not yet delivered.
+    std::size_t people() const { return people_; }
+
+private:
+    bool has_room_for(const Deed& deed) const;
+
+    const Envelope& envelope_;
+    const plant::Lift& lift_;
+    const Lookout& lookout_;
+    std::vector<Deed> active_;
+    std::optional<Time> failures_end_;
+    std::size_t people_ = 0;
+    std::size_t delivered_ = 0;
+    Time served_at_{0};  // when somebody was last delivered, or nobody waited
+    bool laden_ = false;
+};
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/hunt/result.hpp>
+#include <liftbench/bench/results/checksum.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+using Covered = schema::Hunt::Coverage;
+
+constexpr auto fault_keys =
+    std::to_array<std::string_view>({"drop", "delay", "stick", "power_off", "reset", "bus_errors",
+                                     "babble", "clock_drift", "fail"});
+
+std::string checksum_of_file(const std::filesystem::path& path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream{path, std::ios::binary}.rdbuf();
+    return checksum(bytes.view());
+}
+
+/// Shards may have the same nodes in different folders.
+void identify_nodes(const BenchSpec& bench, schema::Hunt::Identity& identity) {
+    std::string nodes;
+    std::string firmware;
+    for (const NodeSpec& node : bench.nodes) {
+        nodes += fmt::format("{} {} {} {} {};", node.name, name_of(node.placement),
+                             node.controllers.size(), node.fifo, node.wires);
+        firmware += checksum_of_file(node.library) + checksum_of_file(node.image);
+    }
+    identity.set_bench(checksum(nodes));
+    identity.set_firmware(checksum(firmware));
+}
+
+std::string budget_text(const Budget& budget) {
+    std::vector<std::string> parts;
+    if (budget.runs) parts.push_back(fmt::format("{} runs", *budget.runs));
+    if (budget.simulated != never)
+        parts.push_back(fmt::format("{:g} simulated hours", to_seconds(budget.simulated) / 3600));
+    if (budget.cpu != never) parts.push_back(format_duration(budget.cpu) + " of CPU time");
+    if (budget.wall != never) parts.push_back(format_duration(budget.wall));
+    return fmt::format("{}", fmt::join(parts, " or "));
+}
+
+void count_allowances(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+    for (std::size_t i = 0; i < envelope.allowances.size(); ++i) {
+        const Allowance& allowance = envelope.allowances[i];
+        if (i == Envelope::rider) continue;
+        Covered::Fault& entry =
+            allowance.is_fault() ? *covered.add_faults() : *covered.add_stimuli();
+        entry.set_name(allowance.name);
+        entry.set_count(static_cast<double>(coverage.uses(i)));
+        for (std::size_t moment = 1; allowance.is_fault() && moment < moment_names.size();
+             ++moment) {
+            if ((coverage.states_met(i) >> moment & 1U) == 0)
+                entry.add_missed(std::string{moment_names.at(moment)});
+        }
+    }
+    for (const std::string_view key : fault_keys) {
+        if (std::ranges::count(envelope.allowances, key, &Allowance::key) == 0)
+            covered.add_faults()->set_name(std::string{key});
+    }
+}
+
+void count_states(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+    const auto add = [&](std::string_view name, std::uint64_t count) {
+        Covered::State& state = *covered.add_states();
+        state.set_name(std::string{name});
+        state.set_count(static_cast<double>(count));
+    };
+    for (std::size_t moment = 1; moment < moment_names.size(); ++moment)
+        add(moment_names.at(moment), coverage.of(static_cast<Moment>(moment)));
+    for (const Allowance::Part& part : envelope.allowances[Envelope::passenger].parts)
+        add("open at " + part.name, coverage.of(part.landing));
+}
+
+void count_monitors(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+    for (const std::string_view name : all_monitors()) {
+        Covered::Monitor& monitor = *covered.add_monitors();
+        monitor.set_name(std::string{name});
+        const auto setting = envelope.monitors.find(monitor.name());
+        if (setting == envelope.monitors.end() || setting->second != Strictness::off)
+            monitor.set_tested(static_cast<double>(coverage.of(test_of(name))));
+        monitor.set_failed(static_cast<double>(coverage.of(name, Severity::error)));
+        monitor.set_warned(static_cast<double>(coverage.of(name, Severity::warning)));
+    }
+}
+
+}  // namespace
+
+schema::Hunt blank_result(const Ground& ground, const Settings& settings) {
+    const RunSpec& spec = ground.spec;
+    schema::Hunt result;
+    result.set_format(result_format);
+    result.set_seed(spec.seed);
+    result.set_lanes(settings.lanes);
+    if (settings.shard.count > 1) result.set_shard(text_of(settings.shard));
+    result.set_budget(budget_text(settings.budget));
+    result.set_building(printable(spec.building.name));
+    result.set_bench(printable(spec.bench.name));
+    result.set_envelope(printable(ground.envelope.name));
+    result.set_run_options(settings.run_options);
+
+    schema::Hunt::Identity& identity = *result.mutable_identity();
+    identity.set_version(LIFTBENCH_VERSION);
+    identity.set_building(checksum_of_file(
+        find_data_file(building_files, ground.options.building.value_or("course"))));
+    identity.set_bitrate(std::to_string(spec.bitrate));
+    identity.set_envelope(checksum(ground.envelope.content));
+    identify_nodes(spec.bench, identity);
+    return result;
+}
+
+void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const Envelope& envelope) {
+    Lane all{.coverage = Coverage{envelope}};
+    std::size_t kept = 0;
+    std::int64_t seconds = 0;  // whole ones, so that shards add up exactly
+    for (const Lane& lane : lanes) {
+        all.runs += lane.runs;
+        all.cpu += lane.cpu;
+        all.coverage.add(lane.coverage);
+        seconds += lane.simulated / 1s;
+        kept += lane.kept.size();
+    }
+    result.set_runs(static_cast<double>(all.runs));
+    result.set_sim_seconds(static_cast<double>(seconds));
+    result.set_cpu_seconds(to_seconds(all.cpu));
+    Covered& covered = *result.mutable_coverage();
+    covered.Clear();
+    covered.set_kept_runs(static_cast<double>(kept));
+    count_monitors(covered, all.coverage, envelope);
+    count_allowances(covered, all.coverage, envelope);
+    count_states(covered, all.coverage, envelope);
+}
+
+void conclude(schema::Hunt& result) {
+    auto& failures = *result.mutable_failures();
+    std::sort(failures.begin(), failures.end(),
+              [](const auto& a, const auto& b) { return a.run() < b.run(); });
+    const auto without_failure =
+        result.reason().empty() ? schema::Hunt::pass : schema::Hunt::invalid;
+    result.set_verdict(failures.empty() ? without_failure : schema::Hunt::fail);
+}
+
+std::optional<std::string> difference(const schema::Hunt& one, const schema::Hunt& other) {
+    const schema::Hunt::Identity& a = one.identity();
+    const schema::Hunt::Identity& b = other.identity();
+    if (a.version() != b.version()) return "version of liftbench";
+    if (one.seed() != other.seed()) return "seed";
+    if (one.lanes() != other.lanes()) return "number of lanes";
+    if (a.building() != b.building()) return "building";
+    if (a.bitrate() != b.bitrate()) return "bit rate";
+    if (a.bench() != b.bench()) return "bench";
+    if (a.envelope() != b.envelope()) return "envelope";
+    if (a.firmware() != b.firmware()) return "firmware";
+    return std::nullopt;
+}
+
+}  // namespace liftbench::bench::hunt

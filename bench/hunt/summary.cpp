@@ -1,0 +1,80 @@
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/hunt/summary.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench::hunt {
+namespace {
+
+std::string row(std::string_view title, std::string_view text) {
+    return fmt::format("  {:<13}{}\n", title, printable(text));
+}
+
+std::string counted(double count, std::string_view noun) {
+    return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string coverage_row(std::string_view title, std::string_view verb, const auto& entries,
+                         auto count_of) {
+    std::vector<std::string> missed;
+    for (const auto& entry : entries) {
+        if (count_of(entry) == 0) missed.push_back(entry.name());
+    }
+    return row(title,
+               fmt::format("{} of {} {}{}{}", entries.size() - std::ssize(missed), entries.size(),
+                           verb, missed.empty() ? "" : "; never ", fmt::join(missed, "; ")));
+}
+
+}  // namespace
+
+std::string overview(const schema::Hunt& result) {
+    const schema::Hunt::Coverage& coverage = result.coverage();
+    const auto count = [](const auto& entry) { return entry.count(); };
+    const char* const without_failure = result.verdict() == schema::Hunt::pass ? "PASS" : "INVALID";
+    std::string text = printable(fmt::format(
+                           "{}  hunt{} (building {}, bench {}, envelope {}, seed {})",
+                           result.failures().empty() ? without_failure : "FAIL",
+                           result.shard().empty() ? "" : ", shard " + result.shard(),
+                           result.building(), result.bench(), result.envelope(), result.seed())) +
+                       '\n';
+    if (!result.reason().empty()) text += row("not whole", result.reason());
+    return text +
+           row("searched", fmt::format("{}, {:.1f} simulated hours, in {:.1f} s of CPU time",
+                                       counted(result.runs(), "run"), result.sim_seconds() / 3600,
+                                       result.cpu_seconds())) +
+           coverage_row("monitors", "put to the test", coverage.monitors(),
+                        [](const auto& monitor) { return monitor.tested(); }) +
+           coverage_row("faults", "injected", coverage.faults(), count) +
+           coverage_row("stimuli", "used", coverage.stimuli(), count) +
+           coverage_row("states", "reached", coverage.states(), count) +
+           row("failures", result.failures().empty()
+                               ? "none"
+                               : fmt::format("{} distinct", result.failures_size()));
+}
+
+std::string headline(const schema::Hunt::Failure& failure) {
+    return printable(failure.monitor() + ": " +
+                     failure.detail().substr(0, failure.detail().find('\n')));
+}
+
+std::string explain(const schema::Hunt::Failure& failure, const schema::Hunt& result,
+                    const Place& place) {
+    std::string text = headline(failure) + '\n';
+    text += row("seen", fmt::format("in {}, first in run {:.0f}", counted(failure.count(), "run"),
+                                    failure.run()));
+    text += row("scenario",
+                fmt::format("{}, {}; it fails at {:.3f} s", counted(failure.lines(), "line"),
+                            failure.shrunk() ? "shrunk" : "not shrunk", failure.time_s()));
+    if (failure.unrepeatable())
+        text += row("but", "it did not fail so a second time; the cause may lie outside the run");
+    if (failure.reference() == "fail")
+        text += row("but", "the reference firmware fails it too; does the envelope ask too much?");
+    const std::string file = (place.folder / failure.file()).string();
+    const std::vector<std::string> words{place.program, "run",
+                                         file.starts_with('-') ? "./" + file : file};
+    return text + row("run again", trim(shell_line(words) + " " + result.run_options()));
+}
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,18 @@
+#pragma once
+
+// A trial in a scenario's words.
+
+#include <string>
+
+#include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/bench/hunt/trial.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// The keys of its step, without the time.
+KeyValues keys_of(const Deed& deed, const Envelope& envelope);
+
+/// An ordinary scenario file that does the same, named after the breach. It names no bench.
+std::string scenario_text(const Trial& trial, const Breach& breach, const Ground& ground);
+
+}  // namespace liftbench::bench::hunt

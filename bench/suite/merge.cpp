@@ -1,0 +1,141 @@
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <pugixml.hpp>
+#include <result.pb.h>
+
+#include <liftbench/bench/config/json.hpp>
+#include <liftbench/bench/results/checksum.hpp>
+#include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/suite/merge.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+schema::SuiteShard read_mark(const fs::path& folder) {
+    const fs::path path = folder / shard_name;
+    if (!fs::exists(path)) {
+        throw InputError{{printable(folder.string())},
+                         "these results are not a shard's; run each with --shard I/N"};
+    }
+    schema::SuiteShard mark;
+    from_json(read_text(path, "UTF-8", 4096), {printable(path.string())}, mark);
+    return mark;
+}
+
+Verdict verdict_of(const schema::Result& result) {
+    switch (result.verdict()) {
+    case schema::Result::pass: return Verdict::pass;
+    case schema::Result::fail: return Verdict::fail;
+    case schema::Result::skipped: return Verdict::skipped;
+    default: return Verdict::invalid;
+    }
+}
+
+class Merger {
+public:
+    Merger(const fs::path& out, ShardRoll& roll, const std::function<void(const Outcome&)>& report)
+        : out_{out}, roll_{roll}, report_{report} {}
+
+    void add_shard(const fs::path& folder) {
+        pugi::xml_document junit;
+        junit.load_file((folder / junit_name).c_str());
+        pugi::xml_node testcase = junit.child("testsuites").child("testsuite").child("testcase");
+        std::ifstream results{folder / results_name};
+        int count = 0;
+        // A line without its end was cut short by a kill.
+        for (std::string line; !testcase.empty() && std::getline(results, line) && !results.eof();
+             testcase = testcase.next_sibling("testcase")) {
+            schema::Result result;
+            from_json(line, {printable((folder / results_name).string()), ++count}, result);
+            add_run(folder, result, testcase);
+        }
+        const schema::SuiteShard mark = read_mark(folder);
+        if (count < mark.planned()) {
+            roll_.complain(fmt::format("shard {} has only {} of its {} runs", mark.shard(), count,
+                                       mark.planned()));
+        }
+    }
+
+    Tally finish() {
+        const Result whole{.name = "merge", .reason = roll_.problems()};
+        if (whole.reason.empty()) return tally_;
+        add({.reason = whole.reason,
+             .json = to_json(whole),
+             .junit = junit_case(whole, {whole.name, whole.name, {}, whole.reason})},
+            whole.name, {});
+        return tally_;
+    }
+
+private:
+    void add_run(const fs::path& folder, schema::Result& result, pugi::xml_node testcase) {
+        fs::path page;
+        const auto [recording, report] = OutFolder::files_in(folder, result.recording());
+        if (fs::is_regular_file(recording)) {
+            result.set_recording(out_.recording(tally_.total() + 1, result.name()));
+            fs::copy_file(recording, result.recording());
+            page = out_.report(tally_.total() + 1, result.name());
+            if (fs::is_regular_file(report)) fs::copy_file(report, page);
+        }
+        std::ostringstream xml;
+        testcase.print(xml, "  ", pugi::format_default, pugi::encoding_utf8, 1);
+        add({.verdict = verdict_of(result),
+             .took = from_seconds(testcase.attribute("time").as_double()),
+             .summary = testcase.first_child().child_value(),
+             .json = to_json(result),
+             .junit = xml.str()},
+            testcase.attribute("name").value(), page);
+    }
+
+    void add(const Outcome& outcome, std::string_view label, const fs::path& page) {
+        out_.add(outcome);
+        out_.add_to_index(outcome, label, page);
+        tally_.count(outcome.verdict);
+        report_(outcome);
+    }
+
+    OutFolder out_;
+    ShardRoll& roll_;
+    const std::function<void(const Outcome&)>& report_;
+    Tally tally_;
+};
+
+}  // namespace
+
+void mark_shard(const fs::path& folder, const Plan& plan) {
+    // Machines may have the files in different places, and name them in another order.
+    std::multiset<std::string> runs;
+    for (const RunSpec& spec : plan.specs()) {
+        runs.insert(fmt::format("{} {} {} {}", fs::path{spec.source}.filename().string(), spec.seed,
+                                spec.bitrate, spec.drop_percent));
+    }
+    const Selection& selection = plan.selection();
+    schema::SuiteShard mark;
+    mark.set_format(1);
+    mark.set_shard(text_of(selection.shard));
+    mark.set_suite(checksum(fmt::format("{} {} {}", fmt::join(runs, "\n"),
+                                        selection.rounds.value_or(0), selection.vary_seed)));
+    mark.set_planned(plan.size() ? static_cast<double>(plan.size().value_or(0)) : -1);
+    replace_file(folder / shard_name, to_json(mark) + '\n');
+}
+
+Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, ShardRoll& roll,
+                   const std::function<void(const Outcome&)>& report) {
+    const std::string suite = read_mark(folders.front()).suite();
+    for (const fs::path& folder : folders) {
+        const schema::SuiteShard mark = read_mark(folder);
+        if (mark.suite() != suite) reject_pair(folders.front(), folder, "files or options");
+        roll.add(folder, mark.shard());
+    }
+    Merger merger{out, roll, report};
+    for (const fs::path& folder : roll.folders()) merger.add_shard(folder);
+    return merger.finish();
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/suite/shard_roll.hpp>
+#include <liftbench/bench/suite/suite.hpp>
+
+namespace liftbench::bench {
+
+/// Says in a shard's folder which it is, for `merge_suites`.
+void mark_shard(const std::filesystem::path& folder, const Plan& plan);
+
+/// Joins the results, JUnit, recordings and reports of a suite's shards in `out`, and calls
+/// `report` for each run. Whatever the roll then has to say counts as an invalid run. Throws
+/// UserError.
+Tally merge_suites(const std::vector<std::filesystem::path>& folders,
+                   const std::filesystem::path& out, ShardRoll& roll,
+                   const std::function<void(const Outcome&)>& report);
+
+}  // namespace liftbench::bench
