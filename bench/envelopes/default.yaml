@@ -5,7 +5,7 @@ version: 1
 search: guided      # or blind: nothing is aimed, and no run is kept
 length: 4min        # of an ordinary run, at most
 long_runs: 75min    # a few runs are longer, so that timers wrap; 0s for none
-start: anywhere     # where the car stands at first; or lobby, or floor
+start: anywhere     # the floor at which the car stands at first; or lobby
 
 passengers:
   rate: 15/min      # at most

@@ -65,7 +65,7 @@ struct Allowance {
 };
 
 struct Envelope {
-    enum class Start : std::uint8_t { lobby, floor, anywhere };
+    enum class Start : std::uint8_t { lobby, anywhere };
 
     /// The places in `allowances` that people have, whether or not any may come.
     static constexpr std::uint16_t passenger = 0;

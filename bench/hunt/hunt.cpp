@@ -264,7 +264,7 @@ private:
 
     std::string progress() const {
         const std::size_t waiting = settings_.shrinks ? cases_.unshrunk() : 0;
-        return fmt::format("{:.0f} s: {} runs, {:.1f} simulated hours, {} distinct failures{}",
+        return fmt::format("{:.0f} s: {} runs, {:.1f} simulated hours, distinct failures: {}{}",
                            to_seconds(Clock::now() - began_), runs(),
                            to_seconds(total(&Lane::simulated)) / 3600, cases_.size(),
                            waiting > 0 ? fmt::format(", {} to shrink", waiting) : "");

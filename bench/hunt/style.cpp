@@ -127,10 +127,7 @@ void draw_start(Plan& plan, const Ground& ground, Dice& dice) {
     if (envelope.start == Envelope::Start::lobby) return;
     const std::vector<Allowance::Part>& landings = envelope.allowances[Envelope::rider].parts;
     if (dice.one_in(2)) {
-        const bool between = envelope.start == Envelope::Start::anywhere && dice.one_in(3);
-        plan.trial.start_mm =
-            between ? static_cast<std::int32_t>(dice.between(0, layout.position_mm(layout.top())))
-                    : layout.position_mm(dice.among(landings).landing.floor);
+        plan.trial.start_mm = layout.position_mm(dice.among(landings).landing.floor);
     } else if (envelope.per_minute > 0 && landings[0].landing.floor == Floor{1} && dice.one_in(4)) {
         for (std::int64_t riders = dice.of_any_size(1, envelope.crowd); riders > 0; --riders) {
             plan.trial.deeds.push_back(

@@ -24,7 +24,7 @@ std::string coverage_row(std::string_view title, std::string_view verb, const au
     }
     return row(title,
                fmt::format("{} of {} {}{}{}", entries.size() - std::ssize(missed), entries.size(),
-                           verb, missed.empty() ? "" : "; never ", fmt::join(missed, "; ")));
+                           verb, missed.empty() ? "" : ", all but: ", fmt::join(missed, "; ")));
 }
 
 }  // namespace

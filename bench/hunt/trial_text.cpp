@@ -59,9 +59,7 @@ std::string setting_lines(const Trial& trial, const Ground& ground) {
     if (ground.spec.bitrate != building.bitrate || ground.options.bitrate)
         text += fmt::format("bitrate: {}\n", ground.spec.bitrate);
     if (trial.seed != RunSpec{}.seed) text += fmt::format("seed: {}\n", trial.seed);
-    if (trial.start_mm % building.layout.floor_height_mm != 0) {
-        text += fmt::format("start: {{position: {}m}}\n", trial.start_mm / 1000.0);
-    } else if (trial.start_mm != 0) {
+    if (trial.start_mm != 0) {
         text +=
             fmt::format("start: {{floor: {}}}\n", building.layout.nearest(trial.start_mm).number());
     }

@@ -81,15 +81,11 @@ DoorControl::State DoorControl::next_state() {
         break;
     case State::open:
         if (surely_not(own().opened)) return State::opening;
-        if (may_close() && dwell_over()) {
-            return reversals_at_stop_ < reversals_before_nudging ? State::closing : State::nudging;
-        }
-        break;
+        if (!may_close() || !dwell_over()) break;
+        if (reversals_at_stop_ >= reversals_before_nudging) return State::nudging;
+        return reversal() ? reverse() : State::closing;
     case State::closing:
-        if (reversal() && !door().closed()) {
-            ++reversals_at_stop_;
-            return State::opening;
-        }
+        if (reversal() && !door().closed()) return reverse();
         if (crossed_while_closing()) return State::yielding;
         [[fallthrough]];
     case State::nudging:
@@ -101,6 +97,11 @@ DoorControl::State DoorControl::next_state() {
         break;
     }
     return state_;
+}
+
+DoorControl::State DoorControl::reverse() {
+    ++reversals_at_stop_;
+    return State::opening;
 }
 
 DoorCommand DoorControl::command() const {

@@ -34,6 +34,7 @@ private:
     };
 
     State next_state();
+    State reverse();
     DoorCommand command() const;
 
     const Leaf& own() const { return leaves_[0]; }
