@@ -31,9 +31,11 @@ faults:
   - {babble: "*", percent: 100, for: 3s}
   - {stick: [HallCall, CarCall], at: true, for: 30s}
   - {stick: DoorMotor, at: STOP, for: 10s}
+  - {stick: DoorReversal, at: true, for: 10s}
+  - {stick: CarWeightAlarm, at: false, for: 30s}
 
 failures:
-  at_once: 1        # so many may overlap
+  at_once: 2        # so many may overlap
   apart: 0s         # the least time from the end of one to the next
 
 monitors: {}        # as in a scenario, such as {lantern: off}

@@ -20,13 +20,39 @@ constexpr std::array aims_of_calls{
     door_opening, door_open,    door_closing, door_closing, nearly_shut,  nearly_shut,
     door_shut,    door_shut,    overload,     failure,      recovery};
 constexpr std::array aims_at_doors{door_opening, door_open, door_closing, door_closing, nearly_shut,
-                                   reversal,     boarding,  failure,      recovery};
-constexpr std::array aims_of_faults{
-    any,          any,          idle,        call,         departure,    departure,
-    accelerating, accelerating, full_speed,  commit_point, slowing,      slowing,
-    approach,     levelling,    arrival,     door_opening, door_opening, door_open,
-    door_closing, door_closing, nearly_shut, door_shut,    door_shut,    reversal,
-    nudging,      both_doors,   boarding,    overload,     off_level,    recovery};
+                                   nearly_shut,  reversal,  boarding,     failure,      recovery};
+constexpr std::array aims_of_faults{any,
+                                    any,
+                                    idle,
+                                    call,
+                                    departure,
+                                    departure,
+                                    accelerating,
+                                    accelerating,
+                                    full_speed,
+                                    commit_point,
+                                    slowing,
+                                    slowing,
+                                    approach,
+                                    levelling,
+                                    arrival,
+                                    door_opening,
+                                    door_opening,
+                                    door_open,
+                                    door_closing,
+                                    door_closing,
+                                    nearly_shut,
+                                    door_shut,
+                                    door_shut,
+                                    before_reversal,
+                                    before_reversal,
+                                    reversal,
+                                    nudging,
+                                    both_doors,
+                                    boarding,
+                                    overload,
+                                    off_level,
+                                    recovery};
 
 }  // namespace
 

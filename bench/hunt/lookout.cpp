@@ -10,6 +10,7 @@ namespace liftbench::bench::hunt {
 namespace {
 
 constexpr double nearly_shut_gap = 16;
+constexpr double touching_way = 2;  // percent, which a leaf covers in about 80 ms
 constexpr double approach_m = 0.3;
 
 constexpr Moments when(bool holds, Moment moment) { return holds ? set_of(moment) : 0; }
@@ -114,7 +115,9 @@ Moments Lookout::door_states(Hallway hallway) const {
         when(leaf.reversal() || door.leaf(Side::right).reversal(), Moment::reversal);
     const DoorCommand command = leaf.command().value_or(DoorCommand::stop);
     if (command == DoorCommand::close || command == DoorCommand::nudge) {
-        return reversal | when(door.gap() < nearly_shut_gap, Moment::nearly_shut) |
+        const double way = leaf.position() - leaf.obstacle().value_or(-touching_way);
+        return reversal | when(way > 0 && way < touching_way, Moment::before_reversal) |
+               when(door.gap() < nearly_shut_gap, Moment::nearly_shut) |
                set_of(command == DoorCommand::close ? Moment::door_closing : Moment::nudging);
     }
     return reversal | set_of(leaf.opened() ? Moment::door_open : Moment::door_opening);

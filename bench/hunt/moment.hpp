@@ -28,6 +28,7 @@ enum class Moment : std::uint8_t {
     door_closing,
     nearly_shut,
     door_shut,
+    before_reversal,
     reversal,
     nudging,
     both_doors,
@@ -41,13 +42,34 @@ enum class Moment : std::uint8_t {
     recovery,
 };
 
-inline constexpr auto moment_names = std::to_array<std::string_view>(
-    {"",           "idle",         "call",      "departure",      "accelerating",
-     "full-speed", "commit-point", "slowing",   "approach",       "levelling",
-     "arrival",    "door-opening", "door-open", "door-closing",   "door-nearly-shut",
-     "door-shut",  "reversal",     "nudging",   "both-doors",     "boarding",
-     "full-car",   "overload",     "off-level", "between-floors", "end-floor",
-     "failure",    "recovery"});
+inline constexpr auto moment_names = std::to_array<std::string_view>({"",
+                                                                      "idle",
+                                                                      "call",
+                                                                      "departure",
+                                                                      "accelerating",
+                                                                      "full-speed",
+                                                                      "commit-point",
+                                                                      "slowing",
+                                                                      "approach",
+                                                                      "levelling",
+                                                                      "arrival",
+                                                                      "door-opening",
+                                                                      "door-open",
+                                                                      "door-closing",
+                                                                      "door-nearly-shut",
+                                                                      "door-shut",
+                                                                      "before-reversal",
+                                                                      "reversal",
+                                                                      "nudging",
+                                                                      "both-doors",
+                                                                      "boarding",
+                                                                      "full-car",
+                                                                      "overload",
+                                                                      "off-level",
+                                                                      "between-floors",
+                                                                      "end-floor",
+                                                                      "failure",
+                                                                      "recovery"});
 
 /// A set of them.
 using Moments = std::uint32_t;

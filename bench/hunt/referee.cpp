@@ -11,6 +11,10 @@ using Kind = Allowance::Kind;
 /// More calls that nobody made could keep the car from its passengers for too long.
 constexpr int most_lamps_for_a_press = 6;
 
+/// In percent, beyond closed. A weight that is sent before such a gap shuts arrives before that
+/// too.
+constexpr double least_gap = 6;
+
 constexpr Duration recovery_time = 2s;
 
 Time end_of(const Deed& deed) { return deed.length == never ? never : deed.time + deed.length; }
@@ -25,7 +29,7 @@ void Referee::follow(const Progress& progress) {
 
 bool Referee::doorway_open() const {
     return std::ranges::any_of(front_and_back, [&](Hallway hallway) {
-        return lift_.door(hallway).gap() >= lift_.building().people.width.least;
+        return lift_.door(hallway).gap() >= 2 * lift_.building().doors.closed_at + least_gap;
     });
 }
 

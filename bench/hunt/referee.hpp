@@ -22,7 +22,7 @@ public:
     bool allows(const Deed& deed) const;
     void note(const Deed& deed);
 
-    /// Whether somebody could carry a load in or out.
+    /// Whether a load could still go in or out.
     bool doorway_open() const;
     void set_laden(bool laden) { laden_ = laden; }
 

@@ -65,6 +65,9 @@ Tactic draw_tactic(std::uint16_t index, const Ground& ground, Dice& dice) {
     tactic.one_in = dice.one_of({1, 1, 2, 4});
     if (tactic.pattern.aim == Moment::any) tactic.one_in *= looks_between_unaimed;
     tactic.spread = dice.one_of<Duration>({30ms, 120ms, 400ms, 400ms, 1s, 1s, 2s});
+    // What is soon over must be hit at once.
+    if ((set_of(tactic.pattern.aim) & set_of(Moment::before_reversal, Moment::nearly_shut)) != 0)
+        tactic.spread = dice.one_of<Duration>({60ms, 200ms, 400ms});
     return tactic;
 }
 

@@ -35,6 +35,7 @@ public:
 
     /// Keeps the leaf from closing past `point`.
     void set_obstacle(std::optional<double> point);
+    const std::optional<double>& obstacle() const { return obstacle_; }
 
 private:
     struct Switches {
