@@ -125,7 +125,7 @@ def read_by(name: str) -> set[str]:
 
 def chosen(patterns: list[str]) -> list[Mutant]:
     """The mutants whose names fit any of the patterns, each of which must fit one."""
-    every = {path.stem: Mutant(path) for path in (ROOT / "tests/mutants").glob("*.patch")}
+    every = {path.stem: Mutant(path) for path in (ROOT / "tests/mutants").rglob("*.patch")}
     for pattern in patterns:
         if not fnmatch.filter(every, pattern):
             raise BadMutant(f"no mutant in tests/mutants is named {pattern}")
