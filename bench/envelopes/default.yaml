@@ -32,6 +32,7 @@ faults:
   - {stick: [HallCall, CarCall], at: true, for: 30s}
   - {stick: DoorMotor, at: STOP, for: 10s}
   - {stick: DoorReversal, at: true, for: 10s}
+  - {stick: CarWeightAlarm, at: true, for: 5s}
   - {stick: CarWeightAlarm, at: false, for: 30s}
 
 failures:

@@ -167,7 +167,9 @@ private:
             result_.parts.push_back(
                 {part_name(id), find_type(id) == nullptr ? Landing{} : indices_of(id).landing()});
         }
-        if (result_.kind == Kind::drop || result_.kind == Kind::delay) group_messages(fault);
+        const bool few_parts = result_.kind == Kind::stick && fault.ids.size() <= 4;
+        if (result_.kind == Kind::drop || result_.kind == Kind::delay || few_parts)
+            group_messages(fault);
         if (result_.kind == Kind::reset || result_.kind == Kind::power_off) group_nodes();
     }
 
@@ -188,7 +190,9 @@ private:
             const bool whole_type =
                 type != nullptr &&
                 std::ranges::count(fault.ids, type, find_type) ==
-                    std::ranges::count(messages_.network(), type, &MessageInfo::type);
+                    std::ranges::count(
+                        is_wire(fault.ids[i]) ? messages_.wires() : messages_.network(), type,
+                        &MessageInfo::type);
             join_group(result_.parts[i],
                        whole_type ? std::string{type->name} : result_.parts[i].name);
         }

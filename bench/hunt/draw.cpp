@@ -54,6 +54,44 @@ constexpr std::array aims_of_faults{any,
                                     off_level,
                                     recovery};
 
+constexpr std::array themes{arrival,         door_opening, door_closing, door_closing,
+                            before_reversal, nearly_shut,  nearly_shut,  door_shut,
+                            door_shut,       departure,    commit_point, approach};
+
+/// The messages that have news at a moment, or soon after it.
+std::vector<std::string_view> news_at(Moment moment) {
+    switch (moment) {
+    case before_reversal: return {"DoorReversal"};
+    case door_closing:
+    case nearly_shut:
+    case boarding: return {"DoorReversal", "DoorClosed", "CarWeight", "CarWeightAlarm"};
+    case arrival:
+    case door_shut:
+    case departure: return {"DoorClosed", "DoorMotor", "DesiredFloor", "DriveSpeed"};
+    case commit_point:
+    case slowing: return {"CarLevelPosition", "DesiredFloor", "DriveSpeed"};
+    case approach:
+    case levelling:
+    case off_level: return {"CarLevelPosition", "AtFloor", "Level", "DriveSpeed"};
+    default: return {};
+    }
+}
+
+/// False if the allowance has none of them.
+bool draw_news(Deed& deed, const Allowance& allowance, Dice& dice) {
+    std::vector<std::size_t> groups;
+    for (const std::string_view name : news_at(deed.aim)) {
+        const auto group = std::ranges::find(allowance.groups, name);
+        if (group != allowance.groups.end())
+            groups.push_back(static_cast<std::size_t>(group - allowance.groups.begin()));
+    }
+    if (groups.empty()) return false;
+    deed.part = 0;
+    for (std::int64_t count = dice.between(1, 3); count > 0; --count)
+        deed.groups |= std::uint64_t{1} << dice.among(groups);
+    return true;
+}
+
 }  // namespace
 
 void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
@@ -61,9 +99,11 @@ void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
     deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
     if (allowance.groups.empty()) return;
     const bool messages = allowance.kind == Kind::drop || allowance.kind == Kind::delay;
+    if (messages && dice.one_in(2) && draw_news(deed, allowance, dice)) return;
+    if (allowance.kind == Kind::stick && dice.one_in(2)) return;
     const std::size_t group = dice.below(allowance.groups.size());
     const std::int64_t percent = dice.between(1, 100);
-    if (messages && percent <= 15) {
+    if (messages && percent <= 25) {
         // The types that have many instances must not crowd out the others.
         while (allowance.parts[deed.part].group != group)
             deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
@@ -114,6 +154,8 @@ void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dic
     }
     if (!there.empty()) deed.part = dice.among(there);
 }
+
+Moment draw_theme(Dice& dice) { return dice.among(themes); }
 
 Moment draw_aim(const Allowance& allowance, Dice& dice) {
     if (allowance.is_fault()) return dice.among(aims_of_faults);

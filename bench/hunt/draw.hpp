@@ -16,6 +16,9 @@ void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& bu
 /// A part at this floor, if it has any.
 void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice);
 
+/// A moment at which several deeds together may matter.
+Moment draw_theme(Dice& dice);
+
 /// A moment at which it can be done, and may matter.
 Moment draw_aim(const Allowance& allowance, Dice& dice);
 

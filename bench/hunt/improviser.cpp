@@ -8,9 +8,6 @@ namespace {
 
 using Kind = Allowance::Kind;
 
-/// A longer queue shows nothing new, and takes long to clear.
-constexpr std::size_t most_people = 6;
-
 }  // namespace
 
 void Improviser::improvise(const View& view, std::vector<Deed>& deeds) {
@@ -22,7 +19,7 @@ void Improviser::improvise(const View& view, std::vector<Deed>& deeds) {
         if ((aim != Moment::any && (view.begun & set_of(aim)) == 0) || !dice_.one_in(tactic.one_in))
             continue;
         const Allowance& allowance = ground_.envelope.allowances[tactic.pattern.allowance];
-        if (allowance.is_person() && view.referee.people() >= most_people) continue;
+        if (allowance.is_person() && view.referee.people() > style_.room) continue;
         if (allowance.is_failure && (view.now < calm_until_ || view.now > style_.faults_until))
             continue;
         deeds.push_back(follow(tactic, view));
@@ -37,10 +34,7 @@ void Improviser::add_arrivals(const View& view, std::vector<Deed>& deeds) {
         return;
     }
     next_arrival_ = view.now + dice_.up_to(2 * style_.mean_gap);
-    const std::size_t room = !ground_.envelope.guided ? 5 * most_people
-                             : style_.waits_for_idle  ? 1
-                                                      : most_people;
-    if (view.referee.people() >= room) return;
+    if (view.referee.people() >= style_.room) return;
     Deed person{.time = view.now + dice_.up_to(19ms), .part = dice_.among(style_.origins)};
     const std::int64_t count =
         dice_.one_in(2) ? 1 : dice_.between((style_.crowd + 1) / 2, style_.crowd);

@@ -13,14 +13,14 @@ namespace liftbench::bench::hunt {
 namespace {
 
 /// Effort is counted in simulated time, so that it is the same on every machine.
-constexpr Duration most_effort = 40h;
+constexpr Duration most_effort = 20h;
 constexpr Duration most_emulated_effort = 15min;
 constexpr Duration effort_of_start = 10s;
 constexpr Duration effort_of_hang = 2h;
 
 /// A scenario of so few deeds is not worth looking for another way to the breach.
 constexpr std::size_t few_deeds = 4;
-constexpr int retellings = 300;
+constexpr int retellings = 150;
 
 bool is_reference(const BenchSpec& bench) {
     return std::ranges::all_of(bench.nodes, [](const NodeSpec& node) {
@@ -207,7 +207,12 @@ private:
             return place < best_.deeds.size() &&
                    accept_change([&](Trial& trial) { how(trial.deeds[place]); });
         };
+        if (place >= best_.deeds.size()) return;
         const Deed was = best_.deeds[place];
+        // Losses by chance change with each message that is spared, and certain ones do not.
+        const Allowance& allowance = ground_.envelope.allowances[was.allowance];
+        if (allowance.kind == Allowance::Kind::drop)
+            change([&](Deed& deed) { deed.amount = allowance.most; });
         for (std::uint64_t bit = 1; bit != 0 && bit <= was.groups; bit *= 2) {
             change([&](Deed& deed) {
                 if (deed.groups != bit) deed.groups &= ~bit;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include <liftbench/bench/hunt/draw.hpp>
 #include <liftbench/bench/hunt/style.hpp>
@@ -18,6 +20,10 @@ constexpr Duration long_run = 12min;
 
 /// A tactic without an aim comes about every 10 s.
 constexpr int looks_between_unaimed = 500;
+
+constexpr std::array rare_moments{
+    Moment::before_reversal, Moment::before_reversal, Moment::before_reversal, Moment::nudging,
+    Moment::overload,        Moment::between_floors,  Moment::failure};
 
 Duration longest_of(const Envelope& envelope, std::uint64_t run) {
     if (run % between_longest_runs == between_longest_runs - 1) return envelope.long_runs;
@@ -46,33 +52,46 @@ void draw_traffic(Style& style, const Ground& ground, Dice& dice) {
     style.mean_gap = gap_at(envelope.per_minute / static_cast<double>(dice.between(1, 6)));
     style.origins = style.destinations = draw_places(ground, 0, dice);
     style.crowd = envelope.crowd;
-    if (!envelope.guided) return;
+    if (!envelope.guided) {
+        style.room = 30;
+        return;
+    }
     if (dice.one_in(2)) style.origins = draw_places(ground, dice.between(1, 3), dice);
     if (dice.one_in(3)) style.destinations = draw_places(ground, dice.between(1, 3), dice);
     if (dice.one_in(8)) style.destinations = style.origins;
     if (!dice.one_in(5)) style.crowd = 1;
-    style.waits_for_idle = dice.one_in(5);
+    if (dice.one_in(5)) style.room = 1;
 }
 
-Tactic draw_tactic(std::uint16_t index, const Ground& ground, Dice& dice) {
+Tactic draw_tactic(std::uint16_t index, Moment theme, Moment aim, const Ground& ground,
+                   Dice& dice) {
     const Allowance& allowance = ground.envelope.allowances[index];
     Tactic tactic{.pattern = {.allowance = index}};
     if (ground.envelope.guided) tactic.pattern.aim = draw_aim(allowance, dice);
+    // An obstacle or a load can only come while the door is open.
+    const bool needs_door = allowance.kind > Kind::press && !allowance.is_fault();
+    const bool at_door = theme == Moment::door_closing || theme == Moment::nearly_shut;
+    if (theme != Moment::any && (at_door || !needs_door) && !dice.one_in(4))
+        tactic.pattern.aim = theme;
+    if (aim != Moment::any) tactic.pattern.aim = aim;
     draw_target(tactic.pattern, allowance, dice);
     draw_size(tactic.pattern, allowance, ground.spec.building, dice);
     tactic.keeps_target = allowance.is_fault() && dice.one_in(3);
     tactic.keeps_size = dice.one_in(4);
     tactic.one_in = dice.one_of({1, 1, 2, 4});
+    if (theme != Moment::any && tactic.pattern.aim == theme) tactic.one_in = dice.one_of({1, 1, 2});
+    if (aim != Moment::any) tactic.one_in = 1;
     if (tactic.pattern.aim == Moment::any) tactic.one_in *= looks_between_unaimed;
     tactic.spread = dice.one_of<Duration>({30ms, 120ms, 400ms, 400ms, 1s, 1s, 2s});
     // What is soon over must be hit at once.
     if ((set_of(tactic.pattern.aim) & set_of(Moment::before_reversal, Moment::nearly_shut)) != 0)
-        tactic.spread = dice.one_of<Duration>({60ms, 200ms, 400ms});
+        tactic.spread = dice.one_of<Duration>({80ms, 80ms, 200ms});
     return tactic;
 }
 
-/// Of the allowances that `wanted` picks, a few get a tactic each.
-void add_tactics(Style& style, std::int64_t count, const Ground& ground, Dice& dice, auto wanted) {
+/// Of the allowances that `wanted` picks, a few get a tactic each, with this aim if it has one.
+void add_tactics(Style& style, std::int64_t count, const Ground& ground, Dice& dice, auto wanted,
+                 Moment aim = Moment::any) {
     const Envelope& envelope = ground.envelope;
     std::vector<std::uint16_t> choices;
     for (std::size_t i = 0; i < envelope.allowances.size(); ++i) {
@@ -83,22 +102,46 @@ void add_tactics(Style& style, std::int64_t count, const Ground& ground, Dice& d
                        static_cast<std::uint16_t>(i));
     }
     for (std::int64_t i = 0; i < count && !choices.empty(); ++i)
-        style.tactics.push_back(draw_tactic(dice.among(choices), ground, dice));
+        style.tactics.push_back(draw_tactic(dice.among(choices), style.theme, aim, ground, dice));
+}
+
+/// Keeps the doors at work, if the theme is among their moments. A trip takes three times as long.
+void set_the_stage(Style& style, const Ground& ground, Dice& dice) {
+    const auto add = [&](Kind kind, Moment aim) {
+        add_tactics(
+            style, 1, ground, dice, [&](const Allowance& each) { return each.kind == kind; }, aim);
+    };
+    if (style.theme == Moment::before_reversal) add(Kind::obstruct, Moment::door_open);
+    if (style.theme == Moment::nearly_shut && dice.one_in(2)) add(Kind::load, Moment::nearly_shut);
+    if (style.theme >= Moment::door_opening && dice.one_in(2)) add(Kind::press, Moment::door_shut);
 }
 
 void draw_tactics(Style& style, bool with_failures, const Ground& ground, Dice& dice) {
     const bool people = ground.envelope.per_minute > 0;
     const bool aimed_people = people && ground.envelope.guided;
+    if (ground.envelope.guided && dice.one_in(2)) style.theme = draw_theme(dice);
+    set_the_stage(style, ground, dice);
+    const int more = style.theme == Moment::any ? 0 : 1;
     add_tactics(style, dice.between(0, 2), ground, dice, [&](const Allowance& each) {
         return each.kind == Kind::press || (each.kind == Kind::passenger && aimed_people);
     });
-    add_tactics(style, dice.between(0, 2), ground, dice,
+    add_tactics(style, dice.between(more, 2), ground, dice,
                 [](const Allowance& each) { return each.kind > Kind::press && !each.is_fault(); });
     add_tactics(style, dice.one_in(4) ? 1 : 0, ground, dice,
                 [](const Allowance& each) { return each.is_fault() && !each.is_failure; });
-    add_tactics(style, with_failures ? dice.between(1, 3) : 0, ground, dice,
-                [](const Allowance& each) { return each.is_failure; });
-    if (dice.one_in(4)) style.calm = ground.spec.building.service.fault_grace + dice.up_to(20s);
+    add_tactics(style, with_failures ? dice.between(1 + 2 * more, 5) : 0, ground, dice,
+                std::mem_fn(&Allowance::is_failure));
+    // A rare moment must not pass unused, and a tactic costs nothing until its moment comes.
+    for (const Moment rare : rare_moments) {
+        const bool wanted = with_failures && ground.envelope.guided && dice.one_in(2);
+        add_tactics(style, wanted ? 1 : 0, ground, dice, std::mem_fn(&Allowance::is_failure), rare);
+    }
+    if (dice.one_in(6)) style.calm = ground.spec.building.service.fault_grace + dice.up_to(20s);
+    // Few people, who are soon delivered when it is over.
+    if (style.theme != Moment::any && !dice.one_in(4)) {
+        style.crowd = 1;
+        style.room = std::min<std::size_t>(style.room, 2);
+    }
     if (people) return;
     add_tactics(style, 1, ground, dice,
                 [](const Allowance& each) { return each.kind == Kind::press; });
@@ -144,7 +187,7 @@ void draw_start(Plan& plan, const Ground& ground, Dice& dice) {
 void lengthen(Plan& plan, Duration length, const Ground& ground, Dice& dice) {
     Style& style = plan.style;
     plan.trial.end = style.faults_until = length;
-    style.waits_for_idle = false;
+    style.room = Style{}.room;
     style.crowd = 1;
     style.origins = style.destinations = draw_places(ground, 0, dice);
     style.mean_gap = gap_at(ground.envelope.per_minute / static_cast<double>(dice.between(2, 4)));
@@ -189,7 +232,7 @@ Plan fresh_plan(const Ground& ground, std::uint64_t run, Dice& dice) {
 
     const Duration longest = std::min<Duration>(
         envelope.length, 30s + std::min<std::int64_t>(static_cast<std::int64_t>(run), 3600) * 1s);
-    plan.trial.end = dice.between(longest / 5s, longest / 1s) * 1s;
+    plan.trial.end = dice.of_any_size(longest / 8s, longest / 1s) * 1s;
     plan.style.faults_until = dice.one_in(3) ? plan.trial.end / 2s * 1s : plan.trial.end;
     if (envelope.guided && dice.one_in(10)) {
         plan.style.pause_from = dice.up_to(plan.trial.end / 8);

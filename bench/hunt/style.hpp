@@ -28,11 +28,12 @@ struct Style {
     Duration mean_gap = never;  ///< between arrivals
     std::vector<std::uint16_t> origins, destinations;
     int crowd = 1;
-    bool waits_for_idle = false;  ///< people come only when all before them are delivered
-    Time pause_from = never;      ///< once, nobody comes for so long
+    std::size_t room = 6;     ///< nobody comes while so many wait; more would take long to clear
+    Time pause_from = never;  ///< once, nobody comes for so long
     Duration pause{0};
 
-    Duration calm{0};  ///< between failures
+    Duration calm{0};            ///< between failures
+    Moment theme = Moment::any;  ///< most tactics aim at it, so that their deeds meet
     std::vector<Tactic> tactics;
 };
 
