@@ -108,10 +108,11 @@ static State next_state(Door* door) {
         break;
     case OPEN:
         if (surely_not(door->opened)) return OPENING;
-        if (dwell_over(door) && may_close(door)) {
-            return door->reversals_at_stop < REVERSALS_BEFORE_NUDGING ? CLOSING : NUDGING;
-        }
-        break;
+        if (!dwell_over(door) || !may_close(door)) break;
+        if (door->reversals_at_stop >= REVERSALS_BEFORE_NUDGING) return NUDGING;
+        if (!reversal(door)) return CLOSING;
+        ++door->reversals_at_stop; /* something is in the way already, so it dwells again */
+        return OPENING;
     case CLOSING:
         if (closed) return CLOSED;
         if (reversal(door)) {
