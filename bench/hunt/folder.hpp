@@ -18,9 +18,6 @@ public:
     Folder(Place place, bool resumes);
 
     static schema::Hunt read_result(const std::filesystem::path& folder);
-    static std::string file_of(const std::string& failure) {
-        return "failures/" + failure + ".yaml";
-    }
 
     const std::filesystem::path& path() const { return place_.folder; }
     bool has_result() const;

@@ -241,9 +241,13 @@ Played play(const Ground& ground, const Trial& trial, Journal& journal, const Co
     return Player{ground, trial, journal, company}.play();
 }
 
-Played play_text(const std::string& text, const Options& options, Journal& journal) {
-    const MemoryFile file{text};
-    return Witness{journal}.watch(load_scenario(file.path(), "hunt", options));
+Played play_text(const std::string& text, const std::string& file, const Options& options,
+                 Journal& journal) {
+    const MemoryFile copy{text};
+    Played played = Witness{journal}.watch(load_scenario(copy.path(), "hunt", options));
+    if (played.breach && played.breach->detail.starts_with(copy.path()))
+        played.breach->detail.replace(0, copy.path().size(), file);
+    return played;
 }
 
 }  // namespace liftbench::bench::hunt

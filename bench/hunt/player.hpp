@@ -30,7 +30,8 @@ struct Company {
 Played play(const Ground& ground, const Trial& trial, Journal& journal,
             const Company& company = {});
 
-/// Runs a scenario's text, just as `run` would with these options.
-Played play_text(const std::string& text, const Options& options, Journal& journal);
+/// Runs a scenario's text, just as `run` would with these options if it were in that file.
+Played play_text(const std::string& text, const std::string& file, const Options& options,
+                 Journal& journal);
 
 }  // namespace liftbench::bench::hunt

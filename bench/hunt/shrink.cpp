@@ -50,7 +50,8 @@ public:
             simplify();
         }
         const Played again = apart([&](Journal& journal) {
-            return play_text(text_of(best_, breach_), ground_.options, journal);
+            return play_text(text_of(best_, breach_), file_of(breach_.name()), ground_.options,
+                             journal);
         });
         if (interrupt_caught()) return std::nullopt;
         if (!fails_alike(again)) return as_found;
@@ -110,7 +111,7 @@ private:
         if (!is_reference(ground_.spec.bench)) {
             const std::string text = text_of(trial, *played.breach);
             const bool fair = !apart([&](Journal& journal) {
-                                   return play_text(text, reference_, journal);
+                                   return play_text(text, "", reference_, journal);
                                }).breach;
             if (!fair && fair_ == true) return false;
             fair_ = fair;

@@ -66,6 +66,9 @@ struct Breach {
     bool is_death() const { return monitor == "node-health" || monitor == worker_monitor; }
 };
 
+/// Where the scenario of the breach with this name is, in a hunt's folder.
+inline std::string file_of(const std::string& name) { return "failures/" + name + ".yaml"; }
+
 /// Whether all of it lies within the envelope's tables, as one that was stored or left by a crash
 /// may not.
 bool fits(const Trial& trial, const Envelope& envelope);
