@@ -46,7 +46,7 @@ bool Referee::allows(const Deed& deed) const {
         const plant::Door& door = lift_.door(allowance.parts[deed.part].landing.hallway);
         return door.gap() >= deed.amount && deed.amount >= 2 * (building.doors.closed_at + 1);
     }
-    case Kind::load: return doorway_open() && !laden_;
+    case Kind::load: return doorway_open() && lift_.car().level() && !laden_;
     case Kind::slip: return doorway_open() && lift_.car().level() && !lift_.car().moving();
     default: return true;
     }

@@ -90,6 +90,7 @@ DoorControl::State DoorControl::next_state() {
         [[fallthrough]];
     case State::nudging:
         if (door().closed()) {
+            shut_at_ = runtime_.now();
             reversals_at_stop_ = 0;
             return State::closed;
         }
@@ -113,7 +114,14 @@ DoorCommand DoorControl::command() const {
         break;
     case State::closing: return DoorCommand::close;
     case State::nudging: return DoorCommand::nudge;
-    case State::closed: return surely_not(own().closed) ? DoorCommand::close : DoorCommand::stop;
+    case State::closed:
+        // What was in the way has gone, and the drive may be starting; but a reversal is owed an
+        // answer.
+        if (runtime_.now() - longest_reversal_silence < shut_at_ &&
+            (reversal() || !hears_reversals())) {
+            return DoorCommand::nudge;
+        }
+        return surely_not(own().closed) ? DoorCommand::close : DoorCommand::stop;
     case State::starting: break;
     }
     return DoorCommand::stop;

@@ -66,6 +66,7 @@ private:
     State state_ = State::starting;
     Time entered_{0};
     Time opened_at_{0};
+    Time shut_at_ = Time::min();
     Time left_closed_at_ = never;  ///< while the leaf is on its way from closed to open
     Duration travel_time_{0};      ///< as last measured
     Time weight_changed_at_{0};

@@ -13,9 +13,12 @@ public:
     void step() override;
 
 private:
+    bool about_to_open(Floor here) const;
+
     Direction direction_;
     Hoistway hoistway_;
     Doors doors_;
+    Scale scale_;
     Mailbox<DesiredFloor> desired_;
     Outbox<bool> lantern_;
 };

@@ -26,7 +26,7 @@ LIBRARY = """
 uint32_t liftbench_abi_version(void) {{ return LIFTBENCH_ABI_VERSION; }}
 bool liftbench_start(const LiftbenchConfig* config, const LiftbenchHost* host) {{
     puts("chatter");
-    if (config->reset_cause == LIFTBENCH_RESET_PIN) {{ {0} }}
+    if (config->reset_cause == 1) {{ {0} }}
     return true;
 }}
 void liftbench_frame_received(const LiftbenchFrame* frame, LiftbenchTime now) {{}}

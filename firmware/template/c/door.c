@@ -34,6 +34,7 @@ typedef struct Door {
 
     State state;
     LiftbenchTime opened_at;
+    LiftbenchTime answers_until;
     LiftbenchTime weight_changed_at;
     int32_t weight;
     int reversals_at_stop;
@@ -133,6 +134,11 @@ static DoorCommand command(const Door* door) {
     switch (door->state) {
     case STARTING: break;
     case CLOSED:
+        /* The door has shut all the same, and the drive may start; but a reversal needs an answer.
+         */
+        if (node_now() < door->answers_until && (reversal(door) || !hears_reversals(door))) {
+            return DOOR_NUDGE;
+        }
         /* DoorClosed may have come late, from before the leaf began to open. */
         return surely_not(door->doors.closed[door->hallway][door->side]) ? DOOR_CLOSE : DOOR_STOP;
     case OPENING: return DOOR_OPEN;
@@ -151,6 +157,7 @@ static void step(void* self) {
         door->weight = read_number(door->scale.weight);
         door->weight_changed_at = node_now();
     }
+    if (door->state == CLOSING) door->answers_until = node_now() + LONGEST_REVERSAL_SILENCE;
     door->state = next_state(door);
     if (door->state == STARTING) return; /* the motor rests until the leaf's place is known */
     write_number(door->motor, (int32_t)command(door));

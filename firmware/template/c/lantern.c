@@ -1,5 +1,5 @@
 /* LanternControl lights one lantern while a door is not closed and the announced direction is its
- * own. It has no state.
+ * own.
  */
 #include "sensors.h"
 
@@ -7,8 +7,10 @@ typedef struct Lantern {
     Direction direction;
     Hoistway hoistway;
     Doors doors;
+    Scale scale;
     const Mailbox* desired;
     Outbox* lamp;
+    bool lit;
 } Lantern;
 
 static void start(void* self, LiftbenchController controller) {
@@ -16,6 +18,7 @@ static void start(void* self, LiftbenchController controller) {
     lantern->direction = (Direction)controller.instance;
     hoistway_start(&lantern->hoistway);
     doors_start(&lantern->doors);
+    scale_start(&lantern->scale);
     lantern->desired = network_mailbox(DESIRED_FLOOR, 0);
     lantern->lamp = wire_outbox(CAR_LANTERN, controller.instance);
 }
@@ -26,11 +29,20 @@ static Direction announced(const Lantern* lantern) {
     return announced_direction(read_desired_floor(lantern->desired), floor);
 }
 
+/* A lantern that went dark now would do so just as a door opens, before that is heard. */
+static bool about_to_open(const Lantern* lantern) {
+    const DesiredFloor desired = read_desired_floor(lantern->desired);
+    return overloaded(&lantern->scale) ||
+           (desired.hallway != NONE && at_floor(&lantern->hoistway, desired.floor));
+}
+
 static void step(void* self) {
-    const Lantern* lantern = self;
+    Lantern* lantern = self;
     const bool open =
         door_not_closed(&lantern->doors, FRONT) || door_not_closed(&lantern->doors, BACK);
-    write_flag(lantern->lamp, open && announced(lantern) == lantern->direction);
+    lantern->lit = (open || (lantern->lit && about_to_open(lantern))) &&
+                   announced(lantern) == lantern->direction;
+    write_flag(lantern->lamp, lantern->lit);
 }
 
 const ControllerType controller_type = {
