@@ -31,7 +31,9 @@ inline LatencyMeter::Lane* LatencyMeter::find(FrameId id) {
 [[gnu::noinline]] LatencyMeter::Lane* LatencyMeter::open_lane(FrameId id) {
     if (lanes_.size() == most_ids) return nullptr;
     slots_.add(id);
-    return lanes_.emplace_back(std::make_unique<Lane>(Lane{{id}})).get();
+    return lanes_
+        .emplace_back(std::make_unique<Lane>(Lane{{id}, std::pmr::deque<Waiting>{&blocks_}}))
+        .get();
 }
 
 void LatencyMeter::handed_back(const Endpoint& sender, FrameId id) {

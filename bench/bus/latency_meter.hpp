@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <memory_resource>
 #include <vector>
 
 #include <liftbench/bench/bus/id_slots.hpp>
@@ -51,7 +52,7 @@ private:
     };
     struct Lane {
         Latency figures;
-        std::deque<Waiting> waiting;
+        std::pmr::deque<Waiting> waiting;
         std::uint64_t era = 0;  // `waiting` is void unless this is the present one
     };
 
@@ -61,6 +62,7 @@ private:
     void settle_latest();
 
     IdSlots slots_;
+    std::pmr::unsynchronized_pool_resource blocks_;  // the queues use theirs again
     std::vector<std::unique_ptr<Lane>> lanes_;
     std::uint64_t era_ = 0;
     Time origin_{0};

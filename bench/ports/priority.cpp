@@ -1,9 +1,12 @@
 #include <chrono>
 #include <condition_variable>
+#include <cstring>
 #include <ctime>
 #include <mutex>
 #include <utility>
+#include <vector>
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -77,7 +80,14 @@ Priority::~Priority() {
     set_pacing(0, false);
 }
 
-MemoryLock::MemoryLock() : held_{mlockall(MCL_CURRENT | MCL_ONFAULT) == 0} {}
+MemoryLock::MemoryLock() {
+    constexpr int reserve = 4 << 20;
+    mallopt(M_MMAP_THRESHOLD, 2 * reserve);
+    mallopt(M_TRIM_THRESHOLD, 4 * reserve);
+    std::vector<char> pages(reserve);
+    explicit_bzero(pages.data(), pages.size());  // or the compiler would leave them out
+    held_ = mlockall(MCL_CURRENT | MCL_ONFAULT) == 0;
+}
 
 MemoryLock::~MemoryLock() {
     if (held_) munlockall();

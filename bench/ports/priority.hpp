@@ -31,7 +31,9 @@ private:
 };
 
 /// While it lives, the pages that the process has mapped stay in memory once they are touched, if
-/// that is allowed. Later mappings are left out, since they would fail at the limit.
+/// that is allowed. Later mappings are left out, since they would fail at the limit. It
+/// first grows the heap, so that what the plant allocates at a change needs no help from the
+/// kernel.
 class MemoryLock {
 public:
     MemoryLock();
@@ -42,7 +44,7 @@ public:
     bool held() const { return held_; }
 
 private:
-    bool held_;
+    bool held_ = false;
 };
 
 }  // namespace liftbench::bench

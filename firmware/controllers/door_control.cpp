@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include <liftbench/firmware/controllers/door_control.hpp>
 
@@ -62,7 +61,8 @@ DoorControl::State DoorControl::next_state() {
         if (door().not_closed()) return State::opening;
         break;
     case State::closed:
-        left_closed_at_ = runtime_.now();
+        travel_steps_ = 0;
+        timing_travel_ = true;
         if (wanted_open() && car_ready()) return State::opening;
         // The other leaf is open, or a switch is stuck while the car may be anywhere.
         if (door().not_closed() && (reversal() || (!hears_reversals() && hoistway_.floor()))) {
@@ -71,10 +71,9 @@ DoorControl::State DoorControl::next_state() {
         break;
     case State::opening:
         opened_at_ = runtime_.now();
+        if (timing_travel_ && travel_steps_ < UINT16_MAX) ++travel_steps_;
         if (!surely(own().opened)) break;
-        if (left_closed_at_ != never) {
-            travel_time_ = opened_at_ - std::exchange(left_closed_at_, never);
-        }
+        timing_travel_ = false;
         return State::open;
     case State::yielding:
         if (surely(own().opened) && runtime_.now() - entered_ >= switch_delay) return State::open;
@@ -90,7 +89,7 @@ DoorControl::State DoorControl::next_state() {
         [[fallthrough]];
     case State::nudging:
         if (door().closed()) {
-            shut_at_ = runtime_.now();
+            has_shut_ = true;
             reversals_at_stop_ = 0;
             return State::closed;
         }
@@ -117,7 +116,7 @@ DoorCommand DoorControl::command() const {
     case State::closed:
         // What was in the way has gone, and the drive may be starting; but a reversal is owed an
         // answer.
-        if (runtime_.now() - longest_reversal_silence < shut_at_ &&
+        if (has_shut_ && runtime_.now() - entered_ < longest_reversal_silence &&
             (reversal() || !hears_reversals())) {
             return DoorCommand::nudge;
         }
@@ -161,20 +160,20 @@ bool DoorControl::may_close() const {
     return hears_reversals() && !switch_stuck() && scale_.weight().fresh() && !scale_.overloaded();
 }
 
-// A closing door leaves room to cross for most of its travel, so it need not wait for all of that.
+// A closing door leaves room to cross for over half of its travel, so it need not wait for that.
 bool DoorControl::dwell_over() const {
     const Duration open_for = runtime_.now() - opened_at_;
     if (desired_dwell_.value() != 0) {
         return open_for >= std::chrono::milliseconds{desired_dwell_.value()};
     }
     return open_for >= shortest_dwell &&
-           runtime_.now() - weight_changed_at_ >= longest_crossing - travel_time_ * 7 / 10;
+           runtime_.now() - weight_changed_at_ >= longest_crossing - travel_time() * 11 / 20;
 }
 
 // Late in its travel the door is too narrow to cross, and may have shut without being heard to.
 bool DoorControl::crossed_while_closing() const {
     return weight_changed_at_ == runtime_.now() && desired_dwell_.value() == 0 &&
-           runtime_.now() - entered_ <= travel_time_ * 4 / 5 && !door().closed();
+           runtime_.now() - entered_ <= travel_time() * 4 / 5 && !door().closed();
 }
 
 }  // namespace liftbench::firmware

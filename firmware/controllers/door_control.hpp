@@ -47,6 +47,7 @@ private:
     /// A leaf seems to be both open and closed, so the drive cannot rely on DoorClosed.
     bool switch_stuck() const;
     bool may_close() const;
+    Duration travel_time() const { return travel_steps_ * period; }
     bool dwell_over() const;
     bool crossed_while_closing() const;
 
@@ -63,15 +64,15 @@ private:
     Outbox<DoorCommand> motor_;
     Outbox<DoorCommand> motor_echo_;
 
-    State state_ = State::starting;
     Time entered_{0};
     Time opened_at_{0};
-    Time shut_at_ = Time::min();
-    Time left_closed_at_ = never;  ///< while the leaf is on its way from closed to open
-    Duration travel_time_{0};      ///< as last measured
     Time weight_changed_at_{0};
+    State state_ = State::starting;
+    bool has_shut_ = false;
+    bool timing_travel_ = false;
+    std::uint8_t reversals_at_stop_ = 0;
+    std::uint16_t travel_steps_ = 0;  ///< from closed to open, at this stop
     std::uint16_t weight_ = 0;
-    int reversals_at_stop_ = 0;
 };
 
 }  // namespace liftbench::firmware

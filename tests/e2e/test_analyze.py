@@ -115,7 +115,11 @@ def test_a_runs_gaps_are_within_their_bounds_unless_frames_are_missing(liftbench
     periodic = [m for m in result["messages"] if m["period_us"]]
     assert len(periodic) == 72 and not any(m["measured"]["findings"] for m in periodic)
     for message in periodic:
-        assert message["measured"]["period_us"] == pytest.approx(message["period_us"], rel=0.05)
+        share = message["measured"]["period_us"] / message["period_us"]
+        if message["name"].startswith("DoorOpened"):  # a leaf's changes come on top
+            assert 0.9 < share < 1.05
+        else:
+            assert share == pytest.approx(1, rel=0.05)
     assert "  gap over its bound: EmergencyBrake" in liftbench("analyze", "t.log").stdout
 
 

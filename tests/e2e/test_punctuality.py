@@ -28,18 +28,21 @@ def figures(program, *prefix):
     return json.loads(done.stdout)["realtime"]
 
 
-def test_the_pacer_neither_allocates_nor_touches_a_file_while_the_car_travels(program):
-    Path("ride.yaml").write_text("steps: [press: HallCall_8_Front_Down, wait: 3s]\n")
+@pytest.mark.parametrize("press, also", [("", set()),
+                                         ("press: HallCall_8_Front_Down, ", {"allocated"})])
+def test_the_pacer_touches_no_file_and_allocates_only_for_changes_in_the_plant(
+        program, press, also):
+    Path("ride.yaml").write_text(f"steps: [{press}wait: 9s]\n")
     screen, terminal = pty.openpty()
     tenths = watch_pacer(program, ["ride.yaml", *PATIENT, "--out", "out", "--trace", "bus.log",
                                    "--wire-trace", "wires.log"], "calls", stderr=terminal)
     assert os.read(screen, 4096).count(b"car at") > 5
     os.close(screen)
     os.close(terminal)
-    assert "00000500#0000" not in Path("bus.log").read_text()[-2000:]
+    assert ("00000500#0000" not in Path("bus.log").read_text()[-2000:]) == bool(press)
     assert {"allocated", "openat"} <= set(tenths[0])
-    steady = total(tenths[12:29])
-    assert set(steady) <= PACING
+    steady = total(tenths[-15:-1])
+    assert set(steady) <= PACING | also
     assert steady["timerfd_settime"] > 50
 
 
@@ -52,7 +55,7 @@ def test_a_standard_error_that_nobody_reads_does_not_stop_the_run(program):
         return stamps[-1] - stamps[0]
 
     Path("noisy.yaml").write_text("monitors: {bus-contract: warn}\nsteps: [wait: 2s]\n"
-                                  "faults: [{drop: DriveSpeed, burst: true}]\n")
+                                  "faults: [{babble: hall, id: '00000900#', every: 100ms}]\n")
     ours, theirs = os.pipe()
     os.write(theirs, b"." * fcntl.fcntl(theirs, fcntl.F_GETPIPE_SZ))
     with subprocess.Popen([program, "run", "noisy.yaml", *PATIENT, "--out", "out"],

@@ -18,9 +18,9 @@ NODES = ["drive", "dispatcher", "door-front", "door-back", "car", "hall"]
 @pytest.fixture(scope="module")
 def recordings(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my recordings")
-    (folder / "ride.pass").write_text("0s 1 FRONT 2 BACK\n")
+    (folder / "ride.yaml").write_text("steps: [press: [CarCall_1_Front, CarCall_2_Back], wait: 12s]")
     for bench in ("virtual", "emulated"):
-        subprocess.run([program, "run", "ride.pass", "--bench", bench, "--drop", "20", "--out",
+        subprocess.run([program, "run", "ride.yaml", "--bench", bench, "--drop", "20", "--out",
                         bench], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return {path.parent.name: path for path in folder.glob("*/recording.lbr")}
 

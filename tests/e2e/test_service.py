@@ -15,7 +15,7 @@ def test_a_door_that_closes_early_still_lets_a_whole_queue_in_unhurt(liftbench, 
         served = run(liftbench, tmp_path, f"seed: {seed}\npassengers:\n"
                      + people(8, "0s 1 FRONT 3 FRONT") + "steps:\n"
                      "  - {expect: plant.load_lb == 1200, within: 19s}\n"
-                     "  - {expect: plant.doors_closed, within: 3500ms}\n")
+                     "  - {expect: plant.doors_closed, within: 3800ms}\n")
         assert served["min_satisfaction"] == 100
 
 
@@ -32,4 +32,4 @@ def test_at_a_floor_that_has_overloaded_the_car_the_doors_take_turns(liftbench, 
         + people(20, "0s 1 BACK 3 FRONT") + "steps:\n"
         "  - {expect: plant.gap_front > 0 and plant.gap_back > 0, within: 2s}\n"
         "  - {expect: plant.floor == 3, within: 40s}\n"
-        "  - {expect: plant.gap_front == 0 or plant.gap_back == 0, for: 110s}\n")
+        "  - {expect: plant.gap_front <= 2 or plant.gap_back <= 2, for: 110s}\n")

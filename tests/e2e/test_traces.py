@@ -95,14 +95,20 @@ def test_canmatrix_reads_signs_cycle_times_and_senders(liftbench, tmp_path):
 @pytest.mark.parametrize("building", ["course", "classic", "office"])
 def test_the_bus_carries_every_periodic_message_at_its_period(liftbench, tmp_path, building):
     result = liftbench("run", "--building", building, "--trace", "bus.log", "--json").result
-    counts = collections.Counter(frame.arbitration_id for frame in read_log(tmp_path / "bus.log"))
+    log = read_log(tmp_path / "bus.log")
+    counts, changes, latest = collections.Counter(), collections.Counter(), {}
+    for frame in log:
+        counts[frame.arbitration_id] += 1
+        changes[frame.arbitration_id] += latest.get(frame.arbitration_id, frame.data) != frame.data
+        latest[frame.arbitration_id] = frame.data
     frames = load_dbc(liftbench, tmp_path, "--building", building).frames
     periods = {frame.arbitration_id.id: frame.cycle_time for frame in frames if frame.cycle_time}
     assert set(counts) == set(periods)
     assert sum(counts.values()) == result["bus"]["frames"]
     for identifier, period_ms in periods.items():
-        # Up to two changes for each opening come on top.
-        assert -2 <= counts[identifier] - result["sim_seconds"] * 1000 / period_ms <= 10
+        also_on_change = identifier >> 8 in (0x02, 0x03, 0x09, 0x0C)
+        extra = counts[identifier] - result["sim_seconds"] * 1000 / period_ms
+        assert -2 <= extra <= 1 + also_on_change * changes[identifier]
 
 
 @pytest.mark.parametrize("bitrate", [250000, 200000])

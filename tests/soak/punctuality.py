@@ -75,7 +75,7 @@ def punctuality(quick):
     calls = total(tenths[10:-1])
     print(f"after the first second of a minute, the pacer slept {calls['timerfd_settime']} times; "
           f"it had allocated before {calls['allocated']} of them")
-    others = set(calls) - PACING - {"allocated", "brk"}
+    others = set(calls) - PACING - {"allocated"}
     print(f"its other system calls: {', '.join(sorted(others)) or 'none'}")
     return ratio <= 2 and share < 0.1 and not others
 
