@@ -229,10 +229,12 @@ private:
             if (round) break;
         }
         if (was.length == never) return;
+        const bool press = allowance.kind == Allowance::Kind::press;
+        const Duration least = press ? ground_.spec.building.people.press.least : 1ms;
         for (const Duration length :
              std::initializer_list<Duration>{100ms, 300ms, 1s, was.length / 2s * 1s,
                                              was.length / 1s * 1s, was.length / 100ms * 100ms}) {
-            if (length > 0s && length < was.length &&
+            if (length >= least && length < was.length &&
                 change([&](Deed& deed) { deed.length = length; }))
                 break;
         }
