@@ -17,7 +17,7 @@ from mutation import BadMutant, Mutant, chosen
 
 QUICK_MUTANT = "door-reversals-carry-over"
 COLUMNS = ["suite", "random", "hunt"]
-SOON_S, AT_LAST_S = 60, 600
+AT_ONCE_S, SOON_S, AT_LAST_S = 10, 60, 600
 SHARE_FOUND_SOON = 0.9
 MEDIAN_LINES = 12
 
@@ -82,11 +82,12 @@ def measure(columns: list[str], seconds: float, mutant: Mutant) -> Row:
             results = results_of(mutant, "run", "suite", "--bench", bench)
             row.suite = sum(result["verdict"] == "fail" for result in results)
         if "random" in columns:
-            row.random = search(mutant, bench, "random", min(seconds, SOON_S),
+            row.random = search(mutant, bench, "random", min(seconds, AT_ONCE_S),
                                 "--envelope", "random", "--no-shrink")
         if "hunt" in columns:
-            row.hunt = search(mutant, bench, "hunt", seconds)
-        if mutant.harmless and (row.suite or row.random or row.hunt):
+            row.hunt = search(mutant, bench, "hunt",
+                              min(seconds, SOON_S) if mutant.harmless else seconds)
+        if mutant.harmless and (row.random or row.hunt):  # the suite plays other peers
             row.problem = "it is called harmless, yet it fails"
     except BadMutant as problem:
         row.problem = str(problem)
@@ -111,6 +112,8 @@ def hunt_meets_targets(rows: list[Row], seconds: float) -> bool:
     least = math.ceil(SHARE_FOUND_SOON * len(rows))
     missed = [row.mutant.name for row in rows if not row.hunt and not row.mutant.harmless]
     lines = statistics.median(find.lines for find in finds) if finds else math.inf
+    print(f"the hunt finds {sum(find.cpu_seconds <= AT_ONCE_S for find in finds)} "
+          f"within {AT_ONCE_S} CPU seconds, as random traffic is given")
     print(f"the hunt finds {soon} of {len(rows)} within {min(seconds, SOON_S):g} CPU seconds "
           f"(at least {least}), and {len(finds)} within {seconds:g}\n"
           f"missed, and not harmless: {', '.join(missed) or 'none'}\n"

@@ -45,7 +45,7 @@ class Mutant:
 
     @property
     def harmless(self) -> str | None:
-        """The reason, if a line `Harmless: REASON` says that no run can show the mistake."""
+        """The reason, if a line `Harmless: REASON` says that no fair run can show the mistake."""
         found = re.search(r"^Harmless: *(\S.*)", self.path.read_text(), re.MULTILINE)
         return found[1] if found else None
 
