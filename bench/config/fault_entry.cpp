@@ -24,7 +24,7 @@ struct FaultForm {
     std::array<std::string_view, 3> settings;
 };
 
-constexpr std::array<FaultForm, 9> fault_forms{{
+constexpr std::array<FaultForm, 10> fault_forms{{
     {"drop", Fault::Kind::drop, {"percent", "burst"}},
     {"delay", Fault::Kind::delay, {"by"}},
     {"stick", Fault::Kind::stick, {"at"}},
@@ -33,6 +33,7 @@ constexpr std::array<FaultForm, 9> fault_forms{{
     {"bus_errors", Fault::Kind::bus_errors, {"percent"}},
     {"babble", Fault::Kind::babble, {"percent", "id", "every"}},
     {"clock_drift", Fault::Kind::clock_drift, {"by"}},
+    {"late", Fault::Kind::late, {"by"}},
     {"fail", Fault::Kind::fail_brake, {}},
 }};
 
@@ -60,7 +61,7 @@ public:
         read_targets(form.key);
         if (entry_.has_percent()) fault_.percent = entry_.percent();
         fault_.burst = entry_.burst();
-        if (form.kind == Fault::Kind::delay) read_delay();
+        if (form.kind == Fault::Kind::delay || form.kind == Fault::Kind::late) read_delay(form.key);
         if (form.kind == Fault::Kind::stick && entry_.has_at()) read_values();
         if (form.kind == Fault::Kind::babble) read_babble();
         if (form.kind == Fault::Kind::clock_drift) read_drift();
@@ -162,8 +163,9 @@ private:
                                    quote(spec_.building.name)));
     }
 
-    void read_delay() {
-        if (!entry_.has_by()) reject("delay", "delay needs a time, such as \"by: 30ms\"");
+    void read_delay(std::string_view key) {
+        if (!entry_.has_by())
+            reject(key, fmt::format("{} needs a time, such as \"by: 30ms\"", key));
         const double seconds = parse_quantity(entry_.by(), "s", where("by"));
         if (seconds < 1e-9 || seconds > to_seconds(longest_delay)) {
             reject("by", fmt::format("by is {}, but a delay must be above 0 and at most {}",

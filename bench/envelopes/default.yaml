@@ -23,12 +23,14 @@ faults:
   - {drop: "*", percent: 100}
   - {delay: "*", by: 30ms}
   - {clock_drift: "*", by: 1%}
+  - {late: "*", by: 1ms}
   # These are failures, which must end.
   - {drop: "*", burst: true, for: 20s}
   - {reset: "*", for: 1s}
   - {power_off: "*", for: 20s}
   - {bus_errors: "*", percent: 100, for: 5s}
   - {babble: "*", percent: 100, for: 3s}
+  - {babble: "*", id: "00000600#", every: 1ms, for: 5s}    # a position of the wrong length
   - {stick: [HallCall, CarCall], at: true, for: 30s}
   - {stick: DoorMotor, at: STOP, for: 10s}
   - {stick: DoorReversal, at: true, for: 10s}

@@ -42,6 +42,10 @@ std::optional<std::string_view> lack_of_external(const Fault& fault, const NodeS
 std::optional<std::string> why_impossible(const Fault& fault, const RunSpec& spec) {
     for (const std::size_t index : nodes_hit(fault, spec)) {
         const NodeSpec& node = spec.bench.nodes[index];
+        if (fault.kind == Fault::Kind::late && node.placement != Placement::builtin) {
+            return fmt::format("{}: node {} is not builtin, and so wakes by itself", fault.text,
+                               quote(node.name));
+        }
         if (node.port.empty()) continue;
         if (node.placement == Placement::external) {
             if (const std::optional<std::string_view> lack = lack_of_external(fault, node))

@@ -27,6 +27,7 @@ struct Fault {
         clock_drift,
         fail_brake,
         fail_fan,
+        late,
     };
 
     static constexpr std::int32_t most_drift_ppm = 500'000;
@@ -41,7 +42,7 @@ struct Fault {
 
     double percent = 100;  ///< drop, bus_errors
     bool burst = false;
-    Duration delay{0};
+    Duration delay{0};          ///< delay, late
     std::vector<Frame> values;  ///< stick: one for each of `ids`, or none for the present ones
     Frame babble;
     Duration every{0};  ///< between babbled frames
@@ -53,6 +54,13 @@ struct Fault {
     Duration mttr{0};  ///< above 0, the fault comes and goes at random during `length`
 
     bool comes_and_goes() const { return mttr > Duration{0}; }
+
+    /// Whether it brings grace from the service rules.
+    bool is_failure() const {
+        using enum Kind;
+        if (kind == drop) return burst;
+        return kind != Kind::delay && kind != clock_drift && kind != late && kind != fail_fan;
+    }
 };
 
 /// Why the placements of this run's bench cannot suffer the fault, if they cannot.

@@ -145,6 +145,7 @@ private:
         case Fault::Kind::bus_errors: corrupting_.push_back(&injection); break;
         case Fault::Kind::babble: babble(injection); break;
         case Fault::Kind::clock_drift: set_clocks(fault); break;
+        case Fault::Kind::late: add_lateness(fault, fault.delay); break;
         case Fault::Kind::fail_brake: rig_.lift().car().fail_brake(++brake_failures_ > 0); break;
         case Fault::Kind::fail_fan: rig_.lift().car().fail_fan(++fan_failures_ > 0); break;
         }
@@ -161,6 +162,7 @@ private:
         case Fault::Kind::bus_errors: std::erase(corrupting_, &injection); break;
         case Fault::Kind::babble: injection.babble.cancel(); break;
         case Fault::Kind::clock_drift: set_clocks(fault); break;
+        case Fault::Kind::late: add_lateness(fault, -fault.delay); break;
         case Fault::Kind::fail_brake: rig_.lift().car().fail_brake(--brake_failures_ > 0); break;
         case Fault::Kind::fail_fan: rig_.lift().car().fail_fan(--fan_failures_ > 0); break;
         }
@@ -178,6 +180,10 @@ private:
     void set_clocks(const Fault& fault) {
         for (const NodeIndex node : fault.nodes)
             rig_.node(node).set_clock_drift(grace_.clock_drift(node));
+    }
+
+    void add_lateness(const Fault& fault, Duration more) {
+        for (const NodeIndex node : fault.nodes) rig_.node(node).add_lateness(more);
     }
 
     // A destroyed frame is sent again, so the drops must not count it.

@@ -25,7 +25,7 @@ constexpr double most_pounds = 100'000;
 /// In the order of Fault::Kind.
 constexpr std::array fault_kinds{Kind::drop,  Kind::delay,      Kind::stick,  Kind::power_off,
                                  Kind::reset, Kind::bus_errors, Kind::babble, Kind::clock_drift,
-                                 Kind::fail,  Kind::fail};
+                                 Kind::fail,  Kind::fail,       Kind::late};
 
 std::int32_t whole(double number) { return static_cast<std::int32_t>(std::lround(number)); }
 
@@ -58,7 +58,7 @@ public:
         result_.name = result_.key;
         result_.longest = step.lasts();
         std::visit([this](const auto& action) { take(action); }, step.action);
-        if (result_.parts.empty()) result_.parts.emplace_back();
+        if (result_.parts.empty() && !result_.is_fault()) result_.parts.emplace_back();
         if (result_.longest == never && (result_.is_failure || !result_.is_fault())) {
             reject(result_.key,
                    fmt::format("no lift gets over {} that never ends; give the longest time, such "
@@ -139,19 +139,17 @@ private:
         const schema::Fault& given = entry_.step().fault();
         result_.kind = fault_kinds.at(index_of(fault.kind));
         result_.name = fault.text + (fault.burst ? " in bursts" : "");
-        result_.is_failure = fault.kind == Fault::Kind::drop
-                                 ? fault.burst
-                                 : fault.kind != Fault::Kind::delay &&
-                                       fault.kind != Fault::Kind::clock_drift &&
-                                       fault.kind != Fault::Kind::fail_fan;
+        result_.is_failure = fault.is_failure();
         if (fault.burst) result_.fixed.emplace_back("burst", "true");
         if (given.has_at()) result_.fixed.emplace_back("at", trim(given.at()));
         if (given.has_at()) result_.name += " at " + printable(trim(given.at()));
+        if (given.has_id()) result_.name += " of " + printable(trim(given.id()));
         if (given.has_id()) result_.fixed.emplace_back("id", trim(given.id()));
         if (given.has_every())
             result_.fixed.emplace_back("every", fmt::format("{}s", given.every()));
 
         switch (result_.kind) {
+        case Kind::late:
         case Kind::delay: limit("by", to_seconds(fault.delay) * 1e6, "us"); break;
         case Kind::clock_drift: limit("by", std::abs(fault.drift_ppm), "ppm"); break;
         case Kind::fail: result_.parts.push_back({lower(trim(given.fail()))}); break;
@@ -162,7 +160,11 @@ private:
             break;
         default: break;
         }
-        for (const std::size_t node : fault.nodes) result_.parts.push_back({node_name(node)});
+        for (const std::size_t node : fault.nodes) {
+            if (result_.kind != Kind::late ||
+                spec_.bench.nodes[node].placement == Placement::builtin)
+                result_.parts.push_back({node_name(node)});
+        }
         for (const FrameId id : fault.ids) {
             result_.parts.push_back(
                 {part_name(id), find_type(id) == nullptr ? Landing{} : indices_of(id).landing()});

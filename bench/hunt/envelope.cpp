@@ -88,7 +88,7 @@ private:
                                              entry.is_fault() ? "faults" : "stimuli")};
             }
             if (entry.kind == Kind::slip && !spec_.building.hoistway.levelling) continue;
-            envelope_.allowances.push_back(std::move(entry));
+            if (!entry.parts.empty()) envelope_.allowances.push_back(std::move(entry));
         }
     }
 

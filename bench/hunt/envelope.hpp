@@ -30,6 +30,7 @@ struct Allowance {
         drop,
         delay,
         clock_drift,
+        late,
         reset,
         power_off,
         bus_errors,

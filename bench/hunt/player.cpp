@@ -18,6 +18,7 @@ namespace {
 using Kind = Allowance::Kind;
 
 constexpr Duration look_period = 20ms;
+constexpr Duration load_patience = 100ms;
 
 /// Ends a run at its first breach, and shows the journal that it goes on.
 class Witness : public Observer {
@@ -174,9 +175,13 @@ private:
         played_.trial.deeds.push_back(deed);
     }
 
-    void perform(const Deed& deed, Director& director) {
+    void perform(Deed deed, Director& director) {
         if (played_.trial.deeds.size() == Trial::most_deeds || !referee_->allows(deed)) return;
         const Allowance& allowance = allowances()[deed.allowance];
+        // A load that once had to wait for a door need not do so now.
+        while (allowance.kind == Kind::load &&
+               deed.length > std::max(allowance.longest, load_patience))
+            deed.length -= load_patience;
         record(deed);
         referee_->note(deed);
         if (company_.coverage != nullptr) {
@@ -206,8 +211,8 @@ private:
     void unload(Director& director) {
         Deed& deed = played_.trial.deeds[cargo_place_];
         if (!referee_->doorway_open()) {
-            unload_at_ += 100ms;
-            deed.length += 100ms;
+            unload_at_ += load_patience;
+            deed.length += load_patience;
             journal_.write(cargo_place_, deed);
             return;
         }

@@ -59,7 +59,7 @@ bool Referee::has_room_for(const Deed& deed) const {
         if (end_of(other) < deed.time) continue;
         const Allowance& its = envelope_.allowances[other.allowance];
         failures += its.is_failure ? 1 : 0;
-        // Delays add up, and so do the drifts of one clock.
+        // Delays add up, and so do the drifts and the lateness of one node.
         if (its.kind == Kind::delay && allowance.kind == Kind::delay) return false;
         if (other.allowance == deed.allowance && other.part == deed.part &&
             other.groups == deed.groups)

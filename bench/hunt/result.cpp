@@ -17,7 +17,7 @@ using Covered = schema::Hunt::Coverage;
 
 constexpr auto fault_keys =
     std::to_array<std::string_view>({"drop", "delay", "stick", "power_off", "reset", "bus_errors",
-                                     "babble", "clock_drift", "fail"});
+                                     "babble", "clock_drift", "late", "fail"});
 
 std::string checksum_of_file(const std::filesystem::path& path) {
     std::ostringstream bytes;

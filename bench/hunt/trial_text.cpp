@@ -79,6 +79,22 @@ std::string always_line(const Breach& breach, const Envelope& envelope) {
     return "";
 }
 
+/// A load that has waited in vain for a door, until the service stalled. Firmware that does open
+/// one must be rid of it, so its end is a step and not a time.
+bool is_stranded_load(const Deed& deed, const Breach& breach, const Envelope& envelope) {
+    const Allowance& allowance = envelope.allowances[deed.allowance];
+    return allowance.kind == Kind::load && breach.monitor == "all-delivered" &&
+           deed.length > allowance.longest && deed.time + deed.length >= breach.time;
+}
+
+std::string unloading_steps(const Deed& load, const Breach& breach, const Envelope& envelope) {
+    return fmt::format(
+        "steps:\n  - wait: {}\n  - {{expect: not plant.doors_closed, within: {}}}\n  - end: load "
+        "{} lb\n",
+        time_text(load.time + envelope.allowances[load.allowance].longest),
+        time_text(std::chrono::ceil<std::chrono::seconds>(breach.time)), load.amount);
+}
+
 std::string title_of(const Breach& breach) {
     constexpr std::size_t longest = 120;
     std::string text = breach.detail.substr(0, breach.detail.find('\n'));
@@ -102,6 +118,7 @@ KeyValues keys_of(const Deed& deed, const Envelope& envelope) {
     case Kind::load: subject = fmt::format("{}lb", deed.amount); break;
     case Kind::slip: subject = fmt::format("{}mm", deed.amount); break;
     case Kind::obstruct: keys.emplace_back("width", fmt::format("{}%", deed.amount)); break;
+    case Kind::late:
     case Kind::delay: keys.emplace_back("by", time_text(deed.amount * 1us)); break;
     case Kind::clock_drift: keys.emplace_back("by", fmt::format("{}%", deed.amount / 1e4)); break;
     default:
@@ -120,7 +137,12 @@ std::string scenario_text(const Trial& trial, const Breach& breach, const Ground
     std::vector<std::string> riders;
     std::string actions;
     Time last{-1};
-    for (const Deed& deed : trial.deeds) {
+    std::string steps;
+    for (Deed deed : trial.deeds) {
+        if (is_stranded_load(deed, breach, envelope)) {
+            steps = unloading_steps(deed, breach, envelope);
+            deed.length = never;
+        }
         if (deed.allowance == Envelope::rider) {
             // Floor 0 is the car.
             riders.push_back("0s 0" + keys_of(deed, envelope)[0].second.substr(1));
@@ -135,7 +157,7 @@ std::string scenario_text(const Trial& trial, const Breach& breach, const Ground
     std::string text = fmt::format("name: {}\n", json_string(title_of(breach)));
     text += setting_lines(trial, ground) + always_line(breach, envelope);
     if (!riders.empty()) text += fmt::format("passengers: [{}]\n", fmt::join(riders, ", "));
-    return actions.empty() ? text : text + "actions:\n" + actions;
+    return actions.empty() ? text : text + "actions:\n" + actions + steps;
 }
 
 }  // namespace liftbench::bench::hunt

@@ -5,11 +5,7 @@
 namespace liftbench::bench {
 namespace {
 
-bool is_failure(const Fault* fault) {
-    if (fault->kind == Fault::Kind::drop) return fault->burst;
-    return fault->kind != Fault::Kind::delay && fault->kind != Fault::Kind::clock_drift &&
-           fault->kind != Fault::Kind::fail_fan;
-}
+bool is_failure(const Fault* fault) { return fault->is_failure(); }
 
 bool will_end(const Fault* fault) { return fault->length != never || fault->comes_and_goes(); }
 

@@ -13,8 +13,8 @@
 namespace liftbench::bench {
 
 /// The injected faults, and what monitors must forgive because of them. There is grace during a
-/// failure and for a while after. Single drops, delays, clock drift and a failed fan are no
-/// failures: firmware can keep every rule through them.
+/// failure and for a while after. Single drops, delays, clock drift, lateness and a failed fan are
+/// no failures: firmware can keep every rule through them.
 class Grace {
 public:
     explicit Grace(std::function<Time()> clock) : clock_{std::move(clock)} {}

@@ -173,7 +173,8 @@ void BuiltinNode::poll() {
     if (std::exchange(polled_at_, simulator_.now()) != simulator_.now()) polls_at_instant_ = 0;
     ++polls_at_instant_;
     if (wires_may_have_changed()) update_wires();
-    const Time deadline = clock_.when_it_reads(firmware_->poll(clock()));
+    const Time deadline =
+        std::min(clock_.when_it_reads(firmware_->poll(clock())), never - lateness_) + lateness_;
     alarm_.set_no_later_than(std::max(deadline, simulator_.now() + least_pause));
 }
 

@@ -29,6 +29,7 @@ public:
     void power_off() override;
     Health health() const override;
     void set_clock_drift(std::int32_t ppm) override;
+    void add_lateness(Duration more) override { lateness_ += more; }
 
     std::function<void(std::string_view line)> on_output = [](std::string_view) {};
 
@@ -70,6 +71,7 @@ private:
     std::unique_ptr<firmware::Firmware> firmware_;
     std::optional<std::string> failure_;
     NodeClock clock_;
+    Duration lateness_{0};
     unsigned starts_ = 0;
     std::vector<Frame> wire_changes_;
     Frame speed_;

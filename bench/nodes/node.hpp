@@ -37,6 +37,9 @@ public:
     /// Its clock gains this many parts in a million from now on, if the bench keeps its clock.
     virtual void set_clock_drift(std::int32_t /*ppm*/) {}
 
+    /// The polls that it asks for from now on come this much later, if the bench polls it.
+    virtual void add_lateness(Duration /*more*/) {}
+
     virtual Health health() const = 0;
 };
 

@@ -26,6 +26,10 @@ struct PowerOn {
 
 struct PowerOff {};
 
+struct Lateness {
+    Duration by{0};
+};
+
 struct Drift {
     std::int32_t ppm = 0;
 };
@@ -73,8 +77,9 @@ struct WireOut {
 
 struct Cue {
     Time time;
-    std::variant<cue::PowerOn, cue::PowerOff, cue::Drift, cue::Delays, cue::NodesHaveRun,
-                 cue::BusIdle, cue::BusWon, cue::FrameIn, cue::WireIn, cue::FrameOut, cue::WireOut>
+    std::variant<cue::PowerOn, cue::PowerOff, cue::Drift, cue::Lateness, cue::Delays,
+                 cue::NodesHaveRun, cue::BusIdle, cue::BusWon, cue::FrameIn, cue::WireIn,
+                 cue::FrameOut, cue::WireOut>
         what;
 };
 

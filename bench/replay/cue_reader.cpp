@@ -227,6 +227,7 @@ void CueReader::take(const recorded::Fault& fault) {
         power_on(faults_.cause());
         break;
     case NodeFaults::Change::drift: add(read_, cue::Drift{faults_.drift_ppm()}); break;
+    case NodeFaults::Change::lateness: add(read_, cue::Lateness{faults_.lateness()}); break;
     case NodeFaults::Change::delays: add(read_, cue::Delays{faults_.delays()}); break;
     case NodeFaults::Change::unknown:
         note(read_, fmt::format("the comparison ends, as the recording lacks the amount of {}",

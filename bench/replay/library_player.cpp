@@ -66,6 +66,8 @@ public:
         if (firmware_) request_poll();
     }
 
+    void set_lateness(Duration by) override { lateness_ = by; }
+
     bool receive(const Frame& frame) override {
         if (!firmware_) {
             if (find_type(frame.id) != nullptr) missed_[frame.id.raw()] = frame;
@@ -104,7 +106,9 @@ public:
         if (std::exchange(polled_at_, now) != now) polls_at_instant_ = 0;
         ++polls_at_instant_;
         const Time reading = std::max(poll(), ahead_) - ahead_;
-        due_ = std::min(due_, std::max(clock_.when_it_reads(reading), now + least_pause));
+        const Time deadline =
+            std::min(clock_.when_it_reads(reading), never - lateness_) + lateness_;
+        due_ = std::min(due_, std::max(deadline, now + least_pause));
     }
 
     Time clock() const override { return clock_.read(stage_.now()) + ahead_; }
@@ -185,6 +189,7 @@ private:
     std::optional<LibraryFile> library_;
     bool failed_ = false;
     NodeClock clock_;
+    Duration lateness_{0};
     Duration ahead_{0};
     bool spoke_ = false;
     std::unordered_set<std::uint32_t> wanted_;

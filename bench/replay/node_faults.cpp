@@ -3,6 +3,7 @@
 #include <liftbench/bench/config/fault_targets.hpp>
 #include <liftbench/bench/faults/fault.hpp>
 #include <liftbench/bench/replay/node_faults.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -31,6 +32,12 @@ NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
             if (!fault.drift_ppm) return Change::unknown;
             drift_ppm_ += (fault.active ? 1 : -1) * std::int64_t{*fault.drift_ppm};
             return Change::drift;
+        }
+        if (kind == "late" && names_node(names)) {
+            if (!fault.delay) return Change::unknown;
+            lateness_ = std::clamp<Duration>(lateness_ + (fault.active ? 1 : -1) * *fault.delay, 0s,
+                                             longest_run);
+            return Change::lateness;
         }
         if (kind == "stick" && names_speed(names)) speed_sticks_ += fault.active ? 1 : -1;
         if (kind == "babble" && names_node(names)) {

@@ -18,6 +18,7 @@ public:
         power_off,
         power_on,
         drift,
+        lateness,
         delays,
         unknown,  ///< a drift or a delay, of which the recording lacks the amount
     };
@@ -30,6 +31,7 @@ public:
     /// Of the last `power_on`.
     ResetCause cause() const { return cause_; }
     std::int32_t drift_ppm() const;
+    Duration lateness() const { return lateness_; }
     const std::vector<Delay>& delays() const { return delays_; }
 
     bool speed_stuck() const { return speed_sticks_ > 0; }
@@ -53,6 +55,7 @@ private:
     int outages_ = 0;
     ResetCause cause_ = ResetCause::power;
     std::int64_t drift_ppm_ = 0;
+    Duration lateness_{0};
     std::vector<Delay> delays_;
     int speed_sticks_ = 0;
     int babblers_ = 0;

@@ -46,6 +46,7 @@ public:
     virtual void power_on(const cue::PowerOn& how, std::span<const Frame> wires) = 0;
     virtual void power_off() = 0;
     virtual void set_clock_drift(std::int32_t ppm) = 0;
+    virtual void set_lateness(Duration /*by*/) {}  ///< an image wakes by itself
 
     /// False if the firmware does not listen to it.
     virtual bool receive(const Frame& frame) = 0;

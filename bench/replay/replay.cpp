@@ -124,6 +124,7 @@ private:
         for (auto& [id, values] : outputs_) values = {};
     }
 
+    void take(const cue::Lateness& late) { player_->set_lateness(late.by); }
     void take(const cue::Drift& drift) { player_->set_clock_drift(drift.ppm); }
     void take(const cue::Delays& delays) { delays_ = delays.active; }
     void take(const cue::NodesHaveRun& /*mark*/) { run_instant(); }

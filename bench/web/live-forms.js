@@ -18,6 +18,7 @@ const faults = {
     bus_errors: {target: "Nodes", settings: [["percent", "Percent", "50", "100"]]},
     babble: {target: "Nodes", settings: [["id", "ID", "", "0x000"], ["percent", "% of bus", "20", "100"]]},
     clock_drift: {target: "Nodes", settings: [["by", "By", "2%", ""]]},
+    late: {target: "Nodes", settings: [["by", "By", "2ms", ""]]},
     fail: {target: "Part", settings: []},
 };
 

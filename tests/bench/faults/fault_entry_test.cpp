@@ -99,6 +99,7 @@ TEST_F(FaultEntry, IsImpossibleOnlyWhereThePlacementCannotSufferIt) {
         " drive: {placement: process}}");
     const auto why = [&](const char* yaml) { return why_impossible(read(yaml), spec); };
     EXPECT_THAT(why("{clock_drift: drive, by: 1%}"), Optional(HasSubstr("is a process")));
+    EXPECT_THAT(why("{late: drive, by: 1ms}"), Optional(HasSubstr("wakes by itself")));
     for (const char* yaml :
          {"drop: '*'", "{delay: HallCall, by: 1ms}", "bus_errors: car", "babble: hall"}) {
         EXPECT_THAT(why(yaml), Optional(HasSubstr("shares vcan0"))) << yaml;

@@ -61,6 +61,7 @@ TEST_F(FaultGrace, ComesWithFailuresButNotWithDropsDelaysOrDrift) {
              {"fail: brake", true},
              {"drop: '*'", false},
              {"{delay: '*', by: 10ms}", false},
+             {"{late: hall, by: 1ms}", false},
              {"{clock_drift: hall, by: 1%}", false}}) {
         FaultBench bench;
         bench.inject(fault);

@@ -127,6 +127,21 @@ TEST_F(NodeFaults, ClockDriftChangesANodesPeriodsAndIsNotBlamedOnIt) {
     EXPECT_THAT(warnings(), IsEmpty());
 }
 
+TEST_F(NodeFaults, LatenessAddsUpAndEndsWithItsFault) {
+    inject("{late: dispatcher, by: 7ms, from: 1s, for: 2s}");
+    inject("{late: dispatcher, by: 9ms, from: 2s, for: 1s}");
+    run_until(4s);
+    // The frame waits for the plant's, unless it is late.
+    const auto sent_within = [&](Time from, Duration width) {
+        return seen(msg::desired_floor().id, from, from + width).size();
+    };
+    EXPECT_EQ(sent_within(1507ms, 5ms), 1U);
+    EXPECT_EQ(sent_within(2500ms, 16ms), 0U);
+    EXPECT_EQ(sent_within(2516ms, 1ms), 1U);
+    EXPECT_EQ(sent_within(3500ms, 16ms), 1U);
+    EXPECT_THAT(errors(), IsEmpty());
+}
+
 TEST_F(NodeFaults, ClockDriftExcusesNoGapByTheNodesOwnClock) {
     tamper(spec, "dispatcher", {.sends = [](Frame& frame, Time now) {
                return frame.id != msg::desired_floor().id || now < 1s || now > 1110ms;

@@ -125,6 +125,7 @@ duration: 5s
 faults:
   - {drop: "*", percent: 30}
   - {clock_drift: [drive, hall], by: 2.3%, from: 100ms, for: 3s}
+  - {late: [drive, door-front], by: 1300us, from: 200ms, for: 4s}
   - {delay: "*", by: 40ms, from: 500ms, for: 300ms}
   - {delay: "*", by: 130ms, from: 700ms, for: 300ms}
   - {bus_errors: [drive, car], from: 1500ms, for: 150ms}

@@ -13,7 +13,7 @@ from ._values import Plant, Result
 Time = float | str | timedelta
 Value = float | int | bool | str
 FaultKind = Literal["drop", "delay", "stick", "power_off", "reset", "bus_errors", "babble",
-                    "clock_drift", "fail"]
+                    "clock_drift", "late", "fail"]
 
 LONGEST_FAILURE = 1000  # characters, so that it fits a request however they are encoded
 
