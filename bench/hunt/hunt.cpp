@@ -48,7 +48,9 @@ Ground prepare(const Settings& settings) {
 /// What firmware prints in thousands of runs would drown all else.
 std::string quietly(const std::function<std::string()>& task) {
     const Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)};
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+    if (nowhere.get() >= 0) {
+        for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+    }
     try {
         return done + task();
     } catch (const std::exception& error) {

@@ -41,7 +41,7 @@ public:
     }
 
     std::optional<Shrunk> shrink() {
-        const Shrunk as_found{text_of(best_, breach_), breach_};
+        Shrunk as_found{text_of(best_, breach_), breach_};
         if (accept(best_)) {
             reduce();
             for (int i = 0; i < retellings && worth_retelling(); ++i) {

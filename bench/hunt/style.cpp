@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 
 #include <liftbench/bench/hunt/draw.hpp>
 #include <liftbench/bench/hunt/style.hpp>
@@ -37,8 +38,8 @@ Duration gap_at(double per_minute) {
 /// All landings, or those of a few floors, so that people meet.
 std::vector<std::uint16_t> draw_places(const Ground& ground, std::int64_t floors, Dice& dice) {
     const std::vector<Allowance::Part>& all = ground.envelope.allowances[Envelope::passenger].parts;
-    std::vector<Floor> chosen;
-    for (std::int64_t i = 0; i < floors; ++i) chosen.push_back(dice.among(all).landing.floor);
+    std::vector<Floor> chosen(static_cast<std::size_t>(floors));
+    for (Floor& floor : chosen) floor = dice.among(all).landing.floor;
     std::vector<std::uint16_t> places;
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (chosen.empty() || std::ranges::count(chosen, all[i].landing.floor) > 0)
@@ -274,24 +275,24 @@ Plan retold_plan(const Ground& ground, const Trial& trial, Time from, Time end, 
     const auto recent = static_cast<std::size_t>(dice.of_any_size(1, 16));
     std::size_t people = 0;
     std::size_t others = 0;
-    for (auto deed = trial.deeds.rbegin(); deed != trial.deeds.rend(); ++deed) {
-        const bool person = ground.envelope.allowances[deed->allowance].is_person();
-        if (deed->length == never) {
-            plan.trial.deeds.insert(plan.trial.deeds.begin(), *deed);
+    for (const Deed& deed : std::views::reverse(trial.deeds)) {
+        const bool person = ground.envelope.allowances[deed.allowance].is_person();
+        if (deed.length == never) {
+            plan.trial.deeds.insert(plan.trial.deeds.begin(), deed);
         } else if (person && ++people <= recent) {
-            style.origins.push_back(deed->part);
-            style.destinations.push_back(static_cast<std::uint16_t>(deed->amount));
+            style.origins.push_back(deed.part);
+            style.destinations.push_back(static_cast<std::uint16_t>(deed.amount));
         }
-        if (deed->length == never || deed->allowance == Envelope::rider ||
-            (person && deed->aim == Moment::any) || ++others > std::min<std::size_t>(recent, 4))
+        if (deed.length == never || deed.allowance == Envelope::rider ||
+            (person && deed.aim == Moment::any) || ++others > std::min<std::size_t>(recent, 4))
             continue;
-        const bool at_a_floor = ground.envelope.allowances[deed->allowance].kind <= Kind::press;
-        style.tactics.push_back({.pattern = *deed,
-                                 .keeps_target = !at_a_floor || dice.one_in(3),
-                                 .keeps_size = true,
-                                 .one_in = deed->aim == Moment::any ? looks_between_unaimed / 2
-                                                                    : dice.one_of({1, 1, 2}),
-                                 .spread = dice.one_of<Duration>({0ms, 20ms, 200ms})});
+        const bool at_a_floor = ground.envelope.allowances[deed.allowance].kind <= Kind::press;
+        style.tactics.push_back(
+            {.pattern = deed,
+             .keeps_target = !at_a_floor || dice.one_in(3),
+             .keeps_size = true,
+             .one_in = deed.aim == Moment::any ? looks_between_unaimed / 2 : dice.one_of({1, 1, 2}),
+             .spread = dice.one_of<Duration>({0ms, 20ms, 200ms})});
     }
     if (style.origins.empty() || dice.one_in(3))
         style.origins = style.destinations = draw_places(ground, 0, dice);

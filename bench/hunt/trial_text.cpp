@@ -64,6 +64,7 @@ std::string setting_lines(const Trial& trial, const Ground& ground) {
             fmt::format("start: {{floor: {}}}\n", building.layout.nearest(trial.start_mm).number());
     }
     std::vector<std::string> monitors;
+    monitors.reserve(ground.envelope.monitors.size());
     for (const auto& [name, strictness] : ground.envelope.monitors)
         monitors.push_back(name + (strictness == Strictness::off ? ": off" : ": warn"));
     if (!monitors.empty()) text += fmt::format("monitors: {{{}}}\n", fmt::join(monitors, ", "));

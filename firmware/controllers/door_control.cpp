@@ -69,12 +69,7 @@ DoorControl::State DoorControl::next_state() {
             return State::opening;
         }
         break;
-    case State::opening:
-        opened_at_ = runtime_.now();
-        if (timing_travel_ && travel_steps_ < UINT16_MAX) ++travel_steps_;
-        if (!surely(own().opened)) break;
-        timing_travel_ = false;
-        return State::open;
+    case State::opening: return go_on_opening();
     case State::yielding:
         if (surely(own().opened) && runtime_.now() - entered_ >= switch_delay) return State::open;
         break;
@@ -97,6 +92,14 @@ DoorControl::State DoorControl::next_state() {
         break;
     }
     return state_;
+}
+
+DoorControl::State DoorControl::go_on_opening() {
+    opened_at_ = runtime_.now();
+    if (timing_travel_ && travel_steps_ < UINT16_MAX) ++travel_steps_;
+    if (!surely(own().opened)) return State::opening;
+    timing_travel_ = false;
+    return State::open;
 }
 
 DoorControl::State DoorControl::reverse() {

@@ -34,6 +34,7 @@ private:
     };
 
     State next_state();
+    State go_on_opening();
     State reverse();
     DoorCommand command() const;
 

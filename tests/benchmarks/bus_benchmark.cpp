@@ -11,7 +11,7 @@ namespace {
 
 class Station final : public QueuedEndpoint {
 public:
-    void send(const Frame& frame) { enqueue(frame, Trigger::event); }
+    void transmit(const Frame& frame) { enqueue(frame, Trigger::event); }
     void receive(const Frame& /*frame*/) override { ++received; }
 
     std::int64_t received = 0;
@@ -26,7 +26,7 @@ void carry(benchmark::State& state) {
 
     std::uint64_t count = 0;
     for ([[maybe_unused]] auto _ : state) {
-        stations.front().send({FrameId::extended(0x100), 8, std::bit_cast<Payload>(++count)});
+        stations.front().transmit({FrameId::extended(0x100), 8, std::bit_cast<Payload>(++count)});
         simulator.run_until(never);
     }
     std::int64_t received = 0;

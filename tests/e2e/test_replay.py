@@ -18,7 +18,8 @@ NODES = ["drive", "dispatcher", "door-front", "door-back", "car", "hall"]
 @pytest.fixture(scope="module")
 def recordings(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my recordings")
-    (folder / "ride.yaml").write_text("steps: [press: [CarCall_1_Front, CarCall_2_Back], wait: 12s]")
+    (folder / "ride.yaml").write_text(
+        "steps: [press: [CarCall_1_Front, CarCall_2_Back], wait: 12s]")
     for bench in ("virtual", "emulated"):
         subprocess.run([program, "run", "ride.yaml", "--bench", bench, "--drop", "20", "--out",
                         bench], cwd=folder, check=True, stdout=subprocess.DEVNULL)

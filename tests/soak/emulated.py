@@ -34,7 +34,7 @@ def emulated(quick):
             time.sleep(0.1)
         speed = json.load(run.stdout)["sim_seconds"] / (time.monotonic() - began)
     print(f"{speed:.1f} times real time, in {memory:.0f} MB")
-    return all([run.returncode == 0, speed >= 2, memory <= 300,
+    return all([run.returncode == 0, speed >= 3, memory <= 300,
                 *run_all([[*arguments, "--drop", 50]]),
                 judge(results_of("--bench", "emulated"), 1)])
 

@@ -21,4 +21,5 @@ def test_with_a_process_node_the_pacer_uses_only_sockets_and_its_pipe(tmp_path, 
     tenths = CALLS["watch_pacer"](os.environ["LIFTBENCH"], ["wait.yaml", "--bench", "drive.yaml"],
                                   "calls")
     steady = CALLS["total"](tenths[-6:-1])
-    assert set(steady) - CALLS["PACING"] == {"recvmmsg", "sendmmsg", "sendto", "read pipe", "waitid"}
+    assert set(steady) - CALLS["PACING"] == {
+        "recvmmsg", "sendmmsg", "sendto", "read pipe", "waitid"}
