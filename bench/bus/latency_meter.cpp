@@ -19,7 +19,7 @@ void LatencyMeter::handed_over(const Endpoint& sender, FrameId id, Time now) {
     if (lane == nullptr) lane = open_lane(id);
     if (lane == nullptr) return;
     if (std::exchange(lane->era, era_) != era_ && !lane->waiting.empty()) lane->waiting.clear();
-    lane->waiting.push_back({&sender, now});
+    lane->waiting.emplace_back(&sender, now);
     note_latest(*lane, sender);
 }
 
@@ -62,7 +62,8 @@ void LatencyMeter::ended(const Endpoint& sender, FrameId id, Time now) {
     Lane& lane = *found;
     Duration took = now - lane.waiting.front().since;
     if (lane.waiting.front().sender == &sender) {
-        lane.waiting.pop_front();  // much the quicker
+        // A lone frame leaves by the back, so that the next finds its place still in the cache.
+        lane.waiting.size() == 1 ? lane.waiting.pop_back() : lane.waiting.pop_front();
     } else {
         const auto oldest = std::ranges::find(lane.waiting, &sender, &Waiting::sender);
         if (oldest == lane.waiting.end()) return;

@@ -24,18 +24,20 @@ public:
     void add(Time time, std::uint32_t slot, const Frame& frame, std::size_t sender,
              unsigned flags) {
         if (slot >= slots_.size()) slots_.resize(slot + 1);
-        const Content content{frame, sender, true};
-        if (slots_[slot] != content) flags |= fresh;
+        Content& last = slots_[slot];
+        if (!last.used || last.frame != frame || last.sender != sender) flags |= fresh;
         const auto micros = std::chrono::floor<std::chrono::microseconds>(time).count();
         put(std::uint64_t{slot} << 4 | flags);
         put(static_cast<std::uint64_t>(micros - micros_));
         micros_ = micros;
         if ((flags & fresh) == 0) return;
-        slots_[slot] = content;
+        last.frame = frame;
+        last.sender = sender;
+        last.used = true;
         put(frame.id.raw());
         put(sender);
         put(frame.length);
-        bytes_.append(frame.data.begin(), frame.data.begin() + frame.length);
+        bytes_.append(reinterpret_cast<const char*>(frame.data.data()), frame.length);
     }
 
     const std::string& bytes() const { return bytes_; }
@@ -45,8 +47,6 @@ private:
         Frame frame;
         std::size_t sender = 0;
         bool used = false;
-
-        bool operator==(const Content&) const = default;
     };
 
     void put(std::uint64_t number) {

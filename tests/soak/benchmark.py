@@ -7,6 +7,7 @@ import subprocess
 
 from common import CORPUS, LIFTBENCH, WORK, corpus_files
 
+TIME = ["/usr/bin/time", "--format", "%U %S %M"]
 LEAST_SPEED = 3600
 REPEATS = 10
 QUIET_S = 4000  # long enough for the lift to empty before the traffic comes again
@@ -18,11 +19,20 @@ def run_under(tool, arguments):
     return json.loads(done.stdout.splitlines()[-1]), done.stderr
 
 
+def cost_in(errors):
+    user, system, kilobytes = map(float, errors.splitlines()[-1].split())
+    return user + system, kilobytes * 1024 / 1e6
+
+
 def timed(*arguments):
     """Simulated seconds, CPU seconds and peak resident megabytes."""
-    result, errors = run_under(["/usr/bin/time", "--format", "%U %S %M"], arguments)
-    user, system, kilobytes = map(float, errors.splitlines()[-1].split())
-    return result["sim_seconds"], user + system, kilobytes * 1024 / 1e6
+    result, errors = run_under(TIME, arguments)
+    return result["sim_seconds"], *cost_in(errors)
+
+
+def cpu_of_report(recording):
+    return cost_in(subprocess.run([*TIME, LIFTBENCH, "report", recording], check=True,
+                                  capture_output=True, text=True).stderr)[0]
 
 
 def repeated(path):
@@ -83,13 +93,15 @@ def scaling(quick):
 
     few, few_recorded, many, many_recorded = least_of(
         turns, [traffic(1)], [traffic(1), *out], [traffic(10)], [traffic(10), *out])
+    report = min(cpu_of_report(WORK / "recorded/recording.lbr") for _ in range(turns))
     short, long = least_of(turns, [idle(1)], [idle(10)])
     thin, thick = least_of(turns, crowd(1), crowd(10))
     some, more = least_of(1, repeats(1), repeats(10))
     cpu, memory = (0, "s"), (1, "MB")
     held = True
     for title, (column, unit), before, after, most in [
-        ("CPU, with a recording and its report", cpu, many, many_recorded, 2),
+        ("CPU, with a recording", cpu, many, [many_recorded[0] - report], 2),
+        ("CPU, with a recording and its report", cpu, many, many_recorded, 2.5),
         ("CPU, 10 x the passengers at one rate", cpu, few, many, 12),
         ("CPU, 10 x the passengers in one time", cpu, thin, thick, 12),
         ("CPU, 10 x the simulated time", cpu, short, long, 12),

@@ -8,6 +8,7 @@ import can
 from library import measure
 
 LEAST_RATIO = 100
+SHOWN_ONLY = "bus/unique/1"  # every frame's CRC and stuff bits, against one put into a queue
 
 
 def python_can_rate(listeners, frames):
@@ -32,10 +33,11 @@ def bus(quick):
         if row.get("error_occurred"):
             print(f"{row['name']}: {row['error_message']}")
             return False
-        listeners = int(row["name"].split("/")[1])
+        _, frames, count = row["name"].split("/")
+        listeners, least = int(count), 0 if row["name"] == SHOWN_ONLY else LEAST_RATIO
         ours = 1e9 / row["cpu_time"]
         theirs = python_can_rate(listeners, (1000 if quick else 100000) // listeners)
-        print(f"  {listeners:2} listening: {ours:10.0f} frames a second, python-can {theirs:6.0f}:"
-              f"{ours / theirs:6.0f} x (at least {LEAST_RATIO})")
-        held = held and ours >= LEAST_RATIO * theirs
+        print(f"  {frames}, {listeners:2} listening: {ours:9.0f} frames a second, python-can "
+              f"{theirs:6.0f}:{ours / theirs:6.0f} x" + (f" (at least {least})" if least else ""))
+        held = held and ours >= least * theirs
     return held or quick  # runs so short are mostly noise

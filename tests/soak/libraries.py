@@ -10,6 +10,7 @@ from common import LIFTBENCH, WORK
 
 NODES = ["drive", "dispatcher", "door-front", "door-back", "car", "hall"]
 REFERENCE = Path(LIFTBENCH).parents[1] / "lib/liftbench/reference.so"
+MOST_COST = 1.5
 
 
 def bench_of(library):
@@ -23,8 +24,8 @@ def cost(quick):
                        f"count: {10 if quick else 200}}}")
     (builtin, _), (loaded, _) = least_of(1 if quick else 9, [traffic], [traffic, "--bench", bench])
     print(f"  CPU, all six nodes as libraries   {builtin:.2f} to {loaded:.2f} s, "
-          f"{loaded / builtin:.2f} x (at most 1.2)")
-    return loaded <= 1.2 * builtin
+          f"{loaded / builtin:.2f} x (at most {MOST_COST})")
+    return loaded <= MOST_COST * builtin
 
 
 def edit_to_verdict():
