@@ -92,6 +92,11 @@ bool draw_news(Deed& deed, const Allowance& allowance, Dice& dice) {
     return true;
 }
 
+void add_groups(Deed& deed, const Allowance& allowance, std::int64_t one_in, Dice& dice) {
+    for (std::size_t group = 0; group < allowance.groups.size(); ++group)
+        deed.groups |= std::uint64_t{dice.one_in(one_in) ? 1U : 0U} << group;
+}
+
 }  // namespace
 
 void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
@@ -112,9 +117,7 @@ void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
     deed.part = 0;
     deed.groups = std::uint64_t{1} << group;
     if (percent <= (messages ? 45 : 85)) return;
-    const std::int64_t one_in = percent > (messages ? 85 : 93) ? 1 : dice.between(2, 4);
-    for (std::size_t other = 0; other < allowance.groups.size(); ++other)
-        deed.groups |= std::uint64_t{dice.one_in(one_in) ? 1U : 0U} << other;
+    add_groups(deed, allowance, percent > (messages ? 85 : 93) ? 1 : dice.between(2, 4), dice);
 }
 
 void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& building,
@@ -144,6 +147,17 @@ void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& bu
         deed.length = dice.one_in(4) ? std::max(deed.length, shortest) : 300ms;
     if (dice.one_in(8) || deed.length > longest) deed.length = longest / 1ms * 1ms;
     if (allowance.kind == Kind::reset && dice.one_in(2)) deed.length = 0s;
+}
+
+void draw_outage(Deed& deed, const Allowance& allowance, Dice& dice) {
+    deed.amount = allowance.most;
+    deed.length = allowance.longest / 1ms / dice.between(1, 3) * 1ms;
+    if (allowance.groups.empty()) return;
+    deed.part = 0;
+    deed.groups = 0;
+    if (dice.one_in(2)) draw_news(deed, allowance, dice);
+    deed.groups |= std::uint64_t{1} << dice.below(allowance.groups.size());
+    add_groups(deed, allowance, dice.one_of({2, 4, 8}), dice);
 }
 
 void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice) {

@@ -13,6 +13,9 @@ void draw_target(Deed& deed, const Allowance& allowance, Dice& dice);
 /// The amount and the length, with a liking for the limits.
 void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& building, Dice& dice);
 
+/// Makes a burst long and complete, and of several types of message.
+void draw_outage(Deed& deed, const Allowance& allowance, Dice& dice);
+
 /// A part at this floor, if it has any.
 void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice);
 

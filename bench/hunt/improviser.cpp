@@ -59,6 +59,7 @@ Deed Improviser::follow(const Tactic& tactic, const View& view) {
             draw_part_at(view.lookout.floor(), deed, allowance, dice_);
         if (allowance.is_person()) deed.amount = dice_.among(style_.destinations);
     }
+    if (tactic.outage) draw_outage(deed, allowance, dice_);
     if (allowance.kind == Kind::obstruct) {
         const auto gap = [&](std::size_t part) {
             return view.lift.door(allowance.parts[part].landing.hallway).gap();

@@ -43,6 +43,7 @@ public:
     std::optional<Shrunk> shrink() {
         Shrunk as_found{text_of(best_, breach_), breach_};
         if (accept(best_)) {
+            if (breach_.time > ground_.envelope.length) skip_to_the_end();
             reduce();
             for (int i = 0; i < retellings && worth_retelling(); ++i) {
                 if (retell()) reduce();
@@ -153,6 +154,24 @@ private:
         if (fair_ != fair || best_.deeds.size() < trial.deeds.size()) return true;
         std::tie(best_, breach_, fair_) = before;
         return false;
+    }
+
+    /// There is effort for only a few long runs, and often nothing but their length matters. So
+    /// this tries one late passenger, and then the last deeds alone.
+    void skip_to_the_end() {
+        const auto person = std::ranges::find(best_.deeds, Envelope::passenger, &Deed::allowance);
+        const auto only_person = [&](Trial& trial) {
+            trial.deeds = {{.time = trial.end,
+                            .amount = person->amount,
+                            .allowance = person->allowance,
+                            .part = person->part}};
+        };
+        if (person != best_.deeds.end() && accept_change(only_person)) return;
+        constexpr std::ptrdiff_t last_deeds = 16;
+        accept_change([](Trial& trial) {
+            if (std::ssize(trial.deeds) > last_deeds)
+                trial.deeds.erase(trial.deeds.begin(), trial.deeds.end() - last_deeds);
+        });
     }
 
     void reduce() {

@@ -2,6 +2,7 @@
 #include <array>
 #include <functional>
 #include <ranges>
+#include <span>
 
 #include <liftbench/bench/hunt/draw.hpp>
 #include <liftbench/bench/hunt/style.hpp>
@@ -117,6 +118,30 @@ void set_the_stage(Style& style, const Ground& ground, Dice& dice) {
     if (style.theme >= Moment::door_opening && dice.one_in(2)) add(Kind::press, Moment::door_shut);
 }
 
+void add_failures(Style& style, const Ground& ground, Dice& dice) {
+    const auto failure = std::mem_fn(&Allowance::is_failure);
+    add_tactics(style, dice.between(style.theme == Moment::any ? 1 : 3, 5), ground, dice, failure);
+    // A rare moment must not pass unused, and a tactic costs nothing until its moment comes.
+    for (const Moment rare : rare_moments) {
+        const bool wanted = ground.envelope.guided && dice.one_in(2);
+        add_tactics(style, wanted ? 1 : 0, ground, dice, failure, rare);
+    }
+}
+
+/// Firmware that trusts an old value errs only once the lift has moved on, and only if no other
+/// message tells it better. Short losses of one message seldom show that.
+bool add_outages(Style& style, const Ground& ground, Dice& dice) {
+    const std::size_t before = style.tactics.size();
+    const auto burst = [](const Allowance& each) {
+        return each.is_failure && each.kind == Kind::drop;
+    };
+    add_tactics(style, dice.between(2, 4), ground, dice, burst);
+    for (const Moment rare : {Moment::off_level, Moment::overload})
+        add_tactics(style, dice.between(0, 1), ground, dice, burst, rare);
+    for (Tactic& tactic : std::span{style.tactics}.subspan(before)) tactic.outage = true;
+    return style.tactics.size() > before;
+}
+
 void draw_tactics(Style& style, bool with_failures, const Ground& ground, Dice& dice) {
     const bool people = ground.envelope.per_minute > 0;
     const bool aimed_people = people && ground.envelope.guided;
@@ -130,12 +155,10 @@ void draw_tactics(Style& style, bool with_failures, const Ground& ground, Dice& 
                 [](const Allowance& each) { return each.kind > Kind::press && !each.is_fault(); });
     add_tactics(style, dice.one_in(4) ? 1 : 0, ground, dice,
                 [](const Allowance& each) { return each.is_fault() && !each.is_failure; });
-    add_tactics(style, with_failures ? dice.between(1 + 2 * more, 5) : 0, ground, dice,
-                std::mem_fn(&Allowance::is_failure));
-    // A rare moment must not pass unused, and a tactic costs nothing until its moment comes.
-    for (const Moment rare : rare_moments) {
-        const bool wanted = with_failures && ground.envelope.guided && dice.one_in(2);
-        add_tactics(style, wanted ? 1 : 0, ground, dice, std::mem_fn(&Allowance::is_failure), rare);
+    if (with_failures) {
+        const bool outages =
+            ground.envelope.guided && dice.one_in(4) && add_outages(style, ground, dice);
+        if (!outages) add_failures(style, ground, dice);
     }
     if (dice.one_in(6)) style.calm = ground.spec.building.service.fault_grace + dice.up_to(20s);
     // Few people, who are soon delivered when it is over.
@@ -150,18 +173,20 @@ void draw_tactics(Style& style, bool with_failures, const Ground& ground, Dice& 
     style.tactics.back().one_in = looks_between_unaimed;
 }
 
-/// The faults that last the whole run.
+/// The faults that last the whole run. Margins run out where all are at their limits together.
 void add_background(Trial& trial, const Ground& ground, Dice& dice) {
     const std::vector<Allowance>& allowances = ground.envelope.allowances;
+    const bool worst_case = ground.envelope.guided && dice.one_in(5);
     for (std::size_t i = 0; i < allowances.size(); ++i) {
         const Allowance& allowance = allowances[i];
-        if (allowance.longest != never || !dice.one_in(allowance.kind == Kind::drop ? 2 : 4))
-            continue;
+        if (allowance.longest != never || !allowance.is_fault()) continue;
+        if (!worst_case && !dice.one_in(allowance.kind == Kind::drop ? 2 : 4)) continue;
         for (int times = allowance.kind == Kind::clock_drift ? 2 : 1; times > 0; --times) {
             Deed deed{.allowance = static_cast<std::uint16_t>(i)};
             draw_target(deed, allowance, dice);
             draw_size(deed, allowance, ground.spec.building, dice);
             if (!allowance.groups.empty() && dice.one_in(2)) deed.groups = all_groups(allowance);
+            if (worst_case) deed.amount = deed.amount < 0 ? -allowance.most : allowance.most;
             deed.length = never;
             trial.deeds.push_back(deed);
         }

@@ -17,6 +17,7 @@ struct Tactic {
     Deed pattern;
     bool keeps_target = false;
     bool keeps_size = false;  ///< the amount and the length
+    bool outage = false;      ///< many messages are all lost, for long
     int one_in = 1;           ///< of such moments; without an aim, of the looks at the lift
     Duration spread{0};       ///< it comes up to this long after the pattern's offset
 };
