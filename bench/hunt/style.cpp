@@ -179,7 +179,7 @@ void add_background(Trial& trial, const Ground& ground, Dice& dice) {
     const bool worst_case = ground.envelope.guided && dice.one_in(5);
     for (std::size_t i = 0; i < allowances.size(); ++i) {
         const Allowance& allowance = allowances[i];
-        if (allowance.longest != never || !allowance.is_fault()) continue;
+        if (allowance.longest != never) continue;
         if (!worst_case && !dice.one_in(allowance.kind == Kind::drop ? 2 : 4)) continue;
         for (int times = allowance.kind == Kind::clock_drift ? 2 : 1; times > 0; --times) {
             Deed deed{.allowance = static_cast<std::uint16_t>(i)};
