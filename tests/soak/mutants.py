@@ -85,8 +85,7 @@ def measure(columns: list[str], seconds: float, mutant: Mutant) -> Row:
             row.random = search(mutant, bench, "random", min(seconds, AT_ONCE_S),
                                 "--envelope", "random", "--no-shrink")
         if "hunt" in columns:
-            row.hunt = search(mutant, bench, "hunt",
-                              min(seconds, SOON_S) if mutant.harmless else seconds)
+            row.hunt = search(mutant, bench, "hunt", seconds)
         if mutant.harmless and (row.random or row.hunt):  # the suite plays other peers
             row.problem = "it is called harmless, yet it fails"
     except BadMutant as problem:
