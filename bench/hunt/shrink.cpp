@@ -248,6 +248,9 @@ private:
             if (round) break;
         }
         if (was.length == never) return;
+        if (allowance.kind == Allowance::Kind::reset &&
+            change([](Deed& deed) { deed.length = 0s; }))
+            return;
         const bool press = allowance.kind == Allowance::Kind::press;
         const Duration least = press ? ground_.spec.building.people.press.least : 1ms;
         for (const Duration length :

@@ -30,8 +30,9 @@ def start(program, tmp_path):
     started = []
 
     def call(*arguments):
-        started.append(subprocess.Popen([program, "run", *map(str, arguments), "--json"], text=True,
-                                        cwd=tmp_path, stdout=subprocess.PIPE))
+        # The command would go on ignoring SIGHUP if the tests ran under nohup.
+        command = ["env", "--default-signal=HUP", program, "run", *map(str, arguments), "--json"]
+        started.append(subprocess.Popen(command, text=True, cwd=tmp_path, stdout=subprocess.PIPE))
         return started[-1]
     yield call
     for process in started:
