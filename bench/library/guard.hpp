@@ -33,13 +33,13 @@ public:
     Guard();
 
     /// False if `call` was abandoned, in which case no destructor within it has run.
-    template <typename Call>
-    bool run(const Call& call) const {
+    template <typename Call, typename... Arguments>
+    bool run(Call call, Arguments... arguments) const {
         if (sigsetjmp(state_.way_back, 0) != 0) return false;
         state_.calls.store(state_.calls.load(std::memory_order_relaxed) + 1,
                            std::memory_order_relaxed);
         state_.place.store(Place::library, std::memory_order_relaxed);
-        [&]() noexcept { call(); }();
+        [&]() noexcept { call(arguments...); }();
         state_.place.store(Place::bench, std::memory_order_relaxed);
         return true;
     }

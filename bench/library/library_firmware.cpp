@@ -118,19 +118,23 @@ private:
         return reinterpret_cast<Function*>(dlsym(handle_, name));
     }
 
-    template <typename Call>
-    void enter(const char* name, const Call& call) {
+    template <typename... Call>
+    void enter(const char* name, Call... call) {
         if (failed_) return;
-        if (!guard_.run(call)) fail(name);
-        if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+        if (!guard_.run(call...)) fail(name);
+        if (thrown_) rethrow();
+    }
+
+    [[noreturn, gnu::cold, gnu::noinline]] void rethrow() {
+        std::rethrow_exception(std::exchange(thrown_, nullptr));
     }
 
     void give(const char* name, TakeFrame* take, const Frame& frame, Time now) {
         const LiftbenchFrame given = to_abi(frame);
-        enter(name, [&] { take(&given, now.count()); });
+        enter(name, take, &given, now.count());
     }
 
-    void fail(const char* call) {
+    [[gnu::cold, gnu::noinline]] void fail(const char* call) {
         failed_ = true;
         const Mishap mishap = Guard::mishap();
         std::string how = what_happened(mishap, call);
