@@ -35,5 +35,6 @@ if(LIFTBENCH_HOST)
         host/text.cpp
         host/text_decoder.cpp)
     target_link_libraries(liftbench_can_db_host PUBLIC fmt::fmt PRIVATE ICU::uc ZLIB::ZLIB)
+    liftbench_compile_by_folder(liftbench_can_db_host)
     liftbench_embeddable(liftbench_can_db_host)
 endif()

@@ -22,6 +22,7 @@ liftbench_layer(plant/sim SHIPPED SOURCES
     sim/speed_change.cpp
     sim/station.cpp
     sim/work_time.cpp)
+liftbench_compile_by_folder(liftbench_plant_sim)
 target_link_libraries(liftbench_plant_sim PUBLIC Threads::Threads PRIVATE Boost::headers)
 
 liftbench_layer(plant FOLDERS lift people SOURCES
@@ -37,6 +38,7 @@ liftbench_layer(plant FOLDERS lift people SOURCES
     lift/panel.cpp
     lift/safety_chain.cpp
     lift/sensors.cpp
+    lift/trip_time.cpp
     people/crowd.cpp
     people/doorway.cpp
     people/pass_file.cpp
@@ -44,5 +46,6 @@ liftbench_layer(plant FOLDERS lift people SOURCES
     people/passenger.cpp
     people/scorecard.cpp
     people/traffic.cpp)
+liftbench_compile_by_folder(liftbench_plant)
 
 liftbench_data(buildings buildings/classic.yaml buildings/course.yaml buildings/office.yaml)

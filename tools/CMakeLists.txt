@@ -1,23 +1,8 @@
-add_executable(liftbench
-    cli/arguments.cpp
-    cli/board_commands.cpp
-    cli/can_commands.cpp
-    cli/commands.cpp
-    cli/completion.cpp
-    cli/console.cpp
-    cli/hunt_command.cpp
-    cli/init_command.cpp
-    cli/live_table.cpp
-    cli/live_view.cpp
-    cli/main.cpp
-    cli/manual_page.cpp
-    cli/project_template.cpp
-    cli/replay_command.cpp
-    cli/report_command.cpp
-    cli/run_command.cpp
-    cli/selection.cpp
-    cli/serve_command.cpp
-    cli/show_command.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(liftbench ${sources})
+liftbench_compile_by_folder(liftbench)
+# CLI11 alone takes as long as all the rest of the folder.
+set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(liftbench PRIVATE LIFTBENCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(liftbench PRIVATE liftbench_bench Boost::headers CLI11::CLI11 spdlog::spdlog)
 add_dependencies(liftbench liftbench-node liftbench_linux liftbench_reference)

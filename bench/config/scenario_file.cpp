@@ -66,6 +66,7 @@ public:
         std::ranges::stable_sort(scenario_.actions, {}, &TimedStep::time);
         const Endable endable{scenario_};
         for (const Step* each : scenario_.all_steps()) endable.check(*each);
+        scenario_.require_within(spec_.duration);
         if (purpose == Purpose::alone) require_a_check();
         read_about();
         spec_.scenario = std::make_shared<const Scenario>(std::move(scenario_));

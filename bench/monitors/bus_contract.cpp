@@ -172,10 +172,10 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     findings_.report_service(
         contract_monitor,
         fmt::format("{} from {} was not on the bus for {}; its period is {}, and the "
-                    "longest gap allowed {}",
+                    "longest gap allowed {}{}",
                     name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)),
-                    format_duration(gap), format_duration(message.period),
-                    format_duration(allowed)),
+                    format_duration(gap), format_duration(message.period), format_duration(allowed),
+                    message.node ? rig_.activity_of(*message.node) : ""),
         judged);
 }
 

@@ -37,9 +37,15 @@ void NodeHealthRule::check() {
 }
 
 void NodeHealthRule::motor_rested(const MessageInfo& wire, Duration after) {
-    report(wire.node.value_or(0),
-           fmt::format("did not refresh {} for {}, so that motor was put to rest", name_of(wire.id),
-                       format_duration(after)));
+    const NodeIndex node = wire.node.value_or(0);
+    report(node, fmt::format("did not refresh {} for {}, so that motor was put to rest{}",
+                             name_of(wire.id), format_duration(after), rig_.activity_of(node)));
+}
+
+void NodeHealthRule::wire_silent(const MessageInfo& wire, Duration after) {
+    const NodeIndex node = wire.node.value_or(0);
+    report(node, fmt::format("did not refresh {} for {}{}", name_of(wire.id),
+                             format_duration(after), rig_.activity_of(node)));
 }
 
 void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {

@@ -21,6 +21,9 @@ public:
     /// A motor was put to rest because its wire was not refreshed for `after`.
     void motor_rested(const MessageInfo& wire, Duration after);
 
+    /// A lamp's wire was not refreshed for `after`.
+    void wire_silent(const MessageInfo& wire, Duration after);
+
 private:
     struct Seen {
         unsigned starts = 0;

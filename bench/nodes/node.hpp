@@ -41,6 +41,10 @@ public:
     virtual void add_lateness(Duration /*more*/) {}
 
     virtual Health health() const = 0;
+
+    /// What its firmware is doing, if the bench can see that: "it spins in send at 0x08002A10".
+    /// Monitors add this to a report that the node has fallen silent.
+    virtual std::optional<std::string> activity() { return std::nullopt; }
 };
 
 }  // namespace liftbench::bench

@@ -39,6 +39,15 @@ struct Failure {
     std::vector<std::string> frames;  ///< the last that bear on it
 };
 
+/// What one of a run's faults came to do.
+struct FaultOutcome {
+    Location where;
+    std::string text;
+    std::uint64_t hits = 0;  ///< frames, nodes or parts; docs/faults.md says which
+    /// For a drop or bus errors: the frames of its targets that ended while it held.
+    std::optional<std::uint64_t> frames;
+};
+
 struct Result {
     std::string name;
     std::string building;
@@ -52,6 +61,7 @@ struct Result {
     plant::ServiceScore passengers;
     std::vector<std::string> stranded;
     BusTotals bus;
+    std::vector<FaultOutcome> faults;
     std::vector<Violation> violations;
     std::uint64_t violations_omitted = 0;
     std::optional<Failure> failure;
@@ -62,6 +72,11 @@ struct Result {
 
     std::string recording;  ///< its path, if there is one
     std::string rerun;      ///< the command that runs it again
+
+    double dropped_share() const {
+        return bus.frames == 0 ? 0
+                               : static_cast<double>(bus.dropped) / static_cast<double>(bus.frames);
+    }
 
     double bus_load() const {
         return duration == Duration{0}

@@ -29,6 +29,16 @@ void fill(schema::Result::Bus& out, const Result& result) {
     out.set_overflowed(static_cast<double>(result.bus.overflowed));
     out.set_errors(static_cast<double>(result.bus.errors));
     out.set_bus_offs(static_cast<double>(result.bus.bus_offs));
+    out.set_dropped_share(result.dropped_share());
+}
+
+void fill(schema::Result::Fault& out, const FaultOutcome& fault) {
+    out.set_text(fault.text);
+    out.set_file(printable(fault.where.file));
+    out.set_line(static_cast<std::uint32_t>(fault.where.line));
+    out.set_hits(static_cast<double>(fault.hits));
+    if (fault.frames)
+        out.set_share(*fault.frames == 0 ? 0 : out.hits() / static_cast<double>(*fault.frames));
 }
 
 void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
@@ -91,6 +101,7 @@ std::string to_json(const Result& result) {
     if (result.buffer) fill(*out.mutable_buffer(), *result.buffer);
     if (result.motor) fill(*out.mutable_motor(), *result.motor);
     if (result.failure) fill(*out.mutable_failure(), *result.failure);
+    for (const FaultOutcome& fault : result.faults) fill(*out.add_faults(), fault);
     for (const Violation& violation : result.violations) {
         auto& entry = *out.add_violations();
         entry.set_monitor(violation.monitor);

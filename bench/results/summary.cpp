@@ -11,6 +11,7 @@ namespace liftbench::bench {
 namespace {
 
 constexpr std::size_t most_violations_shown = 12;
+constexpr std::size_t most_faults_shown = 6;
 
 std::string_view name_of(Verdict verdict) {
     if (verdict == Verdict::pass) return "PASS";
@@ -34,6 +35,13 @@ std::string describe_heat(const plant::MotorRecord& motor) {
     if (recovered != never) text += fmt::format(" to {:.1f} s", to_seconds(recovered));
     const std::uint64_t count = motor.holds.size() + motor.holds_omitted;
     return count == 1 ? text : fmt::format("{}, the first of {} times", text, count);
+}
+
+std::string describe_hits(const FaultOutcome& fault) {
+    if (fault.hits == 0) return fault.text + ": hit nothing";
+    if (fault.frames)
+        return fmt::format("{}: hit {} of {} frames", fault.text, fault.hits, *fault.frames);
+    return fmt::format("{}: {} {}", fault.text, fault.hits, fault.hits == 1 ? "hit" : "hits");
 }
 
 }  // namespace
@@ -76,10 +84,19 @@ std::string summarise(const Result& result) {
         row("satisfaction", fmt::format("mean {:.1f}, lowest {:.1f}", people.mean_satisfaction,
                                         people.min_satisfaction));
     }
-    row("bus", fmt::format("{} frames, {} dropped, {:.1f}% load at {:g} kbit/s", result.bus.frames,
-                           result.bus.dropped, 100 * result.bus_load(), result.bitrate / 1000.0));
+    const std::string share =
+        result.bus.dropped == 0 ? "" : fmt::format(" ({:.1f}%)", 100 * result.dropped_share());
+    row("bus",
+        fmt::format("{} frames, {} dropped{}, {:.1f}% load at {:g} kbit/s", result.bus.frames,
+                    result.bus.dropped, share, 100 * result.bus_load(), result.bitrate / 1000.0));
     if (result.bus.errors > 0)
         row("", fmt::format("{} error frames, {} bus-off", result.bus.errors, result.bus.bus_offs));
+    for (std::size_t i = 0; i < std::min(result.faults.size(), most_faults_shown); ++i)
+        row(i == 0 ? "faults" : "", describe_hits(result.faults[i]));
+    if (result.faults.size() > most_faults_shown) {
+        row("", fmt::format("and {} more; --json lists them all",
+                            result.faults.size() - most_faults_shown));
+    }
     if (result.motor) row("motor", describe_heat(*result.motor));
     if (result.buffer) row("buffer", describe_strike(*result.buffer));
     if (const auto& figures = result.real_time) {

@@ -43,6 +43,11 @@ Node& Rig::node(std::string_view name) {
     throw UserError{fmt::format("there is no node {}; {}", quote(name), suggest(name, names))};
 }
 
+std::string Rig::activity_of(NodeIndex index) {
+    const std::optional<std::string> activity = node(index).activity();
+    return activity ? "; " + *activity : "";
+}
+
 EndpointIndex Rig::connect(Endpoint& endpoint, const std::string& name) {
     const auto found = std::ranges::find(endpoints_, &endpoint);
     if (found != endpoints_.end()) return static_cast<EndpointIndex>(found - endpoints_.begin());

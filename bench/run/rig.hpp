@@ -39,6 +39,9 @@ public:
     /// Throws UserError if there is none of that name.
     Node& node(std::string_view name);
 
+    /// "; it spins in send at 0x08002A10" to end a message with, or nothing if that is not known.
+    std::string activity_of(NodeIndex index);
+
     /// Puts an endpoint on the bus, unless it is there. `name` is for messages: `port vcan0`.
     EndpointIndex connect(Endpoint& endpoint, const std::string& name);
     void mount(NodeIndex index, Node& node);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/run/blank_result.hpp>
 #include <liftbench/bench/run/emulation.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/bench/run/run.hpp>
@@ -16,15 +17,6 @@ namespace {
 
 constexpr Duration tick_period = 100ms;
 constexpr Duration roll_call_period = 20ms;
-
-Result blank_result(const RunSpec& spec) {
-    return {.name = spec.name,
-            .building = spec.building.name,
-            .bench = spec.bench.name,
-            .seed = spec.seed,
-            .bitrate = spec.bitrate,
-            .passengers = {.total = spec.trips.size()}};
-}
 
 class Run final : private BusWatcher, private WireWatcher {
 public:
@@ -85,6 +77,11 @@ private:
                                  [this] {
                                      if (scene_) scene_->health().check();
                                  },
+                             .wire_silent =
+                                 [this](const MessageInfo& wire, Duration after) {
+                                     if (scene_) scene_->health().wire_silent(wire, after);
+                                 },
+                             .invalidate = [this](const std::string& why) { invalidate(why); },
                              .output =
                                  [this](std::string_view node, std::string_view line) {
                                      tell(&Observer::node_output, clock(), node, line);
@@ -165,6 +162,11 @@ private:
         tell(&Observer::warning, text);
     }
 
+    void invalidate(const std::string& why) {
+        if (!invalid_) invalid_ = why;
+        rig_.simulator().stop();
+    }
+
     bool interrupted() {
         interrupted_ = interrupted_ || std::ranges::any_of(observers_, &Observer::interrupted);
         return interrupted_;
@@ -201,6 +203,7 @@ private:
             if (!rig_.library_failed())
                 result.reason = real_time_->punctuality().fault().value_or("");
         }
+        result.reason = invalid_.value_or(result.reason);
         if (interrupted_) result.reason = "the run was interrupted";
         if (director_) result.reason = director_->abandoned().value_or(result.reason);
         result.warnings = warnings_;
@@ -214,6 +217,7 @@ private:
     bool frames_wanted_ = std::ranges::any_of(observers_, &Observer::wants_frames);
     std::vector<std::string> warnings_;
     std::optional<std::string> early_trip_;  // of the safety chain, before the clock started
+    std::optional<std::string> invalid_;     // why the bench or the emulator fell short
     bool interrupted_ = false;
     bool car_held_ = false;
     Rig rig_;

@@ -5,6 +5,7 @@
 #include <liftbench/bench/config/bench_file.hpp>
 #include <liftbench/bench/run/spec.hpp>
 #include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
@@ -92,6 +93,37 @@ void Scenario::require_on(const std::string& monitor, const Location& where) con
     const auto found = monitors.find(monitor);
     if (found != monitors.end() && found->second == Strictness::off)
         throw InputError{where, monitor + " is off, so it cannot trip"};
+}
+
+void Scenario::require_within(Duration duration) const {
+    const auto refuse = [&](const Location& where, const std::string& what, Time time) {
+        throw InputError{where,
+                         fmt::format("{} cannot come before {}, and the run ends at its "
+                                     "duration of {}; give a longer duration",
+                                     what, format_duration(time), format_duration(duration))};
+    };
+    // A stimulus or a fault that begins as the run ends can have no effect.
+    const auto check = [&](const Step& step, Time earliest) {
+        if (const auto* fault = std::get_if<Fault>(&step.action)) earliest += fault->from;
+        if (step.acts() ? earliest >= duration : earliest > duration)
+            refuse(step.where, step.text, earliest);
+    };
+    for (const Fault& fault : faults) {
+        if (fault.from >= duration) refuse(fault.where, fault.text, fault.from);
+    }
+    for (const TimedStep& action : actions) check(action.step, action.time);
+    Time earliest{0};
+    for (const Step& each : steps) {
+        if (const auto* expect = std::get_if<step::Expect>(&each.action)) {
+            earliest += expect->holds;
+            if (earliest > duration) refuse(each.where, "the end of " + each.text, earliest);
+        }
+        if (const auto* wait = std::get_if<step::Wait>(&each.action)) {
+            earliest += wait->time;
+        } else {
+            check(each, earliest);
+        }
+    }
 }
 
 std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repeat,

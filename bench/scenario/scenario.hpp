@@ -146,6 +146,9 @@ struct Scenario {
 
     /// Throws InputError if the monitor is off, and so cannot be expected to trip.
     void require_on(const std::string& monitor, const Location& where) const;
+
+    /// Throws InputError if a step, an action or a fault cannot come within this `duration`.
+    void require_within(Duration duration) const;
 };
 
 /// The texts of a run's stimuli and faults, by which a step may end them.

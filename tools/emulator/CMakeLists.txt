@@ -15,6 +15,7 @@ add_library(liftbench_chip STATIC
     rom_loader.cpp
     system_control.cpp
     usart.cpp)
+liftbench_compile_by_folder(liftbench_chip)
 target_include_directories(liftbench_chip INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(liftbench_chip PUBLIC liftbench_bench PRIVATE PkgConfig::unicorn)
 

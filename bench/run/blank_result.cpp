@@ -1,0 +1,14 @@
+#include <liftbench/bench/run/blank_result.hpp>
+
+namespace liftbench::bench {
+
+Result blank_result(const RunSpec& spec) {
+    return {.name = spec.name,
+            .building = spec.building.name,
+            .bench = spec.bench.name,
+            .seed = spec.seed,
+            .bitrate = spec.bitrate,
+            .passengers = {.total = spec.trips.size()}};
+}
+
+}  // namespace liftbench::bench
