@@ -16,7 +16,9 @@ function(liftbench_tests folder)
         return()
     endif()
     add_executable(test_${folder} ${sources})
-    liftbench_compile_by_folder(test_${folder})
+    if(NOT folder MATCHES "^(can_db|plant)$")  # their files share private names
+        liftbench_compile_by_folder(test_${folder})
+    endif()
     target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
     if(NOT LIFTBENCH_SANITIZE)
         target_compile_options(test_${folder} PRIVATE -O0)  # compiling costs more than running

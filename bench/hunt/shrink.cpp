@@ -37,7 +37,7 @@ public:
           dice_{ground.spec.seed, "shrinking " + find.breach.name()},
           effort_left_{ground.spec.bench.has(Placement::emulated) ? most_emulated_effort
                                                                   : most_effort} {
-        reference_.bench.reset();
+        reference_.bench = "virtual";
     }
 
     std::optional<Shrunk> shrink() {

@@ -116,4 +116,6 @@ private:
     std::multimap<Time, std::function<void(Rig&)>> actions_;
 };
 
+struct Scripted : testing::Test, Script {};
+
 }  // namespace liftbench::bench

@@ -5,8 +5,6 @@ namespace {
 
 using enum DoorCommand;
 
-struct Scripted : testing::Test, Script {};
-
 struct HoistwayLimit : Scripted {
     HoistwayLimit() { call(0s, car_button(front(1))); }
 };

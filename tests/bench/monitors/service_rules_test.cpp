@@ -3,9 +3,8 @@
 namespace liftbench::bench {
 namespace {
 
-using enum Direction;
-
-struct Scripted : testing::Test, Script {};
+constexpr Direction up = Direction::up;
+constexpr Direction down = Direction::down;
 
 using StopWithoutCall = Scripted;
 

@@ -12,8 +12,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-struct Scripted : testing::Test, Script {};
-
 /// Someone in the car wants the back of floor 2. Their lamp is lit, so they only wait.
 struct AllDelivered : Scripted {
     AllDelivered() {
