@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -19,12 +17,6 @@ constexpr auto fault_keys =
     std::to_array<std::string_view>({"drop", "delay", "stick", "power_off", "reset", "bus_errors",
                                      "babble", "clock_drift", "late", "fail"});
 
-std::string checksum_of_file(const std::filesystem::path& path) {
-    std::ostringstream bytes;
-    bytes << std::ifstream{path, std::ios::binary}.rdbuf();
-    return checksum(bytes.view());
-}
-
 /// Shards may have the same nodes in different folders.
 void identify_nodes(const BenchSpec& bench, schema::Hunt::Identity& identity) {
     std::string nodes;
@@ -32,7 +24,7 @@ void identify_nodes(const BenchSpec& bench, schema::Hunt::Identity& identity) {
     for (const NodeSpec& node : bench.nodes) {
         nodes += fmt::format("{} {} {} {} {};", node.name, name_of(node.placement),
                              node.controllers.size(), node.fifo, node.wires);
-        firmware += checksum_of_file(node.library) + checksum_of_file(node.image);
+        firmware += checksum_of_files({node.library}) + checksum_of_files({node.image});
     }
     identity.set_bench(checksum(nodes));
     identity.set_firmware(checksum(firmware));
@@ -106,11 +98,13 @@ schema::Hunt blank_result(const Ground& ground, const Settings& settings) {
     result.set_bench(printable(spec.bench.name));
     result.set_envelope(printable(ground.envelope.name));
     result.set_run_options(settings.run_options);
+    for (const std::string& line : describe_firmware(firmware_of(spec.bench)))
+        result.add_firmware(line);
 
     schema::Hunt::Identity& identity = *result.mutable_identity();
     identity.set_version(LIFTBENCH_VERSION);
-    identity.set_building(checksum_of_file(
-        find_data_file(building_files, ground.options.building.value_or("course"))));
+    identity.set_building(checksum_of_files(
+        {find_data_file(building_files, ground.options.building.value_or("course"))}));
     identity.set_bitrate(std::to_string(spec.bitrate));
     identity.set_envelope(checksum(ground.envelope.content));
     identify_nodes(spec.bench, identity);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/hunt/summary.hpp>
+#include <liftbench/bench/results/result.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench::hunt {
@@ -40,6 +41,7 @@ std::string overview(const schema::Hunt& result) {
                            result.building(), result.bench(), result.envelope(), result.seed())) +
                        '\n';
     if (!result.reason().empty()) text += row("not whole", result.reason());
+    text += summary_rows("firmware", {result.firmware().begin(), result.firmware().end()});
     return text +
            row("searched", fmt::format("{}, {:.1f} simulated hours, in {:.1f} s of CPU time",
                                        counted(result.runs(), "run"), result.sim_seconds() / 3600,

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -12,6 +16,16 @@ namespace liftbench::bench {
 inline std::string checksum(std::string_view bytes) {
     return fmt::format("{:08x}",
                        crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+/// Of their bytes, one file after the other. One that cannot be read counts as empty.
+inline std::string checksum_of_files(const std::vector<std::filesystem::path>& files) {
+    std::ostringstream bytes;
+    for (const std::filesystem::path& file : files) {
+        bytes.clear();
+        bytes << std::ifstream{file, std::ios::binary}.rdbuf();
+    }
+    return checksum(bytes.view());
 }
 
 }  // namespace liftbench::bench

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/bench/results/firmware.hpp>
 #include <liftbench/can_db/host/error.hpp>
 #include <liftbench/plant/lift/buffer.hpp>
 #include <liftbench/plant/lift/motor_record.hpp>
@@ -54,6 +56,7 @@ struct Result {
     std::string bench;
     std::uint32_t seed = 0;
     std::uint32_t bitrate = 0;
+    std::vector<NodeFirmware> firmware;
 
     Verdict verdict = Verdict::invalid;
     std::string reason;  ///< why it is invalid or skipped
@@ -90,5 +93,11 @@ std::string to_json(const Result& result);
 
 /// A few lines for a person to read.
 std::string summarise(const Result& result);
+
+/// The summary without its figures: the verdict, its cause and the firmware.
+std::string summary_head(const Result& result);
+
+/// Lines as a summary indents them, with the label before the first.
+std::string summary_rows(std::string_view label, const std::vector<std::string>& lines);
 
 }  // namespace liftbench::bench

@@ -41,6 +41,13 @@ void fill(schema::Result::Fault& out, const FaultOutcome& fault) {
         out.set_share(*fault.frames == 0 ? 0 : out.hits() / static_cast<double>(*fault.frames));
 }
 
+void fill(schema::Result::Firmware& out, const NodeFirmware& firmware) {
+    out.set_node(printable(firmware.node));
+    out.set_kind(static_cast<schema::Result::Firmware::Kind>(firmware.kind));
+    out.set_file(printable(firmware.file));
+    out.set_checksum(firmware.checksum);
+}
+
 void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_worst_lateness_s(to_seconds(figures.worst_lateness));
     out.set_worst_node_stall_s(to_seconds(figures.worst_node_stall));
@@ -101,6 +108,7 @@ std::string to_json(const Result& result) {
     if (result.buffer) fill(*out.mutable_buffer(), *result.buffer);
     if (result.motor) fill(*out.mutable_motor(), *result.motor);
     if (result.failure) fill(*out.mutable_failure(), *result.failure);
+    for (const NodeFirmware& node : result.firmware) fill(*out.add_firmware(), node);
     for (const FaultOutcome& fault : result.faults) fill(*out.add_faults(), fault);
     for (const Violation& violation : result.violations) {
         auto& entry = *out.add_violations();

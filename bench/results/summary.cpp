@@ -46,30 +46,39 @@ std::string describe_hits(const FaultOutcome& fault) {
 
 }  // namespace
 
-std::string summarise(const Result& result) {
+std::string summary_rows(std::string_view label, const std::vector<std::string>& lines) {
+    std::string text;
+    for (const std::string& line : lines)
+        text += fmt::format("  {:<13}{}\n", std::exchange(label, ""), line);
+    return text;
+}
+
+std::string summary_head(const Result& result) {
     std::string text =
         fmt::format("{}  {}  (building {}, bench {}, seed {})\n", name_of(result.verdict),
                     printable(result.name), printable(result.building), result.bench, result.seed);
-    const auto row = [&](std::string_view label, const std::string& value) {
-        text += fmt::format("  {:<13}{}\n", label, value);
-    };
-    if (result.verdict == Verdict::skipped) {
-        row("reason", result.reason);
-        return text;
-    }
+    if (result.verdict == Verdict::skipped) return text + summary_rows("reason", {result.reason});
     if (const std::optional<Failure>& failure = result.failure) {
-        const auto rows = [&](std::string_view label, const std::vector<std::string>& lines) {
-            for (const std::string& line : lines) row(std::exchange(label, ""), line);
-        };
-        row(failure->step == 0 ? "always" : fmt::format("step {}", failure->step),
-            fmt::format("{}:{}, at {:.4f} s", printable(failure->where.file), failure->where.line,
-                        to_seconds(failure->time)));
-        row("expected", failure->expected);
-        rows("seen", failure->seen);
-        rows("last frames", failure->frames);
+        text += summary_rows(failure->step == 0 ? "always" : fmt::format("step {}", failure->step),
+                             {fmt::format("{}:{}, at {:.4f} s", printable(failure->where.file),
+                                          failure->where.line, to_seconds(failure->time))});
+        text += summary_rows("expected", {failure->expected});
+        text += summary_rows("seen", failure->seen);
+        text += summary_rows("last frames", failure->frames);
     }
-    if (!result.reason.empty())
-        row("reason", result.reason + "; this neither blames nor clears the firmware");
+    if (!result.reason.empty()) {
+        text += summary_rows("reason",
+                             {result.reason + "; this neither blames nor clears the firmware"});
+    }
+    return text + summary_rows("firmware", describe_firmware(result.firmware));
+}
+
+std::string summarise(const Result& result) {
+    std::string text = summary_head(result);
+    if (result.verdict == Verdict::skipped) return text;
+    const auto row = [&](std::string_view label, const std::string& value) {
+        text += summary_rows(label, {value});
+    };
 
     const plant::ServiceScore& people = result.passengers;
     if (people.total == 0) {

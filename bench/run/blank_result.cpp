@@ -8,6 +8,7 @@ Result blank_result(const RunSpec& spec) {
             .bench = spec.bench.name,
             .seed = spec.seed,
             .bitrate = spec.bitrate,
+            .firmware = firmware_of(spec.bench),
             .passengers = {.total = spec.trips.size()}};
 }
 

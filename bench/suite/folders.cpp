@@ -225,7 +225,7 @@ void kept::prune(const fs::path& newest, std::size_t most_files, std::uintmax_t 
     std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> files;
     for (const auto& entry : fs::directory_iterator{newest.parent_path(), gone}) {
         const std::uintmax_t size = entry.file_size(gone);
-        if (gone || entry.path().extension() != ".lbr") continue;
+        if (gone || entry.path().extension() != newest.extension()) continue;
         files.emplace_back(
             entry.path() == newest ? fs::file_time_type::max() : entry.last_write_time(gone), size,
             entry);

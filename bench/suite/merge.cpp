@@ -111,9 +111,18 @@ private:
 void mark_shard(const fs::path& folder, const Plan& plan) {
     // Machines may have the files in different places, and name them in another order.
     std::multiset<std::string> runs;
+    std::set<std::string> firmware;
     for (const RunSpec& spec : plan.specs()) {
-        runs.insert(fmt::format("{} {} {} {}", fs::path{spec.source}.filename().string(), spec.seed,
-                                spec.bitrate, spec.drop_percent));
+        std::string run =
+            fmt::format("{} {} {} {} {} {}", fs::path{spec.source}.filename().string(), spec.seed,
+                        spec.bitrate, spec.drop_percent, spec.building.name, spec.duration.count());
+        for (const NodeSpec& node : spec.bench.nodes)
+            run += fmt::format(" {} {}", node.name, name_of(node.placement));
+        runs.insert(run);
+        for (const NodeFirmware& node : checksummed_firmware_of(spec.bench)) {
+            if (node.kind == NodeFirmware::Kind::reference) continue;
+            firmware.insert(node.node + ' ' + (node.checksum.empty() ? node.file : node.checksum));
+        }
     }
     const Selection& selection = plan.selection();
     schema::SuiteShard mark;
@@ -121,16 +130,19 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
     mark.set_shard(text_of(selection.shard));
     mark.set_suite(checksum(fmt::format("{} {} {}", fmt::join(runs, "\n"),
                                         selection.rounds.value_or(0), selection.vary_seed)));
+    // The version stands for the reference firmware.
+    mark.set_firmware(checksum(fmt::format("{} {}", LIFTBENCH_VERSION, fmt::join(firmware, "\n"))));
     mark.set_planned(plan.size() ? static_cast<double>(plan.size().value_or(0)) : -1);
     replace_file(folder / shard_name, to_json(mark) + '\n');
 }
 
 Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, ShardRoll& roll,
                    const std::function<void(const Outcome&)>& report) {
-    const std::string suite = read_mark(folders.front()).suite();
+    const schema::SuiteShard first = read_mark(folders.front());
     for (const fs::path& folder : folders) {
         const schema::SuiteShard mark = read_mark(folder);
-        if (mark.suite() != suite) reject_pair(folders.front(), folder, "files or options");
+        if (mark.firmware() != first.firmware()) reject_pair(folders.front(), folder, "firmware");
+        if (mark.suite() != first.suite()) reject_pair(folders.front(), folder, "files or options");
         roll.add(folder, mark.shard());
     }
     Merger merger{out, roll, report};

@@ -9,6 +9,7 @@
 #include <liftbench/bench/report/report.hpp>
 #include <liftbench/bench/results/junit.hpp>
 #include <liftbench/bench/results/recorder.hpp>
+#include <liftbench/bench/run/blank_result.hpp>
 #include <liftbench/bench/run/run.hpp>
 #include <liftbench/bench/scenario/scenario.hpp>
 #include <liftbench/bench/suite/folders.hpp>
@@ -58,9 +59,8 @@ Outcome render(const Task& task, const Result& result, Duration took,
                     .reason = result.reason,
                     .summary = summarise(result),
                     .json = to_json(result)};
-    if (mishap != Outcome::Mishap::none) {  // only the title and the reason are known
-        outcome.summary.resize(outcome.summary.find('\n', outcome.summary.find('\n') + 1) + 1);
-    }
+    if (mishap != Outcome::Mishap::none)  // nothing was measured
+        outcome.summary = summary_head(result);
     if (!result.recording.empty())
         outcome.summary += fmt::format("  {:<13}{}\n", "recording", printable(result.recording));
     if (result.verdict == Verdict::fail || result.verdict == Verdict::invalid)
@@ -76,15 +76,10 @@ Outcome render(const Task& task, const Result& result, Duration took,
 }
 
 Result no_result(const Task& task, const std::string& reason) {
-    const RunSpec& spec = *task.job.spec;
-    Result result{.name = spec.name,
-                  .building = spec.building.name,
-                  .bench = spec.bench.name,
-                  .seed = task.job.seed,
-                  .bitrate = spec.bitrate,
-                  .reason = printable(reason),
-                  .passengers = {.total = spec.trips.size()},
-                  .rerun = task.rerun};
+    Result result = blank_result(*task.job.spec);
+    result.seed = task.job.seed;
+    result.reason = printable(reason);
+    result.rerun = task.rerun;
     std::error_code missing;
     if (fs::is_regular_file(task.recording, missing)) result.recording = task.recording;
     return result;
@@ -142,7 +137,9 @@ public:
 
 private:
     Result run_with(const std::vector<Observer*>& observers) {
+        std::vector<NodeFirmware> firmware = checksummed_firmware_of(spec_.bench);
         Result result = run(spec_, observers);
+        result.firmware = std::move(firmware);
         result.rerun = task_.rerun;
         if (recorder_) trouble_ = recorder_->finish(result);
         return result;

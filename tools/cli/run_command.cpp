@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <filesystem>
 #include <list>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -114,6 +116,19 @@ std::list<TraceFile> open_traces(const RunOptions& run, const bench::BenchSpec& 
     return traces;
 }
 
+/// A suite prints one line for a pass, so this says what all its runs have tested.
+std::string firmware_rows(const bench::Plan& plan) {
+    std::map<std::vector<std::string>, std::set<std::string>> benches;
+    for (const bench::RunSpec& spec : plan.specs())
+        benches[bench::describe_firmware(bench::firmware_of(spec.bench))].insert(spec.bench.name);
+    std::string text;
+    for (const auto& [lines, names] : benches) {
+        text += fmt::format("firmware of bench {}: {}\n", fmt::join(names, ", "),
+                            fmt::join(lines, "; "));
+    }
+    return text;
+}
+
 void print_outcome(const bench::Outcome& outcome, bool json, bool lone) {
     const bool passed = outcome.verdict == Verdict::pass;
     const std::string& summary = outcome.summary;
@@ -218,7 +233,7 @@ int run_command(const std::string& program, const bench::Options& options, const
     };
     const bench::Tally tally =
         live ? live->run(program, plan, settings) : bench::run_suite(plan, settings);
-    if (!lone && !run.json) print(count_line(tally, plan.size()));
+    if (!lone && !run.json) print(firmware_rows(plan) + count_line(tally, plan.size()));
 
     const Verdict verdict = tally.verdict(run.no_skips);
     if (verdict == Verdict::skipped) {
