@@ -32,6 +32,7 @@ if(LIFTBENCH_HOST)
         host/quantity.cpp
         host/response_time.cpp
         host/signal_text.cpp
+        host/suggestions.cpp
         host/text.cpp
         host/text_decoder.cpp)
     target_link_libraries(liftbench_can_db_host PUBLIC fmt::fmt PRIVATE ICU::uc ZLIB::ZLIB)

@@ -9,9 +9,10 @@
 namespace liftbench {
 
 /// Reads a number with a unit, such as `80 mm`, and returns it in `base_unit`: one of s, m, m/s,
-/// m/s2, m/s3, lb, kg, N/m, K, %, bit/s and /min, or empty for a plain number. The unit may be left
-/// out only of zero, percentages and bit rates. Takes any letter case, and a decimal comma that
-/// cannot be a thousands separator. Throws InputError.
+/// m/s2, m/s3, lb, kg, N/m, K, %, ppm, bit/s and /min, or empty for a plain number. The unit may be
+/// left out only of zero, percentages and bit rates. Takes any letter case, a decimal comma, and a
+/// time in several units, such as `1m30s`. Refuses a comma or a point that might separate
+/// thousands, as in `1.600kg`. Throws InputError.
 double parse_quantity(std::string_view text, std::string_view base_unit, const Location& where);
 
 /// Whether `word` is a unit of the same kind as `base_unit`, or of any kind.

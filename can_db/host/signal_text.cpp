@@ -19,7 +19,14 @@ double raw_per_unit(const Field& field) {
     return scale;
 }
 
-/// The words of a value. A unit stays with its number, and a decimal comma within it.
+/// Whether `word` is a number with a unit of time, such as `30s`.
+bool is_time(std::string_view word) {
+    const std::size_t last_digit = word.find_last_of("0123456789");
+    return last_digit != std::string_view::npos && is_unit(word.substr(last_digit + 1), "s");
+}
+
+/// The words of a value. A unit stays with its number, a decimal comma within it, and the parts of
+/// a time such as `1min 30s` together.
 std::vector<std::string> value_words(std::string_view text) {
     const auto digit_at = [&](std::size_t i) {
         return i < text.size() && std::isdigit(static_cast<unsigned char>(text[i])) != 0;
@@ -40,11 +47,27 @@ std::vector<std::string> value_words(std::string_view text) {
         if (word.empty()) continue;
         if (!joined.empty() && is_unit(word)) {
             joined.back() += word;
+        } else if (!joined.empty() && is_time(joined.back()) && is_time(word)) {
+            joined.back() += " " + word;
         } else {
             joined.push_back(word);
         }
     }
     return joined;
+}
+
+/// A number that names its unit, converted to `unit`.
+double parse_in_named_unit(std::string_view text, std::string_view unit, const Location& where) {
+    if (unit != "mm" && unit != "ms") return parse_quantity(text, unit, where);
+    // Rounding undoes the error of going through the base unit.
+    return std::round(parse_quantity(text, unit.substr(1), where) * 1e9) / 1e6;
+}
+
+/// The end of a message about a name that does not exist, such as `CarCall_-1_Front`.
+std::string why_unknown(std::string_view name, const std::vector<std::string>& names) {
+    const bool below_lowest = matches("*_-[0-9]*_*", name) || matches("*_0_*", name);
+    return (below_lowest ? "floors count from 1, which is the lowest; " : "") +
+           suggest(name, names);
 }
 
 }  // namespace
@@ -66,7 +89,7 @@ std::vector<const MessageInfo*> find_messages(std::span<const MessageInfo> among
     if (!found.empty()) return found;
     if (noun.empty()) noun = !among.empty() && is_wire(among.front().id) ? "wire" : "message";
     throw InputError{where, fmt::format("this building has no {} {}; {}", noun, quote(pattern),
-                                        suggest(pattern, names))};
+                                        why_unknown(pattern, names))};
 }
 
 std::vector<ControllerId> find_controllers(std::span<const ControllerId> among,
@@ -80,7 +103,7 @@ std::vector<ControllerId> find_controllers(std::span<const ControllerId> among,
     }
     if (!found.empty()) return found;
     throw InputError{where, fmt::format("no controller of this building matches {}; {}",
-                                        quote(pattern), suggest(pattern, names))};
+                                        quote(pattern), why_unknown(pattern, names))};
 }
 
 const Field& find_field(const MessageType& type, std::string_view name, const Location& where) {
@@ -99,11 +122,13 @@ double physical(const Field& field, std::int64_t raw) {
 
 double parse_in_unit(std::string_view text, std::string_view unit, const Location& where) {
     const std::string_view number = trim(text);
-    if (number.find_first_not_of("+-0123456789.,eE") == std::string_view::npos)
+    if (number.find_first_not_of("+-0123456789.,eE") == std::string_view::npos) {
+        // The unit decides whether a point might separate thousands.
+        if (is_unit(unit) && !number.empty())
+            return parse_in_named_unit(fmt::format("{}{}", number, unit), unit, where);
         return parse_quantity(number, "", where);
-    if (unit != "mm" && unit != "ms") return parse_quantity(number, unit, where);
-    // Rounding undoes the error of going through the base unit.
-    return std::round(parse_quantity(number, unit.substr(1), where) * 1e9) / 1e6;
+    }
+    return parse_in_named_unit(number, unit, where);
 }
 
 bool parse_flag(std::string_view text, const Location& where) {
@@ -129,6 +154,11 @@ std::int64_t parse_field(const Field& field, std::string_view text, int floors,
     const double raw = field.unit.empty() ? exact : std::round(exact);
     if (raw != std::round(raw) || raw < static_cast<double>(field.minimum()) ||
         raw > static_cast<double>(field.maximum(floors))) {
+        if (field.kind == Field::Kind::floor) {
+            throw InputError{where, fmt::format("there is no floor {}; floors count from 1, which "
+                                                "is the lowest, so give 1 to {}",
+                                                quote(text), floors)};
+        }
         throw InputError{where, fmt::format("{} is out of range; give {} to {}", quote(text),
                                             format_field(field, field.minimum()),
                                             format_field(field, field.maximum(floors)))};

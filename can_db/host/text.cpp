@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <unicode/uchar.h>
@@ -35,20 +34,6 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t max_bytes)
         }
     }
     return bytes;
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char c : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j <= b.size(); ++j) {
-            const std::size_t replace = diagonal + (c == b[j - 1] ? 0 : 1);
-            diagonal = row[j];
-            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 }  // namespace
@@ -137,39 +122,6 @@ std::string shell_line(std::span<const std::string> words) {
         line += '\'';
     }
     return line;
-}
-
-std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& choices,
-                                   bool however_far) {
-    constexpr std::size_t longest_word = 100;
-    const std::string wanted = lower(word.substr(0, longest_word));
-    const auto distance = [&](const std::string& choice) {
-        return edit_distance(wanted, lower(choice));
-    };
-    const auto best = std::ranges::min_element(choices, {}, distance);
-    const auto longer = std::ranges::find_if(
-        choices, [&](const std::string& choice) { return lower(choice).starts_with(wanted); });
-    if (longer != choices.end() && wanted.size() >= 4 && distance(*best) > 1 + wanted.size() / 4)
-        return *longer;
-    if (best == choices.end() || (distance(*best) > 1 + wanted.size() / 4 && !however_far))
-        return std::nullopt;
-    return *best;
-}
-
-std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
-    constexpr std::size_t longest_list = 16;
-    if (choices.empty()) return "there are none";
-    std::vector<std::string> spellings = choices;
-    if (word.ends_with('*')) {  // a pattern is nearest to another pattern
-        for (const std::string& choice : choices) {
-            for (std::size_t end = choice.find('_'); end != std::string::npos;
-                 end = choice.find('_', end + 1))
-                spellings.push_back(choice.substr(0, end + 1) + '*');
-        }
-    }
-    if (const auto best = nearest(word, spellings, choices.size() > longest_list))
-        return fmt::format("did you mean {}?", quote(*best));
-    return fmt::format("use one of: {}", fmt::join(choices, ", "));
 }
 
 }  // namespace liftbench
