@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cmath>
+#include <charconv>
 #include <optional>
 
 #include <fmt/format.h>
@@ -156,14 +156,19 @@ private:
     }
 
     Floor read_floor(const std::string& word, int lowest, const Location& where) const {
-        const bool numeric = word.find_first_not_of("0123456789.,") == std::string::npos;
-        const double number = numeric ? parse_quantity(word, "", where) : -1;
-        if (number < lowest || number > building_.layout.floors || number != std::floor(number)) {
+        // A spreadsheet may write a floor with decimals, all of them zero.
+        const std::size_t end = std::min(word.find_first_of(".,"), word.size());
+        const bool whole = word.find_first_not_of('0', end + 1) == std::string::npos;
+        int number = -1;
+        const char* const after = std::from_chars(word.data(), word.data() + end, number).ptr;
+        if (!whole || after != word.data() + end || number < lowest ||
+            number > building_.layout.floors) {
             throw InputError{
-                where, fmt::format("there is no floor {} in building {} (it has 1 to {})",
-                                   quote(word), quote(building_.name), building_.layout.floors)};
+                where, fmt::format("there is no floor {} in building {} (it has 1 to {}){}",
+                                   quote(word), quote(building_.name), building_.layout.floors,
+                                   number < 1 ? "; floors count from 1, which is the lowest" : "")};
         }
-        return Floor{static_cast<int>(number)};
+        return Floor{number};
     }
 
     static Hallway read_hallway(const std::string& word, const Location& where) {

@@ -13,42 +13,67 @@ namespace {
 using Words = std::vector<std::string>;
 using Stems = std::initializer_list<std::string_view>;
 
+constexpr std::string_view minus_sign = "\u2212";
+
 const Stems start_stems{"from", "start", "origin", "source"};
 const Stems end_stems{"to", "end", "dest", "target"};
 
 bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
 
 bool starts_like_number(std::string_view word) {
+    if (word.starts_with(minus_sign)) word.remove_prefix(minus_sign.size());
     const std::size_t first = word.find_first_not_of("+-.");
     return first != std::string_view::npos && is_digit(word[first]);
 }
 
 bool is_hallway(const std::string& word) { return lower(word) == "front" || lower(word) == "back"; }
 
+/// Whether `word` is a number with a unit of time, such as `30s`.
+bool is_time(std::string_view word) {
+    return starts_like_number(word) &&
+           is_unit(word.substr(word.find_last_of("0123456789") + 1), "s");
+}
+
+/// Makes one word of a time at the start of `words`, such as `+ 5 s` or `1 min 30 s`.
+void join_time(Words& words) {
+    const auto join = [&](std::size_t first, const char* between) {
+        words[first] += between + words[first + 1];
+        words.erase(words.begin() + static_cast<std::ptrdiff_t>(first) + 1);
+    };
+    const auto join_unit = [&](std::size_t number) {
+        if (number + 1 < words.size() && starts_like_number(words[number]) &&
+            is_unit(words[number + 1], "s"))
+            join(number, "");
+    };
+    if (words.size() > 1 && words[0] == "+") join(0, "");
+    join_unit(0);
+    while (words.size() > 1 && is_time(words[0])) {
+        join_unit(1);
+        if (!is_time(words[1])) break;
+        join(0, " ");
+    }
+}
+
 /// Spaces, commas and a spreadsheet's quotes separate words. A time has a unit, so a comma between
-/// digits of the first word is inside the number.
+/// digits is inside the number if it is in the first word, or if a unit of time follows.
 Words split_words(std::string_view line) {
+    constexpr std::string_view separators = " \t,;\"|";
     Words words(1);
     for (std::size_t i = 0; i < line.size(); ++i) {
         const char c = line[i];
-        const bool in_time = c == ',' && words.size() == 1 && !words[0].empty() &&
-                             is_digit(words[0].back()) && i + 1 < line.size() &&
-                             is_digit(line[i + 1]);
-        if (in_time || std::string_view{" \t,;\"|"}.find(c) == std::string_view::npos) {
+        const std::string_view rest = line.substr(i + 1);
+        const bool in_time =
+            c == ',' && !words.back().empty() && is_digit(words.back().back()) && !rest.empty() &&
+            is_digit(rest[0]) &&
+            (words.size() == 1 || is_time(rest.substr(0, rest.find_first_of(separators))));
+        if (in_time || separators.find(c) == std::string_view::npos) {
             words.back() += c;
         } else if (!words.back().empty()) {
             words.emplace_back();
         }
     }
     if (words.back().empty()) words.pop_back();
-    if (words.size() > 1 && words[0] == "+") {
-        words[1].insert(0, "+");
-        words.erase(words.begin());
-    }
-    if (words.size() > 1 && starts_like_number(words[0]) && is_unit(words[1], "s")) {
-        words[0] += words[1];
-        words.erase(words.begin() + 1);
-    }
+    join_time(words);
     // Unless that comma was a separator after all, and the unit is missing.
     if (words.size() > 1 && is_hallway(words[1]) && is_digit(words[0].back())) {
         const std::size_t comma = words[0].rfind(',');
@@ -80,8 +105,11 @@ Words split_cells(std::string_view line, char separator) {
 Words split_letters(std::string_view text) {
     Words words(1);
     bool after_small = false;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        // Without its mu, which takes two bytes, microseconds would read as seconds.
+        const bool mu = (text[i] & 0x80) != 0 && is_unit(text.substr(i, 3), "s");
+        if (mu) ++i;
+        const auto byte = static_cast<unsigned char>(mu ? 'u' : text[i]);
         const bool letter = std::isalpha(byte) != 0;
         if (!words.back().empty() && (!letter || (after_small && std::isupper(byte) != 0)))
             words.emplace_back();

@@ -98,11 +98,29 @@ TEST_F(PassFile, IncludesCountFromTheIncludingFile) {
                 HasSubstr("d.pass:1: \"../a.pass\" includes itself"));
 }
 
+TEST_F(PassFile, TakesTimesInSeveralUnitsAndEveryMu) {
+    for (const auto& [text, time] : std::map<std::string, Duration>{
+             {"1m30s 1 FRONT 3 FRONT", 90s},
+             {"1min 30s 1 FRONT 3 FRONT", 90s},
+             {"+ 1 h 1 min 30 s 1 FRONT 3 FRONT", 3690s},
+             {"1m 30,5s,1,FRONT,3,FRONT", 90500ms},
+             {"1h30min;1;FRONT;3;FRONT", 90min},
+             {"1.500s 1.000 FRONT 3 FRONT", 1500ms},
+             {"250 \u03BCs 1 FRONT 3 FRONT", 250us},
+             {"Time (\u00B5s),From floor,From hall,To floor,To hall\n250,1,FRONT,3,FRONT", 250us},
+             {"Time (\u03BCs),From floor,From hall,To floor,To hall\n250,1,FRONT,3,FRONT", 250us},
+         })
+        EXPECT_EQ(read(text).at(0).arrival, time) << text;
+}
+
 TEST_F(PassFile, NamesTheLineAndTheCause) {
     for (const auto& [line, cause] : std::map<std::string, std::string>{
              {"1s 2 FRONT 3 FRONT",
               "floor 2 has no FRONT landing in building \"course\" (it has BACK)"},
              {"1s 1 FRONT 0 FRONT", "there is no floor \"0\""},
+             {"1s -1 FRONT 3 FRONT",
+              "there is no floor \"-1\" in building \"course\" (it has 1 to 8); floors count from "
+              "1"},
              {"1s 1.5 FRONT 3 FRONT", "there is no floor \"1.5\""},
              {"1s 1 SIDE 3 FRONT", "\"SIDE\" is not a hallway"},
              {"1s 0 FRONT 3 FRONT", "start floor 0 means already in the car"},
