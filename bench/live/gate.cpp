@@ -13,15 +13,6 @@
 namespace liftbench::bench::live {
 namespace {
 
-/// Its time tells nothing of where they differ.
-bool same_secret(std::string_view given, std::string_view secret) {
-    if (given.size() != secret.size()) return false;
-    volatile int difference = 0;
-    for (std::size_t i = 0; i < secret.size(); ++i)
-        difference = difference | (given[i] ^ secret[i]);
-    return difference == 0;
-}
-
 /// Any other name could be a stranger's, pointed at this machine. The port is free, for tunnels.
 bool is_ours(std::string_view host, std::string_view local_address) {
     const std::size_t port = host.find_last_not_of("0123456789");
@@ -37,6 +28,14 @@ std::string new_token() {
     if (getentropy(bytes.data(), bytes.size()) != 0)
         throw std::system_error{errno, std::generic_category(), "getentropy"};
     return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+bool same_secret(std::string_view given, std::string_view secret) {
+    if (given.size() != secret.size()) return false;
+    volatile int difference = 0;
+    for (std::size_t i = 0; i < secret.size(); ++i)
+        difference = difference | (given[i] ^ secret[i]);
+    return difference == 0;
 }
 
 std::optional<std::string> why_refused(const Knock& knock, std::string_view token) {

@@ -21,6 +21,9 @@ inline constexpr int messages_a_second = 50;
 /// 128 bits from the kernel, in hex.
 std::string new_token();
 
+/// Compares in a time that tells nothing of where the two differ.
+bool same_secret(std::string_view given, std::string_view secret);
+
 /// An HTTP request, as far as it decides who is asking.
 struct Knock {
     std::string_view host;
