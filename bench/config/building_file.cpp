@@ -73,7 +73,8 @@ plant::PeopleSettings to_people(const schema::People& p) {
             .lamp_look = from_seconds(p.lamp_look()),
             .after_press = from_seconds(p.after_press()),
             .back_off = from_seconds(p.back_off()),
-            .overload_repeat = from_seconds(p.overload_repeat())};
+            .overload_repeat = from_seconds(p.overload_repeat()),
+            .random_order = p.random_order()};
 }
 
 plant::Building to_building(const schema::Building& file, const FieldLines& lines) {

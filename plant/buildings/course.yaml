@@ -67,6 +67,7 @@ people:
   after_press: 500ms          # until the next look at the lamp
   back_off: 10s               # after the doors shut without them
   overload_repeat: 10s        # how often an overload sends the last one in out
+  random_order: true          # of the line at each opening; false: in order of arrival
 
 safety:
   speed_tolerance: 2mm/s

@@ -10,3 +10,5 @@ drive:
   jerk: 1.5m/s3
 motor:
   heat: true
+people:
+  random_order: false

@@ -85,6 +85,7 @@ struct PeopleSettings {
     Duration after_press{};
     Duration back_off{};
     Duration overload_repeat{};
+    bool random_order = false;  ///< of the line at each opening; otherwise by arrival
 };
 
 struct SafetySettings {

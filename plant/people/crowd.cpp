@@ -10,6 +10,7 @@ Crowd::Crowd(Lift& lift, std::span<const Trip> trips, std::uint32_t seed)
       trips_{trips},
       origin_{lift.now()},
       random_{seed, "passengers"},
+      line_order_{seed, "line order"},
       scorecard_{lift.channels(), trips.size()},
       doorways_{Doorway{lift.simulator(), lift.door(Hallway::front)},
                 Doorway{lift.simulator(), lift.door(Hallway::back)}},
@@ -121,7 +122,19 @@ void Crowd::door_opened(Hallway hallway) {
     opened_at_[index_of(hallway)] = landing;
     for (Passenger* person : riders_) person->door_opened(hallway);
     if (!landing) return;
+    if (lift_.building().people.random_order) shuffle_line(*landing);
     for (Passenger* person : waiting_[landing->index()]) person->door_opened(hallway);
+}
+
+// std::shuffle would draw differently with each standard library.
+void Crowd::shuffle_line(Landing landing) {
+    std::vector<Passenger*> unplaced = waiting_[landing.index()];
+    while (!unplaced.empty()) {
+        const auto drawn = unplaced.begin() + line_order_.between(0, std::ssize(unplaced) - 1);
+        (*drawn)->go_to_end_of_line();
+        std::iter_swap(drawn, unplaced.end() - 1);
+        unplaced.pop_back();
+    }
 }
 
 void Crowd::door_shut(Hallway hallway) {

@@ -49,6 +49,7 @@ private:
     void admit(const Trip& trip);
     void publish(const Passenger& person, Whereabouts whereabouts, Landing landing);
     Traits draw_traits(const Trip& trip);
+    void shuffle_line(Landing landing);
     void sound_alarm();
     void tell_those_at_open_doors(void (Passenger::*event)());
 
@@ -56,6 +57,7 @@ private:
     std::span<const Trip> trips_;
     Time origin_;
     sim::RandomStream random_;
+    sim::RandomStream line_order_;
     Scorecard scorecard_;
 
     std::size_t arrivals_ = 0;  // of the trips

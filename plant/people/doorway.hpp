@@ -7,7 +7,7 @@
 namespace liftbench::plant {
 
 /// A station whose work is a crossing. One person at a time; leaving goes before boarding, and
-/// otherwise the first to come is the first served.
+/// otherwise the lowest ticket is served first.
 class Doorway final : private sim::StationProcess {
 public:
     Doorway(sim::Simulator& simulator, Door& door);

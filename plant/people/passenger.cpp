@@ -66,13 +66,21 @@ void Passenger::indicator_moved(Floor from, Floor to) {
     if (passed && lift_.car().moving()) satisfaction_ *= serious;
 }
 
+void Passenger::go_to_end_of_line() {
+    if (crossing()) return;
+    queue_at(std::nullopt);
+    ticket_ = crowd_.next_ticket();
+}
+
 void Passenger::send_out() {
     errand_ = Errand::overload;
+    forget_presses();
     wake();
 }
 
 void Passenger::stand_back() {
     if (crossing()) return;
+    forget_presses();
     standing_back_ = true;
     saw_opening_ = false;
     queue_at(std::nullopt);
@@ -205,6 +213,7 @@ std::optional<Duration> Passenger::work_time(const sim::Station& /*station*/) {
 void Passenger::back_out() {
     satisfaction_ *= moderate;
     backing_out_ = true;
+    forget_presses();
 }
 
 void Passenger::left_doorway() {

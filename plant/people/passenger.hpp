@@ -11,7 +11,7 @@ namespace liftbench::plant {
 
 class Crowd;
 
-/// A place in the order in which people came to a landing, or into the car.
+/// A place in the order in which people line up at a doorway. The lowest goes first.
 using Ticket = std::uint64_t;
 
 /// Drawn once for each person.
@@ -48,6 +48,7 @@ public:
     void door_shut(Hallway hallway);
     void car_left(Direction direction);
     void indicator_moved(Floor from, Floor to);
+    void go_to_end_of_line();
 
     /// The overload alarm, to the last one in, and to those who wait at an open door.
     void send_out();
@@ -72,6 +73,7 @@ private:
     void see_door_shut();
     void look_at_lamp();
     void release_button();
+    void forget_presses() { hall_presses_ = car_presses_ = 0; }
     Time next_look(Time rhythm_start, Duration period) const;
 
     void queue_at(std::optional<Hallway> hallway);

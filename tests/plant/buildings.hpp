@@ -49,7 +49,8 @@ inline plant::Building course() {
                                         .lamp_look = 200ms,
                                         .after_press = 500ms,
                                         .back_off = 10s,
-                                        .overload_repeat = 10s},
+                                        .overload_repeat = 10s,
+                                        .random_order = true},
                              .safety = {.speed_tolerance = 0.002,
                                         .overspeed_share = 1.15,
                                         .door_zone = 0.2,
@@ -78,6 +79,7 @@ inline plant::Building office() {
     building.drive.fast = 2.5;
     building.drive.jerk = 1.5;
     building.motor.heat = true;
+    building.people.random_order = false;
     return building;
 }
 

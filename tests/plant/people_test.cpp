@@ -33,6 +33,7 @@ Building uniform_people() {
     building.people.crossing = {1500ms, 1500ms};
     building.people.backing_out = {3s, 3s};
     building.people.missed_openings = {3, 3};
+    building.people.random_order = false;
     building.car.slip_probability = 0;
     return building;
 }
@@ -201,6 +202,34 @@ TEST(Boarding, GoesByArrivalAndNotByWhoLooksFirst) {
         while (s.crossings.size() < next && s.lift.now() < 20s) s.wait(100ms);
         EXPECT_TRUE(s.person(next).in_car());
     }
+}
+
+/// Who boards first of three who wait at floor 4, after this many openings for the other direction.
+std::size_t first_of_three(std::uint32_t seed, int missed_openings) {
+    Building building = uniform_people();
+    building.people.random_order = true;
+    Scene s{{trip(4, 5), trip(4, 6, 10ms), trip(4, 7, 20ms)}, 4, building, seed};
+    s.until(1s);
+    for (int i = 0; i < missed_openings; ++i) s.visit(down);
+    s.door(open);
+    s.wait(2500ms);
+    for (const auto& [number, person] : s.crowd.present()) {
+        if (person.in_car()) return number;
+    }
+    return 0;
+}
+
+TEST(Boarding, InRandomOrderFavoursNobodyAndIsDrawnAnewAtEachOpening) {
+    std::map<std::size_t, int> firsts;
+    int changed = 0;
+    for (std::uint32_t seed = 1; seed <= 150; ++seed) {
+        const std::size_t first = first_of_three(seed, 0);
+        ASSERT_EQ(first, first_of_three(seed, 0));
+        ++firsts[first];
+        changed += first == first_of_three(seed, 1) ? 0 : 1;
+    }
+    for (const std::size_t number : {1U, 2U, 3U}) EXPECT_NEAR(firsts[number], 50, 20);
+    EXPECT_NEAR(changed, 100, 20);
 }
 
 TEST(Boarding, FailsInANarrowGapAndBlocksTheDoorWhileBackingOut) {
@@ -389,6 +418,28 @@ TEST(Overload, SoundsAgainEveryTenSeconds) {
     s.until(30s);
     ASSERT_EQ(s.presses.size(), 1);
     EXPECT_NEAR(sim::seconds(s.presses[0]), 21, 1e-6);
+}
+
+TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAnOverload) {
+    Scene s{one_too_many()};
+    s.door_at(1s, open);
+    s.write(msg::lamp({at(1), up}), false);
+    s.door_at(8050ms, close);
+    s.lamps_work = false;
+    s.until(20100ms);
+    for (const std::size_t number : {10U, 11U}) EXPECT_EQ(s.person(number).satisfaction(), 1);
+    s.until(20600ms);
+    for (const std::size_t number : {10U, 11U}) EXPECT_EQ(s.person(number).satisfaction(), 0.9);
+}
+
+TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAFailedCrossing) {
+    Scene s{{trip(1, 3)}};
+    s.door_at(1s, open);
+    s.darken_lamps();
+    s.door_at(2s, close);
+    s.until(30s);
+    EXPECT_EQ(s.presses.size(), 2);
+    EXPECT_DOUBLE_EQ(s.person().satisfaction(), 0.8);
 }
 
 TEST(Satisfaction, HalvesWhenTheCarLeavesAgainstTheLantern) {

@@ -60,7 +60,7 @@ TEST(ShippedBuildings, CourseHasTheCoursesFigures) {
     EXPECT_THAT(b.people,
                 testing::FieldsAre(150, testing::FieldsAre(20, 45), testing::FieldsAre(250ms, 1s),
                                    testing::FieldsAre(1s, 2s), testing::FieldsAre(2s, 4s),
-                                   testing::FieldsAre(3, 5), 100ms, 200ms, 500ms, 10s, 10s));
+                                   testing::FieldsAre(3, 5), 100ms, 200ms, 500ms, 10s, 10s, true));
     EXPECT_THAT(b.safety, testing::FieldsAre(0.002, 1.15, 0.2, 200ms));
     EXPECT_THAT(b.service, testing::FieldsAre(300s, 10s, 1s, 1s, 500ms, 1s, 0.01, 0.02, 1s, 30s));
 }
@@ -75,6 +75,8 @@ TEST(ShippedBuildings, ClassicAndOfficeDifferFromItAsTheyShould) {
     EXPECT_THAT(office.drive, testing::FieldsAre(2.5, 0.25, 0.05, 1, 1.5, false, 3, 0.5));
     EXPECT_EQ(office.bitrate, 500000);
     EXPECT_TRUE(office.motor.heat);
+    EXPECT_FALSE(office.people.random_order);
+    EXPECT_TRUE(classic.people.random_order);
     EXPECT_FALSE(classic.motor.heat);
 }
 
