@@ -10,6 +10,7 @@ liftbench_layer(firmware BARE_METAL SHIPPED
     controllers/car_position_control.cpp
     controllers/dispatcher.cpp
     controllers/door_control.cpp
+    controllers/door_patience.cpp
     controllers/drive_control.cpp
     controllers/lantern_control.cpp
     controllers/motion.cpp

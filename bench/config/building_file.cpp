@@ -5,6 +5,7 @@
 #include <building.pb.h>
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/building_checks.hpp>
 #include <liftbench/bench/config/building_file.hpp>
 #include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/yaml_loader.hpp>
@@ -139,38 +140,6 @@ plant::Building to_building(const schema::Building& file, const FieldLines& line
                         .level_limit = service.level_limit(),
                         .level_deadline = from_seconds(service.level_deadline()),
                         .fault_grace = from_seconds(service.fault_grace())}};
-}
-
-/// Refuses settings that contradict each other, with which no firmware could pass.
-void check_consistency(const plant::Building& b, const FieldLines& lines) {
-    const auto require = [&](bool holds, const std::string& low, std::string_view relation,
-                             const std::string& high) {
-        if (holds) return;
-        throw InputError{lines.of(lines.has(low) ? low : high),
-                         fmt::format("{} must be {} {}; change one of them", low, relation, high)};
-    };
-    const auto ordered = [&](auto range, const std::string& name) {
-        require(range.least <= range.most, name + ".least", "at most", name + ".most");
-    };
-    require(b.drive.level < b.drive.slow, "drive.level", "below", "drive.slow");
-    require(b.drive.slow < b.drive.fast, "drive.slow", "below", "drive.fast");
-    require(b.drive.jerk == 0 || b.drive.jerk >= b.drive.acceleration / 10, "drive.jerk",
-            "0, or reach in 10 s", "drive.acceleration");
-    require(b.hoistway.level_tolerance < b.hoistway.floor_zone, "hoistway.level_tolerance", "below",
-            "hoistway.floor_zone");
-    require(b.hoistway.floor_zone <= b.hoistway.level_range, "hoistway.floor_zone", "at most",
-            "hoistway.level_range");
-    require(b.hoistway.floor_zone <= b.safety.door_zone, "hoistway.floor_zone", "at most",
-            "safety.door_zone");
-    require(b.safety.speed_tolerance < b.drive.fast * (b.safety.overspeed_share - 1),
-            "safety.speed_tolerance", "below the margin of", "safety.overspeed");
-    require(b.motor.recover_at < b.motor.hold_at, "motor.recover_at", "below", "motor.hold_at");
-    require(b.people.weight <= b.car.capacity, "people.weight", "at most", "car.capacity");
-    ordered(b.people.width, "people.width");
-    ordered(b.people.press, "people.press");
-    ordered(b.people.crossing, "people.crossing");
-    ordered(b.people.backing_out, "people.backing_out");
-    ordered(b.people.missed_openings, "people.missed_openings");
 }
 
 }  // namespace

@@ -14,12 +14,21 @@ ButtonControl::ButtonControl(Runtime& runtime, Button button)
 }
 
 void ButtonControl::step() {
-    pending_ = (pending_ || pressed_.value()) && !served();
+    update();
+    if (press_steps_ > 0) --press_steps_;
+}
+
+void ButtonControl::update() {
+    pending_ = (pending_ || pressed()) && !served();
     lamp_.set(pending_);
     call_.set(pending_);
 }
 
-void ButtonControl::on_message(const Frame& /*frame*/) { step(); }
+// A press counts for two steps, since a door that has just shut may not yet have been heard to.
+void ButtonControl::on_message(const Frame& /*frame*/) {
+    if (pressed_.value()) press_steps_ = 2;
+    update();
+}
 
 bool ButtonControl::served() const {
     if (!surely(at_landing_) || !door_.not_closed()) return false;

@@ -15,6 +15,8 @@ public:
 private:
     /// Steps at once on a press, however brief.
     void on_message(const Frame& frame) override;
+    void update();
+    bool pressed() const { return pressed_.value() || press_steps_ > 0; }
     bool served() const;
 
     Button button_;
@@ -25,6 +27,7 @@ private:
     Outbox<bool> lamp_;
     Outbox<bool> call_;
     bool pending_ = false;
+    std::uint8_t press_steps_ = 0;
 };
 
 }  // namespace liftbench::firmware

@@ -16,8 +16,6 @@ constexpr Duration switch_delay = 100ms;
 /// An overload that the other door has not relieved in this time opens this one too.
 constexpr Duration overload_patience = 12s;
 
-constexpr int reversals_before_nudging = 5;
-
 /// A reversal must be answered within 200 ms, even if the frames that report it are lost.
 constexpr Duration longest_reversal_silence = 160ms;
 
@@ -44,14 +42,25 @@ DoorControl::DoorControl(Runtime& runtime, Hallway hallway, Side side)
       motor_echo_{runtime.network().publish(msg::door_motor(hallway, side))} {}
 
 void DoorControl::step() {
-    if (scale_.weight().value() != weight_) weight_changed_at_ = runtime_.now();
+    if (scale_.weight().value() != weight_) {
+        const Time quiet_since = std::max(opened_at_, weight_changed_at_);
+        patience_.crossed(state_ == State::closed ? Duration{0} : runtime_.now() - quiet_since);
+        weight_changed_at_ = runtime_.now();
+    }
     weight_ = scale_.weight().value();
     const State next = next_state();
-    if (next != state_) entered_ = runtime_.now();
+    if (next != state_) leave_state(next);
     state_ = next;
     if (state_ == State::starting) return;  // the motor stays at rest until the leaf is known
     motor_.set(command());
     motor_echo_.set(command());
+}
+
+void DoorControl::leave_state(State next) {
+    entered_ = runtime_.now();
+    if (state_ == State::closed) patience_.opening(hoistway_.floor());
+    if (state_ == State::closing && reversal()) patience_.touched_someone();
+    if (state_ == State::nudging && next == State::closed) patience_.nudged_shut();
 }
 
 DoorControl::State DoorControl::next_state() {
@@ -76,7 +85,7 @@ DoorControl::State DoorControl::next_state() {
     case State::open:
         if (surely_not(own().opened)) return State::opening;
         if (!may_close() || !dwell_over()) break;
-        if (reversals_at_stop_ >= reversals_before_nudging) return State::nudging;
+        if (reversals_at_stop_ >= patience_.reversals()) return State::nudging;
         return reversal() ? reverse() : State::closing;
     case State::closing:
         if (reversal() && !door().closed()) return reverse();
@@ -169,6 +178,7 @@ bool DoorControl::dwell_over() const {
     if (desired_dwell_.value() != 0) {
         return open_for >= std::chrono::milliseconds{desired_dwell_.value()};
     }
+    if (runtime_.now() - std::max(opened_at_, weight_changed_at_) < patience_.dwell()) return false;
     return open_for >= shortest_dwell &&
            runtime_.now() - weight_changed_at_ >= longest_crossing - travel_time() * 11 / 20;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <liftbench/firmware/controllers/door_patience.hpp>
 #include <liftbench/firmware/controllers/sensors.hpp>
 
 namespace liftbench::firmware {
@@ -33,6 +34,7 @@ private:
         Mailbox<bool> reversal;
     };
 
+    void leave_state(State next);
     State next_state();
     State go_on_opening();
     State reverse();
@@ -65,6 +67,7 @@ private:
     Outbox<DoorCommand> motor_;
     Outbox<DoorCommand> motor_echo_;
 
+    DoorPatience patience_;
     Time entered_{0};
     Time opened_at_{0};
     Time weight_changed_at_{0};

@@ -6,14 +6,15 @@
 namespace liftbench::firmware {
 namespace {
 
-/// From a reading of the speed to the effect of the command based on it.
-constexpr Duration reaction_time = 30ms;
-
 /// After this long, DriveSpeed shows the effect of the last command.
 constexpr Duration settling_time = 100ms;
 
 /// A door controller acts on DesiredFloor, and says so, within this time.
 constexpr Duration door_reaction_time = 30ms;
+
+/// Where Level is too fast to stop from, the car creeps for this last stretch to a floor.
+constexpr std::int32_t creep_distance_mm = 8;
+constexpr std::int32_t least_creep_mm_s = 5;
 
 }  // namespace
 
@@ -31,7 +32,8 @@ DriveControl::DriveControl(Runtime& runtime)
       drive_echo_{runtime.network().publish(msg::drive())},
       speed_echo_{runtime.network().publish(msg::drive_speed())},
       speed_check_{ratings_},
-      odometer_{runtime.config()} {
+      odometer_{runtime.config()},
+      creep_mm_s_{creep_speed_mm_s(ratings_)} {
     const std::span motors = runtime.arena().create_array<Mailbox<DoorCommand>>(4);
     std::size_t count = 0;
     for (const Hallway hallway : front_and_back) {
@@ -55,15 +57,19 @@ void DriveControl::step() {
         slowed_for_goal_ = false;
     }
 
+    watch_overshoot();
     const State next = next_state();
     if (next != state_) entered_ = runtime_.now();
     state_ = next;
     if (state_ == State::fast) fast_until_ = runtime_.now() + settling_time;
+    easing_ = state_ == State::levelling && must_ease();
+    has_eased_ = easing_ || (has_eased_ && state_ == State::levelling);
 
     drive_.set(command());
     drive_echo_.set(command());
-    // Doors open on a speed of 0, so a doubtful one is not passed on.
-    const bool misleading = speed_check_.in_doubt() && speed_.value().speed_mm_s == 0;
+    // Doors open on a speed of 0, so one that is doubtful, or will not last, is not passed on.
+    const bool misleading =
+        (speed_check_.in_doubt() || has_eased_) && speed_.value().speed_mm_s == 0;
     if (speed_.fresh() && !misleading) speed_echo_.echo(speed_);
 }
 
@@ -99,7 +105,7 @@ DriveControl::State DriveControl::next_state() {
 DriveControl::State DriveControl::after_slow() const {
     if (!may_travel() || remaining_mm() < -ratings_.floor_zone_mm) return halt();
     if (must_land() && !too_fast_to_stop()) {
-        return ratings_.levelling ? State::levelling : State::halting;
+        return lands_at_level(ratings_) ? State::levelling : State::halting;
     }
     const bool at_slow = speed_.value().speed_mm_s >= ratings_.slow_mm_s;
     return at_slow && !slowed_for_goal_ && !must_slow() ? State::fast : State::slow;
@@ -117,7 +123,7 @@ DriveControl::State DriveControl::leave_or_relevel() {
         // A floor that has no landing gives no sign that the car is there.
         if (std::abs(distance) > ratings_.floor_zone_mm / 2) {
             heading_ = direction_of(distance);
-            return must_land() && ratings_.levelling ? State::levelling : State::slow;
+            return must_land() ? State::levelling : State::slow;
         }
     }
     if (hoistway_.floor() && may_level() && level_.correction() != Direction::stop) {
@@ -132,7 +138,9 @@ DriveCommand DriveControl::command() const {
     case State::fast: return {Speed::fast, heading_};
     case State::slow:
     case State::slowing_to_halt: return {Speed::slow, heading_};
-    case State::levelling: return {Speed::level, heading_};
+    case State::levelling:
+        if (!easing_) return {Speed::level, heading_};
+        break;
     case State::starting:
     case State::halting:
     case State::stopped: break;
@@ -146,6 +154,16 @@ void DriveControl::watch_doors() {
         doors_quiet_since_ = runtime_.now() + door_reaction_time;
     } else if (!doors_.all_closed()) {
         doors_quiet_since_ = runtime_.now();
+    }
+}
+
+// Firmware is not told how near to a floor counts as level, so it learns how slowly to creep.
+void DriveControl::watch_overshoot() {
+    if (state_ == State::halting && level_.correction() == opposite(heading_) && was_short_) {
+        creep_mm_s_ = std::max(creep_mm_s_ / 2, least_creep_mm_s);
+        was_short_ = false;
+    } else if (state_ != State::halting) {
+        was_short_ = state_ == State::levelling && level_.correction() == heading_;
     }
 }
 
@@ -180,13 +198,25 @@ bool DriveControl::too_fast_to_stop() const {
 
 bool DriveControl::must_slow() const {
     return remaining_mm() <=
-           slowing_distance_mm(ratings_, speed_.value().speed_mm_s, reaction_time);
+           slowing_distance_mm(ratings_, speed_.value().speed_mm_s, drive_reaction_time);
 }
 
 bool DriveControl::must_land() const {
     // A door may not have heard yet that the car has set off.
     if (speed_.value().speed_mm_s < ratings_.slow_mm_s && hoistway_.at(goal_)) return true;
     return remaining_mm() <= landing_distance_mm(ratings_);
+}
+
+bool DriveControl::must_ease() const {
+    const std::int32_t speed = speed_.value().speed_mm_s;
+    if (creep_mm_s_ >= ratings_.level_mm_s || speed < creep_mm_s_ || speed > ratings_.level_mm_s) {
+        return false;
+    }
+    const Layout& layout = runtime_.config().layout;
+    const std::int32_t position = odometer_.position_mm();
+    const Floor floor = hoistway_.floor().value_or(goal_);
+    return sign(heading_) * (layout.position_mm(floor) - position) <=
+           stopping_distance_mm(ratings_, speed) + creep_distance_mm;
 }
 
 std::int32_t DriveControl::remaining_mm() const {

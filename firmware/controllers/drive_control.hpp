@@ -34,6 +34,7 @@ private:
     DriveCommand command() const;
 
     void watch_doors();
+    void watch_overshoot();
     bool doors_secure() const;
     bool may_travel() const;
     bool may_start() const;
@@ -44,6 +45,9 @@ private:
     bool too_fast_to_stop() const;
     bool must_slow() const;
     bool must_land() const;
+
+    /// The car is held below Level speed by commanding STOP and LEVEL in turn.
+    bool must_ease() const;
     std::int32_t remaining_mm() const;
 
     Runtime& runtime_;
@@ -69,6 +73,12 @@ private:
     Direction heading_ = Direction::stop;
     Floor goal_;
     bool slowed_for_goal_ = false;
+
+    // Levelling.
+    std::int32_t creep_mm_s_;
+    bool easing_ = false;
+    bool has_eased_ = false;
+    bool was_short_ = false;  ///< of the floor, by the Level sensors
 };
 
 }  // namespace liftbench::firmware

@@ -9,7 +9,10 @@ namespace {
 
 /// The car runs this far at Slow, and this far at Level, to absorb the odometer's error.
 constexpr std::int32_t slow_margin_mm = 30;
-constexpr std::int32_t level_margin_mm = 18;
+constexpr std::int32_t level_margin_mm = 11;
+
+/// A creeping car stops within this distance of where a Level sensor changed.
+constexpr std::int32_t creep_overrun_mm = 4;
 
 /// The oldest that a position can be when it arrives, over and above its mailbox's age.
 constexpr Duration position_latency = 60ms;
@@ -19,16 +22,6 @@ constexpr std::int32_t least_tolerance_mm = 200;
 
 Duration time_to_change(std::int32_t amount, std::int32_t rate_per_s) {
     return Duration{std::int64_t{amount} * 1'000'000'000 / rate_per_s};
-}
-
-/// How long constant jerk takes to change a steady speed by this much, rounded up to milliseconds.
-Duration time_under_jerk(const Ratings& ratings, std::int32_t change_mm_s) {
-    const std::int64_t square = 2'000'000 * std::int64_t{change_mm_s} / ratings.jerk_mm_s3;
-    std::int64_t root = 0;
-    for (std::int64_t bit = 1 << 18; bit != 0; bit /= 2) {
-        if ((root + bit) * (root + bit) <= square) root += bit;
-    }
-    return std::chrono::milliseconds{root + 1};
 }
 
 std::int32_t braking_distance_mm(const Ratings& ratings, std::int32_t from, std::int32_t to) {
@@ -45,10 +38,39 @@ std::int32_t braking_distance_mm(const Ratings& ratings, std::int32_t from, std:
 
 }  // namespace
 
+Duration time_under_jerk(const Ratings& ratings, std::int32_t change_mm_s) {
+    if (ratings.jerk_mm_s3 == 0) return Duration{0};
+    const std::int64_t square = 2'000'000 * std::int64_t{change_mm_s} / ratings.jerk_mm_s3;
+    std::int64_t root = 0;
+    for (std::int64_t bit = 1 << 18; bit != 0; bit /= 2) {
+        if ((root + bit) * (root + bit) <= square) root += bit;
+    }
+    return std::chrono::milliseconds{root + 1};
+}
+
+bool lands_at_level(const Ratings& ratings) {
+    return ratings.levelling || (ratings.jerk_mm_s3 != 0 && !ratings.instant_stop) ||
+           2 * distance_mm(ratings.slow_mm_s, drive_reaction_time) > ratings.floor_zone_mm;
+}
+
+std::int32_t stopping_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s) {
+    const Duration braking =
+        ratings.instant_stop ? Duration{0} : time_to_change(speed_mm_s, ratings.acceleration_mm_s2);
+    return distance_mm(speed_mm_s, drive_reaction_time + braking / 2);
+}
+
+std::int32_t creep_speed_mm_s(const Ratings& ratings) {
+    std::int32_t speed = ratings.level_mm_s;
+    while (stopping_distance_mm(ratings, speed) >= creep_overrun_mm) --speed;
+    return speed;
+}
+
 std::int32_t landing_distance_mm(const Ratings& ratings) {
-    if (ratings.levelling) {
-        return braking_distance_mm(ratings, ratings.slow_mm_s, ratings.level_mm_s) +
-               level_margin_mm;
+    if (lands_at_level(ratings)) {
+        const std::int32_t overrun = stopping_distance_mm(ratings, ratings.level_mm_s);
+        return distance_mm(ratings.slow_mm_s, drive_reaction_time) +
+               braking_distance_mm(ratings, ratings.slow_mm_s, ratings.level_mm_s) +
+               std::max<std::int32_t>(overrun - creep_overrun_mm, 0) + level_margin_mm;
     }
     return ratings.instant_stop ? 0 : braking_distance_mm(ratings, ratings.slow_mm_s, 0);
 }

@@ -10,13 +10,30 @@
 
 namespace liftbench::firmware {
 
-/// How far from a floor the drive must leave Slow, for Level or, without levelling, for Stop.
+/// From the drive's reading of the speed to the effect of the command based on it.
+inline constexpr Duration drive_reaction_time = 30ms;
+
+/// Whether the car ends a trip at Level. Without levelling it may stop straight from Slow, if that
+/// is sure to leave it in the floor zone.
+bool lands_at_level(const Ratings& ratings);
+
+/// How far the car goes on from a reading of at most Level speed, if STOP is then commanded.
+std::int32_t stopping_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s);
+
+/// The highest speed, up to Level, from which the car stops within a few millimetres.
+std::int32_t creep_speed_mm_s(const Ratings& ratings);
+
+/// How far from a floor the drive must leave Slow, for Level or for Stop.
 std::int32_t landing_distance_mm(const Ratings& ratings);
 
 /// How far from a floor the car must be, at this speed, for a command of Slow that takes effect
 /// after `reaction` to still be in time. Assumes that the car accelerates until then.
 std::int32_t slowing_distance_mm(const Ratings& ratings, std::int32_t speed_mm_s,
                                  Duration reaction);
+
+/// How long the jerk limit takes to change a steady speed by this much, rounded up to milliseconds.
+/// 0 where there is no limit.
+Duration time_under_jerk(const Ratings& ratings, std::int32_t change_mm_s);
 
 /// The longest that the car can take to lose this much speed, even if it is still accelerating.
 Duration braking_time(const Ratings& ratings, std::int32_t change_mm_s);

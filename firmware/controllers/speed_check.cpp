@@ -15,6 +15,10 @@ constexpr Duration braking_margin = speed_patience + 300ms;
 
 }  // namespace
 
+// Under a low jerk limit, a reading in whole mm/s stands still while the acceleration passes zero.
+SpeedCheck::SpeedCheck(const Ratings& ratings)
+    : ratings_{ratings}, patience_{std::max(speed_patience, 3 * time_under_jerk(ratings, 1))} {}
+
 void SpeedCheck::update(Time now, std::int32_t speed_mm_s, Speed commanded) {
     const bool changed = speed_mm_s != speed_mm_s_;
     const bool stops_at_once = ratings_.instant_stop && commanded == Speed::stop && speed_mm_s == 0;
@@ -26,7 +30,7 @@ void SpeedCheck::update(Time now, std::int32_t speed_mm_s, Speed commanded) {
     speed_mm_s_ = speed_mm_s;
     commanded_ = commanded;
 
-    if (jumped || (now - unchanged_since_ >= speed_patience && !fits_command())) {
+    if (jumped || (now - unchanged_since_ >= patience_ && !fits_command())) {
         doubt_until_ =
             std::max(now, slow_by_) + braking_time(ratings_, ratings_.slow_mm_s) + braking_margin;
     } else if (commanded == Speed::fast || (changed && speed_mm_s > ratings_.slow_mm_s)) {

@@ -13,7 +13,7 @@ namespace liftbench::firmware {
 /// clock.
 class SpeedCheck {
 public:
-    explicit SpeedCheck(const Ratings& ratings) : ratings_{ratings} {}
+    explicit SpeedCheck(const Ratings& ratings);
 
     /// `commanded` has been in force since the last call.
     void update(Time now, std::int32_t speed_mm_s, Speed commanded);
@@ -28,6 +28,7 @@ private:
     bool fits_command() const;
 
     const Ratings& ratings_;
+    Duration patience_;
     Time now_{0};
     std::optional<std::int32_t> speed_mm_s_;
     Speed commanded_ = Speed::stop;
