@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <thread>
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/if_link.h>
@@ -45,6 +48,32 @@ int state_of(const std::string& interface) {
     return can_get_state(interface.c_str(), &state) == 0 ? state : CAN_STATE_ERROR_ACTIVE;
 }
 
+/// An adapter may be 0.1% off the rate that it was asked for, or not know its own.
+bool suits(std::uint32_t found, std::uint32_t wanted) {
+    return found == 0 || std::max(found, wanted) - std::min(found, wanted) <= wanted / 1000;
+}
+
+/// An adapter that is up may be on a live bus, which a wrong bit rate would fill with errors.
+void join_adapter(const std::string& interface, std::uint32_t bitrate) {
+    if (!is_up(interface)) return set_up_adapter(interface, bitrate);
+    const Hushed hushed;
+    if (const std::uint32_t found = bitrate_of(interface); !suits(found, bitrate)) {
+        throw UserError{fmt::format(
+            "{} is up at {} bit/s, and this bench needs {}; give `--bitrate {}`, or change the "
+            "adapter with `sudo liftbench up` and the same --bench and --bitrate",
+            interface, found, bitrate, found)};
+    }
+    if (state_of(interface) != CAN_STATE_BUS_OFF) return;
+    recover_adapter(interface);
+    std::this_thread::sleep_for(
+        std::chrono::milliseconds{restart_delay_of(interface) + restart_ms});
+    if (state_of(interface) == CAN_STATE_BUS_OFF)
+        throw UserError{
+            fmt::format("{} is bus-off; check its wiring, and run `sudo liftbench up` with the "
+                        "same --bench and --bitrate",
+                        interface)};
+}
+
 }  // namespace
 
 std::uint32_t bitrate_of(const std::string& interface) {
@@ -62,9 +91,7 @@ bool is_physical(const std::string& port) {
 void set_up_adapter(const std::string& interface, std::uint32_t bitrate) {
     const Hushed hushed;
     const char* const name = interface.c_str();
-    const auto right = [&](std::uint32_t found) {
-        return found / 1000 == bitrate / 1000 || found == 0;
-    };
+    const auto right = [&](std::uint32_t found) { return suits(found, bitrate); };
     if (is_up(interface) && right(bitrate_of(interface)) &&
         state_of(interface) != CAN_STATE_BUS_OFF)
         return;
@@ -93,7 +120,7 @@ std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint3
         return line;
     }
     create_interface(port);
-    if (is_physical(port)) set_up_adapter(port, bitrate);
+    if (is_physical(port)) join_adapter(port, bitrate);
     return std::make_unique<CanSocket>(port);
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 
 #include <liftbench/bench/ports/slcan_line.hpp>
@@ -36,6 +37,12 @@ SlcanLine::SlcanLine(const std::string& path, std::uint32_t baud)
     }
     if (flock(port_.get(), LOCK_EX | LOCK_NB) != 0)
         throw InputError{{path_}, "another program or node is using this port"};
+    // slcand takes no lock, but gives the port another line discipline.
+    if (int discipline = N_TTY;
+        ioctl(port_.get(), TIOCGETD, &discipline) == 0 && discipline != N_TTY)
+        throw InputError{{path_},
+                         "a program such as slcand is using this port; stop it, or name its "
+                         "interface, such as slcan0"};
     termios settings{};
     if (tcgetattr(port_.get(), &settings) != 0) throw InputError{{path_}, "this is no serial port"};
     cfmakeraw(&settings);

@@ -30,6 +30,11 @@ def ip(words):
     return subprocess.check_output(["ip", "-details", "-json", "link", *words.split()], text=True)
 
 
+def settings_of(interface):
+    settings = json.loads(ip(f"show {interface}"))[0]["linkinfo"]["info_data"]
+    return settings["bittiming"]["bitrate"], settings["restart_ms"]
+
+
 def plant_is_heard(interface):
     return subprocess.check_output(["candump", "-n", "1", "-T", "300",
                                     f"{interface},00000400:1FFFFFFF"])
@@ -43,16 +48,26 @@ def kvaser():
     preflash("port: can0, wires: bus")
 
 
-def test_libsocketcan_sets_the_bit_rate_and_a_scenario_passes(kvaser):
+def test_an_adapter_that_is_down_is_set_up_and_a_scenario_passes(kvaser):
+    ip("set can0 down")
     with board("--can", "can1"):
         assert "PASS" in liftbench("run", "opens.yaml")
-        settings = json.loads(ip("show can0"))[0]["linkinfo"]["info_data"]
-        assert (settings["bittiming"]["bitrate"], settings["restart_ms"]) == (250000, 100)
+        assert settings_of("can0") == (250000, 100)
         assert "restarts in 100 ms" in liftbench("doctor")
     assert "nobody acknowledges" in liftbench("doctor", code=2)
 
 
+def test_only_up_changes_the_bit_rate_of_an_adapter_that_is_up(kvaser):
+    for command in [("run", "opens.yaml"), ("run", "opens.yaml", "--flash"), ("flash",),
+                    ("doctor",)]:
+        assert "can0 is up at 125000 bit/s, and this bench needs" in liftbench(*command, code=2)
+        assert settings_of("can0") == (125000, 0)
+    liftbench("up")
+    assert settings_of("can0") == (250000, 100)
+
+
 def test_a_link_that_goes_down_is_named_and_the_run_goes_on_when_it_is_back(kvaser):
+    liftbench("up")
     with board("--can", "can1"), running(1, code=3) as result:
         ip("set can0 down")
         time.sleep(0.1)
@@ -132,6 +147,12 @@ def test_an_slcan_adapter_on_a_serial_port_passes_and_is_missed_when_unplugged(a
     with running(60, code=3) as result:
         adapter.unplug()
     assert f"{adapter.path} has gone" in result["reason"]
+
+
+def test_a_serial_port_that_slcand_has_is_left_alone(slcan):
+    bench(f"port: {slcan.path}, wires: bus")
+    assert "a program such as slcand is using" in liftbench("run", "opens.yaml", code=2)
+    assert "S5" not in slcan.commands
 
 
 def test_bus_off_is_named_and_the_adapter_restarted(slcan):
