@@ -75,6 +75,7 @@ public:
         // Controllers named outright go first; a default node then takes what is left of its own.
         for (int i = 0; i < file_.nodes_size(); ++i) bench_.nodes.push_back(read_node(i));
         add_default_controllers();
+        for (int i = 0; i < file_.nodes_size(); ++i) check_firmware_runs(i);
         for (int i = 0; i < file_.nodes_size(); ++i) read_periods(i);
         number_nodes();
         connect_nodes();
@@ -150,6 +151,40 @@ private:
     }
 
     NodeSpec& node_at(int index) { return bench_.nodes[static_cast<std::size_t>(index)]; }
+
+    /// The user's firmware that this node runs, in words; empty for the reference firmware.
+    std::string own_firmware(int index) {
+        const NodeSpec& node = node_at(index);
+        if (!node.library.empty()) return "the library " + quote(node.library.string());
+        if (!node.image.empty()) return "the image " + quote(node.image.string());
+        if (!file_.nodes(index).command().empty())
+            return fmt::format("the command {}",
+                               printable(fmt::format("{}", fmt::join(node.command, " "))));
+        if (node.placement == Placement::external && !node.is_board)
+            return "the firmware of " + quote(node.name);
+        return {};
+    }
+
+    /// A node without controllers is left out, which must not leave its firmware untested.
+    void check_firmware_runs(int index) {
+        const NodeSpec& node = node_at(index);
+        const std::string firmware = own_firmware(index);
+        if (firmware.empty()) return;
+        for (int i = 0; i < file_.nodes_size(); ++i) {
+            if (!node_at(i).controllers.empty() && own_firmware(i) == firmware) return;
+        }
+        const bool taken = std::ranges::any_of(all_, [&](ControllerId controller) {
+            return default_number(controller) == default_number(node.name);
+        });
+        throw InputError{
+            where(index, ""),
+            fmt::format(
+                "node {} is left with no controller, since {}, so {} would never run; list some "
+                "under \"controllers\", or remove the node",
+                quote(node.name),
+                taken ? "other nodes name all of its own" : "this building has none of its own",
+                firmware)};
+    }
 
     void number_nodes() {
         const auto taken = [&](int number) {

@@ -9,6 +9,10 @@
 
 namespace liftbench::bench {
 
+/// The failure of firmware that has started once, and then will not.
+inline constexpr const char* refused_after_reset =
+    "refused to start after a reset: liftbench_start returned false";
+
 /// Loads a private copy of a library. If that crashes, exits or hangs, even while it loads,
 /// `on_failure` is told how and where, and the firmware does nothing more. Throws UserError if it
 /// cannot be loaded, or is for another version of the ABI.

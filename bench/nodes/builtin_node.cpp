@@ -68,12 +68,20 @@ void BuiltinNode::power_on(ResetCause cause) {
     config_.reset_cause = cause;
     clock_.restart(simulator_.now());
     ++starts_;
-    if (!firmware_->start(config_, *this) && !failure_) {
+    heard_ = false;
+    const bool refused = !firmware_->start(config_, *this) && !failure_;
+    if (refused && starts_ == 1) {
         power_off();
         throw UserError{
             fmt::format("the firmware of node {} refused its configuration; check that "
                         "it implements every controller that the bench gives it",
                         quote(spec_.name))};
+    }
+    // It took the same configuration before, so this is no mistake in the bench file.
+    if (refused) failure_ = refused_after_reset;
+    if (failure_) {
+        fall_silent();
+        return on_failure();
     }
     wires_.send_inputs(*this);
     request_poll();
@@ -82,13 +90,11 @@ void BuiltinNode::power_on(ResetCause cause) {
 void BuiltinNode::power_off() {
     if (failure_ && firmware_) on_failure();
     failure_.reset();
+    heard_ = false;
     fall_silent();
 }
 
-Health BuiltinNode::health() const {
-    const bool powered = firmware_ || failure_;
-    return {powered, powered, starts_, failure_};
-}
+Health BuiltinNode::health() const { return {firmware_ || failure_, heard_, starts_, failure_}; }
 
 void BuiltinNode::fall_silent() {
     firmware_.reset();
@@ -140,10 +146,13 @@ void BuiltinNode::wire_changed(const Frame& value) {
 
 bool BuiltinNode::send(const Frame& frame, Trigger trigger) {
     const std::optional<Frame> sent = firmware::as_sent(frame);
-    return sent && enqueue(*sent, trigger);
+    if (!sent) return false;
+    heard_ = true;
+    return enqueue(*sent, trigger);
 }
 
 void BuiltinNode::write_wire(const Frame& value) {
+    heard_ = true;
     wires_.write(index_, firmware::as_sent(value).value_or(value));
 }
 

@@ -33,7 +33,7 @@ public:
 
     std::function<void(std::string_view line)> on_output = [](std::string_view) {};
 
-    /// Its library has crashed or hung, as `health` says.
+    /// Its library has crashed, hung or refused to start again, as `health` says.
     std::function<void()> on_failure = [] {};
 
 private:
@@ -73,6 +73,7 @@ private:
     NodeClock clock_;
     Duration lateness_{0};
     unsigned starts_ = 0;
+    bool heard_ = false;
     std::vector<Frame> wire_changes_;
     Frame speed_;
     Time polled_at_ = never;

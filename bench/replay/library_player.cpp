@@ -35,7 +35,13 @@ public:
         firmware_ = make_firmware();
         config_.reset_cause = how.cause;
         clock_.restart(stage_.now());
-        if (!firmware_->start(config_, *this) && !failed_) {
+        const bool refused = !firmware_->start(config_, *this) && !failed_;
+        const bool again = std::exchange(started_, true) || how.cause != ResetCause::power;
+        if (refused && again) {
+            power_off();
+            return stage_.fail(refused_after_reset);
+        }
+        if (refused) {
             throw UserError{
                 fmt::format("the firmware refused the configuration of node {}; check that it "
                             "implements every controller that the recording gives that node",
@@ -187,6 +193,7 @@ private:
     Placement placement_;
     firmware::Config config_;
     std::optional<LibraryFile> library_;
+    bool started_ = false;
     bool failed_ = false;
     NodeClock clock_;
     Duration lateness_{0};

@@ -210,6 +210,38 @@ def test_a_library_that_cannot_serve_is_refused_with_the_fix(liftbench, library,
     assert said in errors and 'node "lamps"' in errors
 
 
+@pytest.mark.parametrize("after", ["", ", wait: 1s"])
+def test_a_library_that_refuses_to_start_after_a_reset_fails(liftbench, library, tmp_path, after):
+    library(start="if (c->reset_cause != 0) return false;")
+    (tmp_path / "wait.yaml").write_text(f"steps: [wait: 200ms, reset: lamps{after}]")
+    done = run(liftbench)
+    assert 'node "lamps" refused to start after a reset' in only_violation(done)["detail"]
+    replayed = liftbench("replay", done.result["recording"], "--node", "lamps",
+                         "--library", "my lib.so", expect=1)
+    assert "refused to start after a reset" in replayed.stdout
+
+
+@pytest.mark.parametrize("firmware", ["library: a.so", "image: a.elf", "command: [./a]",
+                                      "placement: external"])
+def test_firmware_that_is_left_with_no_controller_is_refused(liftbench, library, tmp_path,
+                                                             firmware):
+    (tmp_path / "bench.yaml").write_text(
+        f"nodes:\n  a: {{controllers: [Dispatcher]}}\n  dispatcher: {{{firmware}}}")
+    assert ('bench.yaml:3: node "dispatcher" is left with no controller, since other nodes'
+            in run(liftbench, expect=2).stderr)
+    (tmp_path / "bench.yaml").write_text(f"nodes: {{door-back: {{{firmware}}}}}")
+    (tmp_path / "front.yaml").write_text("floors: 3\nlandings: {front: all, back: []}")
+    assert "this building has none" in run(liftbench, "--building", "front.yaml", expect=2).stderr
+
+
+def test_a_library_for_both_doors_runs_in_a_building_with_one(liftbench, library, program,
+                                                              tmp_path):
+    door = f"{{library: '{Path(program).parents[1]}/lib/liftbench/reference.so'}}"
+    (tmp_path / "bench.yaml").write_text(f"nodes: {{door-front: {door}, door-back: {door}}}")
+    (tmp_path / "front.yaml").write_text("floors: 3\nlandings: {front: all, back: []}")
+    run(liftbench, "--building", "front.yaml", expect=0)
+
+
 @pytest.mark.parametrize("file, said", [
     ("missing.so", "build it first"),
     ("mine.c", "not a shared library"),

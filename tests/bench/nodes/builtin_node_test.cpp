@@ -237,11 +237,32 @@ TEST_F(Builtin, CannotStopTheClockByAlwaysWantingAPoll) {
 
 TEST_F(Builtin, NeverCallsFirmwareThatRefusedItsConfiguration) {
     willing = false;
-    EXPECT_THROW(rig.node("hall").power_on(ResetCause::pin), UserError);
+    rig.node("hall").power_on(ResetCause::pin);
     lift.panel().press(button);
     run_until(30ms);
     EXPECT_THAT(hall.polls, IsEmpty());
-    EXPECT_FALSE(rig.node("hall").health().powered);
+    EXPECT_THAT(rig.node("hall").health().failure,
+                testing::Optional(testing::HasSubstr("refused to start after a reset")));
+
+    Rig fresh{spec};
+    EXPECT_THROW(fresh.node("hall").power_on(ResetCause::power), UserError);
+    EXPECT_FALSE(fresh.node("hall").health().powered);
+}
+
+TEST_F(Probed, IsHeardOnlyOnceItsFirmwareHasSentOrWrittenSinceItsStart) {
+    Node& node = rig.node("hall");
+    node.endpoint().queue({FrameId::standard(1)}, Trigger::event);  // as babble does
+    run_until(10ms);
+    EXPECT_FALSE(node.health().heard);
+    hall.host->send({FrameId::standard(2)}, Trigger::event);
+    EXPECT_TRUE(node.health().heard);
+    node.power_on(ResetCause::pin);
+    run_until(20ms);
+    EXPECT_FALSE(node.health().heard);
+    hall.host->write_wire(msg::lamp(up_button(front(3))).wire().frame(false));
+    EXPECT_TRUE(node.health().heard);
+    node.power_off();
+    EXPECT_FALSE(node.health().heard);
 }
 
 }  // namespace
