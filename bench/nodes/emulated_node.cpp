@@ -2,29 +2,33 @@
 
 #include <liftbench/bench/nodes/emulated_node.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
+#include <liftbench/can_db/core/messages.hpp>
 
 namespace liftbench::bench {
 
 using Input = schema::BoardInput;
 
-EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, Callbacks callbacks)
-    : rig_{rig}, index_{index}, callbacks_{std::move(callbacks)}, wires_{bus_wires} {
+EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
+                           WirePort::Callbacks wire_callbacks, Callbacks callbacks)
+    : rig_{rig},
+      index_{index},
+      callbacks_{std::move(callbacks)},
+      wires_{bus_wires},
+      no_frame_{rig.simulator(), sim::Phase::nodes, [this] { start_listening(); }} {
     if (wires_ != nullptr) return;
-    serial_wires_ = std::make_unique<WirePort>(
-        rig.simulator(), rig.messages(), rig.wires(),
-        WirePort::Callbacks{
-            .write =
-                [this](const Frame& value) {
-                    if (live()) tell(Input::serial).set_text(std::string{SlcanText{value}.view()});
-                },
-            .live = [this](NodeIndex node) { return node == index_ && live(); },
-            .heard = [](NodeIndex /*node*/) {},
-            .timed_out = callbacks_.motor_rested});
+    wire_callbacks.write = [this](const Frame& value) {
+        if (live()) tell(Input::serial).set_text(std::string{SlcanText{value}.view()});
+    };
+    wire_callbacks.live = [this](NodeIndex node) { return node == index_ && live(); };
+    serial_wires_ = std::make_unique<WirePort>(rig.simulator(), rig.messages(), rig.wires(),
+                                               std::move(wire_callbacks));
     wires_ = serial_wires_.get();
 }
 
 void EmulatedNode::power_on(ResetCause cause) {
     health_ = {.powered = true, .starts = health_.starts + 1};
+    listening_ = false;
+    refused_at_.reset();
     counters_told_ = 0;
     tell(Input::start, static_cast<std::uint32_t>(cause));
 }
@@ -36,6 +40,7 @@ void EmulatedNode::power_off() {
 }
 
 void EmulatedNode::fall_silent() {
+    no_frame_.cancel();
     offers_.clear();
     const bool sending = injected_.discard([](const Frame&) { return true; });
     if (std::exchange(on_wire_, std::nullopt) || sending) bus_->abort_send();
@@ -48,9 +53,28 @@ void EmulatedNode::set_clock_drift(std::int32_t ppm) {
     callbacks_.has_input();
 }
 
+std::optional<std::string> EmulatedNode::activity() {
+    return live() ? std::optional{callbacks_.activity()} : std::nullopt;
+}
+
+// A board may write a wire before it listens, and one with only lamps need never send a frame.
+void EmulatedNode::wire_heard() {
+    constexpr Duration time_to_finish_starting = 50ms;
+    if (!std::exchange(health_.heard, true)) no_frame_.set_after(time_to_finish_starting);
+}
+
 // By its first frame its serial port is surely listening too.
-void EmulatedNode::heard() {
-    if (!std::exchange(health_.heard, true)) wires_->refresh();
+void EmulatedNode::frame_heard(const Frame& frame) {
+    if (listening_) return;
+    health_.heard = true;
+    if (frame.id == msg::node_status(rig_.spec().bench.nodes[index_].number).id &&
+        decode<NodeStatus>(frame).state == NodeState::fault)
+        refused_at_ = rig_.simulator().now();
+    start_listening();
+}
+
+void EmulatedNode::start_listening() {
+    if (!std::exchange(listening_, true)) wires_->refresh();
 }
 
 Input& EmulatedNode::tell(Input::Kind kind, std::uint32_t number) {
@@ -102,6 +126,7 @@ void EmulatedNode::take_offers(const schema::BoardReport& report) {
             offers_.push_back(*known);
         } else if (bus_->hold_back(*this, frame_in(entry))) {
             tell(Input::sent, entry.ticket());
+            frame_heard(frame_in(entry));
         } else {
             offers_.push_back(
                 {entry.ticket(), frame_in(entry), entry.once(), rig_.simulator().now()});
@@ -131,13 +156,13 @@ void EmulatedNode::send_started() {
 }
 
 void EmulatedNode::send_ended(SendResult result) {
-    if (result == SendResult::sent) heard();
     const std::optional<Offer> ended = std::exchange(on_wire_, std::nullopt);
     if (!ended) {
         injected_.finish(result);
         return;
     }
     tell(result == SendResult::sent ? Input::sent : Input::send_failed, ended->ticket);
+    if (result == SendResult::sent) frame_heard(ended->frame);
     if (result == SendResult::sent || ended->once)
         std::erase_if(offers_, [&](const Offer& each) { return each.ticket == ended->ticket; });
 }

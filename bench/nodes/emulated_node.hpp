@@ -18,11 +18,13 @@ public:
         /// It needs an exchange.
         std::function<void()> has_input;
         std::function<void(std::string_view line)> output;
-        std::function<void(const MessageInfo& wire)> motor_rested;
+        std::function<std::string()> activity;
     };
 
-    /// Without `bus_wires`, its wires are on its serial port.
-    EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, Callbacks callbacks);
+    /// Without `bus_wires`, its wires are on its serial port, and `wire_callbacks` serve those.
+    /// They need no `write`.
+    EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, WirePort::Callbacks wire_callbacks,
+                 Callbacks callbacks);
 
     Endpoint& endpoint() override { return *this; }
     WireLink& wire_link() override { return *wires_; }
@@ -30,9 +32,18 @@ public:
     void power_off() override;
     void set_clock_drift(std::int32_t ppm) override;
     Health health() const override { return health_; }
+    std::optional<std::string> activity() override;
 
     bool live() const { return health_.powered && !health_.failure; }
-    void heard();
+
+    /// One of its wire values has arrived.
+    void wire_heard();
+
+    /// It has been heard, and been given its wires.
+    bool ready() const { return listening_; }
+
+    /// When it sent the NodeStatus FAULT, if that was its first frame since it was powered.
+    std::optional<Time> refused_at() const { return refused_at_; }
 
     /// When it next needs an exchange.
     Time due() const { return step_.inputs().empty() ? clock_.when_it_reads(wake_) : Time{0}; }
@@ -58,6 +69,8 @@ private:
     SendLosses losses() const override { return injected_.losses(); }
 
     schema::BoardInput& tell(schema::BoardInput::Kind kind, std::uint32_t number = 0);
+    void frame_heard(const Frame& frame);
+    void start_listening();
     void take_offers(const schema::BoardReport& report);
     void take_serial(std::string_view bytes);
     void fall_silent();
@@ -69,6 +82,9 @@ private:
     WirePort* wires_;
     LineSplitter<4096> lines_;
     Health health_;
+    bool listening_ = false;
+    std::optional<Time> refused_at_;
+    sim::Alarm no_frame_;
     NodeClock clock_;
     Time wake_ = never;
     schema::BoardStep step_;

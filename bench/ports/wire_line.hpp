@@ -17,7 +17,7 @@ struct WireLine {
                messages,
                wires,
                {[this](const Frame& value) { link.write(value); }, callbacks.live, callbacks.heard,
-                callbacks.timed_out}} {}
+                callbacks.timed_out, callbacks.silent}} {}
 
     Link link;
     WirePort port;

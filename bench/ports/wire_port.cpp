@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <liftbench/bench/ports/wire_port.hpp>
 
 namespace liftbench::bench {
@@ -9,7 +11,8 @@ WirePort::WirePort(sim::Simulator& simulator, const MessageTable& messages, Wire
       wires_{wires},
       callbacks_{std::move(callbacks)},
       refresh_{simulator, sim::Phase::nodes, [this] { refresh(); }},
-      timeout_{simulator, sim::Phase::monitors, [this] { check_motors(); }} {
+      timeout_{simulator, sim::Phase::monitors, [this] { check_motors(); }},
+      silence_{simulator, sim::Phase::monitors, [this] { check_silence(); }} {
     refresh_.set_after(Duration{0});
 }
 
@@ -19,7 +22,9 @@ void WirePort::refresh() {
 }
 
 void WirePort::rest(NodeIndex node) {
-    std::erase_if(motor_deadlines_, [&](const auto& entry) { return entry.first->node == node; });
+    const auto its_own = [&](const auto& entry) { return entry.first->node == node; };
+    std::erase_if(motor_deadlines_, its_own);
+    std::erase_if(written_at_, its_own);
     wires_.rest(node);
 }
 
@@ -31,8 +36,12 @@ void WirePort::take(const Frame& value) {
     }
     if (!callbacks_.live(*wire->node)) return;
     callbacks_.heard(*wire->node);
-    if (!wires_.write(*wire->node, value) || !wire->type->drives_motor() || !callbacks_.timed_out)
-        return;
+    if (!wires_.write(*wire->node, value)) return;
+    if (callbacks_.silent) {
+        written_at_[wire] = simulator_.now();
+        silence_.set_no_later_than(simulator_.now() + longest_silence);
+    }
+    if (!wire->type->drives_motor() || !callbacks_.timed_out) return;
     motor_deadlines_[wire] = simulator_.now() + motor_timeout;
     timeout_.set_no_later_than(simulator_.now() + motor_timeout);
 }
@@ -46,6 +55,20 @@ void WirePort::check_motors() {
         }
         timeout_.set_no_later_than(deadline);
     }
+}
+
+// A silence is reported again, since it may outlast the fault that excused it at first.
+void WirePort::check_silence() {
+    const Time now = simulator_.now();
+    std::map<NodeIndex, std::pair<Time, const MessageInfo*>> oldest;
+    for (const auto& [wire, written] : written_at_) {
+        const Time due = written + longest_silence;
+        silence_.set_no_later_than(due > now ? due : now + wire_refresh_period);
+        if (due > now) continue;
+        auto& entry = oldest.try_emplace(wire->node.value_or(0), written, wire).first->second;
+        entry = std::min(entry, {written, wire});
+    }
+    for (const auto& [node, entry] : oldest) callbacks_.silent(*entry.second, now - entry.first);
 }
 
 }  // namespace liftbench::bench

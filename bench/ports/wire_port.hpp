@@ -8,10 +8,13 @@
 namespace liftbench::bench {
 
 /// The wires of nodes outside the bench process, whatever carries them. It refreshes the
-/// plant's wires, and rests a motor whose own wire is no longer refreshed.
+/// plant's wires, rests a motor whose own wire is no longer refreshed, and reports a node that
+/// stops refreshing any wire that it has written.
 class WirePort final : public WireLink {
 public:
     static constexpr Duration motor_timeout = 250ms;
+    /// One refresh may be lost, and the next be half a period late.
+    static constexpr Duration longest_silence = wire_refresh_period * 5 / 2;
 
     struct Callbacks {
         std::function<void(const Frame& value)> write;
@@ -21,6 +24,10 @@ public:
 
         /// If empty, motors keep their last command for ever.
         std::function<void(const MessageInfo& wire)> timed_out;
+
+        /// A node's wire that has been silent longest, again and again while that lasts. If empty,
+        /// nodes owe no refresh.
+        std::function<void(const MessageInfo& wire, Duration after)> silent;
     };
 
     WirePort(sim::Simulator& simulator, const MessageTable& messages, Wires& wires,
@@ -34,19 +41,23 @@ public:
     /// Sends every wire from the plant now.
     void refresh();
 
-    /// Puts a node's actuators to rest, which is then no time-out.
+    /// Puts a node's actuators to rest, which is then no time-out. It owes no refresh until it
+    /// writes again.
     void rest(NodeIndex node);
 
 private:
     void check_motors();
+    void check_silence();
 
     sim::Simulator& simulator_;
     const MessageTable& messages_;
     Wires& wires_;
     Callbacks callbacks_;
     std::map<const MessageInfo*, Time> motor_deadlines_;
+    std::map<const MessageInfo*, Time> written_at_;  // since each node's last start
     sim::Alarm refresh_;
     sim::Alarm timeout_;
+    sim::Alarm silence_;
 };
 
 }  // namespace liftbench::bench

@@ -27,58 +27,93 @@ public:
 
     bool all_heard() {
         const Duration timeout = rig_.spec().bench.start_timeout.value_or(2s);
+        const Time now = rig_.simulator().now();
         bool all = true;
         for (Board& board : boards_) {
             const Health health = board.node->health();
             if (health.failure) refuse(board, *health.failure);
-            if (!health.heard && rig_.simulator().now() >= timeout) {
-                refuse(board, fmt::format("sent no frame in {}, and is at {}",
-                                          format_duration(timeout), locate(board)));
+            if (!health.heard && now >= timeout) {
+                refuse(board, fmt::format("sent no frame and wrote no wire in {}; {}",
+                                          format_duration(timeout), activity_of(board.number)));
             }
-            all = all && health.heard;
+            const std::optional<Time> refused = board.node->refused_at();
+            if (refused && now >= *refused + time_to_explain) refuse_controllers(board);
+            all = all && board.node->ready() && !refused;
         }
+        started_ = all;
         return all;
     }
 
 private:
+    /// A board's serial port is slower than its first frame.
+    static constexpr Duration time_to_explain = 50ms;
+
     struct Board {
         NodeIndex index;
         std::uint32_t number;
         std::string name;
         std::unique_ptr<EmulatedNode> node;
         std::string notes;
+        std::string last_output;
     };
 
     [[noreturn]] static void refuse(const Board& board, const std::string& what) {
         throw UserError{fmt::format("node {} {}{}", quote(board.name), what, board.notes)};
     }
 
+    [[noreturn]] void refuse_controllers(const Board& board) const {
+        refuse(board,
+               fmt::format(
+                   "reports FAULT as it starts, so its image cannot run its {} controllers in "
+                   "building {}{}; "
+                   "spread them over more nodes in a bench file, or give it an image that has them",
+                   rig_.spec().bench.nodes[board.index].controllers.size(),
+                   quote(rig_.spec().building.name),
+                   board.last_output.empty() ? "" : " (" + printable(board.last_output) + ")"));
+    }
+
     void add(NodeIndex index) {
         const NodeSpec& spec = rig_.spec().bench.nodes[index];
         *request_.add_setups() = board_setup(rig_.spec(), spec);
 
+        const auto number = static_cast<std::uint32_t>(boards_.size());
         EmulatedNode::Callbacks callbacks{
             .has_input = [this] { step_by(Time{0}); },
-            .output = [this, &spec](std::string_view line) { events_.output(spec.name, line); },
-            .motor_rested = events_.motor_rested};
-        const auto number = static_cast<std::uint32_t>(boards_.size());
+            .output =
+                [this, number](std::string_view line) {
+                    if (!started_) boards_[number].last_output = line;
+                    events_.output(boards_[number].name, line);
+                },
+            .activity = [this, number] { return activity_of(number); }};
         boards_.push_back({index, number, spec.name});
         boards_.back().node = std::make_unique<EmulatedNode>(
-            rig_, index, spec.wires_on_bus() ? &bus_wires() : nullptr, std::move(callbacks));
+            rig_, index, spec.wires_on_bus() ? &bus_wires() : nullptr, wire_callbacks(),
+            std::move(callbacks));
         rig_.mount(index, *boards_.back().node);
     }
 
+    /// Null for a node that is not emulated.
+    EmulatedNode* find(NodeIndex index) {
+        const auto board = std::ranges::find(boards_, index, &Board::index);
+        return board != boards_.end() ? board->node.get() : nullptr;
+    }
+
+    WirePort::Callbacks wire_callbacks() {
+        return {.live =
+                    [this](NodeIndex index) {
+                        const EmulatedNode* node = find(index);
+                        return node != nullptr && node->live();
+                    },
+                .heard =
+                    [this](NodeIndex index) {
+                        if (EmulatedNode* node = find(index)) node->wire_heard();
+                    },
+                .timed_out = events_.motor_rested,
+                .silent = rig_.spec().bench.rest_without_refresh ? events_.wire_silent : nullptr};
+    }
+
     WirePort& bus_wires() {
-        const auto live = [this](NodeIndex node) {
-            const auto board = std::ranges::find(boards_, node, &Board::index);
-            return board != boards_.end() && board->node->live();
-        };
-        if (!bus_wires_) {
-            bus_wires_ = std::make_unique<BusWires>(
-                rig_, WirePort::Callbacks{.live = live,
-                                          .heard = [](NodeIndex /*node*/) {},
-                                          .timed_out = events_.motor_rested});
-        }
+        if (!bus_wires_) bus_wires_ = std::make_unique<BusWires>(rig_, wire_callbacks());
         return bus_wires_->port();
     }
 
@@ -98,17 +133,20 @@ private:
         for (const Board& board : boards_) step_by(board.node->due());
     }
 
-    schema::BoardStep& add_step(const Board& board) {
+    void add_step(const Board& board) {
         schema::BoardStep& added = *request_.add_steps();
         added.set_board(board.number);
         board.node->hand_over(added);
-        return added;
     }
 
-    std::string locate(const Board& board) {
-        add_step(board).set_locate(true);
-        exchange();
-        return reply_.reports(0).place();
+    // A monitor may ask while the reports of an exchange are being taken, so this runs no board and
+    // has messages of its own.
+    std::string activity_of(std::uint32_t board) {
+        schema::EmulatorRequest request;
+        schema::EmulatorReply reply;
+        request.set_activity_of(board);
+        process_->exchange(request, reply);
+        return printable(reply.activity());
     }
 
     void exchange() {
@@ -119,6 +157,11 @@ private:
             for (const std::string& note : report.notes()) {
                 board.notes += "\n    " + printable(note);
                 events_.warn(fmt::format("node {}: {}", quote(board.name), printable(note)));
+            }
+            if (report.beyond_model() && started_) {
+                events_.invalidate(fmt::format("node {} cannot go on: {}", quote(board.name),
+                                               printable(report.failure())));
+                continue;
             }
             board.node->take(report);
             if (!report.failure().empty()) events_.check_health();
@@ -134,6 +177,7 @@ private:
     std::unique_ptr<EmulatorProcess> process_;
     schema::EmulatorRequest request_;
     schema::EmulatorReply reply_;
+    bool started_ = false;  // all boards have been heard
     Time stepped_at_{-1};
     sim::Alarm alarm_;
 };

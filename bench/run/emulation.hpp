@@ -17,7 +17,8 @@ public:
     Emulation& operator=(const Emulation&) = delete;
     ~Emulation();
 
-    /// Whether each board has sent a frame. Throws UserError if one has stopped or taken too long.
+    /// Whether each board has sent a frame or written a wire. Throws UserError if one has stopped,
+    /// has taken too long, or cannot run its controllers.
     bool all_heard();
 
 private:

@@ -148,9 +148,11 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
                ((processes_.contains(index) && processes_.at(index).running()) ||
                 (externals_.contains(index) && externals_.at(index).running()));
     };
-    const WirePort::Callbacks callbacks{.live = live,
-                                        .heard = [this](NodeIndex index) { heard(index); },
-                                        .timed_out = callbacks_.events.motor_rested};
+    const WirePort::Callbacks callbacks{
+        .live = live,
+        .heard = [this](NodeIndex index) { heard(index); },
+        .timed_out = callbacks_.events.motor_rested,
+        .silent = bench_.rest_without_refresh ? callbacks_.events.wire_silent : nullptr};
     if (node.wires_on_bus()) {
         if (!bus_wires_) bus_wires_ = std::make_unique<BusWires>(rig_, callbacks);
         return bus_wires_->port();

@@ -97,7 +97,15 @@ def test_the_largest_nodes_fit_and_one_too_large_says_so():
     everything = "nodes: {all: {placement: emulated, controllers: ['*']}}"
     assert run(everything, wait).returncode == 0
     done = run(everything, wait, "--building", "office")
-    assert done.returncode == 1 and "FAULT" in done.stdout and "RAM" in done.stderr
+    assert done.returncode == 2 and "FAIL" not in done.stdout
+    assert 'node "all" reports FAULT as it starts' in done.stderr and "RAM for them)" in done.stderr
+
+
+def test_a_suite_is_refused_in_a_building_whose_buttons_do_not_fit_a_board():
+    Path("tall.yaml").write_text("floors: 40")
+    done = run("emulated", "suite", "--building", "tall.yaml", "--bitrate", "1M")
+    assert done.returncode == 2 and "FAIL" not in done.stdout and "PASS" not in done.stdout
+    assert "spread them over more nodes" in done.stderr
 
 
 MISTAKES = {
@@ -137,6 +145,66 @@ def run_bare(*arguments, **keywords):
     done = run("{start_timeout: 200ms, nodes: {hall: {image: mine.elf}}}")
     assert done.returncode == 2
     return done.stderr
+
+
+def run_indicator(then, steps="[wait: 3s]", keys=""):
+    """A board with no CAN at all, which refreshes its wire twice and `then` does something else."""
+    images.bare("""
+        REG(0xE000E014) = 8000 * 500 - 1;
+        REG(0xE000E010) = 7;
+        for (int i = 0;; ++i) {
+            if (i == 2) trouble();
+            say("T00011500101\\r");
+            __asm__ volatile("wfi");
+        }""", f"void on_tick(void) {{}} __attribute__((noinline)) void trouble(void) {{ {then} }}")
+    done = run(f"{{{keys} nodes: {{dial: {{controllers: [CarPositionControl], image: mine.elf}}}}}}",
+               scenario(f"steps: {steps}"), "--json")
+    return json.loads(done.stdout or "null") or pytest.fail(done.stderr)
+
+
+def test_a_board_that_only_refreshes_a_wire_passes():
+    assert run_indicator("")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("hang, words", [
+    ("for (;;) {}", "it spins at 0x08000"),
+    ('for (;;) __asm__ volatile("wfi");', "it waits for an interrupt at 0x08000"),
+])
+def test_a_board_without_node_status_fails_when_it_stops_refreshing_a_lamp(hang, words):
+    result = run_indicator(hang)
+    violation = result["violations"][0]
+    assert (result["verdict"], violation["monitor"]) == ("fail", "node-health")
+    assert 'node "dial" did not refresh Wire_CarPositionIndicator' in violation["detail"]
+    assert words in violation["detail"] and violation["detail"].endswith(" in trouble")
+
+
+def test_a_bench_file_may_say_that_its_nodes_refresh_nothing():
+    assert run_indicator("for (;;) {}", keys="rest_without_refresh: false,")["verdict"] == "pass"
+
+
+def test_a_silent_message_says_where_the_board_hung_before_its_watchdog_reset_it():
+    images.with_mistake("board_host.cpp", "can_.fill_mailboxes();",
+                        "can_.fill_mailboxes(); while (now() > 500ms) {}")
+    done = run("nodes: {dispatcher: {image: mine.elf}}", scenario("steps: [wait: 1s]"), "--json")
+    details = [violation["detail"] for violation in json.loads(done.stdout)["violations"]]
+    assert done.returncode == 1
+    assert "DesiredFloor" in details[0] and "; it spins at 0x0800" in details[0]
+    assert any("until its watchdog reset it" in detail for detail in details)
+
+
+@pytest.mark.parametrize("action, verdict, words", [
+    ("REG(0x40000000) = 1;", "invalid", "does not model the write of 0x1 to TIM2"),
+    ("REG(0x40012400);", "invalid", "does not model the read of ADC1"),
+    ("REG(0xE000ED10) = 4;", "invalid", "does not model the write of 0x4"),
+    ("REG(0xE000ED04) = 1U << 31;", "invalid", "does not model the write of 0x80000000"),
+    ("((void (*)(void))0x1FFFF021)();", "invalid", "does not model a jump to 0x1FFFF020"),
+    ("REG(0x60000000);", "fail", "hard fault"),
+])
+def test_a_board_that_stops_in_a_run_is_blamed_only_if_silicon_would_stop(action, verdict, words):
+    result = run_indicator(action)
+    assert result["verdict"] == verdict and result["sim_seconds"] < 2
+    assert words in (result["reason"] or result["violations"][0]["detail"])
+    assert bool(result["violations"]) == (verdict == "fail")
 
 
 UNLOCK = "REG(0x40022004) = 0x45670123; REG(0x40022004) = 0xCDEF89AB; REG(0x40022010) = 1;"

@@ -18,6 +18,10 @@ constexpr std::uint32_t by_watchdog = by_pin | 1U << 29;
 constexpr std::size_t most_notes = 20;
 constexpr Duration longest_stretch = 10ms;
 
+/// Most interrupt handlers end sooner, so they do not hide the loop that they interrupt.
+constexpr std::int64_t long_run_cycles = 256;
+constexpr Duration spinning_after = 20ms;
+
 /// The byte and the bit that an address in a bit-band region stands for.
 struct BandedBit {
     explicit BandedBit(std::uint32_t address)
@@ -53,6 +57,8 @@ void Board::start(ResetCause cause) {
         for (std::uint8_t& byte : core_.ram()) byte = static_cast<std::uint8_t>(random_() >> 8);
     }
     failure_.reset();
+    beyond_model_ = false;
+    before_watchdog_.reset();
     running_ = true;
     cut_ = false;
     lasting_.serial.to_board.clear();
@@ -74,6 +80,8 @@ void Board::reset(std::uint32_t flags) {
         cut_ = cut_ || (cuts_power && cuts_power(operation));
     };
     core_.reset(parts_->system);
+    busy_place_ = core_.place();
+    awake_since_ = time_;
 }
 
 Time Board::now() const {
@@ -92,7 +100,9 @@ void Board::catch_up() {
     if (cut_) return power_off();
     if (parts_->system.reset_requested()) reset(by_software);
     if (parts_->watchdog.bites_at() <= time_) {
-        note("the watchdog has reset the chip");
+        const std::string where = name_of(spinning() ? busy_place_ : core_.place());
+        before_watchdog_ = fmt::format("{} at {}", spinning() ? "spun" : "was", where);
+        note_state(fmt::format("the watchdog has reset the chip (at {})", where));
         reset(by_watchdog);
     }
     if (parts_->next_event() <= time_) parts_->advance();
@@ -119,11 +129,13 @@ void Board::run_until(Time limit) {
 }
 
 void Board::run_core(Time until) {
+    if (core_.sleeping()) awake_since_ = time_;
     core_hz_ = parts_->clocks.core_hz();
     in_core_ = true;
     core_.run(cycles_until(until));
     time_ = std::max(now(), time_ + 1ns);
     in_core_ = false;
+    if (!core_.sleeping() && core_.cycles() >= long_run_cycles) busy_place_ = core_.place();
 }
 
 /// Stops the core in time for whatever an access has brought about.
@@ -167,12 +179,22 @@ void Board::store_to_flash(std::uint32_t address, unsigned size, std::uint32_t v
     after_access();
 }
 
-std::string Board::place() const {
+bool Board::spinning() const { return !core_.sleeping() && time_ - awake_since_ >= spinning_after; }
+
+std::string Board::activity() const {
+    if (before_watchdog_)
+        return fmt::format("it {} until its watchdog reset it", *before_watchdog_);
+    if (spinning()) return "it spins at " + name_of(busy_place_);
+    return fmt::format("it {} at {}", core_.sleeping() ? "waits for an interrupt" : "runs",
+                       place());
+}
+
+std::string Board::name_of(std::uint32_t address) const {
     for (const std::filesystem::path& file : symbol_files_) {
-        if (const std::optional<std::string> name = bench::function_at(file, core_.place()))
-            return fmt::format("0x{:08X} in {}", core_.place(), *name);
+        if (const std::optional<std::string> name = bench::function_at(file, address))
+            return fmt::format("0x{:08X} in {}", address, *name);
     }
-    return fmt::format("0x{:08X}", core_.place());
+    return fmt::format("0x{:08X}", address);
 }
 
 bool Board::is_new(const std::string& text) {
@@ -191,6 +213,11 @@ void Board::fail(const std::string& text) {
     if (!failure_) failure_ = fmt::format("{} (at {})", text, place());
     running_ = false;
     core_.lower_limit(0);
+}
+
+void Board::not_modelled(const std::string& what) {
+    if (!failure_) beyond_model_ = true;
+    fail("the emulator does not model " + what);
 }
 
 }  // namespace liftbench::emulator

@@ -40,8 +40,12 @@ public:
     std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
     /// Why it has stopped by itself.
     const std::optional<std::string>& failure() const { return failure_; }
+    /// Whether that failure is the emulator's: the firmware used something that is not modelled.
+    bool beyond_model() const { return beyond_model_; }
     /// Where the core is, as `0x08000123 in main`.
-    std::string place() const;
+    std::string place() const { return name_of(core_.place()); }
+    /// What the firmware is doing, as `it spins at 0x08000123 in main`.
+    std::string activity() const;
 
     /// Told of each erase and write as it begins. If it returns true, the power fails then.
     std::function<bool(const FlashOperation&)> cuts_power;
@@ -50,6 +54,7 @@ private:
     void note(const std::string& text) override;
     void note_state(const std::string& text) override;
     void fail(const std::string& text) override;
+    void not_modelled(const std::string& what) override;
     std::uint32_t load(std::uint32_t address, unsigned size) override;
     void store(std::uint32_t address, unsigned size, std::uint32_t value) override;
     void store_to_flash(std::uint32_t address, unsigned size, std::uint32_t value) override;
@@ -58,6 +63,8 @@ private:
     void catch_up();
     void run_core(Time until);
     void after_access();
+    std::string name_of(std::uint32_t address) const;
+    bool spinning() const;
     bool is_new(const std::string& text);
     Time stalled_until() const;
     std::int64_t cycles_until(Time time) const;
@@ -74,9 +81,14 @@ private:
     bool in_core_ = false;
     std::int64_t core_hz_ = 0;
 
+    std::uint32_t busy_place_ = 0;  // where the core last ran for long without sleeping
+    Time awake_since_{0};
+    std::optional<std::string> before_watchdog_;  // what it was doing when that last reset it
+
     std::set<std::string> noted_;
     std::vector<std::string> notes_;
     std::optional<std::string> failure_;
+    bool beyond_model_ = false;
 };
 
 }  // namespace liftbench::emulator

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint32_t flash_address = 0x08000000;
 constexpr std::uint32_t ram_address = 0x20000000;
+constexpr std::uint32_t rom_address = 0x1FFFF000, rom_size = 0x800;
 
 /// The signature, the bit-band of RAM, the peripherals with their bit-band, and the core's own.
 constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 4> device_regions{
@@ -75,6 +76,11 @@ struct Core::Hooks {
             return true;
         }
         const bool fetch = type == UC_MEM_FETCH_UNMAPPED || type == UC_MEM_FETCH_PROT;
+        if (fetch && address - rom_address < rom_size) {
+            core.outside_.not_modelled(
+                fmt::format("a jump to 0x{:08X}, in ST's ROM loader", address));
+            return false;
+        }
         const char* const access = type == UC_MEM_WRITE_UNMAPPED ? "write to" : "read of";
         core.outside_.fail(
             fmt::format("hard fault: a {} 0x{:08X}, where there is no {}{}",
@@ -193,9 +199,11 @@ void Core::run(std::int64_t limit) {
     uc_mem_read(engine_, pc_ - 3, &last, sizeof last);
     if (error == UC_ERR_INSN_INVALID && (last == wfe || last == yield_hint) && place_ + 1 < pc_)
         return;
-    place_ = error == UC_ERR_INSN_INVALID ? pc_ - 1 : place_;
-    outside_.fail(error == UC_ERR_INSN_INVALID ? "hard fault: an undefined instruction"
-                                               : fmt::format("hard fault: {}", uc_strerror(error)));
+    // A bad access has been reported by its hook, and only the first report counts.
+    if (error != UC_ERR_INSN_INVALID)
+        return outside_.not_modelled(fmt::format("what Unicorn calls \"{}\"", uc_strerror(error)));
+    place_ = pc_ - 1;
+    outside_.fail("hard fault: an undefined instruction");
 }
 
 void Core::trap(std::uint32_t number) {

@@ -41,6 +41,9 @@ public:
     /// jump.
     std::int64_t cycles() const { return cycles_; }
 
+    /// Its last run ended in WFI.
+    bool sleeping() const { return sleeping_; }
+
     /// It waits in WFI, and nothing is pending that would end that.
     bool asleep() const {
         return sleeping_ && (!nvic_->any_pending() || nvic_->preempting(basepri()) == 0);

@@ -32,8 +32,12 @@ public:
     /// The same, for a state that no one instruction is to blame for.
     virtual void note_state(const std::string& text) = 0;
 
-    /// What follows is undefined on silicon, or not modelled. The chip stops.
+    /// What follows is a fault or undefined on silicon. The chip stops.
     virtual void fail(const std::string& text) = 0;
+
+    /// Silicon may well go on, but this model cannot follow it. The chip stops, and the firmware is
+    /// not to blame.
+    virtual void not_modelled(const std::string& what) = 0;
 
 protected:
     ~Chip() = default;

@@ -94,8 +94,7 @@ std::optional<std::uint32_t> Peripherals::signature(std::uint32_t address) const
 
 void Peripherals::not_modelled(const Block& block, const std::string& access,
                                std::uint32_t address) {
-    chip_.fail(fmt::format("the emulator does not model the {} {} register at 0x{:08X}", access,
-                           block.name, address));
+    chip_.not_modelled(fmt::format("the {} {} register at 0x{:08X}", access, block.name, address));
 }
 
 std::uint32_t Peripherals::load(std::uint32_t address, unsigned size) {

@@ -47,7 +47,7 @@ public:
         }
     }
 
-    void finish(Time until, bool locate, schema::BoardReport& report) {
+    void finish(Time until, schema::BoardReport& report) {
         board_.run_until(until);
         std::swap(offers_, told_);
         offers_.clear();
@@ -64,9 +64,12 @@ public:
         report.set_wake_ns(board_.next_wake().count());
         for (std::string& note : board_.take_notes()) report.add_notes(std::move(note));
         const std::optional<std::string>& failure = board_.failure();
-        if (failure && !std::exchange(failure_told_, true)) report.set_failure(*failure);
-        if (locate) report.set_place(board_.place());
+        if (!failure || std::exchange(failure_told_, true)) return;
+        report.set_failure(*failure);
+        report.set_beyond_model(board_.beyond_model());
     }
+
+    std::string activity() const { return board_.activity(); }
 
 private:
     std::vector<std::uint8_t> flash_;
@@ -89,8 +92,10 @@ void serve_bench(int requests, int replies) {
         for (const schema::BoardStep& step : request.steps()) {
             Served& board = boards.at(step.board());
             for (const schema::BoardInput& input : step.inputs()) board.apply(input);
-            board.finish(Time{step.until_ns()}, step.locate(), *reply.add_reports());
+            board.finish(Time{step.until_ns()}, *reply.add_reports());
         }
+        if (request.has_activity_of())
+            reply.set_activity(boards.at(request.activity_of()).activity());
         if (!stream.write(reply)) return;
     }
 }

@@ -80,7 +80,7 @@ bool SystemControl::write(std::uint32_t offset, std::uint32_t value) {
         tick_control_ &= 7;
         count_down_from(0, chip_.now());
         return true;
-    case 0xD04: write_pend_bits(value); return true;
+    case 0xD04: write_pend_bits(value); return !has_bit(value, 31);  // no NMI
     case 0xD08: vtor_ = value & 0x3FFFFF80; return true;
     case 0xD0C:
         if (value >> 16 != 0x05FA) {

@@ -294,6 +294,9 @@ struct WirePorted : Socketed {
             callbacks.timed_out = [this](const MessageInfo& wire) {
                 rested.emplace_back(simulator.now(), wire.id);
             };
+            callbacks.silent = [this](const MessageInfo& wire, Duration after) {
+                silences.emplace_back(after, wire.id);
+            };
         }
         port = &line.emplace("vcan9", open_socket(), pacer, simulator, rig.messages(), rig.wires(),
                              callbacks)
@@ -312,6 +315,7 @@ struct WirePorted : Socketed {
     std::function<void()> on_heard = [this] { stop_soon(); };
     std::vector<Time> heard;
     std::vector<std::pair<Time, FrameId>> rested;
+    std::vector<std::pair<Duration, FrameId>> silences;
     std::optional<WireLine> line;
     WirePort* port = nullptr;
 };
@@ -359,6 +363,26 @@ TEST_F(WirePorted, DoesNotBlameANodeForARestThatTheBenchCaused) {
     run_in_real_time();
     EXPECT_FALSE(rig.lift().car().command());
     EXPECT_THAT(rested, IsEmpty());
+}
+
+TEST_F(WirePorted, ReportsANodesLongestSilentLampForAsLongAsItIsSilent) {
+    open_port();
+    on_heard = [] {};
+    const Frame first = msg::lamp(button).wire().frame(false);
+    const Frame second = msg::lamp(up_button(front(4))).wire().frame(false);
+    port->take(first);
+    simulator.run_until(1s);  // one refresh is lost
+    port->take(first);
+    port->take(second);
+    simulator.run_until(2s);
+    port->take(second);
+    EXPECT_THAT(silences, IsEmpty());
+    simulator.run_until(3s);
+    EXPECT_THAT(silences, ElementsAre(std::pair{1250ms, first.id}, std::pair{1750ms, first.id}));
+    silences.clear();
+    port->rest(hall);
+    simulator.run_until(9s);
+    EXPECT_THAT(silences, IsEmpty());
 }
 
 TEST_F(WirePorted, SendsAChangeAtOnceAndRefreshesItEvery500Milliseconds) {
