@@ -113,6 +113,12 @@ void set_up_adapter(const std::string& interface, std::uint32_t bitrate) {
                        : "run `sudo liftbench up` with the same --bench and --bitrate")};
 }
 
+std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface) {
+    auto socket = std::make_unique<CanSocket>(interface);
+    socket->accept_fd();
+    return socket;
+}
+
 std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint32_t bitrate) {
     if (is_serial_port(port)) {
         auto line = std::make_unique<SlcanLine>(port, slcan_baud);
@@ -121,7 +127,7 @@ std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint3
     }
     create_interface(port);
     if (is_physical(port)) join_adapter(port, bitrate);
-    return std::make_unique<CanSocket>(port);
+    return open_link_socket(port);
 }
 
 std::string recover_adapter(const std::string& interface) {

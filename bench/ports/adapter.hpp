@@ -22,6 +22,9 @@ bool is_physical(const std::string& port);
 /// by itself after bus-off, if it can. Throws UserError.
 void set_up_adapter(const std::string& interface, std::uint32_t bitrate);
 
+/// A socket for a Link, which is told of CAN FD frames. Throws UserError.
+std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface);
+
 /// Creates a vcan interface or starts an adapter that is down, and opens it. An adapter that is up
 /// keeps its bit rate, and is refused if that is another. Throws UserError.
 std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint32_t bitrate);

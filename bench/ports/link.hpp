@@ -41,6 +41,9 @@ public:
     Time last_input() const { return last_input_; }
     bool gone() const { return device_->gone(); }
 
+    /// CAN FD frames that came, which the bus model cannot carry.
+    std::uint64_t fd_frames() const { return device_->fd_frames(); }
+
     std::uint64_t error_frames() const { return error_frames_; }
     std::string last_error() const;
 

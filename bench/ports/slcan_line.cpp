@@ -21,6 +21,13 @@ constexpr std::array<std::uint32_t, 9> slcan_bitrates{10'000,  20'000,  50'000, 
 
 constexpr Duration time_for_an_answer = 200ms;
 
+/// CANable 2.0 and its like write an FD frame as any other, but for the letter.
+bool is_fd_line(std::string_view line) {
+    constexpr std::size_t shortest = 5;
+    return line.size() >= shortest && line.find_first_of("dDbB") == 0 &&
+           line.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
 }  // namespace
 
 SlcanLine::SlcanLine(const std::string& path, std::uint32_t baud)
@@ -137,6 +144,8 @@ std::optional<FrameDevice::Received> SlcanLine::read() {
         if (const std::optional<Frame> frame = parse_slcan(*line)) return Received{*frame};
         if (*line == "\a") {
             refusals_ += channel_open_ ? 1 : 0;
+        } else if (channel_open_ && is_fd_line(*line)) {
+            ++fd_frames_;
         } else if (on_text && lower(*line) != "z") {
             on_text(*line);
         }

@@ -24,6 +24,7 @@ public:
     std::optional<Received> read() override;
     WriteResult write(const Frame& frame) override;
     std::uint32_t overflows() const override { return refusals_; }
+    std::uint64_t fd_frames() const override { return fd_frames_; }
     bool gone() const override { return gone_; }
     int descriptor() const override { return port_.get(); }
 
@@ -46,6 +47,7 @@ private:
     LineSplitter<4096> lines_;
     std::string unwritten_;  // the rest of a line that was begun
     std::uint32_t refusals_ = 0;
+    std::uint64_t fd_frames_ = 0;
     bool channel_open_ = false;
     bool gone_ = false;
 };

@@ -8,7 +8,6 @@
 #include <liftbench/bench/ports/priority.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/run/real_time.hpp>
-#include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -102,7 +101,7 @@ void RealTime::add_node(NodeIndex index) {
 Port& RealTime::open_port(const std::string& name, bool has_board) {
     if (const auto found = ports_.find(name); found != ports_.end()) return found->second;
     std::unique_ptr<FrameDevice> device =
-        has_board ? open_board_port(name, rig_.spec().bitrate) : std::make_unique<CanSocket>(name);
+        has_board ? open_board_port(name, rig_.spec().bitrate) : open_link_socket(name);
     const auto on_input = [this, name](const Frame& frame) { port_input(name, frame); };
     Port& port = ports_
                      .try_emplace(name, name, std::move(device), rig_.simulator(), pacer_,
@@ -168,7 +167,7 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
         };
         device = std::move(line);
     } else {
-        device = std::make_unique<CanSocket>(name);
+        device = open_link_socket(name);
     }
     return wire_lines_
         .try_emplace(name, name, std::move(device), pacer_, rig_.simulator(), rig_.messages(),
@@ -230,6 +229,7 @@ void RealTime::supervise() {
         boards_up = boards_up && node.health().heard;
     }
     if (adapter_) adapter_->supervise(now, boards_up);
+    if (check_for_fd_frames()) return;
     for (const Link* link : links_) {
         if (!link->gone()) continue;
         const std::string what = printable(link->name()) + " has gone; plug it in again";
@@ -242,6 +242,17 @@ void RealTime::supervise() {
     } else {
         await_nodes();
     }
+}
+
+/// Makes the run invalid if any have come, and says whether they have.
+bool RealTime::check_for_fd_frames() {
+    const auto link = std::ranges::find_if(links_, &Link::fd_frames);
+    if (link == links_.end()) return false;
+    callbacks_.events.invalidate(
+        fmt::format("CAN FD frames came on {} ({} so far), and this bench carries only classic "
+                    "frames; send struct can_frame, and turn FD off in the sender",
+                    printable((*link)->name()), (*link)->fd_frames()));
+    return true;
 }
 
 void RealTime::await_nodes() {
@@ -285,6 +296,7 @@ RealTimeFigures RealTime::finish() {
     std::uint64_t error_frames = 0;
     if (cpu_waits_) cpu_waits_->finish();
     if (adapter_) adapter_->finish();
+    check_for_fd_frames();
     for (const Link* link : links_) {
         punctuality_.frames_lost(link->name(), link->lost() - lost_before_start_[link],
                                  link->cause_of_loss());

@@ -57,6 +57,7 @@ private:
     void heard(NodeIndex index);
     void pace();
     void supervise();
+    bool check_for_fd_frames();
     void await_nodes();
 
     Rig& rig_;

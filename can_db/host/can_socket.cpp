@@ -157,8 +157,11 @@ std::size_t CanSocket::read_batch(std::span<Received, batch_size> frames) {
     std::size_t taken = 0;
     for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
         const Stamp stamp = stamp_in(headers[i].msg_hdr);
-        if (headers[i].msg_len == sizeof(can_frame))
+        if ((headers[i].msg_hdr.msg_flags & MSG_TRUNC) != 0) {
+            ++fd_frames_;
+        } else if (headers[i].msg_len == sizeof(can_frame)) {
             frames[taken++] = {to_frame(raw[i]), (raw[i].can_id & CAN_ERR_FLAG) != 0, stamp};
+        }
     }
     return taken;
 }
@@ -170,6 +173,10 @@ std::size_t CanSocket::receive(void* raw, std::size_t room, Stamp& stamp) {
     if (worth_reading_again(size < 0)) size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
     if (size <= 0) return 0;
     stamp = stamp_in(header);
+    if ((header.msg_flags & MSG_TRUNC) != 0) {
+        ++fd_frames_;
+        return 0;
+    }
     return static_cast<std::size_t>(size);
 }
 

@@ -32,7 +32,8 @@ public:
     /// no more than its low byte.
     void accept_types(std::span<const FrameId> ids);
 
-    /// From now on, receives CAN FD frames too. Only `read_any` gives them.
+    /// From now on, receives CAN FD frames too. `read_any` gives them, and the other reads count
+    /// them.
     void accept_fd();
 
     /// The next frame of any kind, stamped with the time since 1970. False if none is waiting.
@@ -43,6 +44,7 @@ public:
     std::size_t read_batch(std::span<Received, batch_size> frames) override;
     Written write_batch(std::span<const Frame> frames) override;
     std::uint32_t overflows() const override { return overflows_; }
+    std::uint64_t fd_frames() const override { return fd_frames_; }
     bool gone() const override { return gone_; }
     int descriptor() const override { return socket_.get(); }
 
@@ -58,6 +60,7 @@ private:
 
     Descriptor socket_;
     std::uint32_t overflows_ = 0;
+    std::uint64_t fd_frames_ = 0;
     bool gone_ = false;
 };
 

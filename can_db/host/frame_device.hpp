@@ -56,6 +56,9 @@ public:
     /// Frames that the kernel or the adapter had no room for.
     virtual std::uint32_t overflows() const = 0;
 
+    /// CAN FD frames that came, and that `read` and `read_batch` could not give.
+    virtual std::uint64_t fd_frames() const { return 0; }
+
     /// It was unplugged or removed, and will not come back.
     virtual bool gone() const = 0;
 

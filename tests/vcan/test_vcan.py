@@ -174,6 +174,14 @@ def test_a_node_that_crashes_is_named():
     assert 'node "drive" crashed with signal 11' in result["violations"][0]["detail"]
 
 
+@pytest.mark.parametrize("interface", ["LIFTBENCH_BUS", "LIFTBENCH_WIRES"])
+def test_an_fd_frame_makes_the_run_invalid(interface):
+    Path("node.sh").write_text(f"cansend ${interface} 123##100; exec sleep 60")
+    Path("fd.yaml").write_text("nodes: {car: {command: [sh, node.sh]}}")
+    result = finish(start("exit.pass", "--bench", "fd.yaml"), 3)
+    assert result["verdict"] == "invalid" and "CAN FD frames came on" in result["reason"]
+
+
 def test_the_motor_of_a_node_that_hangs_is_put_to_rest():
     run = start("ride.pass", "--bench", "drive.yaml", "--duration", "2.5s", "--wire-trace", "w.log")
     wait_until_moving()

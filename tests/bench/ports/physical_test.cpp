@@ -145,6 +145,14 @@ TEST_F(Serial, TellsTextFromFramesAndNoticesTheEnd) {
     EXPECT_TRUE(line->gone());
 }
 
+TEST_F(Serial, CountsAnAdaptersFdFrames) {
+    say("\r\r\r\r");
+    line->open_channel(250'000);
+    say("d1231AA\rB000001000\rBad command\rt1230\r");
+    EXPECT_TRUE(next());
+    EXPECT_EQ(line->fd_frames(), 2U);
+}
+
 TEST_F(Serial, NeverBlocksOnAFullPort) {
     int written = 0;
     while (line->write({FrameId::standard(1), 8}) == FrameDevice::WriteResult::written)

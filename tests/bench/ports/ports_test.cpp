@@ -153,6 +153,17 @@ struct Linked : Socketed {
               }};
 };
 
+TEST_F(Linked, CountsAnFdFrameAndNeverTakesItForAClassicOne) {
+    const canfd_frame fd{.can_id = 0x100, .len = 1};
+    send(numbered(0));
+    EXPECT_EQ(write(peer->descriptor(), &fd, sizeof fd), CANFD_MTU);
+    send(numbered(1));
+    send(numbered(2));
+    run_in_real_time();
+    EXPECT_THAT(input, ElementsAre(numbered(0), numbered(1), numbered(2)));
+    EXPECT_EQ(link.fd_frames(), 1U);
+}
+
 TEST_F(Linked, ReadsFramesInOrderAndKeepsErrorFramesApart) {
     link.write(numbered(9));
     send(numbered(0));
