@@ -103,7 +103,7 @@ def test_the_largest_nodes_fit_and_one_too_large_says_so():
 
 def test_a_suite_is_refused_in_a_building_whose_buttons_do_not_fit_a_board():
     Path("tall.yaml").write_text("floors: 40")
-    done = run("emulated", "suite", "--building", "tall.yaml", "--bitrate", "1M")
+    done = run("emulated", scenario("steps: [wait: 1s]"), "--repeat", "3", "--building", "tall.yaml")
     assert done.returncode == 2 and "FAIL" not in done.stdout and "PASS" not in done.stdout
     assert "spread them over more nodes" in done.stderr
 
@@ -157,8 +157,8 @@ def run_indicator(then, steps="[wait: 3s]", keys=""):
             say("T00011500101\\r");
             __asm__ volatile("wfi");
         }""", f"void on_tick(void) {{}} __attribute__((noinline)) void trouble(void) {{ {then} }}")
-    done = run(f"{{{keys} nodes: {{dial: {{controllers: [CarPositionControl], image: mine.elf}}}}}}",
-               scenario(f"steps: {steps}"), "--json")
+    nodes = "{dial: {controllers: [CarPositionControl], image: mine.elf}}"
+    done = run(f"{{{keys} nodes: {nodes}}}", scenario(f"steps: {steps}"), "--json")
     return json.loads(done.stdout or "null") or pytest.fail(done.stderr)
 
 
