@@ -13,6 +13,7 @@
 #include <sys/un.h>
 
 #include <liftbench/bench/control/listener.hpp>
+#include <liftbench/bench/live/gate.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
@@ -100,10 +101,11 @@ void Listener::bind_port(std::string_view digits) {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     auto* generic = reinterpret_cast<sockaddr*>(&address);
     socklen_t size = sizeof address;
-    if (bind(socket_.get(), generic, size) != 0 || listen(socket_.get(), 1) != 0 ||
+    if (bind(socket_.get(), generic, size) != 0 || listen(socket_.get(), SOMAXCONN) != 0 ||
         getsockname(socket_.get(), generic, &size) != 0)
         refuse(errno);
     address_ = fmt::format("{}{}", loopback, ntohs(address.sin_port));
+    token_ = live::new_token();
 }
 
 void Listener::bind_path(const std::filesystem::path& path) {

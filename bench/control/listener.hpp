@@ -23,6 +23,9 @@ public:
     /// The path, or `127.0.0.1:PORT` with the port that 0 has picked.
     const std::string& address() const { return address_; }
 
+    /// What a client must know to be let in. It is empty for a Unix socket.
+    const std::string& token() const { return token_; }
+
     /// A socket that never blocks, or none if no client came in that time.
     Descriptor accept(Duration patience) const;
 
@@ -32,6 +35,7 @@ private:
     [[noreturn]] void refuse(int error) const;
 
     std::string address_;
+    std::string token_;
     Descriptor socket_;
     Descriptor folder_;  // of a Unix socket, which has this name and inode there
     std::string name_;

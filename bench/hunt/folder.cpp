@@ -38,8 +38,15 @@ Folder::Folder(Place place, bool resumes) : place_{std::move(place)}, lock_{lock
                 " holds a hunt already; go on with `hunt --resume`, remove the folder, "
                 "or choose another"};
     }
+    if (const FileKind junit = kind_of_file(path() / junit_name);
+        junit != FileKind::junit && junit != FileKind::nothing)
+        refuse_folder(path(), "it holds a junit.xml of another program's, which would be lost");
     fs::create_directory(path() / lanes_name);
     fs::create_directory(path() / "failures");
+    if (fs::exists(path() / junit_name) && !shows_a_pass(path() / junit_name)) return;
+    const JunitFile until_saved{
+        path() / junit_name,
+        unfinished({.reason = "the hunt has not ended"}, "search", "hunt").junit};
 }
 
 bool Folder::has_result() const { return fs::exists(path() / results_name); }

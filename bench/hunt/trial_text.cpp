@@ -47,15 +47,18 @@ std::string action_line(const Deed& deed, const Envelope& envelope) {
                        deed.offset > 0s ? " + " + time_text(deed.offset) : "");
 }
 
+/// The path is absolute, so that the scenario can be copied to any folder.
+std::string file_line(const DataKind& kind, const std::optional<std::string>& given) {
+    if (!given) return "";
+    const bool shipped = std::ranges::count(shipped_names(kind), lower(*given)) > 0;
+    return fmt::format("{}: {}\n", kind.noun,
+                       yaml_text(shipped ? *given : std::filesystem::absolute(*given).string()));
+}
+
 std::string setting_lines(const Trial& trial, const Ground& ground) {
     const plant::Building& building = ground.spec.building;
-    std::string text;
-    if (const auto& given = ground.options.building) {
-        const bool shipped = std::ranges::count(shipped_names(building_files), lower(*given)) > 0;
-        text +=
-            fmt::format("building: {}\n",
-                        yaml_text(shipped ? *given : std::filesystem::absolute(*given).string()));
-    }
+    std::string text = file_line(building_files, ground.options.building) +
+                       file_line(bench_files, ground.options.bench);
     if (ground.spec.bitrate != building.bitrate || ground.options.bitrate)
         text += fmt::format("bitrate: {}\n", ground.spec.bitrate);
     if (trial.seed != RunSpec{}.seed) text += fmt::format("seed: {}\n", trial.seed);

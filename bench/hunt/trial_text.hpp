@@ -12,7 +12,7 @@ namespace liftbench::bench::hunt {
 /// The keys of its step, without the time.
 KeyValues keys_of(const Deed& deed, const Envelope& envelope);
 
-/// An ordinary scenario file that does the same, named after the breach. It names no bench.
+/// An ordinary scenario file that does the same, named after the breach.
 std::string scenario_text(const Trial& trial, const Breach& breach, const Ground& ground);
 
 }  // namespace liftbench::bench::hunt

@@ -1,22 +1,19 @@
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <sstream>
 #include <utility>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
+#include <liftbench/bench/results/file_kind.hpp>
 #include <liftbench/bench/results/junit.hpp>
-#include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-constexpr std::string_view junit_tail = "</testsuite>\n</testsuites>\n";
+constexpr const char* junit_tail = "</testsuite>\n</testsuites>\n";
 
 /// XML 1.0 has no way to write most control characters, nor U+FFFE and U+FFFF.
 std::string xml_line(std::string_view text) {
@@ -72,7 +69,8 @@ std::string junit_case(const Result& result, const JunitCase& about) {
         const auto [type, message] = first_cause(result);
         verdict("failure", type, message);
     }
-    if (result.verdict == Verdict::invalid) verdict("error", "invalid", result.reason);
+    if (result.verdict == Verdict::invalid)
+        verdict("error", about.finished ? "invalid" : "unfinished", result.reason);
     if (result.verdict == Verdict::skipped) verdict("skipped", "", result.reason);
 
     const std::string output =
@@ -87,46 +85,40 @@ std::string junit_case(const Result& result, const JunitCase& about) {
     return text.str();
 }
 
-JunitFile::JunitFile(const std::filesystem::path& path)
-    : path_{path}, file_{open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)} {
-    if (!file_) check(errno);
-    end_of_cases_ = head().size();
-    check(write_at(0, head() + std::string{junit_tail}));
+bool shows_a_pass(const std::filesystem::path& junit) {
+    pugi::xml_document document;
+    if (kind_of_file(junit) != FileKind::junit || !document.load_file(junit.c_str())) return false;
+    const pugi::xml_node all = document.child("testsuites");
+    return all.attribute("failures").as_ullong() == 0 && all.attribute("errors").as_ullong() == 0;
 }
 
-void JunitFile::add(std::string_view testcase, Verdict verdict, Duration took) {
-    if (const int error = write_at(end_of_cases_, fmt::format("{}{}", testcase, junit_tail))) {
-        // The cases so far had room for their closing tags.
-        if (ftruncate(file_.get(), static_cast<off_t>(end_of_cases_ + junit_tail.size())) == 0)
-            write_at(end_of_cases_, junit_tail);
-        check(error);
-    }
-    end_of_cases_ += testcase.size();
+JunitFile::JunitFile(const std::filesystem::path& path, const JunitCases& unfinished)
+    : file_{path} {
+    file_.append(head(unfinished.count), unfinished.xml + junit_tail);
+}
+
+void JunitFile::add(std::string_view testcase, Verdict verdict, Duration took,
+                    const JunitCases& unfinished) {
+    file_.append(testcase, unfinished.xml + junit_tail);
     ++cases_;
     ++counts_[verdict];
     took_ += took;
-    check(write_at(0, head()));
+    file_.rewrite_start(head(unfinished.count));
+}
+
+void JunitFile::set_unfinished(const JunitCases& unfinished) {
+    file_.append("", unfinished.xml + junit_tail);
+    file_.rewrite_start(head(unfinished.count));
 }
 
 // Padded to one length, so that the counts can be written over as they grow.
-std::string JunitFile::head() const {
+std::string JunitFile::head(std::uint64_t unfinished) const {
     const std::string counts = fmt::format(
         R"(name="liftbench" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")",
-        cases_, counts_.at(Verdict::fail), counts_.at(Verdict::invalid),
+        cases_ + unfinished, counts_.at(Verdict::fail), counts_.at(Verdict::invalid) + unfinished,
         counts_.at(Verdict::skipped), to_seconds(took_));
     return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{:<160}\n{:<160}\n",
                        "<testsuites " + counts + ">", "<testsuite " + counts + ">");
-}
-
-int JunitFile::write_at(std::size_t offset, std::string_view text) {
-    if (lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) return errno;
-    return write_all(file_.get(), text);
-}
-
-void JunitFile::check(int error) const {
-    if (error == 0) return;
-    throw InputError{{printable(path_.string())},
-                     fmt::format("cannot write: {}", std::strerror(error))};
 }
 
 }  // namespace liftbench::bench

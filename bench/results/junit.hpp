@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <liftbench/bench/results/file_with_tail.hpp>
 #include <liftbench/bench/results/result.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
 
 namespace liftbench::bench {
 
@@ -17,26 +17,34 @@ struct JunitCase {
     Duration took{0};         ///< on the wall clock
     std::string explanation;  ///< the whole summary
     std::string node_output;
+    bool finished = true;  ///< or else the error has the type `unfinished`
+};
+
+struct JunitCases {
+    std::string xml;
+    std::uint64_t count = 0;
 };
 
 /// One run as a `testcase` element.
 std::string junit_case(const Result& result, const JunitCase& about);
 
-/// A JUnit report that is whole after every case, and keeps none in memory. Throws UserError.
+/// Whether this is a JUnit file of liftbench's with no failure and no error.
+bool shows_a_pass(const std::filesystem::path& junit);
+
+/// A JUnit report that is whole after every case, and keeps none in memory. The errors of
+/// `unfinished` follow the cases, until the next call replaces them. Throws UserError.
 class JunitFile {
 public:
-    explicit JunitFile(const std::filesystem::path& path);
+    explicit JunitFile(const std::filesystem::path& path, const JunitCases& unfinished = {});
 
-    void add(std::string_view testcase, Verdict verdict, Duration took);
+    void add(std::string_view testcase, Verdict verdict, Duration took,
+             const JunitCases& unfinished = {});
+    void set_unfinished(const JunitCases& unfinished);
 
 private:
-    std::string head() const;
-    int write_at(std::size_t offset, std::string_view text);
-    void check(int error) const;
+    std::string head(std::uint64_t unfinished) const;
 
-    std::filesystem::path path_;
-    Descriptor file_;
-    std::size_t end_of_cases_ = 0;
+    FileWithTail file_;
     std::uint64_t cases_ = 0;
     std::map<Verdict, std::uint64_t> counts_{
         {Verdict::fail, 0}, {Verdict::invalid, 0}, {Verdict::skipped, 0}};

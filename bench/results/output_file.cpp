@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -14,7 +17,7 @@ OutputFile::OutputFile(const std::string& path)
     : name_{path == "-" ? "standard output" : printable(path)} {
     struct stat old{};
     const bool exists = stat(path.c_str(), &old) == 0;
-    if (path == "-" || path == "/dev/stdout") {
+    if (is_standard_output(path)) {
         file_ = Descriptor{dup(STDOUT_FILENO)};
     } else if (exists && !S_ISREG(old.st_mode)) {
         file_ = Descriptor{open(path.c_str(), O_WRONLY | O_CLOEXEC)};
@@ -42,6 +45,13 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::finish() {
     if (!part_.empty() && rename(part_.c_str(), target_.c_str()) != 0) fail();
     part_.clear();
+}
+
+bool OutputFile::changes_a_file() const {
+    std::ifstream old{target_, std::ios::binary};
+    std::ifstream fresh{part_, std::ios::binary};
+    using Bytes = std::istreambuf_iterator<char>;
+    return old.is_open() && !std::equal(Bytes{old}, Bytes{}, Bytes{fresh}, Bytes{});
 }
 
 void OutputFile::fail() const {

@@ -8,6 +8,10 @@
 
 namespace liftbench::bench {
 
+inline bool is_standard_output(std::string_view path) {
+    return path == "-" || path == "/dev/stdout";
+}
+
 /// A file that replaces what was there only when it is whole. `-` is standard output, and a pipe
 /// or a device is written as it is. Everything throws UserError.
 class OutputFile {
@@ -19,6 +23,9 @@ public:
 
     void write(std::string_view bytes);
     void finish();
+
+    /// Whether `finish` would replace a file whose bytes differ from those written.
+    bool changes_a_file() const;
 
 private:
     [[noreturn]] void fail() const;

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <functional>
 #include <random>
 #include <tuple>
@@ -15,8 +14,6 @@
 #include <sys/stat.h>
 
 #include <liftbench/bench/report/page.hpp>
-#include <liftbench/bench/results/recording_reader.hpp>
-#include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -24,11 +21,6 @@ namespace liftbench::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* lone_name = "recording.lbr";
-constexpr const char* subfolder_name = "recordings";
-constexpr const char* report_name = "report.html";
-constexpr const char* reports_name = "reports";
 
 /// A user's name for a run, as a short part of a file name that any system takes.
 std::string slug(std::string_view name) {
@@ -49,10 +41,6 @@ std::string slug(std::string_view name) {
     return safe.empty() ? "run" : safe;
 }
 
-std::string numbered_name(std::uint64_t number, std::string_view name) {
-    return fmt::format("{:04}-{}.lbr", number, slug(name));
-}
-
 fs::path report_of(const fs::path& folder, const fs::path& recording) {
     return folder / reports_name / recording.filename().replace_extension(".html");
 }
@@ -64,45 +52,23 @@ void drain_or_throw(RecordFile& file, const fs::path& path) {
     }
 }
 
-/// A recording under the very name that a run gave it. One that the user has renamed is theirs.
-bool left_by_a_run(const fs::path& file) {
-    const std::string name = file.filename();
-    const std::uint64_t number = std::strtoull(name.c_str(), nullptr, 10);
-    const bool numbered = name.starts_with(fmt::format("{:04}-", number)) && name.ends_with(".lbr");
-    if ((!numbered && name != lone_name) || !fs::is_regular_file(fs::symlink_status(file)))
-        return false;
-    std::ifstream input{file, std::ios::binary};
-    std::string start(recorded::magic.size(), '\0');
-    input.read(start.data(), std::ssize(start));
-    start.resize(static_cast<std::size_t>(input.gcount()));
-    if (!input.is_open() || !recorded::magic.starts_with(start)) return false;
-    try {
-        input.seekg(0);
-        return !numbered ||
-               name == numbered_name(number, RecordingReader{input, name}.header().name);
-    } catch (const UserError&) {
-        return true;  // a full disk cut it short
-    }
-}
-
-Descriptor take_folder(const fs::path& folder) {
+Descriptor take_folder(const fs::path& folder, bool force) {
+    check_reaches_host(folder);
     Descriptor lock = lock_folder(folder);
     if (fs::is_directory(folder / lanes_name))
         refuse_folder(folder, "it holds a hunt, whose results would be lost");
-    std::error_code error;
-    fs::remove(folder / shard_name, error);
-    if (left_by_a_run(folder / lone_name)) fs::remove(folder / lone_name);
-    if (fs::is_regular_file(fs::symlink_status(folder / report_name)))
-        fs::remove(folder / report_name);
-    bool emptied = false;
-    for (const auto& entry : fs::directory_iterator{folder / subfolder_name, error}) {
-        if (entry.path().filename() == lone_name || !left_by_a_run(entry)) continue;
-        emptied = fs::remove(entry);
-        fs::remove(report_of(folder, entry), error);
-    }
-    if (emptied) rmdir((folder / subfolder_name).c_str());
-    if (emptied) rmdir((folder / reports_name).c_str());
+    for (const auto& [name, kind] : {std::pair{results_name, FileKind::results},
+                                     {junit_name, FileKind::junit},
+                                     {shard_name, FileKind::shard_mark},
+                                     {lone_name, FileKind::recording},
+                                     {report_name, FileKind::report}})
+        check_output(folder / name, kind, {.force = force});
     return lock;
+}
+
+Unfinished nothing_yet() {
+    return unfinished({.name = "liftbench", .reason = "no run has begun"}, "liftbench",
+                      "liftbench");
 }
 
 fs::path cache_folder() {
@@ -132,6 +98,10 @@ fs::path cache_folder() {
 
 }  // namespace
 
+std::string numbered_name(std::uint64_t number, std::string_view name) {
+    return fmt::format("{:04}-{}.lbr", number, slug(name));
+}
+
 void refuse_folder(const fs::path& folder, const std::string& cause) {
     throw InputError{{"--out"},
                      fmt::format("cannot write to {}: {}; choose another folder",
@@ -149,58 +119,81 @@ Descriptor lock_folder(const fs::path& folder) {
     return lock;
 }
 
-OutFolder::OutFolder(const fs::path& folder)
+OutFolder::OutFolder(const fs::path& folder, bool force)
     : folder_{folder},
-      lock_{take_folder(folder)},
+      force_{force},
+      lock_{take_folder(folder, force)},
+      earlier_{folder, force},
+      junit_{folder / junit_name, nothing_yet().junit},
       results_{folder / results_name, false},
-      junit_{folder / junit_name} {}
+      index_{folder / report_name} {
+    set_unfinished(nothing_yet());
+}
 
 bool OutFolder::claims(const fs::path& folder, const fs::path& file) {
-    for (const char* name : {results_name, junit_name, shard_name, lone_name, subfolder_name,
+    for (const char* name : {results_name, junit_name, shard_name, lone_name, recordings_name,
                              report_name, reports_name}) {
         if (same_file(file, folder / name)) return true;
     }
     std::error_code error;
     const fs::path real = fs::weakly_canonical(fs::absolute(file, error), error);
-    return (real.extension() == ".lbr" && same_file(real.parent_path(), folder / subfolder_name)) ||
+    return (real.extension() == ".lbr" &&
+            same_file(real.parent_path(), folder / recordings_name)) ||
            (real.extension() == ".html" && same_file(real.parent_path(), folder / reports_name));
 }
 
 std::pair<fs::path, fs::path> OutFolder::files_in(const fs::path& folder,
                                                   const fs::path& recording) {
     if (recording.filename() == lone_name) return {folder / lone_name, folder / report_name};
-    return {folder / subfolder_name / recording.filename(), report_of(folder, recording)};
+    return {folder / recordings_name / recording.filename(), report_of(folder, recording)};
 }
 
 fs::path OutFolder::lone_recording() const { return folder_ / lone_name; }
 
 fs::path OutFolder::recording(std::uint64_t number, std::string_view name) const {
-    fs::create_directories(folder_ / subfolder_name);
-    return folder_ / subfolder_name / numbered_name(number, name);
+    return checked(folder_ / recordings_name / numbered_name(number, name), FileKind::recording);
 }
 
 fs::path OutFolder::lone_report() const { return folder_ / report_name; }
 
 fs::path OutFolder::report(std::uint64_t number, std::string_view name) const {
-    fs::create_directories(folder_ / reports_name);
-    return report_of(folder_, numbered_name(number, name));
+    return checked(report_of(folder_, numbered_name(number, name)), FileKind::report);
 }
 
-void OutFolder::add(const Outcome& outcome) {
+fs::path OutFolder::checked(fs::path file, FileKind kind) const {
+    check_output(file, kind, {.force = force_});
+    fs::create_directories(file.parent_path());
+    return file;
+}
+
+void OutFolder::set_unfinished(const Unfinished& rest) {
+    junit_.set_unfinished(rest.junit);
+    try {
+        write_index("", rest);
+    } catch (const UserError&) {
+        return;  // a full disk is reported with the first run, whose verdict is still wanted
+    }
+}
+
+void OutFolder::add(const Outcome& outcome, const Unfinished& rest) {
     results_.append(outcome.json + '\n');
-    junit_.add(outcome.junit, outcome.verdict, outcome.took);
+    // JUnit must not show a pass that the results lack, but a failure is always worth having.
+    if (outcome.verdict == Verdict::pass) drain_or_throw(results_, folder_ / results_name);
+    junit_.add(outcome.junit, outcome.verdict, outcome.took, rest.junit);
     drain_or_throw(results_, folder_ / results_name);
 }
 
-void OutFolder::add_to_index(const Outcome& outcome, std::string_view label,
-                             const fs::path& report) {
-    if (!index_) index_.emplace(lone_report(), false).append(page_beginning(ReportPage::suite));
+void OutFolder::add_to_index(const Outcome& outcome, std::string_view label, const fs::path& report,
+                             const Unfinished& rest) {
     std::error_code missing;
-    const fs::path link = fs::exists(report, missing) ? reports_name / report.filename() : "";
-    index_->append(json_element(
-        "run", fmt::format(R"({{"label":{},"link":{},"result":{}}})", json_string(label),
-                           json_string(link.string()), outcome.json)));
-    drain_or_throw(*index_, lone_report());
+    const bool linked = report != lone_report() && fs::exists(report, missing);
+    write_index(index_element(label, linked ? reports_name / report.filename() : "", outcome.json),
+                rest);
+}
+
+void OutFolder::write_index(const std::string& runs, const Unfinished& rest) {
+    index_.append(index_begun_ ? runs : page_beginning(ReportPage::suite) + runs, rest.index);
+    index_begun_ = true;
 }
 
 fs::path kept::new_recording(std::string_view name) {
@@ -237,14 +230,6 @@ void kept::prune(const fs::path& newest, std::size_t most_files, std::uintmax_t 
         bytes += size;
         if ((++count > most_files || bytes > most_bytes) && path != newest) fs::remove(path, gone);
     }
-}
-
-bool same_file(const fs::path& a, const fs::path& b) {
-    std::error_code missing;
-    const auto real = [&](const fs::path& path) {
-        return fs::weakly_canonical(fs::absolute(path, missing), missing);
-    };
-    return fs::equivalent(a, b, missing) || (!real(a).empty() && real(a) == real(b));
 }
 
 }  // namespace liftbench::bench

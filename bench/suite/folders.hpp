@@ -4,21 +4,30 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <liftbench/bench/results/junit.hpp>
 #include <liftbench/bench/results/record_file.hpp>
+#include <liftbench/bench/suite/earlier_outputs.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
+#include <liftbench/bench/suite/output_check.hpp>
+#include <liftbench/bench/suite/unfinished.hpp>
 
 namespace liftbench::bench {
 
 inline constexpr const char* results_name = "result.json";
 inline constexpr const char* junit_name = "junit.xml";
 inline constexpr const char* shard_name = "shard.json";
+inline constexpr const char* lone_name = "recording.lbr";
+inline constexpr const char* report_name = "report.html";
+inline constexpr const char* recordings_name = "recordings";
+inline constexpr const char* reports_name = "reports";
 inline constexpr const char* lanes_name = "lanes";  ///< only a hunt has this folder
+
+/// Of a suite's recording.
+std::string numbered_name(std::uint64_t number, std::string_view name);
 
 /// Creates the folder of `--out`, and keeps other commands out of it. Throws UserError.
 Descriptor lock_folder(const std::filesystem::path& folder);
@@ -27,8 +36,12 @@ Descriptor lock_folder(const std::filesystem::path& folder);
 /// The folder of `--out`, which one command at a time writes to. Throws UserError.
 class OutFolder {
 public:
-    /// Creates it, and removes the results, recordings and reports of an earlier run.
-    explicit OutFolder(const std::filesystem::path& folder);
+    /// Creates it, sets an earlier command's outputs aside, and shows an error until a run ends.
+    /// With `force` it writes over files of other kinds too.
+    OutFolder(const std::filesystem::path& folder, bool force);
+
+    /// Unless this is called, the earlier recordings are put back at the end.
+    void discard_earlier() { earlier_.discard(); }
 
     /// Whether a run with this folder might replace or remove `file`.
     static bool claims(const std::filesystem::path& folder, const std::filesystem::path& file);
@@ -42,18 +55,27 @@ public:
     std::filesystem::path lone_report() const;
     std::filesystem::path report(std::uint64_t number, std::string_view name) const;
 
-    void add(const Outcome& outcome);
+    /// JUnit and the index show these errors after the runs so far.
+    void set_unfinished(const Unfinished& rest);
 
-    /// A suite's index takes the place of the lone report. It links to `report` if that exists.
+    void add(const Outcome& outcome, const Unfinished& rest);
+
+    /// A lone run's report takes the place of the index. This links to `report` if that exists.
     void add_to_index(const Outcome& outcome, std::string_view label,
-                      const std::filesystem::path& report);
+                      const std::filesystem::path& report, const Unfinished& rest);
 
 private:
+    std::filesystem::path checked(std::filesystem::path file, FileKind kind) const;
+    void write_index(const std::string& runs, const Unfinished& rest);
+
     std::filesystem::path folder_;
+    bool force_;
     Descriptor lock_;
-    RecordFile results_;
+    EarlierOutputs earlier_;
     JunitFile junit_;
-    std::optional<RecordFile> index_;
+    RecordFile results_;
+    FileWithTail index_;
+    bool index_begun_ = false;
 };
 
 /// The recordings of failed runs that had no `--out`, in the user's cache.
@@ -71,8 +93,5 @@ void prune(const std::filesystem::path& newest, std::size_t most_files = 100,
            std::uintmax_t most_bytes = std::uintmax_t{1} << 30);
 
 }  // namespace kept
-
-/// Neither need exist yet.
-bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 }  // namespace liftbench::bench

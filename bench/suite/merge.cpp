@@ -38,10 +38,19 @@ Verdict verdict_of(const schema::Result& result) {
     }
 }
 
+/// They do not if the shard's last command was killed, refused or unable to begin.
+bool belong_together(const schema::Result& result, pugi::xml_node testcase) {
+    const std::string_view error = testcase.child("error").attribute("type").value();
+    return error == (result.verdict() == schema::Result::invalid ? "invalid" : "");
+}
+
 class Merger {
 public:
-    Merger(const fs::path& out, ShardRoll& roll, const std::function<void(const Outcome&)>& report)
-        : out_{out}, roll_{roll}, report_{report} {}
+    Merger(const fs::path& out, bool force, ShardRoll& roll,
+           const std::function<void(const Outcome&)>& report)
+        : out_{out, force}, roll_{roll}, report_{report} {
+        out_.discard_earlier();
+    }
 
     void add_shard(const fs::path& folder) {
         pugi::xml_document junit;
@@ -53,35 +62,42 @@ public:
         for (std::string line; !testcase.empty() && std::getline(results, line) && !results.eof();
              testcase = testcase.next_sibling("testcase")) {
             schema::Result result;
-            from_json(line, {printable((folder / results_name).string()), ++count}, result);
+            from_json(line, {printable((folder / results_name).string()), count + 1}, result);
+            if (!belong_together(result, testcase)) break;
+            ++count;
             add_run(folder, result, testcase);
         }
         const schema::SuiteShard mark = read_mark(folder);
         if (count < mark.planned()) {
             roll_.complain(fmt::format("shard {} has only {} of its {} runs", mark.shard(), count,
                                        mark.planned()));
+        } else if (!testcase.empty() || junit.first_child().empty()) {
+            roll_.complain(fmt::format("shard {} is not finished", mark.shard()));
         }
     }
 
     Tally finish() {
         const Result whole{.name = "merge", .reason = roll_.problems()};
-        if (whole.reason.empty()) return tally_;
-        add({.reason = whole.reason,
-             .json = to_json(whole),
-             .junit = junit_case(whole, {whole.name, whole.name, {}, whole.reason})},
-            whole.name, {});
+        if (!whole.reason.empty()) {
+            add({.reason = whole.reason,
+                 .json = to_json(whole),
+                 .junit = junit_case(whole, {whole.name, whole.name, {}, whole.reason})},
+                whole.name, {});
+        }
+        out_.set_unfinished({});
         return tally_;
     }
 
 private:
     void add_run(const fs::path& folder, schema::Result& result, pugi::xml_node testcase) {
+        constexpr auto overwrite = fs::copy_options::overwrite_existing;
         fs::path page;
         const auto [recording, report] = OutFolder::files_in(folder, result.recording());
         if (fs::is_regular_file(recording)) {
             result.set_recording(out_.recording(tally_.total() + 1, result.name()));
-            fs::copy_file(recording, result.recording());
+            fs::copy_file(recording, result.recording(), overwrite);
             page = out_.report(tally_.total() + 1, result.name());
-            if (fs::is_regular_file(report)) fs::copy_file(report, page);
+            if (fs::is_regular_file(report)) fs::copy_file(report, page, overwrite);
         }
         std::ostringstream xml;
         testcase.print(xml, "  ", pugi::format_default, pugi::encoding_utf8, 1);
@@ -94,8 +110,8 @@ private:
     }
 
     void add(const Outcome& outcome, std::string_view label, const fs::path& page) {
-        out_.add(outcome);
-        out_.add_to_index(outcome, label, page);
+        out_.add(outcome, rest_);
+        out_.add_to_index(outcome, label, page, rest_);
         tally_.count(outcome.verdict);
         report_(outcome);
     }
@@ -103,6 +119,8 @@ private:
     OutFolder out_;
     ShardRoll& roll_;
     const std::function<void(const Outcome&)>& report_;
+    Unfinished rest_ =
+        unfinished({.name = "merge", .reason = "the merge has not finished"}, "merge", "merge");
     Tally tally_;
 };
 
@@ -136,8 +154,8 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
     replace_file(folder / shard_name, to_json(mark) + '\n');
 }
 
-Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, ShardRoll& roll,
-                   const std::function<void(const Outcome&)>& report) {
+Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, bool force,
+                   ShardRoll& roll, const std::function<void(const Outcome&)>& report) {
     const schema::SuiteShard first = read_mark(folders.front());
     for (const fs::path& folder : folders) {
         const schema::SuiteShard mark = read_mark(folder);
@@ -145,7 +163,7 @@ Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, Sh
         if (mark.suite() != first.suite()) reject_pair(folders.front(), folder, "files or options");
         roll.add(folder, mark.shard());
     }
-    Merger merger{out, roll, report};
+    Merger merger{out, force, roll, report};
     for (const fs::path& folder : roll.folders()) merger.add_shard(folder);
     return merger.finish();
 }

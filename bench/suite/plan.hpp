@@ -37,6 +37,15 @@ struct Job {
     std::uint64_t number = 0;  ///< from 1, and the same in whichever shard it falls
 };
 
+/// The run's name, and what tells it from its repeats.
+inline std::string label_of(const Job& job) {
+    if (job.round == 0) return job.spec->name;
+    return job.spec->name +
+           (job.seed == job.spec->seed ? " (round " + std::to_string(job.round + 1)
+                                       : " (seed " + std::to_string(job.seed)) +
+           ")";
+}
+
 /// Which runs a suite has: each spec in the order given, and that again for each round.
 class Plan {
 public:

@@ -5,8 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <liftbench/bench/ports/interfaces.hpp>
 #include <liftbench/bench/suite/suite.hpp>
 #include <liftbench/bench/suite/task.hpp>
@@ -38,10 +36,24 @@ public:
     }
 
     Tally execute() {
+        if (settings_.out != nullptr)
+            settings_.out->set_unfinished(backlog_.emplace(plan_).errors());
+        run_all();
+        if (settings_.out != nullptr) settings_.out->discard_earlier();
+        return tally_;
+    }
+
+private:
+    struct Slot {
+        Task task;
+        std::optional<Outcome> outcome;
+    };
+
+    void run_all() {
         if (lone_ && next_) {
             const Task task = task_for(*next_);
             report(task, perform(task));
-            return tally_;
+            return;
         }
         while (!done_) {
             while (next_ && has_room_for(*next_) && !interrupt_caught()) start(*next_);
@@ -54,22 +66,11 @@ public:
             const Task task = task_for(*next_);
             report(task, abandon(task, Mishap::none, "the run was interrupted"));
         }
-        return tally_;
     }
-
-private:
-    struct Slot {
-        Task task;
-        std::optional<Outcome> outcome;
-    };
 
     Task task_for(const Job& job) const {
         const RunSpec& spec = *job.spec;
-        Task task{.job = job, .label = spec.name, .rerun = settings_.rerun(job)};
-        if (job.round > 0) {
-            task.label += job.seed == spec.seed ? fmt::format(" (round {})", job.round + 1)
-                                                : fmt::format(" (seed {})", job.seed);
-        }
+        Task task{.job = job, .label = label_of(job), .rerun = settings_.rerun(job)};
         if (const OutFolder* out = settings_.out) {
             task.recording = lone_ ? out->lone_recording() : out->recording(job.number, spec.name);
             task.report = lone_ ? out->lone_report() : out->report(job.number, spec.name);
@@ -114,12 +115,17 @@ private:
 
     void report(const Task& task, const Outcome& outcome) {
         const bool began = outcome.mishap == Mishap::none || outcome.mishap == Mishap::crash;
+        tally_.count(outcome.verdict);
+        const bool only_skips =
+            tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
+        done_ = (settings_.until_fail &&
+                 (outcome.verdict == Verdict::fail || outcome.mishap == Mishap::crash)) ||
+                (!plan_.size() && only_skips);
+
         // The screen and the folder each get the result, even if the other is full.
         std::exception_ptr unwritten;
         try {
-            if (settings_.out != nullptr) settings_.out->add(outcome);
-            if (settings_.out != nullptr && !lone_)
-                settings_.out->add_to_index(outcome, task.label, task.report);
+            write(task, outcome, began);
         } catch (const UserError&) {
             unwritten = std::current_exception();
         }
@@ -127,13 +133,18 @@ private:
         if (!began) throw UserError{outcome.reason};
         settings_.report(outcome);
         if (unwritten) std::rethrow_exception(unwritten);
+    }
 
-        tally_.count(outcome.verdict);
-        const bool only_skips =
-            tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
-        done_ = (settings_.until_fail &&
-                 (outcome.verdict == Verdict::fail || outcome.mishap == Mishap::crash)) ||
-                (!plan_.size() && only_skips);
+    void write(const Task& task, const Outcome& outcome, bool began) {
+        if (!backlog_) return;
+        OutFolder& out = *settings_.out;
+        if (began && outcome.verdict != Verdict::skipped) out.discard_earlier();
+        backlog_->remove_first();
+        const Unfinished rest = done_ ? Unfinished{} : backlog_->errors();
+        out.add(outcome, rest);
+        std::error_code missing;
+        const bool has_report = std::filesystem::is_regular_file(task.recording, missing);
+        if (!lone_ || !has_report) out.add_to_index(outcome, task.label, task.report, rest);
     }
 
     const Plan& plan_;
@@ -142,6 +153,7 @@ private:
     std::optional<Job> next_;
     std::map<std::uint64_t, Slot> slots_;  // started and not yet reported, by number
     std::unique_ptr<Workers> workers_ = std::make_unique<Workers>();
+    std::optional<Backlog> backlog_;  // with `--out`
     Tally tally_;
     bool done_ = false;
 };

@@ -221,6 +221,9 @@ Outcome perform(const Task& task) {
         const Result result = Performance{task}.result(transcript);
         return conclude(result, Outcome::Mishap::none);
     } catch (const UserError& error) {
+        std::error_code gone;  // a run that could not begin has recorded nothing
+        if (fs::is_regular_file(fs::symlink_status(task.recording, gone)))
+            fs::remove(task.recording, gone);
         const bool no_can = dynamic_cast<const NoCanInKernel*>(&error) != nullptr;
         Outcome outcome =
             conclude(no_result(task, error.what()),

@@ -144,7 +144,7 @@ def test_closed(lift):
     lift.close()
 """)
     said = python("-m", "pytest", "tests", "--liftbench-seed=5", "--liftbench-out=out", expect=1)
-    assert "6 failed, 1 passed in" in said
+    assert re.search(r"= 6 failed, 1 passed(, \d+ warnings?)? in", said)
     results = {result["name"].partition("::test_")[2]: result for result in
                (json.loads(file.read_text()) for file in Path("out").glob("*/result.json"))}
     assert {name: result["verdict"] for name, result in results.items()} == {
@@ -280,17 +280,60 @@ def test_a_run_that_ended_while_the_client_slept_is_told_at_the_next_call(client
 
 def test_a_port_is_bound_to_loopback_for_one_client(client, serve, liftbench):
     server = serve("--listen", 0)
-    port = int(server.address.removeprefix("127.0.0.1:"))
+    digits, token = server.address.removeprefix("127.0.0.1:").split("?token=")
+    port = int(digits)
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
     assert [row[1] for row in rows if row[1].endswith(f":{port:04X}") and row[3] == "0A"] == [
         f"{socket.htonl(socket.INADDR_LOOPBACK):08X}:{port:04X}"]
-    with client.connect(port, name="mine") as lift:
+    with client.connect(port, token=token, name="mine") as lift:
         with pytest.raises(client.Error, match="takes one client"):
             client.connect(port)
         lift.wait(1)
     assert server.communicate()[0].startswith("PASS  mine") and server.returncode == 0
 
     assert "only on 127.0.0.1" in liftbench("serve", "--listen", "0.0.0.0:0", expect=2).stderr
+
+
+def test_without_the_token_nobody_takes_the_run_or_holds_it_up(client, serve):
+    server, other = serve("--listen", 0), serve("--listen", 0)
+    place, token = server.address.split("?token=")
+    address = ("127.0.0.1", int(place.split(":")[1]))
+    with socket.create_connection(address), socket.create_connection(address) as halfway:
+        halfway.sendall(b"\x7f\x0a")
+        for wrong in ["", token[:-1], token + "0", other.address.split("?token=")[1]]:
+            with pytest.raises(client.Error, match="wrong or missing token"):
+                client.connect(place, token=wrong)
+        assert client.connect(server.address).finish().verdict == "pass"
+    assert server.wait(30) == 0
+
+
+def test_start_in_a_test_follows_pytests_options_and_warns_through_it():
+    Path("test_own.py").write_text("""
+import liftbench, pytest
+
+@pytest.fixture(scope="module")
+def shared():
+    with liftbench.start() as lift:
+        pass
+    return lift.result
+
+def test_own(shared):
+    for _ in range(2):
+        with liftbench.start(seed=1) as lift:
+            lift.wait(0.01)
+    for result in shared, lift.result:
+        assert (result.details["building"], result.details["seed"]) == ("classic", 9)
+
+def test_fixture(lift):
+    pass
+""")
+    options = ["-m", "pytest", "--liftbench-building=classic", "--liftbench-seed=9",
+               "--liftbench-bitrate=20k"]
+    printed = python(*options, "--liftbench-out=out")
+    assert "2 passed, 4 warnings" in printed and "BenchWarning" in printed
+    assert "liftbench firmware: only the reference" in printed
+    assert len(list(Path("out").glob("*/result.json"))) == 4
+    assert "2 failed" in python(*options, "-Werror::liftbench.BenchWarning", expect=1)
 
 
 def test_a_long_path_with_spaces_is_served_and_removed(client, serve, tmp_path):

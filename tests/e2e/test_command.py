@@ -127,10 +127,10 @@ def test_without_can_in_the_kernel_it_gives_the_vm_command(liftbench, tmp_path):
         pytest.skip("this kernel has CAN")
     except OSError:
         pass
-    (tmp_path / "old.log").write_text("kept")
+    (tmp_path / "old.log").write_text("(1.0) vcan0 123#00\n")
     done = liftbench("run", "--bench", "vcan", "--trace", "old.log", expect=2)
     assert "vm -- liftbench run --bench vcan --trace old.log" in done.stderr
-    assert (tmp_path / "old.log").read_text() == "kept"
+    assert (tmp_path / "old.log").read_text() == "(1.0) vcan0 123#00\n"
 
 
 def test_ctrl_c_gives_invalid_and_leaves_a_whole_trace(program, tmp_path):

@@ -69,7 +69,7 @@ def test_output_is_in_input_order_whatever_the_parallelism(liftbench, files):
                  for jobs in (1, 4))
     assert (one.stdout, one.stderr) == (four.stdout, four.stderr)
     lines = one.stdout.splitlines()
-    assert [line.split()[:2] for line in lines[:3] + lines[-2:-1]] == [
+    assert [line.split()[:2] for line in lines[:3] + lines[-3:-2]] == [
         ["PASS", "slow.pass"], ["PASS", "b.pass"], ["FAIL", "late.pass"], ["PASS", "a.pass"]]
     assert "all-delivered" in one.stdout and "run again" in one.stdout
     assert lines[-1] == "4 runs: 3 pass, 1 fail, 0 invalid"
@@ -191,7 +191,8 @@ def test_an_interrupt_ends_every_worker_and_writes_the_outputs(start, files, tmp
     assert not any(map(alive, workers))
     assert (tmp_path / "out/result.json").read_text() == output
     [suite] = JUnitXml.fromfile(str(tmp_path / "out/junit.xml"))
-    assert [[type(part) for part in case.result] for case in suite] == [[], [Error], [Error]]
+    assert [[type(part) for part in case.result] for case in suite] == [[], *3 * [[Error]]]
+    assert [case.result[0].type for case in list(suite)[1:]] == ["invalid", "invalid", "unfinished"]
 
 
 def test_no_worker_outlives_a_killed_parent(start, files):

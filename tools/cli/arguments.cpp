@@ -55,6 +55,10 @@ void add_jobs_option(CLI::App& command, std::optional<std::size_t>& jobs) {
         ->check(CLI::Range(1, 512).description(""));
 }
 
+void add_force_option(CLI::App& command, bool& force) {
+    command.add_flag("--force", force, "Let an output replace an input, or a file of another kind");
+}
+
 void add_lift_options(CLI::App& command, bench::Options& options) {
     add_bench_options(command, options);
     add_seed_option(command, options);
@@ -86,6 +90,7 @@ void add_run_options(CLI::App& command, bench::Options& options, RunOptions& run
     command.add_flag("--json", run.json, "Print each result as one line of JSON");
     command.add_option("--out", run.out, "Write results, JUnit, report.html and recordings there")
         ->type_name("DIR");
+    add_force_option(command, run.force);
 }
 
 void add_suite_options(CLI::App& command, RunOptions& run) {
@@ -163,6 +168,7 @@ void add_merge(CLI::App& app, MergeOptions& merge) {
     command.add_option("--out", merge.out, "Write the whole there (default: merged)")
         ->type_name("DIR");
     command.add_flag("--json", merge.json, "Print the results as JSON");
+    add_force_option(command, merge.force);
     command.footer(
         "Exit code: 0 pass, 1 fail, 2 bad input, 3 a shard is missing, repeated or cut short");
 }
@@ -225,6 +231,7 @@ void add_export(CLI::App& app, CanOptions& can) {
     command.add_option("--format", can.format, "Instead of the file's ending")
         ->type_name("log|asc|pcapng|csv");
     command.add_flag("--signals", can.signals, "In CSV, a row for each signal, not each frame");
+    add_force_option(command, can.force);
 }
 
 void add_analyze(CLI::App& app, CanOptions& can) {
@@ -282,6 +289,7 @@ void add_serve(CLI::App& app, bench::Options& options, ServeOptions& serve) {
     add_lift_options(command, options);
     command.add_option("--out", serve.out, "Write result, JUnit, report.html and recording there")
         ->type_name("DIR");
+    add_force_option(command, serve.force);
 }
 
 void add_init(CLI::App& app, InitOptions& init) {
@@ -355,6 +363,7 @@ void add_commands(CLI::App& app, Arguments& given) {
         ->required();
     report.add_option("output", given.report, "By default beside it, or - for standard output")
         ->type_name("FILE");
+    add_force_option(report, given.force);
     add_replay(app, given.replay);
     add_serve(app, given.options, given.serve);
 
@@ -410,11 +419,15 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
         if (argc == 1) std::fputs(app.help().c_str(), stderr);
-        throw UserError{
+        given.error =
             explain(app, error) +
-            (app.got_subcommand("vm") ? "\n    liftbench vm [--host-clock] -- COMMAND ..." : "")};
+            (app.got_subcommand("vm") ? "\n    liftbench vm [--host-clock] -- COMMAND ..." : "");
     }
-    given.command = app.get_subcommands().front()->get_name();
+    for (const CLI::App* command : app.get_subcommands()) {
+        given.command = command->get_name();
+        const CLI::Option* out = command->get_option_no_throw("--out");
+        if (out != nullptr && !out->results().empty()) given.out = out->results().back();
+    }
     return given;
 }
 

@@ -16,6 +16,8 @@ namespace liftbench::cli {
 /// A command line. Each command has a use for only some of these.
 struct Arguments {
     std::string command;
+    std::optional<std::string> error;  ///< why the line was not understood
+    std::optional<std::string> out;    ///< the folder of any command's `--out`, even then
     bench::Options options;
     bench::Options link_options{.bench = "vcan"};  ///< of up, down and doctor
     RunOptions run;
@@ -28,13 +30,14 @@ struct Arguments {
     std::string recording;
     std::optional<std::string> report;
     bool json = false;
+    bool force = false;
     std::vector<std::string> boards;
     std::vector<std::string> vm_flags;
     std::vector<std::string> vm_command;
     std::string shell;
 };
 
-/// Nothing if it asked for help or the version, which is then printed. Throws UserError.
+/// Nothing if it asked for help or the version, which is then printed.
 std::optional<Arguments> parse_arguments(int argc, char** argv);
 
 std::vector<CommandUsage> describe_commands();

@@ -11,6 +11,7 @@
 #include <liftbench/bench/inspect/frame_text.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
 #include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/suite/output_check.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -56,6 +57,33 @@ std::string format_of(const CanOptions& options) {
     }
     if (options.signals && format != "csv") throw InputError{{"--signals"}, "this is for CSV only"};
     return format;
+}
+
+bench::FileKind kind_of_format(const std::string& format) {
+    if (format == "log") return bench::FileKind::candump_log;
+    if (format == "asc") return bench::FileKind::asc_log;
+    return format == "csv" ? bench::FileKind::csv : bench::FileKind::pcapng;
+}
+
+/// Throws if the output may not be written. Returns whether it is a file of the source's own
+/// format, as the second of `day*.log` is. Only the same bytes may replace that.
+bool check_export(const CanOptions& options, const std::string& format) {
+    namespace fs = std::filesystem;
+    if (bench::is_standard_output(options.out)) return false;
+    const fs::path source = options.capture.source == "-" ? "/dev/stdin" : options.capture.source;
+    std::error_code missing;
+    if (!options.force && fs::equivalent(source, options.out, missing))
+        throw InputError{{printable(options.out)}, "this is the input; choose another name"};
+    const bench::FileKind kind = kind_of_format(format);
+    bench::check_output(options.out, kind, {.force = options.force});
+    if (options.force || !fs::is_regular_file(source, missing) ||
+        bench::kind_of_file(options.out) != kind)
+        return false;
+    // A log may also begin with a comment, be in the form of candump's screen, or be empty.
+    const bench::FileKind sources = bench::kind_of_file(source);
+    if (sources != bench::FileKind::other && sources != bench::FileKind::nothing)
+        return sources == kind;
+    return format == (lower(source.extension().string()) == ".asc" ? "asc" : "log");
 }
 
 std::unique_ptr<LogWriter> writer_for(const std::string& format, const CanOptions& options,
@@ -106,10 +134,7 @@ int sniff_command(const CanOptions& options) {
 int export_command(const CanOptions& options) {
     const std::string format = format_of(options);
     std::error_code ignored;
-    if (std::filesystem::equivalent(
-            options.capture.source == "-" ? "/dev/stdin" : options.capture.source, options.out,
-            ignored))
-        throw InputError{{printable(options.out)}, "this is the input; choose another name"};
+    const bool guarded = check_export(options, format);
     Selection frames{options};
     const std::unique_ptr<LogWriter> writer = writer_for(format, options, frames.bus().database);
     bench::OutputFile file{options.out};
@@ -135,6 +160,11 @@ int export_command(const CanOptions& options) {
     if (count == 0) writer->begin(out, Time{0}, frames.capture().origin());
     writer->end(out);
     flush();
+    if (guarded && file.changes_a_file()) {
+        throw InputError{{printable(options.out)},
+                         "this is another log of the input's format, and export takes one input; "
+                         "choose another name, or give --force to replace it"};
+    }
     file.finish();
     if (!writer->trouble().empty()) print_warning({frames.capture().name()}, writer->trouble());
     if (untimed && format != "csv")

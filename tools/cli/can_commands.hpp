@@ -26,6 +26,7 @@ struct CanOptions {
     std::string out;
     std::optional<std::string> format;
     bool signals = false;
+    bool force = false;
 
     bench::TimingOptions timing;
 };

@@ -26,6 +26,7 @@ struct RunOptions {
     std::optional<std::string> out;
     bool json = false;
     bool flash = false;
+    bool force = false;
     LiveOptions live;
 
     std::vector<std::string> only;
@@ -49,7 +50,8 @@ int init_command(const InitOptions& options);
 /// `program` is how the user called liftbench.
 int run_command(const std::string& program, const bench::Options& options, const RunOptions& run);
 int show_command(const std::string& recording, bool json);
-int report_command(const std::string& recording, const std::optional<std::string>& output);
+int report_command(const std::string& recording, const std::optional<std::string>& output,
+                   bool force);
 int dbc_command(const bench::Options& options);
 int up_command(const bench::Options& options);
 int down_command(const bench::Options& options);

@@ -71,10 +71,11 @@ fs::path out_folder(const std::optional<std::string>& given, const std::string& 
     }
     fs::path folder = name;
     for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", name, number);
+    bench::check_reaches_host(folder);
     return folder;
 }
 
-/// A failure's file names the building and the bit rate by itself.
+/// A failure's file names the bench too, but by a path that another machine may lack.
 std::string run_options(const bench::Options& options) {
     std::vector<std::string> words;
     if (options.bench) words.insert(words.end(), {"--bench", *options.bench});
@@ -150,7 +151,7 @@ int merge_command(const std::string& program, const MergeOptions& merge) {
         return show(bench::hunt::merge(folders, out, roll, program), out, merge.json);
 
     const bench::Tally tally =
-        bench::merge_suites(folders, out, roll, [&](const bench::Outcome& run) {
+        bench::merge_suites(folders, out, merge.force, roll, [&](const bench::Outcome& run) {
             if (merge.json) return print(run.json + '\n');
             if (run.verdict != bench::Verdict::pass) print(run.summary);
         });

@@ -30,6 +30,7 @@ struct MergeOptions {
     std::vector<std::string> folders;
     std::optional<std::string> out;
     bool json = false;
+    bool force = false;
 };
 
 int hunt_command(const std::string& program, const bench::Options& options,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
@@ -5,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 #include "arguments.hpp"
@@ -22,7 +24,7 @@ int carry_out(const std::string& program, const Arguments& given) {
     if (command == "hunt") return hunt_command(program, given.options, given.hunt);
     if (command == "merge") return merge_command(program, given.merge);
     if (command == "show") return show_command(given.recording, given.json);
-    if (command == "report") return report_command(given.recording, given.report);
+    if (command == "report") return report_command(given.recording, given.report, given.force);
     if (command == "replay") return replay_command(given.replay);
     if (command == "serve") return serve_command(program, given.options, given.serve);
     if (command == "dbc") return dbc_command(given.options);
@@ -39,10 +41,36 @@ int carry_out(const std::string& program, const Arguments& given) {
     return 0;
 }
 
+/// Whether the folder of `--out` holds results that this command was meant to take the place of.
+bool renews_results(const Arguments& given, const std::string& out) {
+    if (given.run.list || given.hunt.print_envelope) return false;
+    if (given.command == "merge") {
+        return std::ranges::none_of(given.merge.folders, [&](const std::string& shard) {
+            return bench::same_file(shard, out);
+        });
+    }
+    std::error_code missing;
+    return (given.command == "hunt") ==
+           is_directory(std::filesystem::path{out} / bench::lanes_name, missing);
+}
+
+int carry_out_or_refuse(const std::string& program, const Arguments& given) {
+    std::optional<bench::StalePass> stale;
+    if (given.out && !given.out->empty() && renews_results(given, *given.out))
+        stale.emplace(*given.out);
+    try {
+        if (given.error) throw UserError{*given.error};
+        return carry_out(program, given);
+    } catch (const std::exception& error) {
+        if (stale) stale->replace(error.what());
+        throw;
+    }
+}
+
 int dispatch(int argc, char** argv) {
     const std::optional<Arguments> given = parse_arguments(argc, argv);
     try {
-        return given ? carry_out(argv[0], *given) : 0;
+        return given ? carry_out_or_refuse(argv[0], *given) : 0;
     } catch (const bench::NoCanInKernel& error) {
         std::vector<std::string> in_guest{argv[0], "vm", "--", "liftbench"};
         in_guest.insert(in_guest.end(), argv + 1, argv + argc);

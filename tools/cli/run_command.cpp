@@ -44,34 +44,41 @@ bench::Selection selection_of(const RunOptions& run) {
     return selection;
 }
 
-/// No output may replace an input, or another output.
-void check_outputs(const bench::Options& options, const RunOptions& run, const bench::Plan& plan,
-                   std::vector<fs::path> taken) {
-    for (const auto& file : {options.building, options.bench}) {
-        if (file) taken.emplace_back(*file);
+void check_trace_name(const std::string& path, const bench::Plan& plan, bool force) {
+    const std::string extension = lower(fs::path{path}.extension().string());
+    const bool like_input = extension == ".pass" || extension == ".yaml" || extension == ".yml";
+    if ((like_input && !force) || path.starts_with("--")) {
+        throw UserError{
+            fmt::format("{} cannot be a trace; name a file for it, such as bus.log", quote(path))};
     }
-    const auto claim = [&](const std::string& path) {
-        const std::string extension = lower(fs::path{path}.extension().string());
-        if (extension == ".pass" || extension == ".yaml" || extension == ".yml" ||
-            path.starts_with("--")) {
-            throw UserError{fmt::format("{} cannot be a trace; name a file for it, such as bus.log",
-                                        quote(path))};
-        }
-        if (plan.size().value_or(2) > 1) {
-            throw UserError{
-                "a trace holds one run; give it one file and no repeats, or record each run with "
-                "--out"};
-        }
+    if (plan.size().value_or(2) > 1) {
+        throw UserError{
+            "a trace holds one run; give it one file and no repeats, or record each run with "
+            "--out"};
+    }
+}
+
+/// No output may replace an input, a file of another kind, or another output.
+void check_outputs(const RunOptions& run, const bench::Plan& plan, const bench::Protected& files) {
+    std::vector<fs::path> outputs;
+    const auto claim = [&](const std::string& path, bench::FileKind kind) {
+        bench::check_output(path, kind, files);
         if (std::ranges::any_of(
-                taken, [&](const fs::path& other) { return bench::same_file(path, other); })) {
+                outputs, [&](const fs::path& other) { return bench::same_file(path, other); })) {
             throw InputError{{printable(path)},
-                             "this run already uses that file; choose another for the trace"};
+                             "this run already uses that file; choose one for each output"};
         }
-        taken.emplace_back(path);
+        outputs.emplace_back(path);
     };
-    if (run.trace) claim(*run.trace);
-    if (run.wire_trace) claim(*run.wire_trace);
-    if (run.out) check_out_folder(*run.out, taken);
+    for (const std::optional<std::string>& trace : {run.trace, run.wire_trace}) {
+        if (!trace) continue;
+        check_trace_name(*trace, plan, files.force);
+        claim(*trace, bench::FileKind::candump_log);
+    }
+    if (run.live.save) claim(*run.live.save, bench::FileKind::saved_scenario);
+    if (!run.out) return;
+    if (!files.force) check_out_folder(*run.out, files.inputs);
+    check_out_folder(*run.out, outputs);
 }
 
 void list_runs(const bench::Plan& plan, const bench::SuiteSettings& settings, bool json) {
@@ -118,6 +125,7 @@ std::list<TraceFile> open_traces(const RunOptions& run, const bench::BenchSpec& 
 
 /// A suite prints one line for a pass, so this says what all its runs have tested.
 std::string firmware_rows(const bench::Plan& plan) {
+    if (plan.size() == 0) return "";
     std::map<std::vector<std::string>, std::set<std::string>> benches;
     for (const bench::RunSpec& spec : plan.specs())
         benches[bench::describe_firmware(bench::firmware_of(spec.bench))].insert(spec.bench.name);
@@ -182,9 +190,23 @@ std::string command_line(std::vector<std::string> words, const bench::Options& o
     return printable_command(words);
 }
 
+std::vector<fs::path> input_files(const bench::Options& options,
+                                  std::span<const bench::RunSpec> specs) {
+    std::set<fs::path> files;
+    for (const auto& file : {options.building, options.bench}) {
+        if (file && fs::is_regular_file(*file)) files.emplace(*file);
+    }
+    for (const bench::RunSpec& spec : specs) {
+        files.insert(spec.files.begin(), spec.files.end());
+        for (const fs::path& file : bench::firmware_files(spec.bench)) files.insert(file);
+    }
+    return {files.begin(), files.end()};
+}
+
 void check_out_folder(const std::string& folder, const std::vector<fs::path>& taken) {
     if (folder.empty() || folder.starts_with("--"))
         throw InputError{{"--out"}, fmt::format("{} is no name for a folder", quote(folder))};
+    bench::check_reaches_host(folder);
     for (const fs::path& file : taken) {
         if (!bench::OutFolder::claims(folder, file)) continue;
         throw InputError{{printable(file.string())},
@@ -196,11 +218,9 @@ int run_command(const std::string& program, const bench::Options& options, const
     std::vector<bench::RunSpec> specs = bench::resolve_runs(options, run.inputs);
     std::optional<LiveView> live;
     if (run.live.wanted) live.emplace(specs, options, run);
-    std::vector<fs::path> inputs;
-    for (const bench::RunSpec& spec : specs)
-        inputs.insert(inputs.end(), spec.files.begin(), spec.files.end());
+    const bench::Protected files{input_files(options, specs), run.force};
     const bench::Plan plan{std::move(specs), selection_of(run)};
-    check_outputs(options, run, plan, std::move(inputs));
+    check_outputs(run, plan, files);
     bench::SuiteSettings settings{
         .jobs = run.jobs.value_or(bench::usable_cores()),
         .until_fail = run.until_fail,
@@ -210,10 +230,11 @@ int run_command(const std::string& program, const bench::Options& options, const
         return 0;
     }
 
+    if (run.flash && run.out) bench::StalePass{*run.out}.replace("the boards are not flashed yet");
     if (run.flash) flash(spec_to_flash(plan), {});
     bench::catch_interrupts();
     std::optional<bench::OutFolder> out;
-    if (run.out) settings.out = &out.emplace(*run.out);
+    if (run.out) settings.out = &out.emplace(*run.out, run.force);
     if (run.out && run.shard) bench::mark_shard(*run.out, plan);
     Console console;
     settings.observers = {&console};

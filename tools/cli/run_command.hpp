@@ -3,6 +3,7 @@
 // What other commands share with `run`.
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ std::string count_line(const bench::Tally& tally, std::optional<std::uint64_t> p
 /// `words`, and then the input and the options that give this job again, as one line for a shell.
 std::string command_line(std::vector<std::string> words, const bench::Options& options,
                          const bench::Job& job);
+
+/// All that these runs are read from, and the firmware that they load.
+std::vector<std::filesystem::path> input_files(const bench::Options& options,
+                                               std::span<const bench::RunSpec> specs);
 
 /// Throws InputError unless `--out` can name this folder without harm to the files that are taken.
 void check_out_folder(const std::string& folder, const std::vector<std::filesystem::path>& taken);

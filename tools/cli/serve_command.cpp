@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/inputs.hpp>
-#include <liftbench/bench/control/listener.hpp>
+#include <liftbench/bench/control/admission.hpp>
 #include <liftbench/bench/control/session.hpp>
 #include <liftbench/bench/suite/suite.hpp>
 #include <liftbench/bench/suite/workers.hpp>
@@ -16,11 +16,13 @@
 namespace liftbench::cli {
 namespace {
 
-/// The first to connect, or none after an interrupt.
+/// The first to be admitted, or none after an interrupt.
 Descriptor await_client(const bench::Listener& listener) {
-    print(fmt::format("listening on {}\n", printable(listener.address())));
+    print(fmt::format("listening on {}{}\n", printable(listener.address()),
+                      listener.token().empty() ? "" : "?token=" + listener.token()));
+    bench::Admission admission{listener};
     Descriptor client;
-    while (!client && !bench::interrupt_caught()) client = listener.accept(100ms);
+    while (!client && !bench::interrupt_caught()) client = admission.next(20ms);
     return client;
 }
 
@@ -29,15 +31,17 @@ Descriptor await_client(const bench::Listener& listener) {
 int serve_command(const std::string& program, const bench::Options& options,
                   const ServeOptions& serve) {
     bench::RunSpec spec = bench::resolve_served(options, serve.input);
-    if (serve.out) check_out_folder(*serve.out, spec.files);
+    std::vector<std::filesystem::path> taken;
+    if (!serve.force) taken = input_files(options, {&spec, 1});
+    if (serve.out) check_out_folder(*serve.out, taken);
     bench::catch_interrupts();
 
     std::optional<bench::OutFolder> out;
     Descriptor client;
     {
-        // A bad address must not cost the results of an earlier run.
+        // A bad address is refused before the folder is touched.
         const bench::Listener listener{serve.listen};
-        if (serve.out) out.emplace(*serve.out);
+        if (serve.out) out.emplace(*serve.out, serve.force);
         client = await_client(listener);
     }
     bench::Session session{std::move(client), std::move(spec)};

@@ -11,6 +11,7 @@ struct ServeOptions {
     std::optional<std::string> input;
     std::string listen;
     std::optional<std::string> out;
+    bool force = false;
 };
 
 /// `program` is how the user called liftbench.

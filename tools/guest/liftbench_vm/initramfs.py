@@ -23,10 +23,11 @@ def find_busybox() -> bytes:
     return program
 
 
-def build(runner: Path, busybox: bytes, kernel: Kernel, folder: Path, host_clock: bool) -> bytes:
+def build(runner: Path, busybox: bytes, kernel: Kernel, shares: dict[str, Path],
+          host_clock: bool) -> bytes:
     """Returns a cpio archive. `runner` is the folder that holds `init` and `agent`."""
     agent = [str(runner / "agent"), *(["--host-clock"] if host_clock else [])]
-    plan = [*_mounts(folder), ["hostname", os.uname().nodename], ["set", "--", *agent]]
+    plan = [*_mounts(shares), ["hostname", os.uname().nodename], ["set", "--", *agent]]
     program = stat.S_IFREG | 0o755
     members = [
         ("bin", stat.S_IFDIR | 0o755, b""),
@@ -40,14 +41,14 @@ def build(runner: Path, busybox: bytes, kernel: Kernel, folder: Path, host_clock
     return b"".join(_cpio_member(*member) for member in members)
 
 
-def _mounts(folder: Path) -> list[list[str]]:
+def _mounts(shares: dict[str, Path]) -> list[list[str]]:
     """Returns calls of the functions in `init`, with outer folders before those inside them."""
     scratch = {Path(name).resolve() for name in SCRATCH_FOLDERS}
     temporary = Path(os.environ.get("TMPDIR") or "/tmp").resolve()
-    if not any(temporary.is_relative_to(writable) for writable in [folder, *scratch]):
+    if not any(temporary.is_relative_to(writable) for writable in [*shares.values(), *scratch]):
         scratch.add(temporary)
     mounts = {path: "scratch" for path in scratch if os.path.isdir(path)}
-    mounts[folder] = "share"
+    mounts |= {path: name for name, path in shares.items()}
     mounts |= {Path("/dev"): "devices", Path("/proc"): "processes", Path("/sys"): "system"}
     return [[kind, str(path)] for path, kind in sorted(mounts.items())]
 

@@ -29,10 +29,13 @@ class Kernel:
     modules: list[Path]  # In loading order.
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "liftbench"
+
+
 def fetch() -> Kernel:
     """Returns the cached kernel, and downloads it first if there is none."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-    cache /= "liftbench"
+    cache = cache_folder()
     entry = cache / f"kernel-{hashlib.sha256(' '.join(MODULES).encode()).hexdigest()[:12]}"
     if not _is_whole(entry):
         try:

@@ -30,7 +30,7 @@ def find() -> str:
 
 
 @contextlib.contextmanager
-def boot(emulator: str, image: Path, initramfs: bytes, folder: Path,
+def boot(emulator: str, image: Path, initramfs: bytes, shares: dict[str, Path],
          host_clock: bool, adapters: bool) -> Iterator[Channel]:
     """Yields the channel to the guest. The files are nameless, so a killed run leaves none."""
     ours, theirs = socket.socketpair()
@@ -48,7 +48,7 @@ def boot(emulator: str, image: Path, initramfs: bytes, folder: Path,
             "-append", " ".join([*KERNEL_OPTIONS, *([] if adapters else ["pci=noacpi"])]),
             "-chardev", "file,id=console,path=/dev/stdout,append=on", "-serial", "chardev:console",
             *_share("host", Path("/"), writable=False),
-            *_share("folder", folder, writable=True),
+            *(word for tag, path in shares.items() for word in _share(tag, path, writable=True)),
             "-chardev", f"socket,id=channel,fd={theirs.fileno()}",
             "-device", "virtio-serial-pci,max_ports=2,ioeventfd=off",
             "-device", "virtserialport,chardev=channel,nr=1",

@@ -15,6 +15,10 @@ class Unsupported(Refused):
     """This bench cannot carry out the step, and would skip a scenario that had it."""
 
 
+class BenchWarning(UserWarning):
+    """A warning of a run, which the pytest plugin passes on to pytest."""
+
+
 class _NoPass(Error):
     def __init__(self, result: Result) -> None:
         super().__init__(result)

@@ -4,15 +4,16 @@ import hashlib
 import os
 import re
 import shlex
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pytest
 
-from ._errors import Failed, Invalid
+from ._errors import BenchWarning, Failed, Invalid
 from ._run import Run
-from ._start import start
+from ._start import start, supervisors
 
 __all__ = ["lift"]
 
@@ -20,6 +21,8 @@ _Hook = TypeVar("_Hook", bound=Callable[..., object])
 _hookimpl: Callable[..., Callable[[_Hook], _Hook]] = pytest.hookimpl  # older ones have no types
 
 _RUN = pytest.StashKey[Run]()
+_UNREPORTED = pytest.StashKey[list[Run]]()
+_FIRMWARE = "liftbench_firmware"
 _OPTIONS = {
     "bench": ("NAME|FILE", "virtual, vcan, emulated, or a bench file"),
     "building": ("NAME|FILE", "course, classic, office, or a building file"),
@@ -33,7 +36,7 @@ _OPTIONS = {
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("liftbench", "liftbench; each option outranks a test's marker")
+    group = parser.getgroup("liftbench", "liftbench; each option outranks what a test asks for")
     for name, (metavar, text) in _OPTIONS.items():
         group.addoption(f"--liftbench-{name}", metavar=metavar, help=text)
     group.addoption("--liftbench-realtime", action="store_true", help="follow the wall clock")
@@ -42,6 +45,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "liftbench(scenario=None, **options): the arguments of "
                             "liftbench.start for the `lift` fixture")
+    config.stash[_UNREPORTED] = []
+
+
+@_hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, None]:
+    supervisors.append(_TestRuns(item))
+    yield
+    supervisors.pop()
 
 
 @pytest.fixture
@@ -59,12 +70,24 @@ def lift(request: pytest.FixtureRequest) -> Iterator[Run]:
 @_hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     __tracebackhide__ = True
-    if _RUN not in item.stash:
-        return
     try:
-        item.stash[_RUN].finish()
+        if _RUN in item.stash:
+            item.stash[_RUN].finish()
     except (Failed, Invalid) as error:
         raise pytest.fail.Exception(error.result.summary, pytrace=False) from None
+    _report_runs(item)
+
+
+@_hookimpl(trylast=True)
+def pytest_runtest_teardown(item: pytest.Item) -> None:
+    _report_runs(item)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    tested = {value for reports in terminalreporter.stats.values() for report in reports
+              for name, value in getattr(report, "user_properties", ()) if name == _FIRMWARE}
+    for firmware in sorted(tested):
+        terminalreporter.write_line(f"liftbench firmware: {firmware}")
 
 
 @_hookimpl(hookwrapper=True)
@@ -83,27 +106,66 @@ def pytest_runtest_makereport(item: pytest.Item,
         report.sections.append(("liftbench", run.result.summary))
 
 
+class _TestRuns:
+    """The runs of one test, whether the fixture starts them or the test itself."""
+
+    def __init__(self, test: pytest.Item) -> None:
+        self._test = test
+        self._folders_used = 0
+
+    def adjust(self, settings: dict[str, Any]) -> None:
+        test = self._test
+        # A test's own fixtures may have changed the folder.
+        folder = test.config.invocation_params.dir
+        _, separator, inner = test.nodeid.partition("::")
+        rerun = ["pytest", os.path.relpath(test.path, folder) + separator + inner]
+        for name in _OPTIONS:
+            if (value := test.config.getoption(f"liftbench_{name}")) is None:
+                continue
+            rerun.append(f"--liftbench-{name}={value}")
+            if name != "out":
+                settings[name] = _located(folder, name, value)
+            elif settings[name] is None:  # a test that names a folder will look there
+                settings[name] = folder / value / self._next_folder()
+        if test.config.getoption("liftbench_realtime"):
+            rerun.append("--liftbench-realtime")
+            settings["realtime"] = True
+        settings["name"] = settings["name"] or test.nodeid
+        settings["rerun"] = settings["rerun"] or shlex.join(rerun)
+
+    def watch(self, run: Run) -> None:
+        self._test.config.stash[_UNREPORTED].append(run)
+
+    def _next_folder(self) -> str:
+        self._folders_used += 1
+        suffix = f"-{self._folders_used}" if self._folders_used > 1 else ""
+        return _folder_name(self._test.nodeid) + suffix
+
+
+def _report_runs(test: pytest.Item) -> None:
+    """Notes the firmware and issues the warnings of each run that has ended since the last call."""
+    runs = test.config.stash[_UNREPORTED]
+    results = [run.result for run in runs if run.result is not None]
+    runs[:] = [run for run in runs if run.result is None]
+    for result in results:
+        nodes = result.details.get("firmware", [])
+        own = [f"{node['file'] or node['kind']} ({node['node']})"
+               for node in nodes if node["kind"] != "reference"]
+        if nodes:
+            test.user_properties.append((_FIRMWARE, ", ".join(own) or "only the reference"))
+    for result in results:
+        for text in result.details["warnings"]:
+            warnings.warn_explicit(text, BenchWarning, os.fspath(test.path),
+                                   (test.location[1] or 0) + 1)
+
+
 def _settings(test: pytest.Item) -> dict[str, Any]:
-    settings: dict[str, Any] = {"name": test.nodeid}
+    settings: dict[str, Any] = {}
     for marker in reversed(list(test.iter_markers("liftbench"))):
         settings.update(_marked(test.path.parent, *marker.args, **marker.kwargs))
-
-    # A test's own fixtures may have changed the folder.
-    folder = test.config.invocation_params.dir
-    _, separator, inner = test.nodeid.partition("::")
-    rerun = ["pytest", os.path.relpath(test.path, folder) + separator + inner]
-    for name in _OPTIONS:
-        if (value := test.config.getoption(f"liftbench_{name}")) is None:
-            continue
-        rerun.append(f"--liftbench-{name}={value}")
-        if name == "out":
-            settings[name] = folder / value / _folder_name(test.nodeid)
-        else:
-            settings[name] = _located(folder, name, value)
-    if test.config.getoption("liftbench_realtime"):
-        rerun.append("--liftbench-realtime")
-        settings["realtime"] = True
-    return {"rerun": shlex.join(rerun), **settings}
+    if test.config.getoption("liftbench_out") is not None:
+        settings.pop("out", None)
+    return settings
 
 
 def _marked(folder: Path, /, scenario: object = None, **options: object) -> dict[str, object]:

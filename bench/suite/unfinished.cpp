@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include <liftbench/bench/report/page.hpp>
+#include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/bench/run/blank_result.hpp>
+#include <liftbench/bench/suite/unfinished.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+/// All are written again after each run.
+constexpr std::size_t most_listed = 1000;
+
+}  // namespace
+
+Unfinished unfinished(const Result& result, const std::string& label, const std::string& group) {
+    return {{junit_case(result, {.name = label, .group = group, .finished = false}), 1},
+            index_element(label, "", to_json(result))};
+}
+
+std::string index_element(std::string_view label, const std::filesystem::path& link,
+                          std::string_view result_json) {
+    return json_element("run",
+                        fmt::format(R"({{"label":{},"link":{},"result":{}}})", json_string(label),
+                                    json_string(link.string()), result_json));
+}
+
+Backlog::Backlog(const Plan& plan) : plan_{plan}, next_{plan.after({})} {
+    // Of rounds without end, only the first is sure to be wanted.
+    while (next_ && listed_.size() < most_listed && (plan.size() || next_->round == 0)) list_next();
+}
+
+void Backlog::remove_first() {
+    list_next();
+    if (!listed_.empty()) listed_.pop_front();
+    ++removed_;
+}
+
+void Backlog::list_next() {
+    if (!next_) return;
+    const Job job = *next_;
+    Result result = blank_result(*job.spec);
+    result.firmware.clear();
+    result.seed = job.seed;
+    result.reason = "the run has not finished";
+    listed_.push_back(unfinished(result, label_of(job), job.spec->source));
+    next_ = plan_.after(job);
+}
+
+Unfinished Backlog::errors() const {
+    Unfinished all;
+    const auto add = [&](const Unfinished& one) {
+        all.junit.xml += one.junit.xml;
+        all.junit.count += one.junit.count;
+        all.index += one.index;
+    };
+    for (const Unfinished& one : listed_) add(one);
+    if (!next_) return all;
+    const std::optional<std::uint64_t> size = plan_.size();
+    const std::string name =
+        size ? fmt::format("{} more runs", *size - removed_ - listed_.size()) : "later rounds";
+    add(unfinished({.name = name, .reason = "these runs have not finished"}, name, "liftbench"));
+    return all;
+}
+
+}  // namespace liftbench::bench
