@@ -63,18 +63,19 @@ std::map<fs::path, std::string> failures_in(const fs::path& folder) {
     return failures;
 }
 
-/// Returns the copy's path, or an empty one.
+/// Returns the copy's path, or an empty one. A hard link needs no room, so it is tried first.
 fs::path copy_to_cache(const fs::path& recording, const std::string& name) {
-    const fs::path copy = kept::new_recording(name);
-    std::error_code error;
+    fs::path copy = kept::new_recording(name);
     if (copy.empty()) return {};
-    if (!fs::copy_file(recording, copy, error)) {
+    std::error_code error;
+    const bool linked =
+        is_plain(recording, FileKind::recording) && link(recording.c_str(), copy.c_str()) == 0;
+    if (!linked && !fs::copy_file(recording, copy, error)) {
         fs::remove(copy, error);
         return {};
     }
-    return kept::settle(copy, name,
-                        fmt::format("{} {}", fs::absolute(recording).string(),
-                                    fs::last_write_time(recording).time_since_epoch().count()));
+    fs::last_write_time(copy, fs::file_time_type::clock::now(), error);  // the oldest are pruned
+    return copy;
 }
 
 void keep_failures(const fs::path& folder, const std::map<fs::path, std::string>& failures,

@@ -157,7 +157,7 @@ def test_closed(lift):
     failure = results["assert"]["failure"]
     assert (failure["file"], failure["line"], failure["seen"][0]) == (
         "tests/test_planted.py", 23, "assert 3 == 2")
-    assert "1 failed in" in python("-m", *shlex.split(results["wait"]["rerun"]), expect=1)
+    assert "= 1 failed" in python("-m", *shlex.split(results["wait"]["rerun"]), expect=1)
 
 
 def test_a_failed_wait_gives_its_evidence_and_keeps_a_recording(client, liftbench, kept):

@@ -45,7 +45,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "liftbench(scenario=None, **options): the arguments of "
                             "liftbench.start for the `lift` fixture")
-    config.stash[_UNREPORTED] = []
+    config.stash[_UNREPORTED] = list[Run]()
 
 
 @_hookimpl(hookwrapper=True)
