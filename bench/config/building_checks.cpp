@@ -99,7 +99,8 @@ void check_shortest_trip(const plant::Building& b, const FieldLines& lines) {
     const double off_floor = hoistway.levelling ? hoistway.level_tolerance : hoistway.floor_zone;
     const double needed = distance_between_speeds(b.drive, 0, b.drive.slow) +
                           seconds_at_slow * b.drive.slow +
-                          distance_between_speeds(b.drive, b.drive.slow, 0) + 2 * off_floor;
+                          distance_between_speeds(b.drive, b.drive.slow, b.drive.level) +
+                          distance_between_speeds(b.drive, b.drive.level, 0) + 2 * off_floor;
     if (needed <= b.position(Floor{2})) return;
     refuse_settings(
         lines, {"drive.slow", "drive.acceleration", "drive.jerk", "floor_height"},

@@ -19,14 +19,20 @@ namespace {
 /// `7`, `3-8` or `all`.
 plant::Range<int> floor_range(const std::string& text, int floors, const Location& where) {
     if (lower(text) == "all") return {1, floors};
-    static const std::regex form{R"((\d{1,3})(?: *(?:-|–|\.\.) *(\d{1,3}))?)"};
+    static const std::regex form{R"((-?\d{1,3})(?: *(?:-|–|\.\.) *(\d{1,3}))?)"};
     std::smatch match;
     if (text.size() > 20 || !std::regex_match(text, match, form)) {
         throw InputError{where,
                          fmt::format("{} is neither a floor nor a range such as 3-8", quote(text))};
     }
     const plant::Range<int> range{std::stoi(match[1]), std::stoi(match[match[2].matched ? 2 : 1])};
-    if (range.least < 1 || range.most > floors || range.least > range.most) {
+    if (range.least < 1) {
+        throw InputError{
+            where,
+            fmt::format("there is no floor {}: the lowest floor is 1, also if it is a basement",
+                        range.least)};
+    }
+    if (range.most > floors || range.least > range.most) {
         throw InputError{where,
                          fmt::format("{} is not within floors 1 to {}", quote(text), floors)};
     }

@@ -16,6 +16,8 @@ constexpr Duration switch_delay = 100ms;
 /// An overload that the other door has not relieved in this time opens this one too.
 constexpr Duration overload_patience = 12s;
 
+constexpr int reversals_before_nudging = 5;
+
 /// A reversal must be answered within 200 ms, even if the frames that report it are lost.
 constexpr Duration longest_reversal_silence = 160ms;
 
@@ -39,7 +41,8 @@ DoorControl::DoorControl(Runtime& runtime, Hallway hallway, Side side)
       desired_{runtime.network().register_time_triggered(msg::desired_floor())},
       desired_dwell_{runtime.network().register_time_triggered(msg::desired_dwell(hallway))},
       motor_{runtime.wires().publish(msg::door_motor(hallway, side))},
-      motor_echo_{runtime.network().publish(msg::door_motor(hallway, side))} {}
+      motor_echo_{runtime.network().publish(msg::door_motor(hallway, side))},
+      patience_{reversals_before_nudging} {}
 
 void DoorControl::step() {
     if (scale_.weight().value() != weight_) {

@@ -12,6 +12,8 @@ namespace liftbench::firmware {
 /// brisk, and waits longer once its openings keep ending with nobody having crossed.
 class DoorPatience {
 public:
+    explicit DoorPatience(std::uint8_t reversals) : reversals_{reversals} {}
+
     void opening(std::optional<Floor> floor);
 
     /// The car's weight has changed, after the open door had waited this long for that.
@@ -31,7 +33,7 @@ private:
     Duration needed_dwell_{0};
     std::uint64_t unused_floors_ = 0;  ///< opened at since anybody last crossed; bit 0 is floor 1
     std::uint8_t repeats_ = 0;         ///< further openings at those floors
-    std::uint8_t reversals_ = 5;
+    std::uint8_t reversals_;
     bool touched_ = false;  ///< at this opening
     bool crossed_ = false;  ///< at this opening
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <liftbench/firmware/controllers/drive_control.hpp>
 
@@ -159,11 +160,13 @@ void DriveControl::watch_doors() {
 
 // Firmware is not told how near to a floor counts as level, so it learns how slowly to creep.
 void DriveControl::watch_overshoot() {
-    if (state_ == State::halting && level_.correction() == opposite(heading_) && was_short_) {
-        creep_mm_s_ = std::max(creep_mm_s_ / 2, least_creep_mm_s);
+    const Direction correction = level_.correction();
+    if (state_ != State::levelling && state_ != State::halting) {
         was_short_ = false;
-    } else if (state_ != State::halting) {
-        was_short_ = state_ == State::levelling && level_.correction() == heading_;
+    } else if (correction == heading_) {
+        was_short_ = state_ == State::levelling;
+    } else if (correction == opposite(heading_) && std::exchange(was_short_, false)) {
+        creep_mm_s_ = std::max(creep_mm_s_ / 2, least_creep_mm_s);
     }
 }
 

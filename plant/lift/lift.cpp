@@ -37,6 +37,8 @@ Lift::Lift(sim::Simulator& simulator, const Building& building, std::uint32_t se
 void Lift::add_load(double pounds) {
     load_ += pounds;
     const CarSettings& settings = building_.car;
+    // Loads that add up to the capacity do not exceed it, however their sum rounds.
+    if (std::abs(load_ - settings.capacity) < 1e-6) load_ = settings.capacity;
     if (building_.hoistway.levelling && !car_.moving() &&
         load_ > settings.slip_load_share * settings.capacity &&
         slip_.chance(settings.slip_probability)) {

@@ -409,6 +409,17 @@ TEST(Overload, KeepsThoseWhoStandBackOutOfAReopenedDoor) {
     EXPECT_EQ(s.crossings.size(), 5);
 }
 
+TEST(Overload, IsNotCausedByRoundingInTheSumOfWeights) {
+    for (int people = 2; people <= 20; ++people) {
+        constexpr double pounds_per_kg = 1 / 0.45359237;
+        Building building = uniform_people();
+        building.car.capacity = people * 75 * pounds_per_kg;
+        test::BareLift bare{building};
+        for (int i = 0; i < people; ++i) bare.lift.add_load(75 * pounds_per_kg);
+        EXPECT_FALSE(bare.lift.overloaded()) << people;
+    }
+}
+
 TEST(Overload, SoundsAgainEveryTenSeconds) {
     Scene s{{trip(1, 3, 1s)}};
     s.lift.add_load(1500);

@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <cmath>
+
+#include <liftbench/plant/lift/trip_time.hpp>
+#include <liftbench/plant/people/delivery_gap.hpp>
+
+namespace liftbench::plant {
+namespace {
+
+/// Firmware is not told how long people take, and may need this many openings to find out.
+constexpr int openings_for_slow_people = 8;
+
+constexpr Duration brisk_dwell = 2s;
+
+}  // namespace
+
+Duration longest_delivery_gap(const Building& building) {
+    const PeopleSettings& people = building.people;
+    const DriveSettings& drive = building.drive;
+    const Duration trip = longest_trip_time(building, building.position(building.layout.top()));
+    const Duration opening =
+        2 * (building.doors.start_delay + building.doors.travel_time) + brisk_dwell;
+    const Duration crossing = people.door_look + people.crossing.most;
+    const Duration calling = people.lamp_look + people.after_press;
+
+    // The car fills up, a few people at each floor, before anybody gets out.
+    const int places = static_cast<int>(std::round(building.car.capacity / people.weight));
+    const Duration hop = flight_time(drive, building.position(Floor{2}), drive.fast) +
+                         flight_time(drive, building.hoistway.floor_zone, drive.level);
+    const Duration filling = std::min(places, building.layout.floors) * (hop + opening) +
+                             (places + 2) * crossing + people.overload_repeat;
+
+    // Somebody is left behind again and again.
+    const Duration missing =
+        openings_for_slow_people * (opening + crossing + people.back_off + calling) +
+        2 * people.backing_out.most + building.doors.nudge_time;
+    return 2 * trip + std::max(filling, missing);
+}
+
+}  // namespace liftbench::plant
