@@ -71,7 +71,7 @@ void ExternalNode::power_off() {
 }
 
 void ExternalNode::supervise(Time now) {
-    if (!command_over(now) || health_.failure) return;
+    if (!command_over(now) || health_.failure || command_failure_) return;
     switch (stage_) {
     case Stage::off:
         if (!std::exchange(cut_, true)) launch(spec_.commands.power_off, now);
@@ -139,9 +139,9 @@ bool ExternalNode::command_over(Time now) {
         ending.has_value());
     if (!ending && now - since_ < longest_command) return false;
     if (!child_->succeeded()) {
-        fail(fmt::format("cannot be reset or switched: {} {}{}", command_line_,
-                         ending.value_or("did not end in " + format_duration(longest_command)),
-                         last_output_));
+        command_failure_ = fmt::format(
+            "cannot be reset or switched: {} {}{}", command_line_,
+            ending.value_or("did not end in " + format_duration(longest_command)), last_output_);
     }
     child_.reset();
     return true;

@@ -30,6 +30,9 @@ public:
 
     bool running() const { return stage_ == Stage::running; }
 
+    /// Why its reset or power command failed, for which its firmware is not to blame.
+    const std::optional<std::string>& command_failure() const { return command_failure_; }
+
     /// Any frame on its port, and one of its own frames or wire values.
     void overhear(const Frame& frame, Time now);
     void heard();
@@ -66,6 +69,7 @@ private:
     std::unique_ptr<ChildProcess> child_;
     std::string command_line_;
     std::string last_output_;
+    std::optional<std::string> command_failure_;
 
     Time status_at_ = never;
     bool config_checked_ = false;

@@ -129,6 +129,8 @@ private:
         spoke_ = spoke_ || !offers_.empty();
         take_offers();
         if (report.failure().empty()) return;
+        if (report.beyond_model())
+            throw UserError{"the image cannot be replayed: " + printable(report.failure())};
         powered_ = false;
         stage_.fail("stopped: " + printable(report.failure()));
     }

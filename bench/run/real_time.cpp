@@ -226,22 +226,27 @@ void RealTime::supervise() {
     bool boards_up = true;
     for (auto& [index, node] : externals_) {
         node.supervise(now);
+        if (const std::optional<std::string>& failure = node.command_failure())
+            return fall_short(fmt::format("node {} {}", quote(bench_.nodes[index].name), *failure));
         boards_up = boards_up && node.health().heard;
     }
     if (adapter_) adapter_->supervise(now, boards_up);
     if (check_for_fd_frames()) return;
     for (const Link* link : links_) {
-        if (!link->gone()) continue;
-        const std::string what = printable(link->name()) + " has gone; plug it in again";
-        if (!origin_) throw UserError{what};
-        punctuality_.invalidate(what);
-        return rig_.simulator().stop();
+        if (link->gone())
+            return fall_short(printable(link->name()) + " has gone; plug it in again");
     }
     if (origin_) {
         callbacks_.events.check_health();
     } else {
         await_nodes();
     }
+}
+
+/// The bench cannot go on: the run is refused, or invalid if it has begun.
+void RealTime::fall_short(const std::string& why) const {
+    if (!origin_) throw UserError{why};
+    callbacks_.events.invalidate(why);
 }
 
 /// Makes the run invalid if any have come, and says whether they have.

@@ -57,6 +57,7 @@ private:
     void heard(NodeIndex index);
     void pace();
     void supervise();
+    void fall_short(const std::string& why) const;
     bool check_for_fd_frames();
     void await_nodes();
 

@@ -103,7 +103,8 @@ def test_the_largest_nodes_fit_and_one_too_large_says_so():
 
 def test_a_suite_is_refused_in_a_building_whose_buttons_do_not_fit_a_board():
     Path("tall.yaml").write_text("floors: 40")
-    done = run("emulated", scenario("steps: [wait: 1s]"), "--repeat", "3", "--building", "tall.yaml")
+    wait = scenario("steps: [wait: 1s]")
+    done = run("emulated", wait, "--repeat", "3", "--building", "tall.yaml")
     assert done.returncode == 2 and "FAIL" not in done.stdout and "PASS" not in done.stdout
     assert "spread them over more nodes" in done.stderr
 
@@ -205,6 +206,15 @@ def test_a_board_that_stops_in_a_run_is_blamed_only_if_silicon_would_stop(action
     assert result["verdict"] == verdict and result["sim_seconds"] < 2
     assert words in (result["reason"] or result["violations"][0]["detail"])
     assert bool(result["violations"]) == (verdict == "fail")
+
+
+def test_replay_does_not_call_the_emulators_limit_a_difference():
+    nodes = "nodes: {dial: {controllers: [CarPositionControl]}}"
+    assert run(nodes, scenario("steps: [wait: 1s]"), "--out", "out").returncode == 0
+    images.bare("REG(0x40000000) = 1;")
+    done = subprocess.run([os.environ["LIFTBENCH"], "replay", "out/recording.lbr", "--node", "dial",
+                           "--image", "mine.elf"], text=True, capture_output=True)
+    assert done.returncode == 2 and "does not model" in done.stderr, done.stdout + done.stderr
 
 
 UNLOCK = "REG(0x40022004) = 0x45670123; REG(0x40022004) = 0xCDEF89AB; REG(0x40022010) = 1;"

@@ -71,6 +71,14 @@ def test_other_firmware_and_a_board_that_cannot_be_reset_are_named():
         assert "false exited with code 1" in liftbench("run", "opens.yaml", code=2)
 
 
+def test_a_reset_command_that_fails_in_a_run_is_not_held_against_the_board():
+    preflash("port: vcan3, wires: bus")
+    Path("reset.yaml").write_text("steps: [reset: door-front, wait: 5s]")
+    with board("--can", "vcan3"):
+        bench("port: vcan3, wires: bus, commands: {reset: [mkdir, once]}")
+        assert "cannot be reset or switched: mkdir once" in liftbench("run", "reset.yaml", code=3)
+
+
 def test_power_commands_carry_out_a_power_cut():
     preflash("port: vcan3, wires: ./tty")
     Path("cut.yaml").write_text("""
