@@ -4,12 +4,13 @@
 
 #include "board_host.hpp"
 
+extern "C" std::byte spare_start[], spare_end[];  // from sections.ld
+
 namespace liftbench::stm32 {
 namespace {
 
-alignas(8) std::array<std::byte, 11 * 1024> controller_memory;
 BoardHost host;
-firmware::Runtime runtime{firmware::install_reference, controller_memory};
+firmware::Runtime runtime{firmware::install_reference, {spare_start, spare_end}};
 
 }  // namespace
 
