@@ -75,7 +75,7 @@ void Bus::measure_with(LatencyMeter& meter) {
     set_may_hold_back(true);
 }
 
-void Bus::begin_delay(const Delay& delay) {
+void Bus::begin_delay(Delay& delay) {
     delays_.begin(delay);
     delaying_ = true;
     set_may_hold_back(true);

@@ -77,7 +77,7 @@ public:
     void carry_in(const Frame& frame);
 
     /// Delays that cover the same ID add up. `delay` must live until it ends.
-    void begin_delay(const Delay& delay);
+    void begin_delay(Delay& delay);
     void end_delay(const Delay& delay) { delays_.end(delay); }
 
     /// Forgets the endpoint's error counters and the frames that a delay holds for it. Without

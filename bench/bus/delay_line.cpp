@@ -7,8 +7,10 @@ DelayLine::DelayLine(sim::Simulator& simulator)
 
 bool DelayLine::hold(Endpoint& sender, const Frame& frame) {
     Duration by{0};
-    for (const Delay* delay : delays_) {
-        if (delay->ids.contains(frame.id)) by += delay->by;
+    for (Delay* delay : delays_) {
+        if (!delay->ids.contains(frame.id)) continue;
+        by += delay->by;
+        ++delay->held;
     }
     const Key key{&sender, frame.id.raw()};
     if (by == Duration{0} && !lanes_.contains(key)) return false;

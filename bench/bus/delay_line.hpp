@@ -16,6 +16,7 @@ namespace liftbench::bench {
 struct Delay {
     IdSet ids;
     Duration by{0};
+    std::uint64_t held = 0;  ///< frames so far
 };
 
 /// Holds frames back before they arbitrate. Each sender's ID has a lane, which hands its frames
@@ -27,7 +28,7 @@ public:
 
     explicit DelayLine(sim::Simulator& simulator);
 
-    void begin(const Delay& delay) { delays_.push_back(&delay); }
+    void begin(Delay& delay) { delays_.push_back(&delay); }
     void end(const Delay& delay) { std::erase(delays_, &delay); }
 
     /// True if the frame must wait, for a delay or for those ahead of it.
@@ -56,7 +57,7 @@ private:
     void wake();
 
     sim::Simulator& simulator_;
-    std::vector<const Delay*> delays_;
+    std::vector<Delay*> delays_;
     Lanes lanes_;
     std::multimap<Time, Key> sleepers_;  // lanes whose first frame is not due yet
     std::size_t held_ = 0;

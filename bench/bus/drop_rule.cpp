@@ -11,28 +11,37 @@ constexpr std::size_t max_unknown_ids = 65536;
 DropRule::DropRule(const MessageTable& messages, double percent, std::uint32_t seed)
     : messages_{messages},
       everywhere_{.ids = {.all = true}, .probability = percent / 100, .random = {seed, "drop"}},
-      droppable_(messages.network().size()) {
+      last_(messages.network().size()) {
     if (percent > 0) begin(everywhere_);
 }
 
 Fate DropRule::fate(EndpointIndex /*sender*/, const Frame& frame) {
-    std::uint8_t& may_drop = droppable(frame.id);
+    Last& last = last_of(frame.id);
     bool dropped = false;
     for (Drop* drop : drops_) {
-        if ((may_drop != 0 || drop->burst) && drop->ids.contains(frame.id) &&
-            drop->random.chance(drop->probability)) {
-            dropped = true;
-        }
+        if (!drop->ids.contains(frame.id)) continue;
+        ++drop->frames;
+        if ((last != Last::delivered && !drop->burst) || !drop->random.chance(drop->probability))
+            continue;
+        dropped = true;
+        ++drop->hits;
+        if (drop->on_drop) drop->on_drop(frame.id);
     }
-    may_drop = dropped ? 0 : 1;
+    last = dropped ? Last::dropped : Last::delivered;
     return dropped ? Fate::dropped : Fate::delivered;
 }
 
-std::uint8_t& DropRule::droppable(FrameId id) {
+bool DropRule::has_seen(FrameId id) const {
+    const MessageInfo* message = messages_.find_on_network(id);
+    return message == nullptr ? unknown_last_.contains(id.raw())
+                              : last_[messages_.row(*message)] != Last::none;
+}
+
+DropRule::Last& DropRule::last_of(FrameId id) {
     if (const MessageInfo* message = messages_.find_on_network(id))
-        return droppable_[messages_.row(*message)];
-    if (unknown_droppable_.size() > max_unknown_ids) unknown_droppable_.clear();
-    return unknown_droppable_[id.raw()];
+        return last_[messages_.row(*message)];
+    if (unknown_last_.size() > max_unknown_ids) unknown_last_.clear();
+    return unknown_last_[id.raw()];
 }
 
 }  // namespace liftbench::bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct Drop {
     double probability = 0;
     bool burst = false;  ///< any frame may be
     sim::RandomStream random;
+    std::function<void(FrameId)> on_drop;
+    std::uint64_t frames = 0;  ///< of its IDs, while it held
+    std::uint64_t hits = 0;
 };
 
 /// Applies any number of drops, which share one memory: the first frame of an ID may not be
@@ -32,14 +36,19 @@ public:
 
     Fate fate(EndpointIndex sender, const Frame& frame) override;
 
+    /// Whether a frame of this ID has come here.
+    bool has_seen(FrameId id) const;
+
 private:
-    std::uint8_t& droppable(FrameId id);
+    enum class Last : std::uint8_t { none, delivered, dropped };
+
+    Last& last_of(FrameId id);
 
     const MessageTable& messages_;
     Drop everywhere_;
     std::vector<Drop*> drops_;
-    std::vector<std::uint8_t> droppable_;  // by row
-    std::unordered_map<std::uint32_t, std::uint8_t> unknown_droppable_;
+    std::vector<Last> last_;  // by row
+    std::unordered_map<std::uint32_t, Last> unknown_last_;
 };
 
 }  // namespace liftbench::bench

@@ -55,7 +55,9 @@ struct Fault {
 
     bool comes_and_goes() const { return mttr > Duration{0}; }
 
-    /// Whether it brings grace from the service rules.
+    bool is_outage() const { return kind == Kind::power_off || kind == Kind::reset; }
+
+    /// Whether the harm that it does brings grace from the service rules.
     bool is_failure() const {
         using enum Kind;
         if (kind == drop) return burst;

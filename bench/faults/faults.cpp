@@ -13,11 +13,17 @@
 #include <liftbench/bench/faults/faults.hpp>
 #include <liftbench/bench/faults/hardware.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
+#include <liftbench/bench/results/result.hpp>
 #include <liftbench/bench/scenario/scenario.hpp>
 #include <liftbench/plant/sim/failure.hpp>
 
 namespace liftbench::bench {
 namespace {
+
+using Harm = Grace::Harm;
+
+/// How often a stuck part is compared with a free one, until they have differed.
+constexpr Duration comparing_period = 5ms;
 
 bool may_have_fault_step(const RunSpec& spec) {
     if (!spec.scenario) return false;
@@ -28,7 +34,7 @@ bool may_have_fault_step(const RunSpec& spec) {
 
 }  // namespace
 
-class Faults::State final : private BusRule {
+class Faults::State final : private BusRule, private BusWatcher {
 public:
     State(Rig& rig, Grace& grace, OnChange on_change)
         : rig_{rig},
@@ -46,9 +52,14 @@ public:
         // Named by their text, a fault's streams do not change with the other faults of a file.
         const std::string stream = fmt::format("{} #{}", fault.text, ++injected_[fault.text]);
         Injection& injection = injections_.emplace_back(*this, fault, stream);
+        if (fault.kind == Fault::Kind::bus_errors && !std::exchange(watching_errors_, true))
+            rig_.bus().watch(*this);
+        if (fault.kind == Fault::Kind::drop && fault.burst)
+            injection.drop.on_drop = [this, &fault](FrameId id) { harm_message(fault, id); };
         if (fault.from == Duration{0}) {
             open(injection);
         } else {
+            injection.put_off_until = rig_.simulator().now() + fault.from;
             injection.start.set_after(fault.from);
         }
     }
@@ -60,7 +71,44 @@ public:
         if (injection == injections_.rend()) return;
         injection->start.cancel();
         injection->finish.cancel();
+        injection->put_off_until.reset();
         close(*injection);
+    }
+
+    std::optional<Time> last_start() const {
+        std::optional<Time> last;
+        for (const Injection& each : injections_) last = std::max(last, each.put_off_until);
+        return last;
+    }
+
+    const Fault* yet_to_begin() const {
+        const auto found = std::ranges::find_if(
+            injections_, [](const Injection& each) { return each.put_off_until && !each.opened; });
+        return found == injections_.end() ? nullptr : &found->fault;
+    }
+
+    bool restart_awaited() const {
+        return std::ranges::any_of(injections_, [](const Injection& each) {
+            return each.active && each.fault.is_outage() &&
+                   (each.fault.length != never || each.fault.comes_and_goes());
+        });
+    }
+
+    std::vector<FaultOutcome> outcomes() const {
+        std::vector<FaultOutcome> all;
+        for (const Injection& each : injections_) {
+            FaultOutcome& outcome = all.emplace_back(each.fault.where, each.fault.text,
+                                                     each.hits + each.drop.hits + each.delay.held);
+            if (each.fault.kind == Fault::Kind::drop || each.fault.kind == Fault::Kind::bus_errors)
+                outcome.frames = each.drop.frames;
+        }
+        return all;
+    }
+
+    const Fault* without_target() const {
+        const auto found = std::ranges::find_if(
+            injections_, [&](const Injection& each) { return !has_target(each); });
+        return found == injections_.end() ? nullptr : &found->fault;
     }
 
 private:
@@ -78,18 +126,95 @@ private:
               finish{state.rig_.simulator(), sim::Phase::plant,
                      [this, &state] { state.close(*this); }},
               babble{state.rig_.simulator(), sim::Phase::nodes,
-                     [this, &state] { state.babble(*this); }} {}
+                     [this, &state] { state.babble(*this); }},
+              compare{state.rig_.simulator(), sim::Phase::monitors,
+                      [this, &state] { state.compare(*this); }} {}
 
         const Fault& fault;
         std::string stream;
+        std::optional<Time> put_off_until;
+        bool opened = false;
         bool active = false;
-        Drop drop;  ///< bus errors draw from it too
+        std::uint64_t hits = 0;         ///< beside those that `drop` and `delay` count
+        std::vector<FrameId> unharmed;  ///< stuck parts that have not differed from free ones
+        Drop drop;                      ///< bus errors draw from it too
         Delay delay;
         std::optional<sim::FailureProcess> process;
         sim::Alarm start;
         sim::Alarm finish;
         sim::Alarm babble;
+        sim::Alarm compare;
     };
+
+    bool occurs(const MessageInfo& message) const {
+        const Sender sender = message.type->sender;
+        const bool optional =
+            sender == Sender::each_node || (sender == Sender::optional_echo && !message.periodic());
+        return drops_.has_seen(message.id) || (!optional && message.period != never);
+    }
+
+    bool has_target(const Injection& injection) const {
+        const Fault& fault = injection.fault;
+        if (fault.kind == Fault::Kind::bus_errors) {
+            return injection.drop.frames > 0 ||
+                   std::ranges::any_of(rig_.messages().network(), [&](const MessageInfo& each) {
+                       return each.node && std::ranges::count(fault.nodes, *each.node) > 0 &&
+                              each.type->sender != Sender::plant && occurs(each);
+                   });
+        }
+        if (fault.every_id || (fault.kind != Fault::Kind::drop && fault.kind != Fault::Kind::delay))
+            return true;
+        return injection.drop.frames + injection.delay.held > 0 ||
+               std::ranges::any_of(fault.ids, [&](FrameId id) {
+                   const MessageInfo* message = rig_.messages().find_on_network(id);
+                   return message == nullptr ? drops_.has_seen(id) : occurs(*message);
+               });
+    }
+
+    void harm_message(const Fault& fault, FrameId id) {
+        if (rig_.messages().find(id) != nullptr) grace_.note(fault, Harm::message, Grace::key(id));
+    }
+
+    /// Without power a node has no wires either.
+    void silence(const Fault& fault, NodeIndex node) {
+        grace_.note(fault, Harm::node, node);
+        grace_.note(fault, Harm::silence, node);
+        for (const MessageInfo& message : rig_.messages().all()) {
+            if (message.node == node && message.type->sender != Sender::plant)
+                harm_message(fault, message.id);
+        }
+    }
+
+    void compare(Injection& injection) {
+        std::erase_if(injection.unharmed, [&](FrameId id) {
+            if (!stuck_.differs(id)) return false;
+            ++injection.hits;
+            if (misleads(id)) harm_message(injection.fault, id);
+            return true;
+        });
+        if (!injection.unharmed.empty()) injection.compare.set_after(comparing_period);
+    }
+
+    /// Only people see that a lamp is stuck, and a button that is stuck up is not pressed for
+    /// anyone.
+    bool misleads(FrameId stuck) const {
+        const Type type = type_of(stuck);
+        if (type == Type::car_call || type == Type::hall_call)
+            return rig_.lift().panel().pressed(indices_of(stuck).button());
+        return type != Type::car_light && type != Type::hall_light;
+    }
+
+    bool watches(FrameId /*id*/) const override { return false; }
+    void frame_ended(EndpointIndex /*sender*/, const Frame& /*frame*/, Fate /*fate*/) override {}
+
+    void bus_error(const BusError& error) override {
+        if (!error.enters(ErrorState::bus_off)) return;
+        for (const Injection* injection : corrupting_) {
+            for (const NodeIndex node : injection->fault.nodes) {
+                if (rig_.endpoint_of(node) == error.endpoint) silence(injection->fault, node);
+            }
+        }
+    }
 
     void watch_frames() {
         if (!std::exchange(watching_, true)) rig_.bus().add_rule(*this);
@@ -98,6 +223,7 @@ private:
     void open(Injection& injection) {
         const Fault& fault = injection.fault;
         const std::uint32_t seed = rig_.spec().seed;
+        injection.opened = true;
         if (fault.comes_and_goes()) {
             injection.process.emplace(rig_.simulator(),
                                       sim::FailureSettings{fault.availability, fault.mttr},
@@ -134,12 +260,29 @@ private:
         }
     }
 
+    /// The hits and the harm of the faults that do theirs at once.
+    void note_beginning(Injection& injection) {
+        using enum Fault::Kind;
+        const Fault& fault = injection.fault;
+        if (fault.is_outage() || fault.kind == clock_drift || fault.kind == late)
+            injection.hits += fault.nodes.size();
+        if (fault.kind == fail_brake || fault.kind == fail_fan) ++injection.hits;
+        if (fault.kind == fail_brake) harm_message(fault, network_id(Type::drive, 0));
+        if (!fault.is_outage()) return;
+        for (const NodeIndex node : fault.nodes) silence(fault, node);
+    }
+
     void begin(Injection& injection) {
         const Fault& fault = injection.fault;
+        note_beginning(injection);
         switch (fault.kind) {
         case Fault::Kind::drop: drops_.begin(injection.drop); break;
         case Fault::Kind::delay: rig_.bus().begin_delay(injection.delay); break;
-        case Fault::Kind::stick: stuck_.begin(fault, &injection); break;
+        case Fault::Kind::stick:
+            stuck_.begin(fault, &injection);
+            injection.unharmed = fault.ids;
+            compare(injection);
+            break;
         case Fault::Kind::power_off:
         case Fault::Kind::reset: outages_.begin(fault); break;
         case Fault::Kind::bus_errors: corrupting_.push_back(&injection); break;
@@ -156,7 +299,10 @@ private:
         switch (fault.kind) {
         case Fault::Kind::drop: drops_.end(injection.drop); break;
         case Fault::Kind::delay: rig_.bus().end_delay(injection.delay); break;
-        case Fault::Kind::stick: stuck_.end(fault, &injection); break;
+        case Fault::Kind::stick:
+            injection.compare.cancel();
+            stuck_.end(fault, &injection);
+            break;
         case Fault::Kind::power_off:
         case Fault::Kind::reset: outages_.end(fault); break;
         case Fault::Kind::bus_errors: std::erase(corrupting_, &injection); break;
@@ -169,12 +315,19 @@ private:
     }
 
     void babble(Injection& injection) {
-        for (const NodeIndex index : injection.fault.nodes) {
+        const Fault& fault = injection.fault;
+        for (const NodeIndex index : fault.nodes) {
             Node& node = rig_.node(index);
-            if (node.health().powered)
-                node.endpoint().queue(injection.fault.babble, Trigger::period);
+            if (!node.health().powered) continue;
+            node.endpoint().queue(fault.babble, Trigger::period);
+            ++injection.hits;
+            grace_.note(fault, Harm::node, index);
+            grace_.note(fault, Harm::crowding);
+            if (rig_.messages().find_on_network(fault.babble.id) == nullptr) continue;
+            grace_.note(fault, Harm::forgery, Grace::key(fault.babble.id));
+            harm_message(fault, fault.babble.id);
         }
-        injection.babble.set_after(injection.fault.every);
+        injection.babble.set_after(fault.every);
     }
 
     void set_clocks(const Fault& fault) {
@@ -196,10 +349,14 @@ private:
         const auto sends = [&](NodeIndex node) { return rig_.endpoint_of(node) == sender; };
         bool destroyed = false;
         for (Injection* injection : corrupting_) {
-            if (std::ranges::any_of(injection->fault.nodes, sends) &&
-                injection->drop.random.chance(injection->drop.probability)) {
-                destroyed = true;
-            }
+            const auto node = std::ranges::find_if(injection->fault.nodes, sends);
+            if (node == injection->fault.nodes.end()) continue;
+            ++injection->drop.frames;
+            if (!injection->drop.random.chance(injection->drop.probability)) continue;
+            destroyed = true;
+            ++injection->drop.hits;
+            grace_.note(injection->fault, Harm::node, *node);
+            grace_.note(injection->fault, Harm::crowding);
         }
         return destroyed;
     }
@@ -212,6 +369,7 @@ private:
     StuckParts stuck_;
     std::vector<Injection*> corrupting_;
     bool watching_ = false;
+    bool watching_errors_ = false;
     int brake_failures_ = 0;
     int fan_failures_ = 0;
     std::map<std::string, int> injected_;  // how many of each text
@@ -226,5 +384,15 @@ Faults::~Faults() = default;
 void Faults::inject(const Fault& fault) { state_->inject(fault); }
 
 void Faults::end(const Fault& fault) { state_->withdraw(fault); }
+
+std::optional<Time> Faults::last_start() const { return state_->last_start(); }
+
+const Fault* Faults::yet_to_begin() const { return state_->yet_to_begin(); }
+
+bool Faults::restart_awaited() const { return state_->restart_awaited(); }
+
+std::vector<FaultOutcome> Faults::outcomes() const { return state_->outcomes(); }
+
+const Fault* Faults::without_target() const { return state_->without_target(); }
 
 }  // namespace liftbench::bench

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include <liftbench/bench/faults/fault.hpp>
 
@@ -9,6 +11,7 @@ namespace liftbench::bench {
 
 class Findings;
 class Rig;
+struct FaultOutcome;
 
 /// Injects faults into a rig, and tells the monitors what to forgive. From its construction it
 /// also drops frames as `RunSpec::drop_percent` says.
@@ -27,6 +30,21 @@ public:
 
     /// Ends what `inject` began with the same object, or keeps it from beginning.
     void end(const Fault& fault);
+
+    /// When the last fault begins that is yet to, or has begun; nothing if none was put off.
+    std::optional<Time> last_start() const;
+
+    /// A fault that was put off, and has not begun.
+    const Fault* yet_to_begin() const;
+
+    /// Whether a node is off or held in reset, and will start again.
+    bool restart_awaited() const;
+
+    /// What each fault that has been injected did.
+    std::vector<FaultOutcome> outcomes() const;
+
+    /// A fault whose frames no node of this bench owes, and none has sent.
+    const Fault* without_target() const;
 
 private:
     class State;

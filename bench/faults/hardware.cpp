@@ -19,6 +19,22 @@ void Outages::end(const Fault& fault) {
         rig_.bus().set_powered(rig_.endpoint_of(node), true);
         rig_.node(node).power_on(std::exchange(outage.lost_power, false) ? ResetCause::power
                                                                          : ResetCause::pin);
+        rig_.after(rig_.spec().building.service.fault_grace,
+                   [this, node, starts = rig_.node(node).health().starts] {
+                       if (outages_[node].faults == 0 && rig_.node(node).health().starts == starts)
+                           darken_lamps(node);
+                   });
+    }
+}
+
+// Monitors ignore a lamp at rest, but one that its node has not written by now is simply dark.
+void Outages::darken_lamps(NodeIndex node) {
+    for (const MessageInfo& wire : rig_.messages().wires()) {
+        const Type type = wire.type->type;
+        const bool lamp =
+            type == Type::car_light || type == Type::hall_light || type == Type::car_lantern;
+        if (lamp && wire.node == node && !rig_.wires().value(wire))
+            rig_.lift().write(initial_frame(wire.id));
     }
 }
 
@@ -36,6 +52,22 @@ void StuckParts::end(const Fault& fault, const void* owner) {
         std::erase_if(claims_[id.raw()], [&](const auto& claim) { return claim.first == owner; });
         apply(id);
     }
+}
+
+bool StuckParts::differs(FrameId id) {
+    const Frame& stuck = claims_[id.raw()].back().second;
+    const Type type = type_of(id);
+    if (type == Type::car_call || type == Type::hall_call) return true;
+    const MessageInfo& part = *rig_.messages().find(id);
+    if (part.type->wire == Wire::to_plant) {
+        const MessageInfo& wire = *rig_.messages().find(wire_id(id));
+        return rig_.wires().value(wire).value_or(initial_frame(id)).data != stuck.data;
+    }
+    // Freeing a sensor tells nobody, so this has no other effect.
+    rig_.lift().stick(id, nullptr);
+    const Frame truth = rig_.lift().read(id);
+    rig_.lift().stick(id, &stuck);
+    return truth.data != stuck.data;
 }
 
 Frame StuckParts::present_value(FrameId id) {

@@ -24,6 +24,8 @@ private:
         bool lost_power = false;
     };
 
+    void darken_lamps(NodeIndex node);
+
     Rig& rig_;
     std::vector<Outage> outages_;  // by node
 };
@@ -36,6 +38,9 @@ public:
     /// `owner` tells apart the injections of one fault.
     void begin(const Fault& fault, const void* owner);
     void end(const Fault& fault, const void* owner);
+
+    /// Whether a stuck part now differs from what a free one would do. A button always does.
+    bool differs(FrameId id);
 
 private:
     using Claims = std::vector<std::pair<const void*, Frame>>;

@@ -27,13 +27,18 @@ constexpr auto tests = std::to_array<Test>({{"hoistway-limit", Moment::end_floor
                                             {"call-lamp", Moment::call},
                                             {"use-fast", Moment::departure},
                                             {"nudge-after-reversal", Moment::door_closing},
-                                            {"levelling", Moment::levelling}});
+                                            {"levelling", Moment::levelling},
+                                            {"call-served", Moment::call}});
 
-/// What is no monitor, such as `always`, has the place after them.
+/// What is no monitor, such as `always`, has this place in a hunt's files. Monitors go round it.
+constexpr std::size_t place_of_others = 19;
+
 std::size_t place_of(std::string_view monitor, Severity severity) {
     const std::vector<std::string_view> monitors = all_monitors();
-    return 2 * static_cast<std::size_t>(std::ranges::find(monitors, monitor) - monitors.begin()) +
-           index_of(severity);
+    const auto found = std::ranges::find(monitors, monitor);
+    auto place = static_cast<std::size_t>(found - monitors.begin());
+    if (place >= place_of_others) place = found == monitors.end() ? place_of_others : place + 1;
+    return 2 * place + index_of(severity);
 }
 
 }  // namespace

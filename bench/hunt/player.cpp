@@ -30,7 +30,7 @@ public:
         try {
             const std::array<Observer*, 1> observers{this};
             const Result result = run(spec, observers);
-            if (result.verdict == Verdict::skipped) throw UserError{result.reason};
+            if (result.verdict == Verdict::skipped && !started_) throw UserError{result.reason};
             played_.simulated = result.duration;
         } catch (const std::exception& error) {
             if (!started_ && !told_to_stop()) throw;

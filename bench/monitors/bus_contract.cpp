@@ -22,6 +22,9 @@ constexpr Duration start_up = 1s;
 /// A gap is judged exactly when it ends. This finds the ones that do not.
 constexpr Duration sweep_period = 100ms;
 
+/// A bus that has been free for this long in all has not kept a message off.
+constexpr Duration enough_room = 100ms;
+
 }  // namespace
 
 BusContract::BusContract(Rig& rig, Findings& findings)
@@ -30,7 +33,10 @@ BusContract::BusContract(Rig& rig, Findings& findings)
       findings_{findings},
       watches_(messages_.all().size()),
       drifts_(rig.node_count()),
-      sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }} {
+      starts_(rig.node_count()),
+      patience_(rig.node_count()),
+      sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
+      restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_starts(); }} {
     const RunSpec& spec = rig.spec();
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
@@ -50,7 +56,11 @@ BusContract::BusContract(Rig& rig, Findings& findings)
     }
     rig.bus().watch(*this);
     rig.wires().watch(*this);
-    findings.grace().on_change([this] { follow_clocks(); });
+    follow_starts();
+    findings.grace().on_change([this] {
+        follow_clocks();
+        restarted_.set(rig_.simulator().now());
+    });
     sweep_.set_after(sweep_period);
 }
 
@@ -102,18 +112,17 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*f
 [[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
                                                 const Frame& frame) {
     Watch& watch = watches_[messages_.row(message)];
-    if (frame != watch.checked) check_form(message, frame, rig_.endpoint_name(sender));
+    const bool firmware = is_firmware(sender);
+    if (frame != watch.checked) check_form(message, frame, rig_.endpoint_name(sender), firmware);
 
+    if (!watch.sender && is_forged(frame.id)) return;
     if (!watch.sender) watch.sender = sender;
     if (sender != *watch.sender) {
-        if (message.type->type == Type::emergency_brake ||
-            !watch.wrong_sender.claim(findings_.grace().holds()))
-            return;
-        findings_.report_service(
-            contract_monitor,
-            fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
-                        rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender)));
-        return;
+        if (message.type->type == Type::emergency_brake) return;
+        return report(watch.wrong_sender, is_forged(frame.id), firmware, [&] {
+            return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
+                               rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
+        });
     }
     if (!watch.timed_at_queue) end_gap(message, watch);
 }
@@ -137,14 +146,16 @@ inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
     if (now > watch.deadline) report_gap(message, watch);
     watch.deadline = now + watch.longest_gap;
     watch.heard = true;
+    watch.owed = false;
 }
 
 void BusContract::wire_malformed(const MessageInfo& wire, const Frame& value) {
-    check_form(wire, value, "node " + quote(rig_.spec().bench.nodes[wire.node.value_or(0)].name));
+    check_form(wire, value, "node " + quote(rig_.spec().bench.nodes[wire.node.value_or(0)].name),
+               true);
 }
 
 void BusContract::check_form(const MessageInfo& message, const Frame& frame,
-                             const std::string& sender) {
+                             const std::string& sender, bool firmware) {
     Watch& watch = watches_[messages_.row(message)];
     const MessageType& type = *message.type;
     const int floors = rig_.spec().building.layout.floors;
@@ -153,30 +164,99 @@ void BusContract::check_form(const MessageInfo& message, const Frame& frame,
         watch.checked = frame;
         return;
     }
-    if (!watch.wrong_form.claim(findings_.grace().holds())) return;
-    const std::string fault =
-        frame.length != type.length()
-            ? fmt::format("{} bytes instead of {}", frame.length, type.length())
-            : fmt::format("{} = {}, outside {} to {}", field->name, field->read(frame.data),
-                          field->minimum(), field->maximum(floors));
-    findings_.report_service(contract_monitor,
-                             fmt::format("{} from {} has {}", name_of(frame.id), sender, fault));
+    report(watch.wrong_form, is_forged(frame.id), firmware, [&] {
+        const std::string fault =
+            frame.length != type.length()
+                ? fmt::format("{} bytes instead of {}", frame.length, type.length())
+                : fmt::format("{} = {}, outside {} to {}", field->name, field->read(frame.data),
+                              field->minimum(), field->maximum(floors));
+        return fmt::format("{} from {} has {}", name_of(frame.id), sender, fault);
+    });
+}
+
+bool BusContract::is_firmware(EndpointIndex sender) const {
+    for (NodeIndex node = 0; node < rig_.node_count(); ++node) {
+        if (rig_.endpoint_of(node) == sender) return true;
+    }
+    return false;
+}
+
+bool BusContract::is_forged(FrameId id) const {
+    return !is_wire(id) && findings_.grace().forgives(Grace::Harm::forgery, Grace::key(id));
+}
+
+// An excuse covers the past, so firmware that goes on is reported again. What the scenario itself
+// sends is reported once for each step that waits for it.
+void BusContract::report(Reported& reported, bool forgiven, bool firmware,
+                         const std::function<std::string()>& detail) {
+    const std::size_t excuses = firmware || findings_.awaits(contract_monitor)
+                                    ? findings_.excuses(contract_monitor)
+                                    : reported.excuses;
+    if (!reported.claim(forgiven, excuses)) return;
+    findings_.report_service(contract_monitor, detail(),
+                             forgiven ? Severity::warning : Severity::error);
+}
+
+/// Whether babble or error frames can have kept the message off the bus.
+bool BusContract::crowded_out(Watch& watch, Duration gap) {
+    const Duration start = start_up + watch.longest_gap;
+    if (!findings_.grace().forgives(Grace::Harm::crowding, 0, std::min(gap, start))) return false;
+    const Duration idle = rig_.simulator().now() - rig_.bus().totals().busy;
+    if (std::exchange(watch.idle_noted_for, watch.deadline) != watch.deadline)
+        watch.idle_when_due = idle;
+    if (idle - watch.idle_when_due < enough_room) watch.crowded_at = rig_.simulator().now();
+    if (rig_.simulator().now() - watch.crowded_at > start) return false;
+    findings_.grace().note_congestion();
+    return true;
 }
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
-    const Duration judged = std::min(gap, start_up + watch.longest_gap);
-    if (!watch.gap.claim(findings_.grace().held_within(judged))) return;
-    findings_.report_service(
-        contract_monitor,
-        fmt::format("{} from {} was not on the bus for {}; its period is {}, and the "
-                    "longest gap allowed {}{}",
-                    name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)),
-                    format_duration(gap), format_duration(message.period), format_duration(allowed),
-                    message.node ? rig_.activity_of(*message.node) : ""),
-        judged);
+    const bool silenced =
+        message.node && findings_.grace().forgives(Grace::Harm::silence, *message.node,
+                                                   std::min(gap, start_up + watch.longest_gap));
+    report(watch.gap, silenced || crowded_out(watch, gap), true, [&] {
+        return fmt::format(
+            "{} from {} was not on the bus for {}; its period is {}, and the longest gap allowed "
+            "{}{}",
+            name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)), format_duration(gap),
+            format_duration(message.period), format_duration(allowed),
+            message.node ? rig_.activity_of(*message.node) : "");
+    });
+}
+
+Duration BusContract::longest_absence(const MessageInfo& message) const {
+    const Duration longest = watches_[messages_.row(message)].longest_gap;
+    const std::int64_t drift = message.node ? std::min(0, drifts_[*message.node]) : 0;
+    return longest + message.period * million / (million + drift) +
+           2 * findings_.grace().lag(message);
+}
+
+void BusContract::follow_starts() {
+    for (NodeIndex node = 0; node < starts_.size(); ++node) {
+        const unsigned starts = rig_.node(node).health().starts;
+        if (std::exchange(starts_[node], starts) == starts) continue;
+        patience_[node] = rig_.simulator().now() + rig_.spec().building.service.fault_grace +
+                          start_up + 2 * sweep_period;
+        for (const MessageInfo& message : messages_.network()) {
+            Watch& watch = watches_[messages_.row(message)];
+            if (message.node == node && watch.sender == rig_.endpoint_of(node))
+                watch.owed = watch.deadline != never;
+        }
+    }
+}
+
+bool BusContract::awaits_node() {
+    if (!findings_.enforces(contract_monitor)) return false;
+    follow_starts();
+    return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
+        const Watch& watch = watches_[messages_.row(message)];
+        return watch.owed && message.node &&
+               rig_.simulator().now() <= patience_[*message.node] + watch.longest_gap &&
+               rig_.node(*message.node).health().powered;
+    });
 }
 
 void BusContract::sweep() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,7 +14,7 @@ namespace liftbench::bench {
 
 /// `bus-contract`: each ID has one sender, the right length, values in range, and no long gap.
 /// It sees frames before any is dropped or delayed, and reports each kind of fault once for each
-/// ID, and once more if that was under grace.
+/// ID, and once more if that was under grace or a step has expected it.
 class BusContract final : private BusWatcher, private WireWatcher {
 public:
     BusContract(Rig& rig, Findings& findings);
@@ -21,13 +22,22 @@ public:
     /// Says which messages can miss their periods at this bit rate, if any can.
     const std::optional<std::string>& warning() const { return warning_; }
 
+    /// The longest that a periodic message may stay away when single frames of it are dropped,
+    /// with the delays that are injected now.
+    Duration longest_absence(const MessageInfo& message) const;
+
+    /// Whether a node that has started owes a periodic message, and may yet send it in time.
+    bool awaits_node();
+
 private:
     struct Reported {
         bool under_grace = false;
         bool outside_grace = false;
+        std::size_t excuses = 0;  ///< how many of this monitor there had been
 
         /// Whether it is new, which it then no longer is.
-        bool claim(bool grace) {
+        bool claim(bool grace, std::size_t excuses_now) {
+            if (excuses != excuses_now) *this = {.excuses = excuses_now};
             return !outside_grace && !std::exchange(grace ? under_grace : outside_grace, true);
         }
     };
@@ -38,6 +48,10 @@ private:
         Time deadline = never;
         Frame checked;  ///< the last frame found well formed
         bool heard = false;
+        bool owed = false;            ///< it has not come since its node started
+        Duration idle_when_due{0};    ///< the bus's idle time, when it was first found missing
+        Time idle_noted_for = never;  ///< the deadline that this belongs to
+        Time crowded_at{0};           ///< the last time at which the bus had had no room for it
         bool timed_at_queue = false;  ///< because a delay disturbs the times on the bus
         Reported wrong_sender;
         Reported wrong_form;
@@ -49,7 +63,14 @@ private:
     void frame_queued(EndpointIndex sender, const Frame& frame) override;
     void delays_over() override;
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;
-    void check_form(const MessageInfo& message, const Frame& frame, const std::string& sender);
+    void check_form(const MessageInfo& message, const Frame& frame, const std::string& sender,
+                    bool firmware);
+    bool is_firmware(EndpointIndex sender) const;
+    bool is_forged(FrameId id) const;
+    void report(Reported& reported, bool forgiven, bool firmware,
+                const std::function<std::string()>& detail);
+    bool crowded_out(Watch& watch, Duration gap);
+    void follow_starts();
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
     void end_gap(const MessageInfo& message, Watch& watch);
@@ -61,8 +82,11 @@ private:
     Findings& findings_;
     std::vector<Watch> watches_;        // by row
     std::vector<std::int32_t> drifts_;  // by node
+    std::vector<unsigned> starts_;      // the same
+    std::vector<Time> patience_;        // the same: until when a run waits to hear it
     std::optional<std::string> warning_;
     sim::Alarm sweep_;
+    sim::Alarm restarted_;
 };
 
 }  // namespace liftbench::bench

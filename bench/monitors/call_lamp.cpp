@@ -52,8 +52,10 @@ void CallLampRule::lamp_changed(Button button) {
         alarm_.set_no_later_than(dark_by(lamp));
     } else if (was_lit && !lamp.served.held_since(now - rules_.lamp_window)) {
         findings_.report_service(
-            lamp_monitor, fmt::format("{} went dark, but its call was not served in the last {}",
-                                      lamp_name(button), format_duration(rules_.lamp_window)));
+            lamp_monitor,
+            fmt::format("{} went dark, but its call was not served in the last {}",
+                        lamp_name(button), format_duration(rules_.lamp_window)),
+            Dependence::of_darkening(button));
     }
 }
 
@@ -90,14 +92,16 @@ void CallLampRule::check_deadlines() {
             findings_.report_service(
                 lamp_monitor,
                 fmt::format("{} is still dark {} after its button was pressed",
-                            lamp_name(lamp.button), format_duration(rules_.lamp_deadline)));
+                            lamp_name(lamp.button), format_duration(rules_.lamp_deadline)),
+                Dependence::of_lighting(lamp.button));
         }
         if (dark_by(lamp) <= now) {
             lamp.overdue = true;
             findings_.report_service(
                 lamp_monitor,
                 fmt::format("{} is still lit after its call has been served for {}",
-                            lamp_name(lamp.button), format_duration(rules_.lamp_window)));
+                            lamp_name(lamp.button), format_duration(rules_.lamp_window)),
+                Dependence::of_darkening(lamp.button));
         }
         alarm_.set_no_later_than(std::min(light_by(lamp), dark_by(lamp)));
     }

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/monitors/call_service.hpp>
 #include <liftbench/bench/monitors/delivery.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/plant/lift/trip_time.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -13,9 +15,20 @@ constexpr std::string_view delivery_monitor = "all-delivered";
 constexpr std::size_t most_listed = 100;
 constexpr std::size_t most_in_detail = 3;
 
+/// `service.stall` has room for three errands that take this long together.
+constexpr Duration usual_errands = 300s;
+
 std::string describe(std::size_t number, const plant::Trip& trip) {
     return fmt::format("passenger {} ({}s, {} to {})", number, to_seconds(trip.arrival),
                        trip.starts_in_car ? "the car" : name_of(trip.from), name_of(trip.to));
+}
+
+/// Before the next delivery the car may finish a trip, fetch somebody, and take them all the way.
+Duration stall_limit(const plant::Building& building) {
+    const double height = building.position(Floor{building.layout.floors});
+    const Duration errand = plant::longest_trip_time(building, height) + longest_stop(building);
+    const Duration beyond = std::chrono::ceil<std::chrono::seconds>(3 * errand - usual_errands);
+    return building.service.stall + std::max(beyond, Duration{0});
 }
 
 }  // namespace
@@ -27,6 +40,7 @@ DeliveryRule::DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const C
       clues_{clues},
       findings_{findings},
       on_end_{std::move(on_end)},
+      limit_{stall_limit(lift.building())},
       stall_{lift.simulator(), sim::Phase::monitors, [this] { stalled(); }},
       steps_{lift.channels(), plant::passenger_channel,
              [this](const auto& person) { check_landing(person.value); }},
@@ -80,12 +94,12 @@ void DeliveryRule::check_landing(const plant::PassengerState& person) {
 
 void DeliveryRule::arrived() {
     ++present_;
-    if (left_ == never) run_stall_clock(lift_.building().service.stall);
+    if (left_ == never) run_stall_clock(limit_);
 }
 
 void DeliveryRule::left() {
     --present_;
-    run_stall_clock(present_ == 0 ? never : lift_.building().service.stall);
+    run_stall_clock(present_ == 0 ? never : limit_);
     if (present_ == 0 && crowd_.yet_to_come().empty()) on_end_();
 }
 
@@ -110,9 +124,9 @@ void DeliveryRule::run_stall_clock(Duration left) {
 void DeliveryRule::stalled() {
     left_ = never;
     const Fault* endless = findings_.grace().endless_failure();
-    report_stranded(fmt::format(
-        "nobody was delivered for {}{}", format_duration(lift_.building().service.stall),
-        endless == nullptr ? "" : fmt::format(" ({} does not end)", endless->text)));
+    report_stranded(
+        fmt::format("nobody was delivered for {}{}", format_duration(limit_),
+                    endless == nullptr ? "" : fmt::format(" ({} does not end)", endless->text)));
     on_end_();
 }
 

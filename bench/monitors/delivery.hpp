@@ -40,6 +40,7 @@ private:
     const Clues& clues_;
     Findings& findings_;
     std::function<void()> on_end_;
+    Duration limit_;
     Duration left_ = never;  // on the stall clock, when it was last set
     bool paused_ = false;
     sim::Alarm stall_;

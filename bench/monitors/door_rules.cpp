@@ -20,7 +20,8 @@ void DoorRules::door_opened(Hallway hallway) {
     }
     findings_.report_service(
         "open-without-call",
-        fmt::format("the door opened at {} with no call, reversal or overload", name_of(landing)));
+        fmt::format("the door opened at {} with no call, reversal or overload", name_of(landing)),
+        Dependence::of_opening(landing));
 }
 
 void DoorRules::leaf_changed(Hallway hallway, Side side) {
@@ -38,7 +39,7 @@ void DoorRules::leaf_changed(Hallway hallway, Side side) {
             "nudge-after-reversal",
             fmt::format("the {} {} leaf was commanded NUDGE with no reversal at this stop",
                         name_of(hallway), name_of(side)),
-            lift_.now() - last_trip_);
+            Dependence::of_nudging(hallway), lift_.now() - last_trip_);
     }
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <liftbench/bench/monitors/findings.hpp>
 
@@ -17,10 +18,11 @@ void Findings::set_strictness(const std::string& monitor, Strictness strictness)
 void Findings::report(std::string_view monitor, std::string detail, Severity severity) {
     Account& account = accounts_[std::string{monitor}];
     if (account.strictness == Strictness::off) return;
-    if (account.strictness == Strictness::warn || account.excused) severity = Severity::warning;
+    const bool expected = account.awaited > 0;
+    if (account.strictness == Strictness::warn || expected) severity = Severity::warning;
     const std::size_t count = ++(severity == Severity::error ? account.errors : account.warnings);
     writer_.write(simulator_.now(), {std::string{monitor}, clock_(), std::move(detail), severity,
-                                     account.excused, count > kept_per_monitor});
+                                     expected, count > kept_per_monitor});
 }
 
 void Findings::keep(const Violation& violation) {
@@ -31,14 +33,27 @@ void Findings::keep(const Violation& violation) {
     }
 }
 
-void Findings::report_service(std::string_view monitor, std::string detail, Duration lasted) {
-    if (!in_service_) return;
-    report(monitor, std::move(detail),
-           grace_.held_within(lasted) ? Severity::warning : Severity::error);
+void Findings::report_service(std::string_view monitor, std::string detail,
+                              const Dependence& dependence, Duration lasted) {
+    report_service(monitor, std::move(detail),
+                   grace_.forgives(dependence, lasted) ? Severity::warning : Severity::error);
 }
 
+void Findings::report_service(std::string_view monitor, std::string detail, Severity severity) {
+    if (in_service_) report(monitor, std::move(detail), severity);
+}
+
+bool Findings::enforces(std::string_view monitor) const {
+    return in_service_ && account_of(monitor).strictness == Strictness::fail;
+}
+
+void Findings::await(std::string_view monitor) { ++accounts_[std::string{monitor}].awaited; }
+
 void Findings::excuse(std::string_view monitor) {
-    accounts_[std::string{monitor}].excused = true;
+    Account& account = accounts_[std::string{monitor}];
+    --account.awaited;
+    ++account.excuses;
+    account.warnings += std::exchange(account.errors, 0);
     for (Violation& violation : violations_) {
         if (violation.monitor != monitor) continue;
         violation.severity = Severity::warning;
@@ -46,13 +61,23 @@ void Findings::excuse(std::string_view monitor) {
     }
 }
 
-std::size_t Findings::trips(std::string_view monitor) const {
+const Findings::Account& Findings::account_of(std::string_view monitor) const {
+    static constexpr Account untouched;
     const auto found = accounts_.find(monitor);
-    return found == accounts_.end() ? 0 : found->second.errors + found->second.warnings;
+    return found == accounts_.end() ? untouched : found->second;
+}
+
+std::size_t Findings::excuses(std::string_view monitor) const {
+    return account_of(monitor).excuses;
+}
+
+std::size_t Findings::trips(std::string_view monitor) const {
+    const Account& account = account_of(monitor);
+    return account.errors + account.warnings;
 }
 
 bool Findings::failed() const {
-    return std::ranges::count(violations_, Severity::error, &Violation::severity) > 0;
+    return std::ranges::any_of(accounts_, [](const auto& each) { return each.second.errors > 0; });
 }
 
 }  // namespace liftbench::bench

@@ -50,15 +50,27 @@ public:
 
     void report(std::string_view monitor, std::string detail, Severity severity = Severity::error);
 
-    /// Reports a broken service rule, unless service has ended. It is only a warning if there was
-    /// grace at any time in the last `lasted`.
-    void report_service(std::string_view monitor, std::string detail, Duration lasted = {});
+    /// Reports a broken service rule, unless service has ended. It is only a warning if something
+    /// that it depends on had grace at any time in the last `lasted`.
+    void report_service(std::string_view monitor, std::string detail, const Dependence& dependence,
+                        Duration lasted = {});
+    void report_service(std::string_view monitor, std::string detail, Severity severity);
+
+    /// Whether a breach of this service rule would still fail the run.
+    bool enforces(std::string_view monitor) const;
 
     /// After the emergency brake, or a node's death, the lift cannot be blamed for poor service.
     void end_service() { in_service_ = false; }
 
-    /// The scenario expected this monitor to trip, so neither its past nor its future trips fail.
+    /// A step waits for this monitor to trip, so its trips are expected until `excuse`.
+    void await(std::string_view monitor);
+    bool awaits(std::string_view monitor) const { return account_of(monitor).awaited > 0; }
+
+    /// That step is met. The trips up to now do not fail, and later ones do.
     void excuse(std::string_view monitor);
+
+    /// How often `excuse` has been called for it.
+    std::size_t excuses(std::string_view monitor) const;
 
     /// How often it has tripped, warnings included.
     std::size_t trips(std::string_view monitor) const;
@@ -70,11 +82,13 @@ public:
 private:
     struct Account {
         Strictness strictness = Strictness::fail;
-        bool excused = false;
+        int awaited = 0;
+        std::size_t excuses = 0;
         std::size_t errors = 0;
         std::size_t warnings = 0;
     };
 
+    const Account& account_of(std::string_view monitor) const;
     void keep(const Violation& violation);
 
     const sim::Simulator& simulator_;

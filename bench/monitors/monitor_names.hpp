@@ -11,6 +11,7 @@ inline constexpr auto safety_monitors = std::to_array<std::string_view>(
 
 inline constexpr auto service_monitors = std::to_array<std::string_view>(
     {"all-delivered", "node-health", "stop-without-call", "open-without-call", "lantern",
-     "indicator", "call-lamp", "use-fast", "nudge-after-reversal", "levelling", "bus-contract"});
+     "indicator", "call-lamp", "use-fast", "nudge-after-reversal", "levelling", "bus-contract",
+     "call-served"});
 
 }  // namespace liftbench::bench

@@ -38,14 +38,53 @@ void NodeHealthRule::check() {
 
 void NodeHealthRule::motor_rested(const MessageInfo& wire, Duration after) {
     const NodeIndex node = wire.node.value_or(0);
+    if (!is_new_silence(node, after)) return;
     report(node, fmt::format("did not refresh {} for {}, so that motor was put to rest{}",
                              name_of(wire.id), format_duration(after), rig_.activity_of(node)));
 }
 
 void NodeHealthRule::wire_silent(const MessageInfo& wire, Duration after) {
     const NodeIndex node = wire.node.value_or(0);
+    if (!is_new_silence(node, after)) return;
     report(node, fmt::format("did not refresh {} for {}{}", name_of(wire.id),
                              format_duration(after), rig_.activity_of(node)));
+}
+
+/// Each silence is reported once under grace, and once outside it.
+bool NodeHealthRule::is_new_silence(NodeIndex node, Duration lasted) {
+    const Time now = rig_.simulator().now();
+    Time& reported = seen(node).silence_reported[is_forgiven(node) ? 1 : 0];
+    if (reported >= now - lasted) return false;
+    reported = now;
+    return true;
+}
+
+// Wires that share the bus starve with it.
+bool NodeHealthRule::is_forgiven(NodeIndex node) const {
+    const Grace& grace = findings_.grace();
+    return grace.forgives(Grace::Harm::node, node) ||
+           (rig_.spec().bench.nodes[node].wires_on_bus() && grace.forgives(Grace::Harm::crowding));
+}
+
+// A node in the bench's own process cannot fail to start unseen, and need not write a dark lamp.
+bool NodeHealthRule::awaits_node() {
+    const Duration patience = rig_.spec().building.service.fault_grace + 1s;
+    bool awaits = false;
+    for (NodeIndex node = 0; node < seen_.size(); ++node) {
+        const Health health = rig_.node(node).health();
+        Seen& its = seen(node);
+        if (health.heard || !health.powered || its.dead || its.started == never ||
+            rig_.spec().bench.nodes[node].placement == Placement::builtin)
+            continue;
+        awaits = rig_.simulator().now() - its.started <= patience || awaits;
+        if (rig_.simulator().now() - its.started <= patience) continue;
+        its.started = never;
+        report(node,
+               fmt::format("has not been heard for {} since it started again{}",
+                           format_duration(patience), rig_.activity_of(node)),
+               true);
+    }
+    return awaits && findings_.enforces("node-health");
 }
 
 void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {
@@ -85,13 +124,14 @@ void NodeHealthRule::bus_error(const BusError& error) {
 /// What was seen of the node since the bench last started it.
 NodeHealthRule::Seen& NodeHealthRule::seen(NodeIndex node) {
     const unsigned starts = rig_.node(node).health().starts;
-    if (seen_[node].starts != starts) seen_[node] = {.starts = starts, .restarted = true};
+    if (seen_[node].starts != starts)
+        seen_[node] = {.starts = starts, .started = rig_.simulator().now(), .restarted = true};
     return seen_[node];
 }
 
 // A node that has stopped for good outlasts any grace.
 void NodeHealthRule::report(NodeIndex node, const std::string& what, bool for_good) {
-    const bool forgiven = !for_good && findings_.grace().covers(node);
+    const bool forgiven = !for_good && is_forgiven(node);
     findings_.report("node-health",
                      fmt::format("node {} {}", quote(rig_.spec().bench.nodes[node].name), what),
                      forgiven ? Severity::warning : Severity::error);

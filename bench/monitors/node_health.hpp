@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -24,9 +25,14 @@ public:
     /// A lamp's wire was not refreshed for `after`.
     void wire_silent(const MessageInfo& wire, Duration after);
 
+    /// Whether a node that has started again may yet be heard in time. One that was not fails.
+    bool awaits_node();
+
 private:
     struct Seen {
         unsigned starts = 0;
+        Time started = never;  ///< when a restart was noticed
+        std::array<Time, 2> silence_reported{Time::min(), Time::min()};  ///< as an error, a warning
         std::optional<NodeStatus> status;
         bool restarted = false;  ///< by the bench, and no status has come since
         bool dead = false;
@@ -35,6 +41,8 @@ private:
     bool watches(FrameId id) const override { return type_of(id) == Type::node_status; }
     void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
     void bus_error(const BusError& error) override;
+    bool is_new_silence(NodeIndex node, Duration lasted);
+    bool is_forgiven(NodeIndex node) const;
     Seen& seen(NodeIndex node);
     void report(NodeIndex node, const std::string& what, bool for_good = false);
 

@@ -38,7 +38,8 @@ void LanternRule::lantern_changed(Direction direction) {
         if (!left_over) {
             findings_.report_service(
                 "lantern",
-                fmt::format("the {} lantern went dark before the doors shut", name_of(direction)));
+                fmt::format("the {} lantern went dark before the doors shut", name_of(direction)),
+                Dependence::of_lantern());
         }
     }
     follow_darkness();
@@ -66,14 +67,16 @@ void LanternRule::trip_started(Direction direction) {
     const Floor floor = lift_.car().nearest_floor();
     if (shown != opposite(direction) || calls_.obliging_from(floor, shown) > lift_.now()) return;
     findings_.report_service(
-        "lantern", fmt::format("the car left floor {} going {}, though the lantern showed {} and a "
-                               "call waits that way",
-                               floor.number(), name_of(direction), name_of(shown)));
+        "lantern",
+        fmt::format("the car left floor {} going {}, though the lantern showed {} and a "
+                    "call waits that way",
+                    floor.number(), name_of(direction), name_of(shown)),
+        Dependence::of_lantern());
 }
 
 void LanternRule::check_not_both() {
     if (lit_[0].holds() && lit_[1].holds())
-        findings_.report_service("lantern", "both lanterns are lit");
+        findings_.report_service("lantern", "both lanterns are lit", Dependence::of_lantern());
 }
 
 void LanternRule::follow_darkness() {
@@ -98,8 +101,8 @@ void LanternRule::overdue() {
         "lantern",
         fmt::format("no lantern is lit at floor {}, though a door has been open for {} with calls "
                     "waiting on other floors",
-                    lift_.car().nearest_floor().number(),
-                    format_duration(rules_.lantern_deadline)));
+                    lift_.car().nearest_floor().number(), format_duration(rules_.lantern_deadline)),
+        Dependence::of_lantern());
 }
 
 IndicatorRule::IndicatorRule(plant::Lift& lift, Findings& findings)
@@ -110,18 +113,37 @@ IndicatorRule::IndicatorRule(plant::Lift& lift, Findings& findings)
 void IndicatorRule::indicator_changed() {
     const std::optional<Floor> before = std::exchange(shown_, lift_.panel().indicator());
     if (before && shown_ && std::abs(shown_->number() - before->number()) > 1) {
-        findings_.report_service("indicator", fmt::format("the indicator jumped from {} to {}",
-                                                          before->number(), shown_->number()));
+        findings_.report_service(
+            "indicator",
+            fmt::format("the indicator jumped from {} to {}", before->number(), shown_->number()),
+            Dependence::of_indicator());
     }
     check_floor();
 }
 
+void IndicatorRule::door_opened(Hallway /*hallway*/) {
+    opened_at_ = lift_.now();
+    blank_while_open_ = true;
+    check_floor();
+}
+
+void IndicatorRule::door_shut(Hallway /*hallway*/) {
+    if (!std::exchange(blank_while_open_, false)) return;
+    findings_.report_service(
+        "indicator",
+        fmt::format("the indicator showed nothing while a door was open at floor {}",
+                    lift_.car().nearest_floor().number()),
+        Dependence::of_indicator(), lift_.now() - opened_at_);
+}
+
 void IndicatorRule::check_floor() {
+    blank_while_open_ = blank_while_open_ && !shown_;
     const Floor floor = lift_.car().nearest_floor();
     if (lift_.doors_closed() || !shown_ || *shown_ == floor) return;
     findings_.report_service("indicator",
                              fmt::format("the indicator shows {} with a door open at floor {}",
-                                         shown_->number(), floor.number()));
+                                         shown_->number(), floor.number()),
+                             Dependence::of_indicator());
 }
 
 }  // namespace liftbench::bench

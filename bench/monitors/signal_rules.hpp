@@ -44,12 +44,15 @@ public:
 
 private:
     void indicator_changed() override;
-    void door_opened(Hallway /*hallway*/) override { check_floor(); }
+    void door_opened(Hallway hallway) override;
+    void door_shut(Hallway hallway) override;
     void check_floor();
 
     plant::Lift& lift_;
     Findings& findings_;
     std::optional<Floor> shown_;
+    Time opened_at_{0};
+    bool blank_while_open_ = false;
 };
 
 }  // namespace liftbench::bench

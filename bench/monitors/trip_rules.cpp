@@ -56,7 +56,7 @@ void TripRules::trip_ended() {
         findings_.report_service(
             "stop-without-call",
             fmt::format("the car stopped {}, where no call waits", describe_offset(car)),
-            lift_.now() - start_time_);
+            Dependence::of_stop(), lift_.now() - start_time_);
     }
     const double a_floor = building.position(Floor{2}) - 2 * building.safety.door_zone;
     if (used_fast_) return;
@@ -66,7 +66,7 @@ void TripRules::trip_ended() {
         findings_.report_service("use-fast",
                                  fmt::format("the car went from floor {} to floor {} without FAST",
                                              start_floor_.number(), floor.number()),
-                                 lift_.now() - start_time_);
+                                 Dependence::of_speed(), lift_.now() - start_time_);
     }
 }
 
@@ -82,7 +82,8 @@ void LevellingRule::door_opened(Hallway hallway) {
     if (!std::exchange(opened_at_stop_, true) && !lift_.car().within(rules_.stop_accuracy)) {
         findings_.report_service("levelling",
                                  fmt::format("the {} door opened with the car {}", name_of(hallway),
-                                             describe_offset(lift_.car())));
+                                             describe_offset(lift_.car())),
+                                 Dependence::of_speed());
     }
     car_moved();
 }
@@ -99,7 +100,8 @@ void LevellingRule::overdue() {
         fmt::format(
             "with a door not closed, the car has been over {:g} mm off level for {}; it is {}",
             rules_.level_limit * 1000, format_duration(rules_.level_deadline),
-            describe_offset(lift_.car())));
+            describe_offset(lift_.car())),
+        Dependence::of_speed());
 }
 
 }  // namespace liftbench::bench

@@ -188,10 +188,7 @@ private:
         result.violations = findings_.violations();
         result.violations_omitted = findings_.omitted();
         if (scene_) scene_->report(result);
-        if (director_) {
-            result.failure = director_->failure();
-            for (const std::string& warning : director_->warnings()) warn(warning);
-        }
+        if (director_) result.failure = director_->failure();
         if (findings_.failed()) clues_.warn_of_idle_motors();
         if (result.bus.overflowed > 0) {
             warn(fmt::format("{} frames found their sender's queue full, and never reached the bus",
@@ -209,6 +206,11 @@ private:
         result.warnings = warnings_;
         if (result.reason.empty())
             result.verdict = findings_.failed() ? Verdict::fail : Verdict::pass;
+        if (const auto why =
+                result.verdict == Verdict::pass && scene_ ? scene_->why_untested() : std::nullopt) {
+            result.verdict = Verdict::skipped;
+            result.reason = *why;
+        }
         return result;
     }
 

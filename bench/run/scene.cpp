@@ -33,16 +33,14 @@ Scene::Scene(Rig& rig, const Clues& clues, Findings& findings, Director* directo
       traffic_{traffic_of(rig.spec())},
       faults_{rig, findings, std::move(on_fault)},
       service_{rig.lift(), findings},
+      calls_{rig.lift(), clues, findings,
+             [director] { return director != nullptr && director->holds_car_up(); }},
       contract_{rig, findings},
       health_{rig, findings, [this](const std::string& node) { node_died(node); }},
       crowd_{rig.lift(), traffic_.empty() ? rig.spec().trips : traffic_, rig.spec().seed},
       delivery_{rig.lift(), crowd_, clues, findings, [this] { service_over(); }},
       serving_{score().total > 0},
-      time_up_{rig.simulator(), sim::Phase::monitors,
-               [this] {
-                   end(fmt::format("the run reached its duration of {}",
-                                   format_duration(rig_.spec().duration)));
-               },
+      time_up_{rig.simulator(), sim::Phase::monitors, [this] { time_is_up(); },
                Director::source + 1} {
     rig.bus().reset_totals();
 }
@@ -51,7 +49,7 @@ void Scene::begin() {
     time_up_.set_after(rig_.spec().duration);
     if (director_ == nullptr) return;
     director_->start(
-        crowd_, faults_, [this] { end_if_done(); },
+        crowd_, faults_, contract_, [this] { end_if_done(); },
         [this](const step::Passenger& passenger) {
             crowd_.add(passenger.from, passenger.to);
             serving_ = serving_ || !rig_.lift().car().braked();
@@ -96,9 +94,30 @@ void Scene::service_over() {
 void Scene::end_if_done() {
     reconsider();
     if (director_ != nullptr && director_->failure()) return rig_.simulator().stop();
-    if (serving_ || (director_ != nullptr && !director_->finished())) return;
+    lingering_ = !serving_ && (director_ == nullptr || director_->finished());
+    if (!lingering_ || !is_settled()) return;
     if (rig_.lift().car().braked()) delivery_.report_stranded(brake_stopped_the_lift);
+    stop();
+}
+
+/// Whether nothing is left to wait for that could turn a pass into a failure.
+bool Scene::is_settled() {
+    if (findings_.failed()) return true;
+    return !awaits_node() && !faults_.restart_awaited() &&
+           (director_ == nullptr || !director_->needs_time());
+}
+
+bool Scene::awaits_node() { return contract_.awaits_node() || health_.awaits_node(); }
+
+void Scene::stop() {
+    if (director_ != nullptr && !findings_.failed()) director_->conclude();
     rig_.simulator().stop();
+}
+
+// Only a node that has just started, and has not been heard yet, outlasts the duration.
+void Scene::time_is_up() {
+    out_of_time_ = true;
+    end(fmt::format("the run reached its duration of {}", format_duration(rig_.spec().duration)));
 }
 
 void Scene::wind_down(const std::string& why) {
@@ -108,6 +127,9 @@ void Scene::wind_down(const std::string& why) {
 
 void Scene::tick() {
     reconsider();
+    calls_.tick();
+    if (out_of_time_) return end_overtime();
+    if (lingering_) end_if_done();
     if (!ending_) return;
     const Time now = rig_.simulator().now();
     if (rig_.lift().car().moving()) ending_->moved = now;
@@ -119,13 +141,25 @@ void Scene::end(const std::string& why) {
     reconsider();
     delivery_.report_stranded(why);
     if (director_ != nullptr && !findings_.failed()) director_->cut_short(why);
-    rig_.simulator().stop();
+    end_overtime();
+}
+
+void Scene::end_overtime() {
+    if (findings_.failed() || !awaits_node()) stop();
+}
+
+std::optional<std::string> Scene::why_untested() const {
+    const Fault* fault = faults_.without_target();
+    if (fault == nullptr) return std::nullopt;
+    return fmt::format("{}:{}: {}: no node of this bench sends such a frame",
+                       printable(fault->where.file), fault->where.line, fault->text);
 }
 
 // The plant keeps the simulator's time, and a result the scenario's.
 void Scene::report(Result& result) const {
     result.passengers = score();
     result.stranded = delivery_.stranded();
+    result.faults = faults_.outcomes();
     result.bus = rig_.bus().totals();
     result.buffer = rig_.lift().car().buffer_strike();
     if (result.buffer) result.buffer->time -= origin_;

@@ -8,6 +8,7 @@
 
 #include <liftbench/bench/faults/faults.hpp>
 #include <liftbench/bench/monitors/bus_contract.hpp>
+#include <liftbench/bench/monitors/call_service.hpp>
 #include <liftbench/bench/monitors/delivery.hpp>
 #include <liftbench/bench/monitors/node_health.hpp>
 #include <liftbench/bench/monitors/service_rules.hpp>
@@ -37,7 +38,10 @@ public:
     NodeHealthRule& health() { return health_; }
     const std::optional<std::string>& warning() const { return contract_.warning(); }
 
-    /// Fills in the passengers, the bus and the car.
+    /// Why a run that would pass has not tested what was asked for, if it has not.
+    std::optional<std::string> why_untested() const;
+
+    /// Fills in the passengers, the faults, the bus and the car.
     void report(Result& result) const;
 
 private:
@@ -50,7 +54,12 @@ private:
     void node_died(const std::string& node);
     void service_over();
     void end_if_done();
+    bool is_settled();
+    bool awaits_node();
+    void stop();
     void wind_down(const std::string& why);
+    void time_is_up();
+    void end_overtime();
     void end(const std::string& why);
     bool expected(std::string_view monitor) const;
     bool may_yet_be_expected(std::string_view monitor) const;
@@ -63,11 +72,14 @@ private:
     std::vector<plant::Trip> traffic_;
     Faults faults_;
     ServiceRules service_;
+    CallServiceRule calls_;
     BusContract contract_;
     NodeHealthRule health_;
     plant::Crowd crowd_;
     DeliveryRule delivery_;
     bool serving_;
+    bool lingering_ = false;  // all is done, but the run is not settled
+    bool out_of_time_ = false;
     std::optional<Ending> ending_;
     std::vector<std::function<void()>> undecided_;  // trips that the client may yet expect
     sim::Alarm time_up_;

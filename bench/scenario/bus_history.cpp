@@ -58,10 +58,12 @@ void keep(std::deque<Entry>& entries, const Entry& entry, std::size_t most) {
 
 BusHistory::BusHistory(Rig& rig, const std::vector<Signal>& watched,
                        std::function<void()> on_change)
-    : simulator_{rig.simulator()},
+    : rig_{rig},
+      simulator_{rig.simulator()},
       messages_{rig.messages()},
       on_change_{std::move(on_change)},
-      rows_(messages_.all().size()) {
+      rows_(messages_.all().size()),
+      starts_(rig.node_count()) {
     for (const MessageInfo& message : messages_.all())
         rows_[messages_.row(message)].value.frame = initial_frame(message.id);
     for (const Signal& signal : watched) watch(signal);
@@ -80,7 +82,23 @@ void BusHistory::watch_all() {
     for (Row& row : rows_) row.watched = true;
 }
 
-void BusHistory::frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate fate) {
+void BusHistory::follow_restarts() {
+    for (NodeIndex node = 0; node < starts_.size(); ++node) {
+        const unsigned starts = rig_.node(node).health().starts;
+        const unsigned before = std::exchange(starts_[node], starts);
+        if (before == starts || before == 0) continue;
+        for (const MessageInfo& message : messages_.network()) {
+            Row& row = rows_[messages_.row(message)];
+            if (row.value.delivered == never || row.sender != rig_.endpoint_of(node) ||
+                message.node != node)
+                continue;
+            row.value.from_before_restart = true;
+            if (message.period == on_events) change(row, initial_frame(message.id), false);
+        }
+    }
+}
+
+void BusHistory::frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) {
     const MessageInfo* message = messages_.find_on_network(frame.id);
     if (message == nullptr) return;
     Row& row = rows_[messages_.row(*message)];
@@ -91,7 +109,9 @@ void BusHistory::frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate 
     }
     if (fate != Fate::delivered || frame.length != message->type->length()) return;
     row.value.delivered = simulator_.now();
-    if (row.age_watched) on_change_();
+    row.value.from_before_restart = false;
+    row.sender = sender;
+    if (std::exchange(row.awaited, false) || row.age_watched) on_change_();
     if (frame != row.value.frame) change(row, frame, false);
 }
 

@@ -19,6 +19,7 @@ public:
         Time changed = never;
         Time delivered = never;
         bool at_rest = false;
+        bool from_before_restart = false;  ///< its sender has started again since
     };
 
     /// `on_change` is called when one of the `watched` signals may have changed.
@@ -29,6 +30,13 @@ public:
     void watch_all();
 
     const Value& value(FrameId id) const { return rows_[row_of(id)].value; }
+
+    /// Has `on_change` called for the next frame of this message, even if that is no different.
+    void await(FrameId id) { rows_[row_of(id)].awaited = true; }
+
+    /// Notes which nodes have started again. A message that is sent on events only then has its
+    /// start value.
+    void follow_restarts();
 
     /// The last frames of these signals, and the last changes of what their controllers read.
     /// Times count from `origin`.
@@ -47,6 +55,8 @@ private:
         Value value;
         bool watched = false;
         bool age_watched = false;
+        bool awaited = false;
+        EndpointIndex sender = 0;  // of the last frame delivered
         std::deque<Entry> frames;  // if it is watched
     };
 
@@ -56,10 +66,12 @@ private:
     std::size_t row_of(FrameId id) const { return messages_.row(*messages_.find(id)); }
     void change(Row& row, const Frame& frame, bool at_rest);
 
+    Rig& rig_;
     sim::Simulator& simulator_;
     const MessageTable& messages_;
     std::function<void()> on_change_;
     std::vector<Row> rows_;
+    std::vector<unsigned> starts_;  // by node
     std::deque<Entry> changes_;
 };
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <cmath>
 #include <utility>
 
@@ -61,7 +60,8 @@ std::vector<Token> tokenise(std::string_view text) {
     std::string word;
     const auto end_word = [&] {
         const std::string keyword = lower(word);
-        if (keyword == "and" || keyword == "or" || keyword == "not") {
+        if (keyword == "and" || keyword == "or" || keyword == "not" || keyword == "any" ||
+            keyword == "all") {
             tokens.push_back({Token::Kind::connective, keyword});
         } else if (!word.empty() && !tokens.empty() && tokens.back().kind == Token::Kind::operand &&
                    !names_a_signal(tokens.back().text) && !names_a_signal(word)) {
@@ -87,6 +87,17 @@ std::vector<Token> tokenise(std::string_view text) {
     end_word();
     tokens.emplace_back();
     return tokens;
+}
+
+Truth judge_comparison(const Comparison& comparison, const Condition::Read& read) {
+    const auto& [signal, relation, other, number] = comparison;
+    const std::optional<double> left = read(signal);
+    const std::optional<double> right = other ? read(*other) : 1.0;
+    if (!left || !right) return Truth::unknown;
+    const double excess = *left - *right * number;
+    const bool differs = std::abs(excess) > Condition::resolution / 2;
+    const bool holds = differs ? (excess < 0 ? relation.less : relation.greater) : relation.equal;
+    return holds ? Truth::yes : Truth::no;
 }
 
 }  // namespace
@@ -142,14 +153,42 @@ private:
     void term(int depth) {
         if (depth > max_depth) reject(fmt::format("a condition may nest {} deep", max_depth));
         if (accept("not")) {
+            none_meant_ = one_chain_follows();
             term(depth + 1);
             out_.operations_.push_back(Operation::negate);
+        } else if (accept("any")) {
+            quantified(Operation::either);
+        } else if (accept("all")) {
+            quantified(Operation::both);
         } else if (accept("(")) {
             disjunction(depth + 1);
             if (!accept(")")) unexpected("\")\"");
         } else {
-            chain();
+            // People read `not` before a pattern as "none of them".
+            chain(std::exchange(none_meant_, false) ? Operation::either : Operation::both);
         }
+    }
+
+    /// Whether the next term is a single chain, in brackets or not.
+    bool one_chain_follows() const {
+        std::size_t place = place_;
+        const auto skip = [&](const auto& test) {
+            const std::size_t first = place;
+            while (test(tokens_[place])) ++place;
+            return place - first;
+        };
+        const std::size_t opened = skip([](const Token& token) { return token.text == "("; });
+        return skip([](const Token& token) {
+                   return token.kind == Token::Kind::operand || token.kind == Token::Kind::relation;
+               }) > 0 &&
+               skip([](const Token& token) { return token.text == ")"; }) >= opened;
+    }
+
+    void quantified(Operation join) {
+        const bool bracket = accept("(");
+        chain(join);
+        if (bracket && !accept(")"))
+            unexpected(R"x(")", as "any" and "all" take one comparison,)x");
     }
 
     const std::string& operand() {
@@ -157,36 +196,50 @@ private:
         return tokens_[place_++].text;
     }
 
-    /// `flag`, `a < b` or `a < b < c`. All must hold, and for each signal of a pattern.
-    void chain() {
-        const std::size_t first = out_.comparisons_.size();
+    /// `flag`, `a < b` or `a < b < c`. `join` joins the outcomes for the signals of a pattern.
+    void chain(Operation join) {
+        std::vector<std::vector<Comparison>> links;
         const std::string* left = &operand();
-        if (next().kind != Token::Kind::relation) flag(*left);
+        if (next().kind != Token::Kind::relation) links.push_back(flag(*left));
         while (next().kind == Token::Kind::relation) {
             const Relation relation = tokens_[place_++].relation;
             const std::string& right = operand();
             if (names_a_signal(right) && !names_a_signal(*left)) {
-                compare(right, {relation.greater, relation.equal, relation.less}, *left);
+                links.push_back(
+                    compare(right, {relation.greater, relation.equal, relation.less}, *left));
             } else {
-                compare(*left, relation, right);
+                links.push_back(compare(*left, relation, right));
             }
             left = &right;
         }
-        for (std::size_t i = first; i < out_.comparisons_.size(); ++i) {
-            out_.operations_.push_back(Operation::compare);
-            if (i > first) out_.operations_.push_back(Operation::both);
+        // In `1 < pattern < 2`, the same signal must meet both.
+        const std::size_t signals =
+            std::ranges::max(links, {}, &std::vector<Comparison>::size).size();
+        for (std::size_t i = 0; i < signals; ++i) {
+            for (const std::vector<Comparison>& link : links) {
+                if (link.size() != 1 && link.size() != signals)
+                    reject("join comparisons of different patterns with \"and\"");
+                out_.comparisons_.push_back(link[i % link.size()]);
+                out_.operations_.push_back(Operation::compare);
+                if (&link != links.data()) out_.operations_.push_back(Operation::both);
+            }
+            if (i > 0) out_.operations_.push_back(join);
         }
     }
 
-    void flag(const std::string& name) {
+    std::vector<Comparison> flag(const std::string& name) const {
+        std::vector<Comparison> link;
         for (const Signal& signal : find_signals(name, messages_, out_.where_)) {
             if (signal.field->kind != Field::Kind::flag || next().kind == Token::Kind::operand)
                 unexpected(fmt::format("==, !=, <, <=, > or >= after {}", signal.name()));
-            out_.comparisons_.push_back({signal, {.equal = true}, std::nullopt, 1});
+            link.push_back({signal, {.equal = true}, std::nullopt, 1});
         }
+        return link;
     }
 
-    void compare(const std::string& name, Relation relation, const std::string& with) {
+    std::vector<Comparison> compare(const std::string& name, Relation relation,
+                                    const std::string& with) const {
+        std::vector<Comparison> link;
         std::optional<Signal> other;
         if (names_a_signal(with)) {
             const std::vector<Signal> others = find_signals(with, messages_, out_.where_);
@@ -194,10 +247,11 @@ private:
             other = others.front();
         }
         for (const Signal& signal : find_signals(name, messages_, out_.where_)) {
-            out_.comparisons_.push_back(
+            link.push_back(
                 {signal, relation, other,
                  other ? conversion(*other, signal) : value(*signal.field, relation, with)});
         }
+        return link;
     }
 
     double value(const Field& field, Relation relation, const std::string& text) const {
@@ -228,6 +282,7 @@ private:
     int floors_;
     std::vector<Token> tokens_;
     std::size_t place_ = 0;
+    bool none_meant_ = false;
 };
 // NOLINTEND(misc-no-recursion)
 
@@ -252,24 +307,21 @@ std::vector<Signal> Condition::signals() const {
     return all;
 }
 
-bool Condition::holds(const Read& read) const {
+Truth Condition::judge(const Read& read) const {
     // Each level of nesting leaves at most an `or`, an `and` and a chain waiting.
-    std::bitset<std::size_t{3} * (max_depth + 2)> stack;
+    std::array<Truth, std::size_t{3} * (max_depth + 3)> stack{};
     std::size_t size = 0;
     auto comparison = comparisons_.begin();
     for (const Operation operation : operations_) {
         if (operation == Operation::compare) {
-            const auto& [signal, relation, other, number] = *comparison++;
-            const double excess = read(signal) - (other ? read(*other) * number : number);
-            const bool differs = std::abs(excess) > resolution / 2;
-            stack[size++] =
-                differs ? (excess < 0 ? relation.less : relation.greater) : relation.equal;
+            stack[size++] = judge_comparison(*comparison++, read);
         } else if (operation == Operation::negate) {
-            stack.flip(size - 1);
+            Truth& top = stack[size - 1];
+            if (top != Truth::unknown) top = top == Truth::yes ? Truth::no : Truth::yes;
         } else {
-            const bool right = stack[--size];
-            const bool left = stack[size - 1];
-            stack[size - 1] = operation == Operation::both ? left && right : left || right;
+            const Truth right = stack[--size];
+            Truth& left = stack[size - 1];
+            left = operation == Operation::both ? std::min(left, right) : std::max(left, right);
         }
     }
     return stack[0];

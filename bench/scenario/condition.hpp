@@ -27,6 +27,9 @@ struct Comparison {
     double number = 0;  ///< with `other`, what turns its unit into the signal's
 };
 
+/// In this order `and` is the least of its operands, and `or` the greatest.
+enum class Truth : std::uint8_t { no, unknown, yes };
+
 /// Comparisons joined by `and`, `or` and `not`.
 class Condition {
 public:
@@ -36,7 +39,8 @@ public:
     /// Values are compared to this step of their unit, so that rounding errors decide nothing.
     static constexpr double resolution = 1e-6;
 
-    using Read = std::function<double(const Signal&)>;
+    /// Gives nothing for a signal that is unknown.
+    using Read = std::function<std::optional<double>(const Signal&)>;
 
     /// Throws InputError.
     Condition(std::string_view text, const MessageTable& messages, int floors,
@@ -49,7 +53,8 @@ public:
     /// Each once, in the order written.
     std::vector<Signal> signals() const;
 
-    bool holds(const Read& read) const;
+    /// Unknown if the outcome depends on a signal that is.
+    Truth judge(const Read& read) const;
 
 private:
     class Parser;

@@ -4,17 +4,20 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/scenario/director.hpp>
-#include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-/// By then every periodic message has been sent.
-constexpr Duration all_heard = 2s;
+/// A run goes on this long after a last stimulus or fault, so that monitors see what it does.
+constexpr Duration settling_time = 1s;
+
+/// A node that has started may take this long, and the grace for a fault, to send a message.
+constexpr Duration start_up_time = 3s;
 
 constexpr Duration asking_period = 1ms;
+constexpr Duration patience_period = 100ms;
 
 std::string place_of(const Location& where) {
     return fmt::format("{}:{}", printable(where.file), where.line);
@@ -38,17 +41,21 @@ Director::Director(Rig& rig, const Scenario& scenario, Findings& findings, OnSte
       action_{rig.simulator(), sim::Phase::monitors, [this] { next_action(); }, source + 2},
       visit_{rig.simulator(), sim::Phase::monitors, [this] { visit(); }, source + 3} {
     if (directed_) probe_.watch_all();
+    for (const Condition& condition : scenario.always) unjudged_.push_back(&condition);
+    findings.grace().on_change([this] {
+        last_change_ = now();
+        wake();
+    });
 }
 
-void Director::start(const plant::Crowd& crowd, Faults& faults, std::function<void()> on_end,
-                     OnPassenger on_passenger) {
+void Director::start(const plant::Crowd& crowd, Faults& faults, const BusContract& contract,
+                     std::function<void()> on_end, OnPassenger on_passenger) {
     on_passenger_ = std::move(on_passenger);
     on_end_ = std::move(on_end);
     faults_ = &faults;
     origin_ = now();
-    probe_.start(crowd);
+    probe_.start(crowd, contract);
     for (const Fault& fault : scenario_.faults) {
-        fault_starts_.emplace_back(now() + fault.from, &fault);
         faults.inject(fault);
         note(fault.text, fault.length == never ? never : fault.from + fault.length, &fault);
     }
@@ -66,6 +73,7 @@ void Director::wake() {
 // A step that is begun is judged at the next look, when the rest of the instant has happened.
 void Director::look() {
     if (failure_) return;
+    if (last_change_ == now()) probe_.follow_restarts();
     look_.set_no_later_than(probe_.follow_plant());
     if (!check_always()) return;
     const bool script_passed = passes(script_);
@@ -77,18 +85,39 @@ void Director::look() {
 }
 
 bool Director::check_always() {
-    const auto broken = std::ranges::find_if(
-        scenario_.always, [&](const Condition& condition) { return !holds(condition); });
-    if (broken == scenario_.always.end()) return true;
-    failure_ = Failure{.where = broken->where(),
+    for (const Condition& condition : scenario_.always) {
+        const Truth truth = truth_of(condition);
+        if (truth != Truth::unknown) std::erase(unjudged_, &condition);
+        if (truth != Truth::no) continue;
+        fail_always(condition, "did not hold");
+        on_end_();
+        return false;
+    }
+    return true;
+}
+
+void Director::fail_always(const Condition& condition, std::string_view how) {
+    failure_ = Failure{.where = condition.where(),
                        .time = clock(),
-                       .expected = "always " + printable(broken->text()),
-                       .seen = probe_.seen(*broken),
-                       .frames = probe_.evidence(broken->signals())};
-    findings_.report("always", fmt::format("{}: {} did not hold", place_of(broken->where()),
-                                           printable(broken->text())));
-    on_end_();
-    return false;
+                       .expected = "always " + printable(condition.text()),
+                       .seen = probe_.seen(condition),
+                       .frames = probe_.evidence(condition.signals())};
+    findings_.report("always", fmt::format("{}: {} {}", place_of(condition.where()),
+                                           printable(condition.text()), how));
+}
+
+bool Director::needs_time() const {
+    const std::optional<Time> last_start = faults_->last_start();
+    return now() < settled_ || (last_start && now() < *last_start + settling_time) ||
+           std::ranges::any_of(
+               unjudged_,
+               [&](const Condition* condition) { return awaits_first_frame(*condition, origin_); });
+}
+
+void Director::conclude() {
+    if (failure_ || abandoned_ || unjudged_.empty()) return;
+    probe_.follow_plant();
+    fail_always(*unjudged_.front(), "could never be judged, for lack of frames");
 }
 
 bool Director::passes(Lane& lane) {
@@ -175,11 +204,10 @@ void Director::apply(const Step& step) {
     std::visit(
         [&]<typename Action>(const Action& action) {
             if constexpr (std::is_same_v<Action, Fault>) {
-                if (action.from > 0s) fault_starts_.emplace_back(now() + action.from, &action);
                 faults_->inject(action);
             } else if constexpr (std::is_same_v<Action, step::ExpectViolation>) {
                 trips_claimed_.try_emplace(action.monitor);
-                findings_.excuse(action.monitor);
+                findings_.await(action.monitor);
             } else if constexpr (std::is_same_v<Action, step::End>) {
                 end(action.begun);
             } else if constexpr (std::is_same_v<Action, step::EndNamed>) {
@@ -191,6 +219,9 @@ void Director::apply(const Step& step) {
             }
         },
         step.action);
+    const bool ends = std::holds_alternative<step::End>(step.action) ||
+                      std::holds_alternative<step::EndNamed>(step.action);
+    if (!ends) settled_ = step.acts() ? now() + settling_time : now();
     note(step.text, step.lasts(), &step);
     wake();
 }
@@ -209,10 +240,7 @@ void Director::end_named(const std::string& text) {
     }
 }
 
-void Director::end(const Fault* begun) {
-    std::erase_if(fault_starts_, [&](const auto& start) { return start.second == begun; });
-    faults_->end(*begun);
-}
+void Director::end(const Fault* begun) { faults_->end(*begun); }
 
 void Director::end(const Step* begun) {
     std::visit(
@@ -237,27 +265,47 @@ Director::Outcome Director::judge(Lane& lane) {
 }
 
 Director::Outcome Director::judge(Lane& lane, const step::Expect& expect) {
-    if (holds(expect.condition)) {
+    const Truth truth = truth_of(expect.condition);
+    if (truth == Truth::yes) {
         lane.met = lane.met.value_or(now());
         return until(*lane.met + expect.holds, Outcome::passed);
     }
     if (lane.met) {
-        fail_step(lane, fmt::format("it held for only {}", format_duration(now() - *lane.met)));
+        fail_step(lane, fmt::format("it {} for only {}", truth == Truth::no ? "held" : "was known",
+                                    format_duration(now() - *lane.met)));
         return Outcome::failed;
     }
+    const bool at_once = expect.within == Duration{0};
+    if (at_once && truth == Truth::unknown && awaits_first_frame(expect.condition, lane.began))
+        return until(now() + patience_period, Outcome::failed);
     const Outcome outcome = until(lane.began + expect.within, Outcome::failed);
     if (outcome == Outcome::failed) {
-        fail_step(lane,
-                  expect.within == Duration{0} ? "it was false" : "it did not become true in time");
+        const char* const unmet = at_once ? "it was false" : "it did not become true in time";
+        fail_step(lane, truth == Truth::unknown ? "no frame showed it" : unmet);
     }
     return outcome;
+}
+
+/// Whether the condition lacks a first frame that may yet come.
+bool Director::awaits_first_frame(const Condition& condition, Time since) const {
+    const Grace& grace = findings_.grace();
+    const bool lacks = std::ranges::any_of(condition.signals(), [&](const Signal& signal) {
+        const Probe::Lack lack = probe_.lack(signal);
+        return lack == Probe::Lack::first_frame || lack == Probe::Lack::frame_after_restart;
+    });
+    const Duration patience =
+        start_up_time + rig_.spec().building.service.fault_grace + grace.lag();
+    return lacks && (now() < since + patience || faults_->restart_awaited());
 }
 
 // As a condition may be true already, a monitor may have tripped already; but each trip serves
 // only one step.
 Director::Outcome Director::judge(const Lane& lane, const step::ExpectViolation& expect) {
     const std::size_t trips = findings_.trips(expect.monitor);
-    if (std::exchange(trips_claimed_[expect.monitor], trips) < trips) return Outcome::passed;
+    if (std::exchange(trips_claimed_[expect.monitor], trips) < trips) {
+        findings_.excuse(expect.monitor);
+        return Outcome::passed;
+    }
     const Outcome outcome = until(lane.began + expect.within, Outcome::failed);
     if (outcome == Outcome::failed) fail_step(lane, "that monitor did not trip");
     return outcome;
@@ -269,9 +317,9 @@ Director::Outcome Director::until(Time time, Outcome then) {
     return Outcome::pending;
 }
 
-bool Director::holds(const Condition& condition) {
+Truth Director::truth_of(const Condition& condition) {
     look_.set_no_later_than(probe_.next_turn(condition));
-    return condition.holds([this](const Signal& signal) { return probe_.read(signal); });
+    return probe_.judge(condition);
 }
 
 void Director::cut_short(const std::string& why) {
@@ -285,7 +333,15 @@ void Director::cut_short(const std::string& why) {
         if (steps[number - 1].checks()) return cut({.step = &steps[number - 1], .number = number});
     }
     if (!client_.done && client_.step->checks()) return cut(client_);
-    if (directed_) abandon(why + " before the client had finished");
+    if (directed_) return abandon(why + " before the client had finished");
+
+    const auto missed = [&](const Location& where, const std::string& text) {
+        abandon(fmt::format("{}: {} before {} came", place_of(where), why, text));
+    };
+    for (std::size_t next = script_.number; next < steps.size(); ++next) {
+        if (steps[next].acts()) return missed(steps[next].where, steps[next].text);
+    }
+    if (const Fault* fault = faults_->yet_to_begin()) missed(fault->where, fault->text);
 }
 
 void Director::fail_step(const Lane& lane, const std::string& how) {
@@ -314,36 +370,6 @@ std::vector<std::string> Director::general_evidence() const {
 
 void Director::tell(const Lane& lane, StepEvent::State state) const {
     on_step_({clock(), lane.number, lane.step->where.line, lane.step->text, state});
-}
-
-std::optional<std::string> Director::idle_ending(const Lane& lane) const {
-    if (lane.step == nullptr || !lane.done || lane.began != now()) return std::nullopt;
-    const Step& last = *lane.step;
-    const auto* fault = std::get_if<Fault>(&last.action);
-    if (!last.acts() || std::holds_alternative<step::EndNamed>(last.action) ||
-        std::holds_alternative<step::End>(last.action) || (fault != nullptr && fault->from > 0s))
-        return std::nullopt;
-    return fmt::format("{}: the run ended before {} had any effect; add a wait after it",
-                       place_of(last.where), last.text);
-}
-
-std::vector<std::string> Director::warnings() const {
-    std::vector<std::string> all;
-    if (failure_ || abandoned_ || faults_ == nullptr) return all;
-    for (const auto& [start, fault] : fault_starts_) {
-        if (start <= now()) continue;
-        all.push_back(
-            fmt::format("{}: the run ended before {} began", place_of(fault->where), fault->text));
-    }
-    for (const Lane* lane : {&script_, &client_}) {
-        if (const std::optional<std::string> warning = idle_ending(*lane)) all.push_back(*warning);
-    }
-    if (clock() < all_heard) return all;
-    for (const FrameId id : probe_.never_heard()) {
-        all.push_back(fmt::format(
-            "{} was never on the bus, so conditions saw only its initial value", name_of(id)));
-    }
-    return all;
 }
 
 }  // namespace liftbench::bench

@@ -37,8 +37,8 @@ public:
 
     /// Starts the scenario's clock: its faults, and its first step. `on_end` is called when the
     /// last step has passed, and when a step or an `always` has failed.
-    void start(const plant::Crowd& crowd, Faults& faults, std::function<void()> on_end,
-               OnPassenger on_passenger);
+    void start(const plant::Crowd& crowd, Faults& faults, const BusContract& contract,
+               std::function<void()> on_end, OnPassenger on_passenger);
 
     /// Something may have changed, such as a monitor having tripped.
     void wake();
@@ -46,6 +46,15 @@ public:
     bool finished() const {
         return script_.done && !directed_ && !held_ && next_action_ == scenario_.actions.size();
     }
+
+    /// Whether the run should go on although it has finished: the last step or a fault has had no
+    /// time to take effect, or an `always` waits for its first evidence.
+    bool needs_time() const;
+
+    bool holds_car_up() const { return stimuli_.holds_car_up(); }
+
+    /// The run is about to end. That is a failure if an `always` could never be judged.
+    void conclude();
 
     /// Whether a client may still give steps.
     bool directed() const { return directed_; }
@@ -76,18 +85,17 @@ public:
     void abandon(const std::string& why);
 
     double read(const Signal& signal) const { return probe_.read(signal); }
+    bool knows(const Signal& signal) const { return probe_.lack(signal) == Probe::Lack::none; }
     Time clock() const { return now() - origin_; }
 
-    /// The run ends for another reason. That is a failure if an expectation is left.
+    /// The run ends for another reason. That is a failure if an expectation is left, and invalid
+    /// if something else is.
     void cut_short(const std::string& why);
 
     const std::optional<Failure>& failure() const { return failure_; }
 
-    /// Why the run ended without a verdict, before its client had finished.
+    /// Why the run ended without a verdict, before all that was asked for had happened.
     const std::optional<std::string>& abandoned() const { return abandoned_; }
-
-    /// Of what the scenario named, but never came to test.
-    std::vector<std::string> warnings() const;
 
 private:
     enum class Outcome : std::uint8_t { pending, passed, failed };
@@ -118,11 +126,12 @@ private:
     Outcome judge(Lane& lane, const step::Expect& expect);
     Outcome judge(const Lane& lane, const step::ExpectViolation& expect);
     Outcome until(Time time, Outcome then);
-    bool holds(const Condition& condition);
+    Truth truth_of(const Condition& condition);
+    bool awaits_first_frame(const Condition& condition, Time since) const;
+    void fail_always(const Condition& condition, std::string_view how);
     void fail_step(const Lane& lane, const std::string& how);
     std::vector<std::string> general_evidence() const;
     void tell(const Lane& lane, StepEvent::State state) const;
-    std::optional<std::string> idle_ending(const Lane& lane) const;
     Time now() const { return rig_.simulator().now(); }
 
     Rig& rig_;
@@ -144,7 +153,9 @@ private:
     bool held_ = false;
     std::vector<Effect> effects_;
     std::map<std::string, std::size_t, std::less<>> trips_claimed_;
-    std::vector<std::pair<Time, const Fault*>> fault_starts_;
+    std::vector<const Condition*> unjudged_;  // of `always`
+    Time settled_{0};      // when the last step has had its effect, if that is one that acts
+    Time last_change_{0};  // of any fault
     std::optional<Failure> failure_;
     std::optional<std::string> abandoned_;
     sim::Alarm look_;

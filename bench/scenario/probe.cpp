@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/monitors/bus_contract.hpp>
 #include <liftbench/bench/scenario/probe.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
@@ -46,6 +47,7 @@ Time passes(const sim::Segment& segment, double level, Time now) {
 Probe::Probe(Rig& rig, const std::vector<const Condition*>& conditions,
              const std::function<void()>& on_change)
     : lift_{rig.lift()},
+      messages_{rig.messages()},
       signals_{signals_of(conditions)},
       on_change_{on_change},
       history_{rig, signals_, on_change} {
@@ -65,7 +67,9 @@ void Probe::add(const Condition& condition) {
     }
 }
 
-void Probe::start(const plant::Crowd& crowd) {
+void Probe::start(const plant::Crowd& crowd, const BusContract& contract) {
+    contract_ = &contract;
+    history_.follow_restarts();
     crowd_ = &crowd;
     origin_ = lift_.now();
     for (const Signal& signal : signals_) {
@@ -89,6 +93,32 @@ double Probe::read(const Signal& signal) const {
         return physical(*signal.field, signal.field->read(value.frame.data));
     return value.delivered == never ? std::numeric_limits<double>::infinity()
                                     : to_seconds(lift_.now() - value.delivered);
+}
+
+/// `never` for what cannot be overdue.
+Time Probe::overdue_at(const Signal& signal) const {
+    if (signal.source != Signal::Source::message) return never;
+    const MessageInfo& message = *messages_.find(signal.id);
+    const Time delivered = history_.value(signal.id).delivered;
+    if (!message.periodic() || delivered == never) return never;
+    return delivered + contract_->longest_absence(message);
+}
+
+Probe::Lack Probe::lack(const Signal& signal) const {
+    if (signal.source != Signal::Source::message || messages_.find(signal.id)->period == on_events)
+        return Lack::none;
+    const BusHistory::Value& value = history_.value(signal.id);
+    if (value.delivered == never) return Lack::first_frame;
+    if (value.from_before_restart) return Lack::frame_after_restart;
+    return lift_.now() >= overdue_at(signal) ? Lack::overdue : Lack::none;
+}
+
+Truth Probe::judge(const Condition& condition) {
+    return condition.judge([this](const Signal& signal) -> std::optional<double> {
+        if (lack(signal) == Lack::none) return read(signal);
+        history_.await(signal.id);
+        return std::nullopt;
+    });
 }
 
 double Probe::read(PlantQuantity quantity) const {
@@ -135,7 +165,12 @@ Time Probe::follow_plant() {
 
 Time Probe::next_turn(const Condition& condition) const {
     Time first = never;
+    const auto note_overdue = [&](const Signal& signal) {
+        if (const Time time = overdue_at(signal); time > lift_.now()) first = std::min(first, time);
+    };
     for (const auto& [signal, relation, other, number] : condition.comparisons()) {
+        note_overdue(signal);
+        if (other) note_overdue(*other);
         if (other && flows(*other)) {
             first = std::min(first, flows(signal) ? lift_.now() + sampling_period
                                                   : reaches(*other, read(signal) / number));
@@ -167,6 +202,19 @@ std::vector<std::string> Probe::seen(const Condition& condition) const {
 }
 
 std::string Probe::describe(const Signal& signal) const {
+    const auto unknown = [&](const std::string& why) {
+        return fmt::format("{} is unknown: {}", signal.name(), why);
+    };
+    switch (lack(signal)) {
+    case Lack::none: break;
+    case Lack::first_frame: return unknown("no such frame has ever been delivered");
+    case Lack::frame_after_restart:
+        return unknown("no such frame has been delivered since its sender started again");
+    case Lack::overdue:
+        return unknown(fmt::format("it is overdue; the last frame, at {:.4f} s, said {}",
+                                   to_seconds(history_.value(signal.id).delivered - origin_),
+                                   signal.format(read(signal))));
+    }
     std::string present = fmt::format("{} is {}", signal.name(), signal.format(read(signal)));
     const auto since = [&](Time changed) {
         return changed == never || changed < origin_
@@ -183,16 +231,6 @@ std::string Probe::describe(const Signal& signal) const {
     const bool has_past = value.changed != never && value.changed >= origin_;
     return since(value.changed) + (has_past ? " from " + format_value(value.before) : "") +
            (value.at_rest ? "; its actuator is at rest" : "");
-}
-
-std::vector<FrameId> Probe::never_heard() const {
-    std::vector<FrameId> ids;
-    for (const Signal& signal : signals_) {
-        if (signal.source == Signal::Source::message && !is_wire(signal.id) &&
-            history_.value(signal.id).delivered == never && std::ranges::count(ids, signal.id) == 0)
-            ids.push_back(signal.id);
-    }
-    return ids;
 }
 
 }  // namespace liftbench::bench

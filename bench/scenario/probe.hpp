@@ -11,6 +11,8 @@
 
 namespace liftbench::bench {
 
+class BusContract;
+
 /// Reads the signals of some conditions in a run, and knows when they must be read again.
 class Probe final : private plant::LiftListener {
 public:
@@ -23,15 +25,25 @@ public:
     void add(const Condition& condition);
 
     /// The scenario's clock starts.
-    void start(const plant::Crowd& crowd);
+    void start(const plant::Crowd& crowd, const BusContract& contract);
 
+    /// The last value, even if that is no evidence any more.
     double read(const Signal& signal) const;
+
+    /// Why a signal is not known, if it is not.
+    enum class Lack : std::uint8_t { none, first_frame, frame_after_restart, overdue };
+    Lack lack(const Signal& signal) const;
+
+    Truth judge(const Condition& condition);
+
+    /// Call it when a node may have started again.
+    void follow_restarts() { history_.follow_restarts(); }
 
     /// Notes which of the plant's quantities have changed. Call it after each `on_change`, and at
     /// the time that it returns.
     Time follow_plant();
 
-    /// When motion or age alone may next change the outcome.
+    /// When motion or time alone may next change the outcome.
     Time next_turn(const Condition& condition) const;
 
     /// Each signal's value, and when it last changed.
@@ -39,9 +51,6 @@ public:
     std::vector<std::string> evidence(const std::vector<Signal>& signals) const {
         return history_.evidence(signals, origin_);
     }
-
-    /// The messages that a condition reads, but that have never been delivered.
-    std::vector<FrameId> never_heard() const;
 
 private:
     struct Track {
@@ -56,14 +65,17 @@ private:
     void plant_changed();
 
     double read(PlantQuantity quantity) const;
+    Time overdue_at(const Signal& signal) const;
     Time reaches(const Signal& signal, double level) const;
     std::string describe(const Signal& signal) const;
 
     plant::Lift& lift_;
+    const MessageTable& messages_;
     std::vector<Signal> signals_;
     std::function<void()> on_change_;
     BusHistory history_;
     const plant::Crowd* crowd_ = nullptr;
+    const BusContract* contract_ = nullptr;
     Time origin_{0};
     std::map<PlantQuantity, Track> tracks_;
     Time doors_may_start_{0};

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <liftbench/bench/monitors/dependence.hpp>
 #include <liftbench/bench/scenario/stimuli.hpp>
 
 namespace liftbench::bench {
@@ -54,7 +55,7 @@ void Stimuli::apply(const step::Slip& slip) { rig_.lift().car().displace(-slip.m
 
 void Stimuli::apply(const step::Send& send) {
     rig_.connect(*this, "the scenario");
-    enqueue(send.frame, Trigger::event);
+    send_frame(send.frame, Trigger::event);
     repeats_.erase(send.frame.id.raw());
     if (send.every < send.lasts) repeats_.try_emplace(send.frame.id.raw(), *this, send);
 }
@@ -67,10 +68,20 @@ Stimuli::Repeat::Repeat(Stimuli& stimuli, const step::Send& send)
     : origin{&send},
       end{send.lasts == never ? never : stimuli.rig_.simulator().now() + send.lasts},
       alarm{stimuli.rig_.simulator(), sim::Phase::nodes, [this, &stimuli, &send] {
-                stimuli.enqueue(send.frame, Trigger::period);
+                stimuli.send_frame(send.frame, Trigger::period);
                 if (stimuli.rig_.simulator().now() + send.every < end) alarm.set_after(send.every);
             }} {
     alarm.set_after(send.every);
+}
+
+void Stimuli::send_frame(const Frame& frame, Trigger trigger) {
+    enqueue(frame, trigger);
+    if (!is_wire(frame.id) && Dependence::of_stop().on(frame.id))
+        plays_until_ = rig_.simulator().now() + rig_.spec().building.service.call_grace;
+}
+
+bool Stimuli::holds_car_up() const {
+    return !forces_.empty() || rig_.simulator().now() <= plays_until_;
 }
 
 void Stimuli::update_obstacles() {

@@ -28,6 +28,9 @@ public:
     void end(const step::Send& send);
     void end(const step::Force& force);
 
+    /// Whether it moves the car by force, or has lately sent a message that a trip depends on.
+    bool holds_car_up() const;
+
 private:
     struct Repeat {
         Repeat(Stimuli& stimuli, const step::Send& send);
@@ -42,6 +45,7 @@ private:
     template <typename Stimulus>
     void end_in_time(const Stimulus& stimulus);
 
+    void send_frame(const Frame& frame, Trigger trigger);
     void update_obstacles();
     void update_load();
     void update_force();
@@ -53,6 +57,7 @@ private:
     std::list<const step::Force*> forces_;           // the same
     std::map<std::uint32_t, Repeat> repeats_;        // by raw ID
     double pounds_ = 0;
+    Time plays_until_ = Time::min();
 };
 
 }  // namespace liftbench::bench

@@ -127,7 +127,7 @@ Seeds bench_seeds() {
 bool values(const std::string& input) {
     static const MessageTable messages{course().building.layout, course().bench.identities()};
     bool accepted = succeeds(
-        [&] { Condition{input, messages, 8, {}}.holds([](const Signal&) { return 1.0; }); });
+        [&] { Condition{input, messages, 8, {}}.judge([](const Signal&) { return 1.0; }); });
     accepted = succeeds([&] { parse_frame(input, {}); }) || accepted;
     for (const Type type : {Type::desired_floor, Type::drive_speed, Type::desired_dwell})
         accepted = succeeds([&] { parse_value(network_id(type, 0), input, 8, {}); }) || accepted;

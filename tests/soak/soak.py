@@ -27,6 +27,7 @@ from scores import scores
 from shards import shards
 from slurm import slurm
 from suite import suite, suite_on_vcan
+from verdicts import verdicts
 
 DROPS = [0, 50, 100]
 BITRATES = [250000, 200000]
@@ -65,6 +66,7 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
+         "verdicts": verdicts,
          "instructions": instructions, "bus": bus, "report": report, "live": live,
          "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,

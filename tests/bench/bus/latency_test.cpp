@@ -138,7 +138,7 @@ void expect_lift_within_bounds(const std::string& building, const std::string& b
                               .to = front(static_cast<int>(random.between(3, 4)))});
     }
     QueueingLatencies latencies;
-    const Delay nothing;  // while there is a delay, the bus tells of each frame that is queued
+    Delay nothing;  // while there is a delay, the bus tells of each frame that is queued
     spec.script = [&](Rig& rig) {
         latencies.clock = &rig.simulator();
         rig.bus().watch(latencies);

@@ -20,7 +20,7 @@ Frame numbered(std::uint32_t id, std::size_t number = 0) {
 }
 
 struct Delays : testing::Test, BareBus {
-    const Delay delay{{{FrameId::extended(1)}}, 5ms};
+    Delay delay{{{FrameId::extended(1)}}, 5ms};
 };
 
 TEST_F(Delays, HoldOneIdAndNotItsSendersOthers) {
@@ -33,7 +33,7 @@ TEST_F(Delays, HoldOneIdAndNotItsSendersOthers) {
 }
 
 TEST_F(Delays, AddUpAndEndOneByOne) {
-    const Delay more{{.all = true}, 2ms};
+    Delay more{{.all = true}, 2ms};
     bus.begin_delay(delay);
     bus.begin_delay(more);
     a.send(numbered(1));

@@ -40,7 +40,7 @@ TEST_F(FaultGrace, LastsThirtySecondsInTheShippedBuildings) {
 }
 
 TEST_F(FaultGrace, TurnsErrorsIntoWarningsFromAFailureUntilAWhileAfterIt) {
-    inject("{stick: CarWeight, from: 1s, for: 1s}");
+    inject("{stick: AtFloor_1_Front, at: false, from: 1s, for: 1s}");
     misbehave(999ms);
     EXPECT_EQ(errors().size(), 2U);
     misbehave(1s);
@@ -50,13 +50,19 @@ TEST_F(FaultGrace, TurnsErrorsIntoWarningsFromAFailureUntilAWhileAfterIt) {
     EXPECT_EQ(errors().size(), 4U);
 }
 
-TEST_F(FaultGrace, ComesWithFailuresButNotWithDropsDelaysOrDrift) {
+TEST_F(FaultGrace, ComesOnlyWithAFailureThatHasHarmedWhatTheRuleDependsOn) {
     for (const auto& [fault, forgives] : std::initializer_list<std::pair<const char*, bool>>{
-             {"power_off: hall", true},
-             {"reset: hall", true},
-             {"stick: CarWeight", true},
-             {"{drop: CarWeight, burst: true}", true},
-             {"bus_errors: hall", true},
+             {"power_off: drive", true},
+             {"reset: drive", true},
+             {"{stick: AtFloor_1_Front, at: false}", true},
+             {"{drop: AtFloor, burst: true}", true},
+             {"bus_errors: drive", true},
+             {"power_off: hall", false},
+             {"stick: AtFloor_1_Front", false},
+             {"{stick: CarWeightAlarm, at: true}", false},
+             {"{drop: CarWeight, burst: true}", false},
+             {"{drop: AtFloor, burst: true, percent: 0.001}", false},
+             {"{babble: hall, id: '0x7FF', percent: 5}", false},
              {"babble: hall", true},
              {"fail: brake", true},
              {"drop: '*'", false},
@@ -65,6 +71,7 @@ TEST_F(FaultGrace, ComesWithFailuresButNotWithDropsDelaysOrDrift) {
              {"{clock_drift: hall, by: 1%}", false}}) {
         FaultBench bench;
         bench.inject(fault);
+        bench.run_until(1500ms);
         bench.rig().lift().panel().set_indicator(Floor{5});
         EXPECT_EQ(bench.errors().empty(), forgives) << fault;
     }
@@ -94,23 +101,23 @@ TEST_F(FaultGrace, CoversTheHealthOfTheFailedNodeAlone) {
 }
 
 TEST_F(FaultGrace, ForgivesAGapThatBeganUnderIt) {
-    mute_dispatcher(2990ms, 3500ms);
-    inject("{stick: CarWeight, for: 1s}");
+    mute_dispatcher(1990ms, 2500ms);
+    inject("{reset: dispatcher, for: 1s}");
     run_until(6s);
-    EXPECT_THAT(warnings(), ElementsAre(HasSubstr("DesiredFloor")));
+    EXPECT_THAT(warnings(), Contains(HasSubstr("DesiredFloor")));
     EXPECT_THAT(errors(), IsEmpty());
 }
 
 TEST_F(FaultGrace, DoesNotForgiveAGapThatBeganJustAfterIt) {
-    mute_dispatcher(3100ms, 3500ms);
-    inject("{stick: CarWeight, for: 1s}");
+    mute_dispatcher(2100ms, 2500ms);
+    inject("{reset: dispatcher, for: 1s}");
     run_until(4s);
     EXPECT_THAT(errors(), ElementsAre(HasSubstr("DesiredFloor")));
 }
 
 TEST_F(FaultGrace, DoesNotForgiveAMessageThatNeverComesBack) {
-    mute_dispatcher(2s, never);
-    inject("{stick: CarWeight, for: 1s}");
+    mute_dispatcher(1s, never);
+    inject("{reset: dispatcher, for: 1s}");
     run_until(4s);
     EXPECT_THAT(errors(), IsEmpty());
     run_until(5s);
@@ -119,7 +126,7 @@ TEST_F(FaultGrace, DoesNotForgiveAMessageThatNeverComesBack) {
 
 TEST_F(FaultGrace, LetsNoWarningHideALaterErrorOfTheSameId) {
     const Frame desired = msg::desired_floor().frame({});
-    inject("{stick: CarWeight, for: 1s}");
+    inject("{babble: hall, id: '00000B00#0000', every: 1s, for: 1s}");
     for (const Time time : {1s, 2s, 4s, 5s}) {
         run_until(time);
         rig().node("hall").endpoint().queue({desired.id, 2}, Trigger::event);
@@ -132,7 +139,7 @@ TEST_F(FaultGrace, LetsNoWarningHideALaterErrorOfTheSameId) {
 
 TEST_F(FaultGrace, CoversATripThatBeganUnderIt) {
     spec.building.service.park_after = 1min;
-    inject("{stick: CarWeight, for: 100ms}");
+    inject("{stick: CarWeightAlarm, at: true, for: 100ms}");
     rig().lift().car().force_velocity(0.1);
     run_until(4s);
     rig().lift().car().force_velocity(0);

@@ -24,8 +24,8 @@ const MessageTable& course_messages() {
 }
 
 bool holds(const std::string& text, Values values) {
-    return Condition{text, course_messages(), 8, {"f", 1}}.holds(
-        [&](const Signal& signal) { return values[signal.name()]; });
+    return Condition{text, course_messages(), 8, {"f", 1}}.judge(
+               [&](const Signal& signal) { return values[signal.name()]; }) == Truth::yes;
 }
 
 std::string refusal(const std::string& text) {
@@ -73,7 +73,47 @@ TEST(Condition, AChainAndAPatternNeedEveryPart) {
     EXPECT_FALSE(holds("1 < plant.floor <= 3", {{"plant.floor", 4}}));
     EXPECT_TRUE(holds("bus.Level_*", {{"bus.Level_Up", 1}, {"bus.Level_Down", 1}}));
     EXPECT_FALSE(holds("bus.Level_*", {{"bus.Level_Down", 1}}));
-    EXPECT_TRUE(holds("not bus.Level_*", {{"bus.Level_Down", 1}}));
+}
+
+TEST(Condition, CountsTheSignalsOfAPatternAsPeopleReadIt) {
+    // Whether it holds with none, one and both of the two.
+    const std::map<std::string, std::string> truth{{"bus.Level_*", "001"},
+                                                   {"all bus.Level_*", "001"},
+                                                   {"any bus.Level_*", "011"},
+                                                   {"ANY(bus.Level_* == true)", "011"},
+                                                   {"not bus.Level_*", "100"},
+                                                   {"not (bus.Level_* == true)", "100"},
+                                                   {"not any bus.Level_*", "100"},
+                                                   {"not all bus.Level_*", "110"},
+                                                   {"not (not bus.Level_* or plant.brake)", "011"},
+                                                   {"not (bus.Level_* or plant.brake)", "110"},
+                                                   {"not plant.brake and bus.Level_*", "001"}};
+    for (const auto& [text, expected] : truth) {
+        std::string found;
+        for (const int count : {0, 1, 2}) {
+            const Values values{{"bus.Level_Up", count > 0}, {"bus.Level_Down", count > 1}};
+            found += holds(text, values) ? '1' : '0';
+        }
+        EXPECT_EQ(found, expected) << text;
+    }
+}
+
+TEST(Condition, AnyNeedsOneSignalToMeetAWholeChain) {
+    EXPECT_FALSE(holds("any 1 < bus.Level_*.age < 2", {{"bus.Level_Up.age", 3}}));
+    EXPECT_TRUE(holds("any 1 < bus.Level_*.age < 2", {{"bus.Level_Up.age", 1.5}}));
+}
+
+TEST(Condition, IsUnknownOnlyIfAnUnknownSignalDecidesIt) {
+    const auto judge = [](const char* text) {
+        return Condition{text, course_messages(), 8, {"f", 1}}.judge([](const Signal& signal) {
+            return signal.source == Signal::Source::plant ? std::optional{1.0} : std::nullopt;
+        });
+    };
+    EXPECT_EQ(judge("not bus.Level_Up"), Truth::unknown);
+    EXPECT_EQ(judge("bus.Level_Up and plant.level"), Truth::unknown);
+    EXPECT_EQ(judge("plant.level != bus.Level_Up"), Truth::unknown);
+    EXPECT_EQ(judge("bus.Level_Up or plant.level"), Truth::yes);
+    EXPECT_EQ(judge("bus.Level_Up and not plant.level"), Truth::no);
 }
 
 /// A random formula with no more brackets than precedence needs, and its value.

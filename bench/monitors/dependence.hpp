@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+
+#include <liftbench/can_db/core/catalogue.hpp>
+
+namespace liftbench::bench {
+
+/// The messages and parts that firmware may need in order to keep one service rule. Only harm to
+/// one of them excuses a breach.
+class Dependence {
+public:
+    static Dependence of_stop();
+    static Dependence of_speed();
+    static Dependence of_opening(Landing landing);
+    static Dependence of_nudging(Hallway hallway);
+    static Dependence of_lantern();
+    static Dependence of_indicator();
+    static Dependence of_lighting(Button button);
+    static Dependence of_darkening(Button button);
+    static Dependence of_serving(Button button);
+
+    /// What a call needs in order to be known at all.
+    static Dependence of_knowing(Button button);
+
+    /// For a message or its wire.
+    bool on(FrameId id) const;
+
+private:
+    using Types = std::uint64_t;  // a bit for each
+
+    static constexpr Types set_of(std::initializer_list<Type> types) {
+        Types set = 0;
+        for (const Type type : types) set |= Types{1} << index_of(type);
+        return set;
+    }
+
+    static const Types place, motion, doors, load, orders, calls, lanterns;
+
+    explicit Dependence(Types anywhere) : anywhere_{anywhere} {}
+    Dependence& near(Types types, Landing landing);
+    Dependence& own(Button button);
+
+    Types anywhere_;
+    Types near_ = 0;  // only those of `landing_`, or for a door of its hallway
+    Landing landing_;
+    std::optional<Button> button_;
+};
+
+}  // namespace liftbench::bench
