@@ -203,15 +203,12 @@ private:
             reject("clock_drift",
                    "clock_drift needs a share, such as \"by: 2%\" or \"by: -500ppm\"");
         const std::string text = lower(trim(plain_spaces(entry_.by())));
-        const bool in_ppm = text.ends_with("ppm");
-        if (!in_ppm && !text.ends_with('%')) {
+        if (!text.ends_with("ppm") && !text.ends_with('%')) {
             reject("by",
                    fmt::format("{} is not a drift; write it in % or ppm, such as 2% or -500ppm",
                                quote(entry_.by())));
         }
-        const double number =
-            parse_quantity(text.substr(0, text.size() - (in_ppm ? 3 : 1)), "", where("by"));
-        const double ppm = std::round(in_ppm ? number : number * 1e4);
+        const double ppm = std::round(parse_quantity(text, "ppm", where("by")));
         if (ppm == 0 || std::abs(ppm) > Fault::most_drift_ppm) {
             reject("by", fmt::format("by is {}, but a drift must be from 1ppm to {}%, either way",
                                      quote(entry_.by()), Fault::most_drift_ppm / 10'000));

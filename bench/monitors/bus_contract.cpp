@@ -34,7 +34,7 @@ BusContract::BusContract(Rig& rig, Findings& findings)
       watches_(messages_.all().size()),
       drifts_(rig.node_count()),
       starts_(rig.node_count()),
-      patience_(rig.node_count()),
+      started_(rig.node_count()),
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
       restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_starts(); }} {
     const RunSpec& spec = rig.spec();
@@ -100,10 +100,11 @@ void BusContract::follow_clocks() {
     if (drifts_ != before) set_longest_gaps();
 }
 
-void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {
+void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) {
     const MessageInfo* message = messages_.find_on_network(frame.id);
     if (message == nullptr) return;
     Watch& watch = watches_[messages_.row(*message)];
+    if (fate == Fate::delivered) watch.delivered = rig_.simulator().now();
     if (frame != watch.checked || sender != watch.sender)
         return check_frame(sender, *message, frame);
     if (!watch.timed_at_queue) end_gap(*message, watch);
@@ -119,7 +120,9 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*f
     if (!watch.sender) watch.sender = sender;
     if (sender != *watch.sender) {
         if (message.type->type == Type::emergency_brake) return;
-        return report(watch.wrong_sender, is_forged(frame.id), firmware, [&] {
+        const bool stands_in = !firmware && message.node &&
+                               findings_.grace().forgives(Grace::Harm::silence, *message.node);
+        return report(watch.wrong_sender, stands_in || is_forged(frame.id), firmware, [&] {
             return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
                                rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
         });
@@ -210,6 +213,22 @@ bool BusContract::crowded_out(Watch& watch, Duration gap) {
     return true;
 }
 
+/// Whether a fault has kept an input from its sender, ever since that started.
+bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
+    if (!watch.owed || !message.node) return false;
+    const Grace& grace = findings_.grace();
+    const Dependence inputs = Dependence::of_starting(message);
+    const auto withheld = [&](const MessageInfo& input) {
+        const bool faulted = grace.forgives(Grace::Harm::message, Grace::key(input.id)) ||
+                             grace.lag(input) > Duration{0};
+        return input.periodic() && input.node != message.node && inputs.on(input.id) && faulted &&
+               watches_[messages_.row(input)].delivered < started_[*message.node];
+    };
+    const Time now = rig_.simulator().now();
+    if (std::ranges::any_of(messages_.network(), withheld)) watch.blind_at = now;
+    return watch.blind_at >= now - start_up - watch.longest_gap;
+}
+
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
@@ -217,7 +236,11 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const bool silenced =
         message.node && findings_.grace().forgives(Grace::Harm::silence, *message.node,
                                                    std::min(gap, start_up + watch.longest_gap));
-    report(watch.gap, silenced || crowded_out(watch, gap), true, [&] {
+    const bool in_doubt = message.type->type == Type::drive_speed &&
+                          findings_.grace().forgives(Dependence::of_echoing_speed());
+    const bool forgiven =
+        silenced || in_doubt || waits_for_input(message, watch) || crowded_out(watch, gap);
+    report(watch.gap, forgiven, true, [&] {
         return fmt::format(
             "{} from {} was not on the bus for {}; its period is {}, and the longest gap allowed "
             "{}{}",
@@ -238,8 +261,7 @@ void BusContract::follow_starts() {
     for (NodeIndex node = 0; node < starts_.size(); ++node) {
         const unsigned starts = rig_.node(node).health().starts;
         if (std::exchange(starts_[node], starts) == starts) continue;
-        patience_[node] = rig_.simulator().now() + rig_.spec().building.service.fault_grace +
-                          start_up + 2 * sweep_period;
+        started_[node] = rig_.simulator().now();
         for (const MessageInfo& message : messages_.network()) {
             Watch& watch = watches_[messages_.row(message)];
             if (message.node == node && watch.sender == rig_.endpoint_of(node))
@@ -251,15 +273,18 @@ void BusContract::follow_starts() {
 bool BusContract::awaits_node() {
     if (!findings_.enforces(contract_monitor)) return false;
     follow_starts();
+    const Duration patience =
+        rig_.spec().building.service.fault_grace + start_up + 2 * sweep_period;
     return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
         const Watch& watch = watches_[messages_.row(message)];
         return watch.owed && message.node &&
-               rig_.simulator().now() <= patience_[*message.node] + watch.longest_gap &&
+               rig_.simulator().now() <= started_[*message.node] + patience + watch.longest_gap &&
                rig_.node(*message.node).health().powered;
     });
 }
 
 void BusContract::sweep() {
+    follow_starts();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
         if (rig_.simulator().now() > watch.deadline) report_gap(message, watch);

@@ -51,6 +51,8 @@ private:
         bool owed = false;            ///< it has not come since its node started
         Duration idle_when_due{0};    ///< the bus's idle time, when it was first found missing
         Time idle_noted_for = never;  ///< the deadline that this belongs to
+        Time delivered = Time::min();
+        Time blind_at = Time::min();  ///< the last time at which its sender lacked an input
         Time crowded_at{0};           ///< the last time at which the bus had had no room for it
         bool timed_at_queue = false;  ///< because a delay disturbs the times on the bus
         Reported wrong_sender;
@@ -70,6 +72,7 @@ private:
     void report(Reported& reported, bool forgiven, bool firmware,
                 const std::function<std::string()>& detail);
     bool crowded_out(Watch& watch, Duration gap);
+    bool waits_for_input(const MessageInfo& message, Watch& watch);
     void follow_starts();
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
@@ -83,7 +86,7 @@ private:
     std::vector<Watch> watches_;        // by row
     std::vector<std::int32_t> drifts_;  // by node
     std::vector<unsigned> starts_;      // the same
-    std::vector<Time> patience_;        // the same: until when a run waits to hear it
+    std::vector<Time> started_;         // the same
     std::optional<std::string> warning_;
     sim::Alarm sweep_;
     sim::Alarm restarted_;

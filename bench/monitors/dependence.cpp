@@ -43,6 +43,18 @@ Dependence Dependence::of_serving(Button button) { return of_speed().own(button)
 
 Dependence Dependence::of_knowing(Button button) { return Dependence{0}.own(button); }
 
+Dependence Dependence::of_starting(const MessageInfo& message) {
+    const Landing landing = indices_of(message.id).landing();
+    switch (message.type->shape) {
+    case Shape::leaf: return Dependence{place}.near(doors, landing);
+    case Shape::landing:
+    case Shape::hall_button: return Dependence{0}.near(doors | set_of({Type::at_floor}), landing);
+    default: return Dependence{motion | doors | load};
+    }
+}
+
+Dependence Dependence::of_echoing_speed() { return Dependence{place}; }
+
 Dependence& Dependence::near(Types types, Landing landing) {
     near_ = types;
     landing_ = landing;

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <optional>
 
-#include <liftbench/can_db/core/catalogue.hpp>
+#include <liftbench/can_db/host/message_table.hpp>
 
 namespace liftbench::bench {
 
@@ -24,6 +24,12 @@ public:
 
     /// What a call needs in order to be known at all.
     static Dependence of_knowing(Button button);
+
+    /// What a controller that has just started may want to hear before it first speaks.
+    static Dependence of_starting(const MessageInfo& message);
+
+    /// A drive may withhold a speed that the car's place contradicts.
+    static Dependence of_echoing_speed();
 
     /// For a message or its wire.
     bool on(FrameId id) const;

@@ -66,14 +66,14 @@ Talk talk(const std::vector<std::string>& requests, const std::string& yaml = "n
 
 TEST(Session, GivesTheResultThatTheSameStepsGiveInAScenario) {
     const std::string common = "name: s\npassengers: [0s 1 FRONT 3 FRONT]\n";
-    const Talk talked =
+    Talk talked =
         talk({take({{"press", "HallCall_2_Back_Up"}}),
               take({{"expect", "plant.position_m > 1"}, {"within", "30s"}}),
               take({{"drop", "*"}, {"percent", "40"}, {"for", "3s"}}),
               request("read {signals: 'bus.*.age'}"), take({{"wait", "1s"}}),
               take({{"power_off", "door-back"}, {"for", "1s"}}), take({{"wait", "2s"}}), finish()},
              common);
-    const Result scripted = run_scenario(common + R"(steps:
+    Result scripted = run_scenario(common + R"(steps:
         - press: HallCall_2_Back_Up
         - {expect: plant.position_m > 1, within: 30s}
         - {drop: "*", percent: 40, for: 3s}
@@ -83,6 +83,9 @@ TEST(Session, GivesTheResultThatTheSameStepsGiveInAScenario) {
     EXPECT_EQ(talked.result.verdict, Verdict::pass);
     EXPECT_EQ(talked.result.passengers.delivered, 1U);
     EXPECT_GT(talked.result.bus.dropped, 0U);
+    for (Result* result : {&talked.result, &scripted}) {
+        for (FaultOutcome& fault : result->faults) fault.where = {};
+    }
     EXPECT_EQ(to_json(talked.result), to_json(scripted));
 }
 

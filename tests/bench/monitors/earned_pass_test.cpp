@@ -49,22 +49,23 @@ Result with_shut_doors(const std::string& yaml) {
 
 TEST(CallServed, FailsADoorThatNeverOpensOnceTheBoundIsOver) {
     const std::string yaml = "steps: [press: CarCall_5_Front, wait: 4min]";
-    EXPECT_THAT(with_shut_doors(yaml), trips_first("call-served", 160s, 170s, "CarCall_5_Front"));
+    EXPECT_THAT(with_shut_doors(yaml), trips_first("call-served", 148s, 149s, "CarCall_5_Front"));
     EXPECT_THAT(run_scenario(yaml), passes());
-    EXPECT_THAT(with_shut_doors("steps: [press: CarCall_5_Front, wait: 150s]"), passes());
+    EXPECT_THAT(with_shut_doors("steps: [press: CarCall_5_Front, wait: 148s]"), passes());
 }
 
 TEST(CallServed, AllowsAnErrandForEachOtherCall) {
     EXPECT_THAT(with_shut_doors("steps: [press: [CarCall_5_Front, CarCall_6_Front], wait: 5min]"),
-                trips_first("call-served", 240s, 255s));
+                trips_first("call-served", 223s, 224s));
 }
 
 TEST(CallServed, PausesWhileTheScenarioHoldsTheCarUp) {
     for (const std::string hold :
          {"{obstruct: front, for: 5min}", "{load: 2000lb, for: 5min}",
           "{press: HallCall_1_Front_Up, for: 5min}", "{power_off: drive, for: 5min}"}) {
-        EXPECT_THAT(run_scenario("steps: [press: HallCall_1_Front_Up, wait: 1s, " + hold +
-                                 ", press: CarCall_5_Front, wait: 6min, expect: plant.floor == 5]"),
+        EXPECT_THAT(run_scenario(
+                        "steps: [press: HallCall_1_Front_Up, wait: 1s, " + hold +
+                        ", press: CarCall_5_Front, wait: 6min, expect: not wire.CarLight_5_Front]"),
                     passes())
             << hold;
     }
@@ -88,6 +89,14 @@ TEST(Silence, IsNotExcusedByAFaultOfSomethingElse) {
         EXPECT_THAT(errors_of(with_mute("hall", "{faults: [{" + fault + "}], steps: [wait: 5s]}")),
                     Contains(HasSubstr("from node \"hall\" was not on the bus")))
             << fault;
+    }
+}
+
+TEST(Silence, AtTheStartIsExcusedWhileAFaultWithholdsAnInput) {
+    for (const std::string fault : {"drop: CarLevelPosition, burst: true", "delay: '*', by: 3s"}) {
+        const std::string yaml = "{faults: [{" + fault + ", for: 3s}], steps: [wait: 6s]}";
+        EXPECT_THAT(run_scenario(yaml), passes()) << fault;
+        EXPECT_EQ(with_mute("dispatcher", yaml).verdict, Verdict::fail) << fault;
     }
 }
 
@@ -227,9 +236,10 @@ TEST(AskedFor, AStepThatTheDurationCutsOffMakesTheRunInvalid) {
 TEST(StallLimit, AllowsForTheBuildingsLongestTrip) {
     RunSpec spec = reference_spec();
     spec.building.drive.fast = spec.building.drive.slow + 0.01;
+    spec.building.layout.floor_height_mm = 6000;
     spec.trips = {{0s, front(8), front(1)}};
     const Result result = run(spec);
-    EXPECT_GT(result.duration, 280s);
+    EXPECT_GT(result.duration, 300s);
     EXPECT_THAT(result, passes());
 }
 

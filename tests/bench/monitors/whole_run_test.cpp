@@ -16,7 +16,7 @@ using testing::IsEmpty;
 struct AllDelivered : Scripted {
     AllDelivered() {
         spec().trips = {{0s, front(1), back(2), true}};
-        call(0s, car_button(back(2)));
+        lamp(0s, car_button(back(2)), true);
     }
 
     void deliver(Time start) {

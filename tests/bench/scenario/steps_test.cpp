@@ -37,7 +37,7 @@ void expect_trip(const Result& result, const std::string& monitor) {
 TEST(Expect, PassesAtOnceIfTheConditionHolds) {
     const Result result = steps("{expect: plant.floor == 1, within: 5s}");
     EXPECT_THAT(result, passes());
-    EXPECT_EQ(result.duration, 0s);
+    EXPECT_EQ(result.duration, 100ms);  // by then every node has been heard
 }
 
 TEST(Expect, FailsAtItsDeadlineWhichCountsFromTheStepBefore) {
@@ -86,9 +86,8 @@ TEST(Expect, ReadsTheBusAsReceiversHearIt) {
     EXPECT_THAT(steps(list + "{expect: bus.CarWeight.age > 900ms, within: 1s}"), passes());
 }
 
-TEST(Expect, WarnsOfAMessageThatWasNeverSent) {
-    EXPECT_THAT(steps("{expect: not bus.CarLantern_Up, for: 2s}").warnings,
-                Contains(HasSubstr("CarLantern_Up was never on the bus")));
+TEST(Expect, TakesTheStartValueOfAMessageThatIsSentOnEventsOnly) {
+    EXPECT_THAT(steps("{expect: not bus.CarLantern_Up, for: 2s}"), passes());
 }
 
 TEST(Expect, AFailureSaysWhatWasSeenAndWhen) {
@@ -107,7 +106,7 @@ TEST(Expect, AFailureSaysWhatWasSeenAndWhen) {
 }
 
 TEST(Expect, ATimeLimitThatCutsItShortFailsTheRun) {
-    expect_failure(steps("wait: 5s, expect: plant.level", "duration: 1s"), 2, 1s);
+    expect_failure(steps("{expect: plant.brake, within: 5s}", "duration: 1s"), 1, 1s);
     EXPECT_THAT(steps("expect: plant.level, wait: 5s", "duration: 1s"), passes());
 }
 
@@ -239,10 +238,9 @@ TEST(ScenarioText, WithACommaOutsideBracketsIsRefusedAndDoesNotHang) {
         EXPECT_THAT(refusal_of(text), HasSubstr("a comma outside brackets")) << text;
 }
 
-TEST(LastStep, ThatCanHaveNoEffectIsWarnedOf) {
-    EXPECT_THAT(steps("wait: 1s, send: EmergencyBrake true").warnings,
-                Contains(HasSubstr("before send")));
-    EXPECT_THAT(steps("load: 1lb, wait: 1s").warnings, testing::IsEmpty());
+TEST(LastStep, HasTimeToTakeEffect) {
+    expect_trip(steps("wait: 1s, send: EmergencyBrake true"), "brake-commanded");
+    EXPECT_EQ(steps("load: 1lb, wait: 500ms").duration, 500ms);
 }
 
 TEST(Force, EndsWhenItsTimeIsUp) {
@@ -261,11 +259,6 @@ TEST(Slip, SinksTheCarAtOnce) {
 TEST(FaultStep, BeginsNowAndLetsNoTimePass) {
     const std::string list = "wait: 1s, {power_off: car, for: 1s}, press: CarCall_3_Front, ";
     expect_failure(steps(list + "{expect: wire.CarLight_3_Front, within: 500ms}"), 4, 1500ms);
-}
-
-TEST(Scenario, WarnsOfAFaultThatNeverBegan) {
-    EXPECT_THAT(steps("wait: 1s", "faults: [{reset: car, from: 2s}]").warnings,
-                Contains(HasSubstr("s.yaml:2: the run ended before reset car began")));
 }
 
 TEST(Scenario, StartPlacesTheCar) {
