@@ -20,6 +20,7 @@ struct AllDelivered : Scripted {
     }
 
     void deliver(Time start) {
+        press(start, car_button(back(2)));
         const Time stopped = travel(start, 5);
         indicator(stopped, 2);
         door(stopped, DoorCommand::open, Hallway::back);
