@@ -19,6 +19,11 @@ std::string_view name_of(Verdict verdict) {
     return verdict == Verdict::fail ? "FAIL" : "INVALID";
 }
 
+/// A run is also skipped after it has run, if one of its faults had no target.
+bool never_ran(const Result& result) {
+    return result.verdict == Verdict::skipped && result.duration == Duration{0};
+}
+
 std::string describe_strike(const plant::BufferStrike& strike) {
     return fmt::format(
         "{} one hit at {:.3f} s and {:.2f} m/s: compressed {:.1f} mm, peak "
@@ -57,7 +62,12 @@ std::string summary_head(const Result& result) {
     std::string text =
         fmt::format("{}  {}  (building {}, bench {}, seed {})\n", name_of(result.verdict),
                     printable(result.name), printable(result.building), result.bench, result.seed);
-    if (result.verdict == Verdict::skipped) return text + summary_rows("reason", {result.reason});
+    if (result.verdict == Verdict::skipped) {
+        text += summary_rows("reason", {result.reason});
+        return never_ran(result)
+                   ? text
+                   : text + summary_rows("firmware", describe_firmware(result.firmware));
+    }
     if (const std::optional<Failure>& failure = result.failure) {
         text += summary_rows(failure->step == 0 ? "always" : fmt::format("step {}", failure->step),
                              {fmt::format("{}:{}, at {:.4f} s", printable(failure->where.file),
@@ -75,7 +85,7 @@ std::string summary_head(const Result& result) {
 
 std::string summarise(const Result& result) {
     std::string text = summary_head(result);
-    if (result.verdict == Verdict::skipped) return text;
+    if (never_ran(result)) return text;
     const auto row = [&](std::string_view label, const std::string& value) {
         text += summary_rows(label, {value});
     };

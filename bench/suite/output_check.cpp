@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <memory>
 
 #include <fmt/format.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
+#include <mntent.h>
 
 #include <liftbench/bench/suite/output_check.hpp>
 #include <liftbench/can_db/host/text.hpp>
@@ -18,6 +18,20 @@ constexpr const char* host_in_guest = "/dev/liftbench-host";
 fs::path real_path(const fs::path& path) {
     std::error_code missing;
     return fs::weakly_canonical(fs::absolute(path, missing), missing);
+}
+
+/// Whether the last mount that covers this path is one of the guest's 9p shares.
+bool is_on_the_host(const fs::path& place) {
+    const std::unique_ptr<FILE, int (*)(FILE*)> mounts{setmntent("/proc/self/mounts", "re"),
+                                                       &endmntent};
+    bool shared = false;
+    while (const mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
+        const fs::path folder = mount->mnt_dir;
+        if (std::mismatch(folder.begin(), folder.end(), place.begin(), place.end()).first ==
+            folder.end())
+            shared = std::string_view{mount->mnt_type} == "9p";
+    }
+    return shared;
 }
 
 /// As `mktemp -d` and pytest make them.
@@ -48,10 +62,7 @@ void check_reaches_host(const fs::path& path) {
     std::error_code missing;
     if (!fs::is_directory(host_in_guest, missing) || fs::is_other(path, missing)) return;
     fs::path place = real_path(path);
-    struct statfs mount{};
-    while (statfs(place.c_str(), &mount) != 0 && place.has_relative_path())
-        place = place.parent_path();
-    if (mount.f_type == V9FS_MAGIC) return;
+    if (is_on_the_host(place)) return;
     for (; place.has_relative_path(); place = place.parent_path()) {
         if (is_guests_temporary_folder(place)) return;
     }

@@ -169,7 +169,8 @@ def test_a_crash_is_a_finding_and_the_hunt_goes_on(liftbench, program, code, mon
     [failure] = done.result["failures"]
     assert failure["monitor"] == monitor and words in failure["detail"]
     assert done.result["runs"] == 32 > failure["count"] > 1 and failure["reference"] == "pass"
-    assert failure["lines"] <= 4 and "reset" in Path("out", failure["file"]).read_text()
+    text = Path("out", failure["file"]).read_text()
+    assert failure["lines"] <= 5 and "\nbench: " in text and "reset" in text
     assert "chatter" not in done.stderr
     liftbench("hunt", *options, "--runs", 32, "--out", "alone", "--jobs", 1, expect=1)
     assert findings("alone") == findings("out")
