@@ -123,9 +123,10 @@ std::string analysis_text(const Analysis& analysis) {
                                    bitrate_words(analysis.bitrate));
     if (const Census::Channel* seen = analysis.measured) {
         const std::optional<double> load = seen->load();
-        text += fmt::format("Measured: {} in {:.3f} s{}.\n",
-                            counted(seen->frames, "frame", "frames"), to_seconds(seen->span),
-                            load ? fmt::format(", a load of {:.1f}%", 100 * *load) : "");
+        text += fmt::format(
+            "Measured: {}{} in {:.3f} s{}.\n", counted(seen->frames, "frame", "frames"),
+            seen->errors > 0 ? " and " + counted(seen->errors, "error", "errors") : "",
+            to_seconds(seen->span), load ? fmt::format(", a load of {:.1f}%", 100 * *load) : "");
         for (const std::string_view finding : Analysis::findings) {
             const auto names = names_where(analysis, [&](const Analysis::Row& row) {
                 return std::ranges::count(row.findings, finding) > 0;

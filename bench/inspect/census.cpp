@@ -21,14 +21,22 @@ std::optional<Duration> Census::Row::period() const {
 }
 
 std::optional<double> Census::Channel::load() const {
-    if (frames < 2 || span == Duration{0}) return std::nullopt;
+    if (frames + errors < 2 || span == Duration{0}) return std::nullopt;
     return static_cast<double>(busy.count()) / static_cast<double>(span.count());
 }
 
 std::uint64_t Census::key_of(FrameId id) { return id.valid() ? id.arbitration_key() : UINT64_MAX; }
 
-Duration Census::time_of(const LogFrame& frame) const {
-    if (frame.is_error()) return Duration{0};
+Duration Census::busy_time(const LogFrame& frame) {
+    ErrorTime& errors = error_times_.try_emplace(frame.channel, bitrate_).first->second;
+    const std::optional<Time> time = frame.timed ? std::optional{frame.time} : std::nullopt;
+    if (frame.is_error()) return errors.error_seen(time, frame.classic());
+    const Duration length = length_of(frame);
+    errors.frame_ended(time, length);
+    return length;
+}
+
+Duration Census::length_of(const LogFrame& frame) const {
     if (!frame.fd) return bit_times(frame_bits(frame.classic()), bitrate_);
     return worst_case_time({.id = frame.id,
                             .length = fd_lengths.at(fd_dlc(frame.length)),
@@ -40,7 +48,7 @@ Duration Census::time_of(const LogFrame& frame) const {
 void Census::add(const LogFrame& frame, bool listed) {
     Channel& channel = channels_[frame.channel];
     ++(frame.is_error() ? channel.errors : channel.frames);
-    const Duration own = time_of(frame);
+    const Duration own = busy_time(frame);
     channel.busy += own;
     if (frame.timed) {
         const Duration step = channel.latest ? frame.time - *channel.latest : own;

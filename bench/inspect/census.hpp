@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include <liftbench/bench/inspect/error_time.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
 
 namespace liftbench::bench {
@@ -36,7 +37,8 @@ public:
         Duration span{0};  ///< from the start of its first frame; a jump back does not count
         std::optional<Time> latest;
 
-        /// The share of the time that the bus was busy. FD frames count at their longest.
+        /// The share of the time that the bus was busy, errors included. FD frames count at their
+        /// longest.
         std::optional<double> load() const;
     };
 
@@ -52,11 +54,13 @@ public:
     const std::map<std::string_view, Channel>& channels() const { return channels_; }
 
 private:
-    Duration time_of(const LogFrame& frame) const;
+    Duration length_of(const LogFrame& frame) const;
+    Duration busy_time(const LogFrame& frame);
 
     std::uint32_t bitrate_;
     std::uint32_t data_bitrate_;
     std::map<std::string_view, Channel> channels_;
+    std::map<std::string_view, ErrorTime> error_times_;  // by channel
     std::size_t rows_ = 0;
 };
 

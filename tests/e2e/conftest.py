@@ -28,7 +28,7 @@ def liftbench(program, tmp_path):
     def call(*arguments, expect=0, executable=program):
         done = subprocess.run([executable, *map(str, arguments)], cwd=tmp_path, text=True,
                               capture_output=True, stdin=subprocess.DEVNULL, timeout=900)
-        assert done.returncode == expect, done.stdout + done.stderr
+        assert expect in (None, done.returncode), done.stdout + done.stderr
         if "--json" in arguments and done.stdout:
             done.result = json.loads(done.stdout.splitlines()[0])
         return done

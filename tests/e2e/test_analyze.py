@@ -123,6 +123,19 @@ def test_a_runs_gaps_are_within_their_bounds_unless_frames_are_missing(liftbench
     assert "  gap over its bound: EmergencyBrake" in liftbench("analyze", "t.log").stdout
 
 
+@pytest.mark.parametrize("faults", [
+    "{bus_errors: car, percent: 60}", "{bus_errors: hall, percent: 10}",
+    "{bus_errors: drive}", "{bus_errors: '*', percent: 30}"])
+def test_the_measured_load_counts_error_frames(liftbench, tmp_path, faults):
+    (tmp_path / "s.yaml").write_text(f"faults: [{faults}]\nsteps: [wait: 4s]")
+    bus = liftbench("run", "s.yaml", "--out", "out", "--trace", "t.log", "--json",
+                    expect=None).result["bus"]
+    assert bus["errors"] > 30
+    for source in ("out/recording.lbr", "t.log"):
+        measured = liftbench("analyze", source, "--json").result["measured"]
+        assert measured["load"] == pytest.approx(bus["load"], abs=0.01)
+
+
 def test_a_log_is_measured_one_bus_at_a_time(analyze, tmp_path):
     (tmp_path / "f.log").write_text("".join(
         f"({time}) {rest}\n" for time, rest in [(1.0, "can0 000#"), (1.004, "can0 000#"), (
