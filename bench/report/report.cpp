@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/inspect/error_time.hpp>
 #include <liftbench/bench/report/page.hpp>
 #include <liftbench/bench/report/report.hpp>
 #include <liftbench/bench/report/slices.hpp>
@@ -14,6 +15,7 @@
 #include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -35,11 +37,24 @@ std::string building_json(const recorded::Header& header) {
                        header.ratings.capacity_tenth_lb / 10.0);
 }
 
+/// What each node ran. A recording's header has this even if its result does not.
+std::string firmware_json(const recorded::Header& header) {
+    constexpr std::array kinds{"unknown", "reference", "library", "image", "program"};
+    std::vector<std::string> nodes;
+    nodes.reserve(header.nodes.size());
+    for (const recorded::Node& node : header.nodes) {
+        nodes.push_back(fmt::format(R"({{"node":{},"kind":"{}","file":{}}})",
+                                    json_string(node.name), kinds.at(index_of(node.firmware)),
+                                    json_string(node.file)));
+    }
+    return fmt::format("[{}]", fmt::join(nodes, ","));
+}
+
 /// Sorts a recording's entries into the elements that bench/web/recording.js reads.
 class ReportWriter {
 public:
     ReportWriter(const recorded::Header& header, const ReportSink& sink)
-        : header_{header}, sink_{sink}, slices_{sink} {}
+        : header_{header}, sink_{sink}, slices_{sink}, error_time_{header.bitrate} {}
 
     void add(const recorded::Entry& entry) {
         now_ = entry.time;
@@ -58,24 +73,28 @@ public:
         sink_(json_element(
             "summary",
             fmt::format(R"({{"header":{},"building":{},"end":{},"ending":"{}","result":{},)"
-                        R"("omitted":{},{}}})",
+                        R"("omitted":{},"passengersWhole":{},"firmware":{},{}}})",
                         text_.lines(header_), building_json(header_), to_seconds(now_),
                         endings.at(index_of(ending)), result.empty() ? "null" : result, omitted_,
-                        traffic_.json(header_, end_.latencies))));
+                        passengers_whole_, firmware_json(header_),
+                        traffic_.json(header_, end_.latencies, now_))));
         return now_;
     }
 
 private:
     struct Window {
         Time from{0};
-        std::int64_t bits = 0;
-        std::int64_t dropped_bits = 0;
+        Duration busy{0};
+        Duration dropped{0};
+        Duration errors{0};
     };
 
     void take(const recorded::Entry& /*entry*/, const recorded::BusFrame& sent) {
         ReportTraffic::Id& seen = traffic_.count(now_, sent);
-        window_.bits += seen.bits;
-        window_.dropped_bits += sent.delivered ? 0 : seen.bits;
+        const Duration length = bit_times(seen.bits, header_.bitrate);
+        error_time_.frame_ended(now_, length);
+        window_.busy += length;
+        if (!sent.delivered) window_.dropped += length;
         const bool changed = seen.delivered != sent.frame;
         ReportSlices::Slice& slice = slices_.current();
         slice.frames.add(
@@ -100,7 +119,10 @@ private:
         slices_.current().samples += plant_line_;
     }
 
-    void take(const recorded::Entry& entry, const BusError& /*error*/) {
+    void take(const recorded::Entry& entry, const BusError& error) {
+        const Duration lost = error_time_.error_seen(now_, error.socketcan_frame());
+        window_.busy += lost;
+        window_.errors += lost;
         slices_.current().samples += text_.line(entry);
     }
 
@@ -127,6 +149,7 @@ private:
         spent += line.size();
         if (spent > report_limit / 6) {
             ++omitted_;
+            if (std::holds_alternative<recorded::Passenger>(entry.what)) passengers_whole_ = false;
             return;
         }
         events_ += line;
@@ -137,12 +160,13 @@ private:
     /// A silent bus, for however long, takes one line.
     void close_window() {
         const Time next = (now_ - 1ns) / load_window * load_window;
-        const double capacity = header_.bitrate * to_seconds(load_window) / 100;
+        const auto percent = [](Duration time) {
+            return std::min(100.0, 100 * to_seconds(time) / to_seconds(load_window));
+        };
         const auto put = [&](const Window& window) {
             fmt::format_to(std::back_inserter(slices_.current().samples),
-                           "[\"load\",{:.1f},{:.3g},{:.3g}]\n", to_seconds(window.from),
-                           std::min(100.0, static_cast<double>(window.bits) / capacity),
-                           std::min(100.0, static_cast<double>(window.dropped_bits) / capacity));
+                           "[\"load\",{:.1f},{:.3g},{:.3g},{:.3g}]\n", to_seconds(window.from),
+                           percent(window.busy), percent(window.dropped), percent(window.errors));
         };
         put(window_);
         if (next - window_.from > load_window) put({window_.from + load_window});
@@ -163,6 +187,7 @@ private:
     const recorded::Header& header_;
     const ReportSink& sink_;
     ReportSlices slices_;
+    ErrorTime error_time_;
     ReportTraffic traffic_;
     RecordingText text_{true};
     Time now_{0};
@@ -171,6 +196,7 @@ private:
     std::string events_;
     std::map<std::size_t, std::size_t> event_bytes_;  // by kind
     std::uint64_t omitted_ = 0;
+    bool passengers_whole_ = true;
     recorded::End end_;
 };
 

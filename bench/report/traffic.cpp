@@ -26,6 +26,12 @@ std::string type_member(const MessageType& type) {
     return fmt::format(R"("{}":[{}])", type.name, fmt::join(fields, ","));
 }
 
+std::string absence_member(std::string_view name, ReportTraffic::Absence absence, Time end) {
+    absence.end(end);
+    return fmt::format(R"(,"{}":{{"from":{},"to":{}}})", name, to_seconds(absence.longest_from),
+                       to_seconds(absence.longest_from + absence.longest));
+}
+
 }  // namespace
 
 ReportTraffic::Id& ReportTraffic::of(FrameId id) {
@@ -45,12 +51,14 @@ ReportTraffic::Id& ReportTraffic::count(Time time, const recorded::BusFrame& sen
         seen.longest_gap_at = time;
     }
     seen.last = time;
+    seen.unsent.end(time);
+    if (sent.delivered) seen.undelivered.end(time);
     seen.dropped += sent.delivered ? 0 : 1;
     return seen;
 }
 
 std::string ReportTraffic::json(const recorded::Header& header,
-                                const std::vector<Latency>& latencies) const {
+                                const std::vector<Latency>& latencies, Time end) const {
     std::map<std::uint32_t, std::string> by_priority;
     const auto members = [&](FrameId id) -> std::string& {
         std::string& text = by_priority[id.arbitration_key()];
@@ -65,8 +73,14 @@ std::string ReportTraffic::json(const recorded::Header& header,
     const MessageTable table{header.layout, nodes, header.periods};
     const std::vector<std::optional<Duration>> bounds = table.response_times(header.bitrate);
     for (const MessageInfo& message : table.network()) {
-        if (message.periodic())
-            members(message.id) += fmt::format(R"(,"period":{})", to_seconds(message.period));
+        if (message.periodic()) {
+            const std::uint32_t slot = slots_.find(message.id);
+            const Id seen = slot == IdSlots::none ? Id{} : ids_[slot];
+            members(message.id) +=
+                fmt::format(R"(,"period":{}{}{})", to_seconds(message.period),
+                            absence_member("unsent", seen.unsent, end),
+                            absence_member("undelivered", seen.undelivered, end));
+        }
         if (const std::optional<Duration>& bound = bounds[table.row(message)])
             members(message.id) += fmt::format(R"(,"bound":{})", to_seconds(*bound));
     }

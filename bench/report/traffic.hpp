@@ -16,6 +16,21 @@ public:
     /// Further IDs that are no message's have no figures of their own.
     static constexpr std::size_t most_ids = 4096;
 
+    /// The longest time in which something did not happen, counting from the start of the run.
+    struct Absence {
+        Time since{0};
+        Time longest_from{0};
+        Duration longest{0};
+
+        void end(Time time) {
+            if (time - since > longest) {
+                longest = time - since;
+                longest_from = since;
+            }
+            since = time;
+        }
+    };
+
     struct Id {
         std::uint32_t slot = 0;  ///< from 1; 0 stands for all further IDs
         std::optional<Frame> latest;
@@ -28,6 +43,8 @@ public:
         Time last{0};
         Duration longest_gap{0};
         Time longest_gap_at{0};
+        Absence unsent;
+        Absence undelivered;
     };
 
     Id& of(FrameId id);
@@ -39,7 +56,8 @@ public:
     const std::vector<Id>& ids() const { return ids_; }
 
     /// The members `types` and `messages`: how to decode each ID, its figures, and its bounds.
-    std::string json(const recorded::Header& header, const std::vector<Latency>& latencies) const;
+    std::string json(const recorded::Header& header, const std::vector<Latency>& latencies,
+                     Time end) const;
 
 private:
     std::vector<Id> ids_{1};

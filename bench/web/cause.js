@@ -1,8 +1,8 @@
 // The top of a report: how the run ended and, if it went wrong, when and why.
 
 import {el} from "./dom.js";
-import {grouped, isError, seconds} from "./outcome.js";
-import {isLate, milliseconds} from "./tables.js";
+import {firmwareLines, grouped, isError, percent, seconds} from "./outcome.js";
+import {isLate, isSilent, milliseconds} from "./tables.js";
 
 /** @typedef {import("./recording.js").Recording} Recording */
 /** @typedef {import("./dom.js").Child} Child */
@@ -29,35 +29,43 @@ function circumstances({faults, messages, violations}, error) {
         .map(({name, bound, latency}) =>
             `${name} took ${milliseconds(latency?.worst)} ms at ${seconds(latency?.at || 0, 1)}; ` +
             `its bound is ${milliseconds(bound)} ms`);
+    const silent = [...messages.values()].filter(isSilent).map(({name, frames, unsent}) =>
+        `${name}, ${frames && unsent ? `from ${seconds(unsent.from, 1)} to ${seconds(unsent.to, 1)}` : "throughout"}`);
     const later = violations.filter((other) => other !== error && isError(other));
     return [
         ["Faults", firstFew(recent.map(({from, to, entry}) => `${entry.text}, from ${seconds(from, 1)}` +
             (to < error.time_s ? ` to ${seconds(to, 1)}` : "")), 4)],
+        ["Silent", firstFew(silent, 2)],
         ["Late", late.length > 1 ? `${late[0]}. ${late.length} IDs are over theirs` : late[0]],
         ["Then", firstFew(later.map((other) => `${other.monitor} at ${seconds(other.time_s)}`), 4)],
     ];
 }
 
 /** @param {Recording} recording */
-function figures({result, passengers, messages, violations, end}) {
+function figures({result, passengers, passengersWhole, messages, violations, unlistedViolations, end}) {
     const delivered = passengers.filter((person) => person.steps.last?.state === "delivered");
     const waits = passengers.map((person) => person.wait);
     const total = (/** @type {"frames" | "dropped"} */ member) =>
         [...messages.values()].reduce((sum, message) => sum + (message[member] || 0), 0);
     const late = (/** @type {number | undefined} */ time) => time !== undefined && `${milliseconds(time)} ms`;
     const people = result?.passengers.total || passengers.length;
+    const frames = result?.bus.frames || total("frames");
+    const dropped = result?.bus.dropped || total("dropped");
+    const tripped = violations.length + unlistedViolations;
     return el("div", {class: "figures"}, [
         ["simulated", seconds(end, 1)],
         ["delivered", people && `${result?.passengers.delivered || delivered.length} of ${people}`],
-        ["mean wait", waits.length && seconds(waits.reduce((a, b) => a + b) / waits.length, 1)],
+        [passengersWhole ? "mean wait" : `mean wait of the first ${grouped(waits.length)}`,
+            waits.length && seconds(waits.reduce((a, b) => a + b) / waits.length, 1)],
         ["score", result?.passengers.score && result.passengers.score.toFixed(1)],
-        ["frames", grouped(result?.bus.frames || total("frames"))],
-        ["dropped", total("dropped") && grouped(result?.bus.dropped || total("dropped"))],
+        ["frames", grouped(frames)],
+        ["dropped", dropped && `${grouped(dropped)} (${percent(dropped / frames)})`],
+        ["error frames", result?.bus.errors && grouped(result.bus.errors)],
         ["bus load", result?.bus.load && `${(100 * result.bus.load).toFixed(1)}%`],
         ["median lateness", late(result?.realtime?.median_lateness_s)],
         ["99th-percentile lateness", late(result?.realtime?.p99_lateness_s)],
         ["worst lateness", late(result?.realtime?.worst_lateness_s)],
-        [violations.length === 1 ? "violation" : "violations", grouped(violations.length)],
+        [`violation${tripped === 1 ? "" : "s"}${result ? "" : " recorded"}`, grouped(tripped)],
     ].filter(([, value]) => value).map(([name, value]) => el("span", {}, el("b", {}, value), ` ${name}`)));
 }
 
@@ -89,6 +97,7 @@ export function cause(recording, view, error) {
     const byStep = error && ["expect", "always"].includes(error.monitor) && failure;
     const reason = result?.reason &&
         result.reason + (result.verdict === "invalid" ? ". This neither blames nor clears the firmware." : "");
+    const firmware = firmwareLines(result?.firmware?.length ? result.firmware : recording.firmware);
     /** @type {Fact[]} */
     const facts = [
         ["Reason", reason],
@@ -100,6 +109,7 @@ export function cause(recording, view, error) {
                 codeLines(failure.frames))],
         ...(error ? circumstances(recording, error) : []),
         ...caveats(recording),
+        ["Firmware", firmware.length > 0 && firmware.map((line) => el("div", {}, line))],
         ["Run again", result?.verdict !== "pass" && result?.rerun && codeLines([result.rerun])],
     ];
     const shown = facts.filter(([, content]) => content);

@@ -11,8 +11,12 @@
  * @property {number} seed
  * @property {number} sim_seconds
  * @property {{total: number, delivered: number, score: number, mean_satisfaction: number}} passengers
- * @property {{frames: number, dropped: number, load: number, replaced: number, overflowed: number}} bus
+ * @property {{frames: number, dropped: number, load: number, replaced: number, overflowed: number,
+ *     errors?: number}} bus
+ * @property {{text: string, file: string, line: number, hits: number, share?: number}[]} [faults]
+ * @property {Firmware[]} [firmware]
  * @property {Violation[]} violations
+ * @property {number} [violations_omitted]
  * @property {string[]} warnings
  * @property {{file: string, line: number, step: number, time_s: number, expected: string,
  *     seen: string[], frames: string[]}} [failure]
@@ -30,8 +34,38 @@ export const isError = (violation) => violation.severity === "error" && !violati
  */
 export const firstError = (violations) => violations.filter(isError).sort((a, b) => a.time_s - b.time_s)[0];
 
+/** @typedef {{node: string, kind: string, file: string}} Firmware what one node ran */
+
+/**
+ * The files that were under test, each with its nodes. There are no lines if nothing is known.
+ * @param {Firmware[]} firmware
+ */
+export function firmwareLines(firmware) {
+    /** @type {Record<string, string>} */
+    const unnamed = {external: "whatever firmware its device has", linked: "firmware linked into the bench"};
+    /** @type {Map<string, Set<string>>} */
+    const nodesOf = new Map();
+    for (const {node, kind, file} of firmware.filter((each) => each.kind !== "reference")) {
+        const what = file || unnamed[kind] || "firmware that the recording does not name";
+        nodesOf.set(what, (nodesOf.get(what) || new Set()).add(node));
+    }
+    const lines = [...nodesOf].map(([what, nodes]) => `${[...nodes].join(", ")}: ${what}`);
+    if (firmware.some(({kind}) => kind === "reference"))
+        lines.push(lines.length ? "Otherwise the reference firmware" : "Only the reference firmware");
+    return lines;
+}
+
 /** @param {number} number */
 export const grouped = (number) => number.toLocaleString("en-US");
+
+/**
+ * A share of 1. Only none reads as 0.0%, and only all as 100.0%.
+ * @param {number} share
+ */
+export function percent(share) {
+    if (share > 0 && share < 0.0005) return "<0.1%";
+    return share < 1 && share >= 0.9995 ? ">99.9%" : `${(100 * share).toFixed(1)}%`;
+}
 
 /** @type {(time: number, digits?: number) => string} */
 export const seconds = (time, digits = 3) => `${time.toFixed(digits)} s`;

@@ -15,6 +15,8 @@ import {Track} from "./track.js";
  * @property {number} [dropped]
  * @property {number} [gap] the longest between two of its frames
  * @property {number} [gapAt]
+ * @property {Stretch} [unsent] of a periodic one: the longest without a frame, the run's start and end included
+ * @property {Stretch} [undelivered] the same, without a frame that was delivered
  * @property {{mean: number, worst: number, at: number}} [latency]
  */
 
@@ -27,6 +29,8 @@ import {Track} from "./track.js";
  * @property {"whole" | "cut short" | "damaged"} ending
  * @property {import("./outcome.js").Result | null} result
  * @property {number} omitted how many events there was no room for
+ * @property {boolean} passengersWhole none of those events was a passenger's
+ * @property {import("./outcome.js").Firmware[]} firmware as the header has it, for a recording without a result
  * @property {Record<string, import("./frames.js").Field[]>} types
  * @property {Message[]} messages
  */
@@ -34,7 +38,7 @@ import {Track} from "./track.js";
 /** @typedef {{time_s: number, type: string, [member: string]: any}} Entry as `liftbench show --json` has it */
 /** @typedef {{from: number, to: number}} Stretch */
 /** @typedef {{position: number, velocity: number, load: number, brake: boolean, leaves: number[]}} Plant */
-/** @typedef {Stretch & {number: number, wait: number, out: boolean, steps: Track<Entry>}} Passenger */
+/** @typedef {Stretch & {number: number, wait: number, waitEnd: number, out: boolean, steps: Track<Entry>}} Passenger */
 /** @typedef {Awaited<ReturnType<typeof readRecording>>} Recording */
 
 /** The plant is sampled at each multiple of this at which it has changed. */
@@ -84,7 +88,8 @@ function pairUp(entries, begins, end) {
 }
 
 /**
- * `wait` lasts until they first step in, and `to` is when they are out for good, or the end.
+ * `wait` is all their time in the hall, also after they have stepped out again, and `waitEnd` is
+ * when that was last so. `to` is when they are out for good, or the end.
  * @param {Entry[]} entries
  * @param {number} end
  */
@@ -94,11 +99,18 @@ function followPassengers(entries, end) {
     for (const entry of entries) {
         const {number, time_s: time, state} = entry;
         const person = people.get(number) ||
-            {number, from: time, to: end, wait: end - time, out: false, steps: new Track()};
+            {number, from: time, to: end, wait: 0, waitEnd: time, out: false, steps: new Track()};
         people.set(number, person);
         person.steps.add(time, entry);
-        if (state === "in_car") person.wait = Math.min(person.wait, time - person.from);
-        else if (state !== "waiting") Object.assign(person, {to: time, out: true});
+        if (state !== "waiting" && state !== "in_car") Object.assign(person, {to: time, out: true});
+    }
+    for (const person of people.values()) {
+        const {times, values} = person.steps;
+        values.forEach(({state}, i) => {
+            if (state !== "waiting") return;
+            person.waitEnd = times[i + 1] ?? end;
+            person.wait += person.waitEnd - times[i];
+        });
     }
     return [...people.values()];
 }
@@ -142,11 +154,11 @@ export async function readRecording() {
     const events = eventBlocks.flat();
     /** @type {Track<Plant>} */
     const plant = new Track();
-    /** @type {Track<{busy: number, dropped: number}>} */
+    /** @type {Track<{busy: number, dropped: number, errors: number}>} */
     const load = new Track();
     for (const sample of samples.flat()) {
         if (sample[0] === "plant") addPlant(plant, sample.slice(1));
-        else if (sample[0] === "load") load.add(sample[1], {busy: sample[2], dropped: sample[3]});
+        else if (sample[0] === "load") load.add(sample[1], {busy: sample[2], dropped: sample[3], errors: sample[4]});
         else events.push(sample);
     }
     events.sort((a, b) => a.time_s - b.time_s);
@@ -166,10 +178,13 @@ export async function readRecording() {
     const further = ofType("violation").filter(({monitor, detail, time_s: time}) =>
         !known.has(monitor + detail) || time > (lastJudged.get(monitor) || 0) + 1e-3);
     const violations = /** @type {import("./outcome.js").Violation[]} */ ([...judged, ...further]);
+    const reported = judged.length + (summary.result?.violations_omitted || 0);
 
     return {
         ...summary, messages, events, plant, load, slices,
         violations: violations.sort((a, b) => a.time_s - b.time_s),
+        /** Those past the first of each monitor, which are only counted. */
+        unlistedViolations: Math.max(0, reported - violations.length),
         signals: followSignals(changes, messages),
         /** @type {Stretch[]} what lay past the size limit */
         holes: slices.map((slice, i) => ({from: i ? slices[i - 1].to : 0, to: slice.from}))
@@ -178,7 +193,9 @@ export async function readRecording() {
         busErrors: ofType("bus_error"),
         faults: pairUp(ofType("fault"), (entry) => entry.active, summary.end),
         steps: pairUp(ofType("step"), (entry) => entry.state === "began", summary.end),
-        passengers: followPassengers(ofType("passenger"), summary.end),
+        // Where their events are left out, nothing is known of those who were still on their way.
+        passengers: followPassengers(ofType("passenger"), summary.end)
+            .filter((person) => person.out || summary.passengersWhole),
     };
 }
 

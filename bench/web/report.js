@@ -7,7 +7,7 @@ import {drawLift} from "./lift.js";
 import {firstError, seconds} from "./outcome.js";
 import {liftAt, readRecording} from "./recording.js";
 import {cluesTo} from "./signals.js";
-import {eventTable, messageTable, passengerTable} from "./tables.js";
+import {eventTable, faultTable, messageTable, passengerTable} from "./tables.js";
 import {timeline} from "./timeline.js";
 import {View} from "./view.js";
 
@@ -40,7 +40,8 @@ async function drawReport() {
                 `seed ${header.seed} · ${header.bitrate / 1000} kbit/s · ${header.realtime ? "real" : "virtual"} time`),
             themeToggle(() => view.tell(view.onRange))),
         el("main", {}, cause(recording, view, error), timeline(recording, view, error ? cluesTo(recording, error) : []),
-            eventTable(recording, view), passengerTable(recording, view), messageTable(recording, view),
+            eventTable(recording, view), faultTable(recording), passengerTable(recording, view),
+            messageTable(recording, view),
             el("footer", {class: "muted"},
                 `Recorded by liftbench ${header.release}. Plots by dygraphs (MIT licence).`)),
         el("aside", {}, liftCard(recording, view), frameList(recording, view)));

@@ -81,10 +81,13 @@ export function liftRows(recording, view) {
         return spansOf(track.map((data) => (data[0] ? text : "false")), end).filter((span) => !span.shape);
     }).sort((a, b) => a.from - b.from);
     const people = headcount(recording);
-    const lossy = load.values.some((share) => share.dropped > 0);
+    const losses = /** @type {const} */ ([["dropped", "bad"], ["errors", "warn"]])
+        .filter(([part]) => load.values.some((share) => share[part] > 0));
     /** @type {import("./plots.js").Curve[]} */
     const loads = [{numbers: load.map((share) => share.busy), tone: "accent"},
-        {numbers: load.map((share) => share.dropped), tone: "bad", dashed: true}];
+        ...losses.map(([part, tone]) => ({numbers: load.map((share) => share[part]), tone, dashed: true}))];
+    /** @type {NonNullable<TimeRow["legend"]>} */
+    const lossLegend = losses.map(([part, tone]) => [tone, `╍ ${part}`]);
 
     /** @type {TimeRow[]} */
     const peopleRow = [{
@@ -120,9 +123,9 @@ export function liftRows(recording, view) {
         drawing: lane(view, stacked(lanterns)),
     }, ...(recording.passengers.length ? peopleRow : []), {
         title: "Bus load",
-        drawing: plot(view, loads.slice(0, lossy ? 2 : 1), {filled: true, range: [0, 100], ticks: [0, 50, 100]}),
+        drawing: plot(view, loads, {filled: true, range: [0, 100], ticks: [0, 50, 100]}),
         text: (time) => `${load.at(time)?.busy || 0}%`,
-        legend: lossy ? [["accent", "━ all"], ["bad", "╍ dropped"]] : [],
+        legend: losses.length ? [["accent", "━ all"], ...lossLegend] : [],
     }];
 }
 

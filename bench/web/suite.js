@@ -1,7 +1,7 @@
 // A suite's index: what went wrong first, and a link to each run's report.
 
 import {cell, el, fill, numberCell, table, themeToggle, verdictBadge} from "./dom.js";
-import {firstError, grouped, seconds} from "./outcome.js";
+import {firmwareLines, firstError, grouped, seconds} from "./outcome.js";
 
 /** @type {{label: string, link: string, result: import("./outcome.js").Result}[]} */
 const runs = [...document.querySelectorAll("script.run")].map((element) => JSON.parse(element.textContent || ""));
@@ -27,6 +27,7 @@ const showRuns = (/** @type {string} */ word) => fill(runList,
         runRows.filter((row) => row.textContent?.toLowerCase().includes(word.trim().toLowerCase()))));
 showRuns("");
 
+const tested = firmwareLines(runs.flatMap((run) => run.result.firmware || []));
 const counts = verdicts.map((verdict) => ({verdict, count: withVerdict(verdict).length})).filter(({count}) => count);
 document.title = `${counts.map(({verdict, count}) => `${count} ${verdict}`).join(", ")}: liftbench`;
 document.body.append(
@@ -38,4 +39,6 @@ document.body.append(
         })),
         el("input", {type: "search", placeholder: "Filter", "aria-label": "Filter runs",
             input: (event) => showRuns(event.target.value)}), themeToggle()),
+    el("section", {id: "firmware", class: "card", hidden: tested.length === 0},
+        el("h2", {}, "Firmware"), tested.map((line) => el("div", {}, line))),
     runList);

@@ -2,7 +2,7 @@
 
 import {badge, cell, el, fill, numberCell, table} from "./dom.js";
 import {hexId} from "./frames.js";
-import {grouped, isError} from "./outcome.js";
+import {grouped, isError, percent, seconds} from "./outcome.js";
 
 /** @typedef {import("./recording.js").Recording} Recording */
 /** @typedef {import("./recording.js").Message} Message */
@@ -17,6 +17,16 @@ export const milliseconds = (time) => (time === undefined ? "" : (1000 * time).t
 
 /** @param {Message} message */
 export const isLate = ({latency, bound = Infinity}) => latency !== undefined && latency.worst > bound;
+
+/** @param {import("./recording.js").Stretch} stretch */
+export const lengthOf = ({from, to}) => to - from;
+
+/**
+ * Whether a periodic message stayed away for so long that a whole frame is missing, and not just late.
+ * @param {Message} message
+ */
+export const isSilent = ({unsent, latency, period = Infinity, bound = 0}) =>
+    unsent !== undefined && lengthOf(unsent) > 2 * period + Math.max(bound, latency?.worst || 0);
 
 /** @type {(view: View, time: number, text?: string) => HTMLElement} */
 const goTo = (view, time, text = time.toFixed(3)) =>
@@ -52,7 +62,7 @@ function tableCard({id, title, note, heads}, items, cells) {
  * @param {Recording} recording
  * @param {View} view
  */
-export function eventTable({events, violations}, view) {
+export function eventTable({events, violations, unlistedViolations}, view) {
     /** @type {Record<string, (entry: import("./recording.js").Entry) => [Child, string]>} */
     const kinds = {
         fault: ({text, active}) => [active ? "fault begins" : "fault ends", text],
@@ -70,32 +80,62 @@ export function eventTable({events, violations}, view) {
             badge(isError(found) ? "bad" : "warn", found.monitor + (found.expected ? " (expected)" : "")),
             found.detail]})),
     ].sort((a, b) => a.time - b.time);
-    return tableCard({id: "events", title: "Events", note: "Steps, faults, violations and what the nodes printed",
-        heads: ["Time, s ", "What", "Detail"]}, lines,
-    ({time, words}) => [numberCell(goTo(view, time)), ...words().map(cell)]);
+    const note = "Steps, faults, violations and what the nodes printed" +
+        (unlistedViolations ? `. ${grouped(unlistedViolations)} more violations are only counted` : "");
+    return tableCard({id: "events", title: "Events", note, heads: ["Time, s ", "What", "Detail"]}, lines,
+        ({time, words}) => [numberCell(goTo(view, time)), ...words().map(cell)]);
+}
+
+/** @param {Recording} recording */
+export function faultTable({result}) {
+    const about = {id: "faults", title: "Faults", heads: ["Fault", "From", "Hits ", "Share ", ""],
+        note: "A hit is a frame, a node or a part. The share is of its targets' frames while it held"};
+    return tableCard(about, result?.faults || [], ({text, file, line, hits, share}) => [
+        cell(text), cell(line ? `${file}:${line}` : file), numberCell(grouped(hits)),
+        numberCell(share !== undefined && percent(share)), cell(hits === 0 && badge("warn", "hit nothing"))]);
 }
 
 /**
  * @param {Recording} recording
  * @param {View} view
  */
-export function passengerTable({passengers}, view) {
+export function passengerTable({passengers, passengersWhole}, view) {
     const longest = passengers.reduce((most, {from, to}) => Math.max(most, to - from), 0);
     const longestWait = passengers.reduce((most, {wait}) => Math.max(most, wait), 0);
     /** @type {Record<string, string>} */
     const fates = {waiting: "left waiting", in_car: "left in the car", astray: "astray"};
     const about = {id: "passengers", title: "Passengers",
-        note: `The longest wait is ${longestWait.toFixed(1)} s. Bars are hatched until they first step in`,
+        note: `The longest wait is ${longestWait.toFixed(1)} s. A wait is all the time in the hall, and is hatched` +
+            (passengersWhole ? "" : `. Only the first ${grouped(passengers.length)} to finish are in this report`),
         heads: ["No. ", "Trip", "Arrives, s ", "Wait, s ", "In all, s ", "Wait and ride", ""]};
-    return tableCard(about, passengers, ({number, from, to, wait, steps}) => {
+    return tableCard(about, passengers, ({number, from, to, wait, waitEnd, steps}) => {
         const [first, fate] = [steps.values[0], fates[steps.last?.state]];
         const start = first.state === "in_car" ? "car" : `${first.floor} ${first.hallway.toLowerCase()}`;
         return [numberCell(number), cell(`${start} → ${first.to_floor} ${first.to_hallway.toLowerCase()}`),
-            numberCell(goTo(view, from, from.toFixed(1))), numberCell(goTo(view, from + wait, wait.toFixed(1))),
+            numberCell(goTo(view, from, from.toFixed(1))), numberCell(goTo(view, waitEnd, wait.toFixed(1))),
             numberCell(goTo(view, to, (to - from).toFixed(1))),
             meter(["hatched", wait / longest], ["solid", (to - from - wait) / longest]),
             cell(fate && badge("bad", fate))];
     });
+}
+
+/**
+ * All that was amiss with a message, the worst first.
+ * @param {Message} message
+ */
+function flagsOf(message) {
+    const {frames = 0, dropped = 0, unsent, undelivered, period = Infinity, bound = 0} = message;
+    // A single drop leaves two periods between deliveries.
+    const lostInARow = unsent && undelivered && dropped < frames &&
+        lengthOf(undelivered) > Math.max(2.5 * period + bound, lengthOf(unsent) + 1.5 * period);
+    return [
+        unsent && isSilent(message) &&
+            badge("bad", frames ? `silent for ${seconds(lengthOf(unsent), 2)}` : "never sent"),
+        dropped > 0 && dropped === frames && badge("bad", "all dropped"),
+        lostInARow && badge("bad", `none delivered for ${seconds(lengthOf(undelivered), 2)}`),
+        isLate(message) && badge("bad", "over"),
+        dropped > 0 && dropped < frames && badge("warn", `${percent(dropped / frames)} dropped`),
+    ];
 }
 
 /**
@@ -109,14 +149,19 @@ export function messageTable({messages}, view) {
         : "This recording has no latencies. Times are in ms; a gap may be the period plus the bound";
     const about = {id: "messages", title: "Latency", note,
         heads: ["Message", "Frames ", "Dropped ", "Period ", "Worst gap ", "Mean ", "Worst ", "Bound ", "Share"]};
-    return tableCard(about, [...seen.filter(isLate), ...seen.filter((message) => !isLate(message))], (message) => {
-        const {id, name, frames = 0, dropped = 0, period, gap, gapAt = 0, latency, bound} = message;
+    const ranked = seen.map((message) => {
+        const flags = flagsOf(message);
+        return {message, flags: flags.filter(Boolean), rank: [...flags, true].findIndex(Boolean)};
+    }).sort((a, b) => a.rank - b.rank);
+    return tableCard(about, ranked, ({message, flags}) => {
+        const {id, name, frames = 0, dropped = 0, period, gap = 0, gapAt = 0, unsent, latency, bound} = message;
+        const worstGap = unsent && isSilent(message) ? goTo(view, unsent.to, milliseconds(lengthOf(unsent)))
+            : frames > 1 && goTo(view, gapAt, milliseconds(gap));
         return [cell([el("span", {class: "mono muted"}, hexId(id)), " ", name]),
             numberCell(grouped(frames)), numberCell(grouped(dropped)), numberCell(period && Math.round(1000 * period)),
-            numberCell(frames > 1 && goTo(view, gapAt, milliseconds(gap))), numberCell(milliseconds(latency?.mean)),
+            numberCell(worstGap), numberCell(milliseconds(latency?.mean)),
             numberCell(latency && goTo(view, latency.at, milliseconds(latency.worst))),
             numberCell(milliseconds(bound) || "none"),
-            isLate(message) ? cell(badge("bad", "over"))
-                : latency && bound ? meter(["solid", latency.worst / bound]) : cell("")];
+            flags.length ? cell(flags) : latency && bound ? meter(["solid", latency.worst / bound]) : cell("")];
     });
 }

@@ -3,14 +3,18 @@
 import base64
 import json
 import random
+import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import zstandard
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
+
+from mute_library import build_mute_library
 
 ROOT = Path(__file__).resolve().parents[2]
 LATE_REVERSAL = """
@@ -42,6 +46,17 @@ def page(chromium, tmp_path):
 def failed(liftbench, tmp_path):
     (tmp_path / "late.yaml").write_text(LATE_REVERSAL)
     return liftbench("run", "late.yaml", "--out", "out", "--json", expect=1).result
+
+
+@pytest.fixture
+def mute_bench(program, tmp_path):
+    """Writes a bench file whose node `mine` has these controllers, and sends nothing."""
+    def write(*controllers):
+        build_mute_library(program, tmp_path / "mute.so")
+        (tmp_path / "b.yaml").write_text(json.dumps(
+            {"nodes": {"mine": {"controllers": controllers, "library": "mute.so"}}}))
+        return "b.yaml"
+    return write
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +119,7 @@ def test_a_failure_opens_on_its_moment_and_its_cause(page, failed):
     assert browser.title == "fail: late reversal" and first["monitor"] == "reversal-ignored"
     assert browser.texts(".headline") == [
         f"✕ {first['time_s']:.3f} sreversal-ignored: {first['detail']}"]
-    facts = dict(zip(browser.texts("#cause dt"), browser.texts("#cause dd")))
+    facts = facts_of(browser)
     assert "delay DoorReversal_*, from 10.0 s" in facts["Faults"]
     assert facts["Late"].startswith("DoorReversal_Front_Left took 40")
     assert facts["Run again"] == failed["rerun"]
@@ -212,7 +227,9 @@ def test_each_latency_stands_beside_the_bound_of_analyze(page, liftbench, failed
     periodic = [message for message in analysed if message["measured"]["count"]]
     assert len(periodic) == len(table) > 60
     for message in periodic:
-        _, frames, _, _, gap, mean, worst, bound, verdict = table[message["name"]]
+        _, frames, dropped, _, gap, mean, worst, bound, flags = table[message["name"]]
+        verdict, loss = re.fullmatch(r"(.*?)(![\d.]+% dropped)?", flags).groups()
+        assert bool(loss) == (dropped != "0")
         assert int(frames.replace(",", "")) == message["measured"]["count"]
         assert float(gap) == pytest.approx(message["measured"]["max_gap_us"] / 1000, abs=0.06)
         assert float(bound) == pytest.approx(message["response_us"] / 1000, abs=0.01)
@@ -220,6 +237,86 @@ def test_each_latency_stands_beside_the_bound_of_analyze(page, liftbench, failed
             assert 400 < float(worst) <= 400 + float(bound) and verdict == "✕over"
         else:
             assert 0.3 < float(mean) <= float(worst) <= float(bound) and verdict == ""
+
+
+def facts_of(browser):
+    return dict(zip(browser.texts("#cause dt"), browser.texts("#cause dd")))
+
+
+def test_a_wait_is_all_the_time_in_the_hall(page, liftbench, crowded):
+    liftbench("run", crowded, "--out", "out")
+    waits, since, boardings = Counter(), {}, Counter()
+    for entry in (each for each in entries(liftbench) if each["type"] == "passenger"):
+        number, time = entry["number"], entry["time_s"]
+        waits[number] += time - since.pop(number, time)
+        boardings[number] += entry["state"] == "in_car"
+        if entry["state"] == "waiting":
+            since[number] = time
+    browser = page()
+    shown = {int(row[0]): float(row[3]) for row in rows(browser, "#passengers tbody tr")}
+    assert shown == pytest.approx(waits, abs=0.06)
+    assert any(count > 1 and waits[number] > 30 for number, count in boardings.items())
+    assert f"{waits.total() / len(waits):.1f} s mean wait" in browser.texts(".figures span")
+
+
+def test_the_load_counts_error_frames(page, liftbench, tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        "faults: [{bus_errors: car, percent: 60}, {bus_errors: hall, percent: 40}]\n"
+        "steps: [wait: 4s]")
+    bus = liftbench("run", "s.yaml", "--out", "out", "--json", expect=None).result["bus"]
+    browser, loads = page(), []
+    for window in range(19):
+        go(browser, 0.1 + 0.2 * window)
+        loads.append(float(value(browser, "Bus load").rstrip("%")) / 100)
+    assert bus["load"] > 0.45 and sum(loads) / len(loads) == pytest.approx(bus["load"], abs=0.02)
+    assert f"{bus['errors']:,} error frames" in browser.texts(".figures span")
+
+
+def test_violations_that_are_not_listed_are_counted(page, liftbench, mute_bench, tmp_path):
+    (tmp_path / "s.yaml").write_text("steps: [wait: 2s]")
+    result = liftbench("run", "s.yaml", "--bench", mute_bench("HallButton*", "CarButton*"),
+                       "--out", "out", "--json", expect=1).result
+    browser, omitted = page(), result["violations_omitted"]
+    assert f"{len(result['violations']) + omitted} violations" in browser.texts(".figures span")
+    assert omitted and f"{omitted} more violations are only counted" in browser.texts("#events")[0]
+
+
+def test_silent_and_dropped_messages_are_flagged_first(page, liftbench, tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        "faults: [{power_off: dispatcher}, {power_off: hall, from: 1s},\n"
+        "  {drop: CarWeight, burst: true}, {drop: Level_Up, burst: true, from: 1s, for: 1s},\n"
+        "  {drop: CarLevelPosition, percent: 50}]\nsteps: [wait: 3s]")
+    liftbench("run", "s.yaml", "--out", "out", expect=None)
+    table = {row[0].split()[1]: row for row in rows(page(), "#messages tbody tr")}
+    flags = {name: row[-1] for name, row in table.items()}
+    end = json.loads((tmp_path / "out/result.json").read_text())["sim_seconds"]
+    assert flags["DesiredFloor"] == "✕never sent" and flags["CarWeight"] == "✕all dropped"
+    silence = re.fullmatch(r"✕silent for (.*) s", flags["HallCall_1_Front_Up"])
+    assert float(silence[1]) == pytest.approx(end - 1, abs=0.25)
+    assert float(table["DesiredFloor"][4]) == pytest.approx(1000 * end, abs=1)
+    assert re.match(r"✕none delivered for 1\.0\d s", flags["Level_Up"])
+    frames, dropped = map(int, table["CarLevelPosition"][1:3])
+    assert flags["CarLevelPosition"] == f"!{dropped / frames:.1%} dropped"
+    assert flags["DriveSpeed"] == ""
+    assert list(flags.values()) == sorted(flags.values(), key=lambda flag: not flag)
+
+
+def test_the_firmware_under_test_is_named(page, liftbench, mute_bench, tmp_path):
+    (tmp_path / "s.yaml").write_text("steps: [wait: 2s]")
+    liftbench("run", "s.yaml", "--out", "out")
+    assert facts_of(page())["Firmware"] == "Only the reference firmware"
+
+    bench = mute_bench("Dispatcher")
+    liftbench("run", "s.yaml", "--bench", bench, "--out", "out", expect=1)
+    facts = facts_of(page())
+    assert re.fullmatch(r"mine: \S*mute.soOtherwise the reference firmware", facts["Firmware"])
+    assert ", throughout" in facts["Silent"]
+
+    (tmp_path / "cut.lbr").write_bytes((tmp_path / "out/recording.lbr").read_bytes()[:-100])
+    liftbench("report", "cut.lbr")
+    assert f"mine: {tmp_path / 'mute.so'}" in facts_of(page("cut.html"))["Firmware"]
+    liftbench("run", "s.yaml", "--bench", bench, "--repeat", 2, "--out", "suite", expect=1)
+    assert page("suite/report.html").texts("#firmware div")[0].endswith("mute.so")
 
 
 def test_a_suite_has_an_index_that_leads_to_each_report(page, liftbench, tmp_path):
