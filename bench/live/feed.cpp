@@ -17,13 +17,15 @@ Row row_of(const Traffic& traffic) {
     const Frame& frame = traffic.last;
     const bool remote = frame.id.is_remote();
     const auto bytes = std::span{frame.data}.first(frame.length);
-    return {.id = frame.id.raw(),
+    Row row{.id = frame.id.raw(),
             .count = static_cast<double>(traffic.count),
             .dropped = static_cast<double>(traffic.dropped),
             .time = to_seconds(traffic.time),
-            .gap = to_seconds(traffic.gap),
-            .data = remote ? "remote" : fmt::format("{:02X}", fmt::join(bytes, " ")),
-            .value = find_type(frame.id) == nullptr ? "" : format_value(frame)};
+            .gap = to_seconds(traffic.gap)};
+    if (!traffic.any_delivered()) return row;
+    row.data = remote ? "remote" : fmt::format("{:02X}", fmt::join(bytes, " "));
+    if (find_type(frame.id) != nullptr) row.value = format_value(frame);
+    return row;
 }
 
 }  // namespace

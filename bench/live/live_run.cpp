@@ -78,7 +78,9 @@ public:
     std::function<std::string()> scenario() const {
         std::vector<Deed> deeds = deeds_;
         if (held_) deeds.push_back({now_});
-        return [this, deeds = std::move(deeds), cut = cut_] { return saved_.text(deeds, cut); };
+        return [this, deeds = std::move(deeds), cut = can_end_at(cut_) ? cut_ : never] {
+            return saved_.text(deeds, cut);
+        };
     }
 
     void part(Reply last) {
@@ -89,6 +91,29 @@ public:
     }
 
 private:
+    /// A scenario is refused if its duration ends it before one of its steps or faults can come.
+    bool can_end_at(Time time) const {
+        if (time <= latest_action_) return false;
+        try {
+            spec_.scenario->require_within(std::max<Time>(time, 1ms));
+        } catch (const InputError&) {
+            return false;
+        }
+        return true;
+    }
+
+    /// When an action that is taken now has its effect. Throws if the run has ended by then.
+    Time start_of(const KeyValues& keys, const Location& where) const {
+        const Step step = read_step(keys, where, spec_, steps_.messages());
+        const auto* fault = std::get_if<Fault>(&step.action);
+        const Time start = now_ + (fault != nullptr ? fault->from : Duration{0});
+        if (start < spec_.duration) return start;
+        throw InputError{
+            where, fmt::format("{} would begin at {}, and the run ends at its "
+                               "duration of {}",
+                               step.text, format_duration(start), format_duration(spec_.duration))};
+    }
+
     void started(Rig& rig) override { sampler_ = std::make_unique<Sampler>(rig); }
     void frame(Time time, const Frame& frame, bool delivered) override {
         sampler_->frame(time, frame, delivered);
@@ -212,11 +237,13 @@ private:
                 where, fmt::format("a live run may have {} actions, of {} KiB in all; finish it",
                                    most_deeds, most_deed_bytes >> 10)};
         }
+        const Time start = start_of(keys, where);
         Reply reply;
         reply.mutable_done()->set_step(
             static_cast<std::uint32_t>(steps_.begin(*director_, keys, where)));
         deeds_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});
         deed_bytes_ = bytes;
+        latest_action_ = std::max(latest_action_, start);
         director_->hold(held_ = true);
         return reply;
     }
@@ -265,6 +292,7 @@ private:
     Pace::Wall next_sample_;
     std::vector<Deed> deeds_;
     std::size_t deed_bytes_ = 0;
+    Time latest_action_ = Time::min();  // when the last of the deeds has its effect
     Time cut_ = never;
     bool held_;
     bool finishing_ = false;

@@ -47,7 +47,8 @@ Setup setup_of(const RunSpec& spec, const MessageTable& messages) {
 Sampler::Sampler(Rig& rig)
     : rig_{rig},
       traffic_(rig.messages().network().size()),
-      passengers_{rig.channels(), plant::passenger_channel, [this](const auto& sample) {
+      passengers_{rig.channels(), plant::passenger_channel,
+                  [this](const auto& sample) {
                       const plant::PassengerState& person = sample.value;
                       const bool riding = person.whereabouts == plant::Whereabouts::in_car;
                       people_[person.number] = {byte_of(riding ? Floor{0} : person.landing.floor),
@@ -55,7 +56,13 @@ Sampler::Sampler(Rig& rig)
                                                 byte_of(person.trip.to.floor)};
                       if (person.whereabouts == plant::Whereabouts::finished)
                           people_.erase(person.number);
-                  }} {}
+                  }},
+      violations_{
+          rig.channels(), violation_channel, [this](const auto& sample) {
+              const Violation& found = sample.value;
+              if (found.omitted)
+                  ++(found.severity == Severity::error ? unlisted_errors_ : unlisted_warnings_);
+          }} {}
 
 void Sampler::frame(Time time, const Frame& frame, bool delivered) {
     const MessageInfo* message = rig_.messages().find_on_network(frame.id);
@@ -66,8 +73,16 @@ void Sampler::frame(Time time, const Frame& frame, bool delivered) {
     }
     Traffic& row =
         traffic_[message == nullptr ? unknown_[frame.id.raw()] : rig_.messages().row(*message)];
-    row = {frame, row.count + 1, row.dropped + (delivered ? 0 : 1), time,
-           row.count == 0 ? Duration{0} : time - row.time};
+    if (delivered) {
+        row.gap = row.any_delivered() ? time - row.time : Duration{0};
+        row.last = frame;
+        row.time = time;
+    } else {
+        row.last.id = frame.id;
+        ++row.dropped;
+    }
+    ++row.count;
+    row.sent = time;
 }
 
 State Sampler::state(Director& director) {
@@ -78,7 +93,10 @@ State Sampler::state(Director& director) {
         busy_ = busy;
         measured_ = now;
     }
-    State state{.time = to_seconds(now), .bus_load = bus_load_};
+    State state{.time = to_seconds(now),
+                .unlisted_errors = static_cast<double>(unlisted_errors_),
+                .unlisted_warnings = static_cast<double>(unlisted_warnings_),
+                .bus_load = bus_load_};
     read_lift(state);
     read_nodes(state, now);
     read_effects(state, director);
@@ -125,8 +143,8 @@ void Sampler::read_nodes(State& state, Time now) const {
         if (message.type->type != Type::node_status || !message.node || row.count == 0) continue;
         State::Node& node = state.nodes[*message.node];
         const Field& field = message.type->fields.front();
-        node.status = format_field(field, field.read(row.last.data));
-        if (message.periodic() && now - row.time > missed_statuses * message.period)
+        if (row.any_delivered()) node.status = format_field(field, field.read(row.last.data));
+        if (message.periodic() && now - row.sent > missed_statuses * message.period)
             node.silent = true;
     }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <liftbench/bench/live/view.hpp>
+#include <liftbench/bench/monitors/findings.hpp>
 #include <liftbench/bench/run/rig.hpp>
 #include <liftbench/plant/people/passenger_state.hpp>
 #include <liftbench/plant/sim/channels/subscription.hpp>
@@ -48,6 +49,9 @@ private:
     std::map<std::string, int, std::less<>> faults_;  // how many of each text are active
     std::map<std::size_t, State::Person> people_;
     sim::Subscription<plant::PassengerState> passengers_;
+    sim::Subscription<Violation> violations_;
+    std::uint64_t unlisted_errors_ = 0;
+    std::uint64_t unlisted_warnings_ = 0;
     Time measured_{0};
     Duration busy_{0};
     double bus_load_ = 0;

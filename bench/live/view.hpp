@@ -80,6 +80,8 @@ struct State {
     std::uint8_t indicator = 0;
     std::uint32_t delivered = 0;
     std::uint32_t passengers = 0;
+    double unlisted_errors = 0;  ///< violations that are only counted, and so are not in the log
+    double unlisted_warnings = 0;
     double bus_load = 0;                                ///< over the last second
     std::array<std::uint8_t, Button::count> buttons{};  ///< 1 lit, 2 pressed
     std::vector<Node> nodes;
@@ -91,11 +93,14 @@ struct State {
 
 /// The frames of one ID so far.
 struct Traffic {
-    Frame last;
+    Frame last;  ///< that was delivered; until one is, only its ID counts
     std::uint64_t count = 0;
     std::uint64_t dropped = 0;
-    Time time{0};     ///< of the last
-    Duration gap{0};  ///< before the last
+    Time time{0};     ///< of `last`
+    Duration gap{0};  ///< between `last` and the one that was delivered before it
+    Time sent{0};     ///< of the last frame, even if that was dropped
+
+    bool any_delivered() const { return count > dropped; }
 };
 
 /// The same, as a row of the bus table.
@@ -135,8 +140,9 @@ inline void serialize(sim::Archive& archive, State::Effect& v) {
 }
 inline void serialize(sim::Archive& archive, State& v) {
     archive(v.time, v.speed, v.paused, v.held, v.finishing, v.position, v.velocity, v.load, v.brake,
-            v.leaves, v.blocked, v.lanterns, v.indicator, v.delivered, v.passengers, v.bus_load,
-            v.buttons, v.nodes, v.effects, v.people);
+            v.leaves, v.blocked, v.lanterns, v.indicator, v.delivered, v.passengers,
+            v.unlisted_errors, v.unlisted_warnings, v.bus_load, v.buttons, v.nodes, v.effects,
+            v.people);
 }
 
 inline void serialize(sim::Archive& archive, Row& v) {

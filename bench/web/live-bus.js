@@ -1,4 +1,5 @@
-// The bus table: a row for each ID that has been heard, in order of priority.
+// The bus table: a row for each ID that has been sent, in order of priority. Values and gaps
+// are those of the frames that were delivered.
 
 import {byId, el, fill, setText, table} from "./dom.js";
 
@@ -44,17 +45,19 @@ export function busTable(setup) {
         let shown = 0;
         for (const {row, changed, element} of lines.values()) {
             const {name, sender} = known.get(row.id) || {name: "unknown", sender: ""};
-            const about = [hexId(row.id), name, row.value || row.data, row.data, sender];
+            const allLost = row.dropped === row.count;
+            const value = allLost ? "none delivered" : row.value || row.data;
+            const about = [hexId(row.id), name, value, row.data, sender];
             const text = about.join(" ").toLowerCase();
             element.hidden = !words.every((w) => (w.startsWith("-") ? !text.includes(w.slice(1)) : text.includes(w)));
             if (element.hidden) continue;
             ++shown;
-            const overdue = row.gap > 0 && time - row.time > 3 * row.gap + 0.5;
+            const overdue = !allLost && (row.gap > 0 || row.dropped > 0) && time - row.time > 3 * row.gap + 0.5;
             const gap = overdue ? `>${Math.floor(time - row.time)} s` : row.gap > 0 ? duration(row.gap) : "";
             [...about, gap, row.count, row.dropped || ""].forEach((each, i) => setText(element.cells[i], String(each)));
             element.title = about.join("\n");
             element.classList.toggle("changed", time - changed < freshFor);
-            element.classList.toggle("overdue", overdue);
+            element.classList.toggle("overdue", overdue || allLost);
         }
         const count = shown === lines.size ? shown : `${shown} of ${lines.size}`;
         setText(byId("bus-facts"), `${count} IDs${load > 0 ? ` · ${Math.round(100 * load)}% load` : ""}`);

@@ -46,7 +46,7 @@ export const readState = (u) => ({
     position: u.f64(), velocity: u.f64(), load: u.f64(), brake: u.flag(),
     leaves: u.list(() => u.f64(), 4), blocked: hallways.filter(() => u.flag()),
     lanterns: {up: u.flag(), down: u.flag()}, indicator: u.u8(),
-    delivered: u.u32(), passengers: u.u32(), busLoad: u.f64(),
+    delivered: u.u32(), passengers: u.u32(), unlisted: {violation: u.f64(), mild: u.f64()}, busLoad: u.f64(),
     ...lampsOf(u.list(() => u.u8(), buttonNames.length)),
     nodes: u.list(() => ({
         powered: u.flag(), silent: u.flag(), starts: u.u32(), transmitErrors: u.u32(), receiveErrors: u.u32(),

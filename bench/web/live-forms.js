@@ -24,17 +24,19 @@ const faults = {
 
 /**
  * @param {string} id
- * @param {(values: Record<string, string>) => void} submitted with the fields that are not empty
+ * @param {(values: Record<string, string>) => void} submitted with the fields that are in view and not empty
  * @returns {(name: string) => HTMLInputElement} finds a field
  */
 function form(id, submitted) {
     const element = /** @type {HTMLFormElement} */ (byId(id));
+    const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (element.elements.namedItem(name));
     element.addEventListener("submit", (event) => {
         event.preventDefault();
-        const entries = [...new FormData(element)].map(([key, value]) => [key, String(value).trim()]);
+        const entries = [...new FormData(element)].filter(([key]) => !field(key).closest("details:not([open])"))
+            .map(([key, value]) => [key, String(value).trim()]);
         submitted(Object.fromEntries(entries.filter(([, value]) => value)));
     });
-    return (name) => /** @type {HTMLInputElement} */ (element.elements.namedItem(name));
+    return field;
 }
 
 /**

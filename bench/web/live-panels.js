@@ -69,19 +69,25 @@ export function effectList(end) {
     };
 }
 
-/** @returns {(lines: import("./live-feed.js").LogLine[]) => void} */
+/** @returns {{add: (lines: import("./live-feed.js").LogLine[]) => void, show: (state: State) => void}} */
 export function logList() {
     const log = byId("log");
     const counts = {violation: 0, mild: 0};
-    const showCounts = () => fill(byId("violations"),
-        counts.violation ? badge("bad", counted(counts.violation, "violation")) : badge("good", "no violations"),
-        " ", counts.mild > 0 && badge("warn", counted(counts.mild, "warning")));
+    let unlisted = {violation: 0, mild: 0};
+    const showCounts = () => {
+        const [errors, warnings] = [counts.violation + unlisted.violation, counts.mild + unlisted.mild];
+        const more = unlisted.violation + unlisted.mild;
+        fill(byId("violations"), errors ? badge("bad", counted(errors, "violation")) : badge("good", "no violations"),
+            " ", warnings > 0 && badge("warn", counted(warnings, "warning")),
+            " ", more > 0 && el("span", {class: "muted"}, `${more} not listed`));
+    };
     showCounts();
     /** @type {{subject: string, time: number, more: HTMLElement} | undefined} One monitor's warnings fold up. */
     let burst;
     byId("only-violations").addEventListener("change", () => log.classList.toggle("only-violations"));
 
-    return (lines) => {
+    /** @param {import("./live-feed.js").LogLine[]} lines */
+    const add = (lines) => {
         const following = log.scrollTop + log.clientHeight >= log.scrollHeight - 30;
         for (const {time, kind, subject, text} of lines) {
             const label = kind === "violation" ? badge("bad", subject)
@@ -107,4 +113,9 @@ export function logList() {
         for (const line of others.slice(0, -mostLogLines)) line.remove();
         if (following) log.scrollTop = log.scrollHeight;
     };
+    return {add, show(state) {
+        if (state.unlisted.violation === unlisted.violation && state.unlisted.mild === unlisted.mild) return;
+        unlisted = state.unlisted;
+        showCounts();
+    }};
 }

@@ -25,7 +25,9 @@ let bus;
 /** @type {import("./live-feed.js").LogLine[]} */
 const unlogged = [];
 const log = logList();
-let scenario = "";
+/** The bench's latest reply, if that was a scenario. Just before the outcome comes that of the whole run. */
+let justSaved = "";
+let wholeRun = "";
 let over = false;
 let drawing = false;
 
@@ -52,7 +54,7 @@ function begin(setup) {
     faultForm(setup, act);
     bus = busTable(setup);
     views = [showHeader, drawLift(byId("lift"), setup, {press: (press) => act({press}), block}), nodeTable(setup),
-        effectList((end) => act({end})), bus.show];
+        effectList((end) => act({end})), bus.show, log.show];
 }
 
 /** @type {(...args: Parameters<typeof badge>) => void} */
@@ -75,12 +77,12 @@ function showHeader(shown) {
 function draw() {
     drawing = false;
     for (const view of views) state && view(state);
-    if (unlogged.length > 0) log(unlogged.splice(0));
+    if (unlogged.length > 0) log.add(unlogged.splice(0));
 }
 
 function drawSoon() {
     // A hidden tab gets no animation frames.
-    if (unlogged.length > 1000) log(unlogged.splice(0));
+    if (unlogged.length > 1000) log.add(unlogged.splice(0));
     if (!drawing) requestAnimationFrame(draw);
     drawing = true;
 }
@@ -99,14 +101,16 @@ function end(verdict, summary) {
     byId("verdict").hidden = false;
     byId("log").scrollTop = byId("log").scrollHeight;
     byId("verdict").scrollIntoView({block: "nearest"});
-    for (const control of document.querySelectorAll(`#pace, #actions, #finish${scenario ? "" : ", #save"}`))
+    for (const control of document.querySelectorAll(`#pace, #actions, #finish${wholeRun ? "" : ", #save"}`))
         control.setAttribute("disabled", "");
+    if (!wholeRun) byId("save").title = "The bench went away before it sent the scenario of this run";
     for (const control of document.querySelectorAll("#lift button")) control.setAttribute("aria-disabled", "true");
 }
 
 /** @param {import("./live-link.js").Reply} reply */
 function replied({refusal, outcome, saved}) {
-    if (saved) scenario = saved.scenario;
+    if (outcome) wholeRun = justSaved;
+    justSaved = saved ? saved.scenario : "";
     if (outcome) end(outcome.verdict.toLowerCase(), outcome.summary);
     else if (refusal && refusal.cause === "SET_UP") end("refused", refusal.message);
     else setText(byId("refusal"), refusal ? refusal.message.replace(/^live view: /, "Refused: ") : "");
@@ -130,7 +134,8 @@ const ask = connect({
 });
 
 async function save() {
-    if (!over && !(await ask({save: {}})).saved) return;
+    const scenario = (!over && (await ask({save: {}})).saved?.scenario) || wholeRun;
+    if (!scenario) return setText(byId("refusal"), "Not saved: the bench did not send the scenario.");
     const href = URL.createObjectURL(new Blob([scenario], {type: "application/yaml"}));
     el("a", {href, download: "live.yaml"}).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);

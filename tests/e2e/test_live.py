@@ -3,8 +3,8 @@
 import http.client
 import json
 import re
+import shlex
 import socket
-import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,21 +15,10 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from live_bench import Feed, LiveBench
+from mute_library import build_mute_library
 
 MARKUP = "<img src=x onerror=alert(1)>"
 FASTEST = ("--speed", 1000000)
-TALKING_NODE = """
-#include <liftbench/firmware/abi.h>
-uint32_t liftbench_abi_version(void) { return LIFTBENCH_ABI_VERSION; }
-bool liftbench_start(const LiftbenchConfig* config, const LiftbenchHost* host) {
-    host->log(host->context, LINE, sizeof LINE - 1);
-    return true;
-}
-void liftbench_frame_received(const LiftbenchFrame* frame, LiftbenchTime now) {}
-void liftbench_frame_sent(const LiftbenchFrame* frame, LiftbenchTime now) {}
-void liftbench_wire_changed(const LiftbenchFrame* value, LiftbenchTime now) {}
-LiftbenchTime liftbench_poll(LiftbenchTime now) { return LIFTBENCH_NEVER; }
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -168,12 +157,91 @@ def test_a_late_browser_gets_the_history_and_sees_a_failure(live, idle, page):
     assert bench.result(expect=1)["verdict"] == "fail"
 
 
+def test_the_bus_table_shows_the_last_delivered_frame(live, idle, page):
+    bench = live(idle, "--paused", *FASTEST)
+    feed = Feed(bench)
+    feed.act(drop="DriveSpeed", burst="true")
+    feed.act(load="100lb")
+    feed.advance(1)
+    drop = feed.act(drop="CarWeight", burst="true")
+    feed.act(load="300lb")
+    feed.advance(3)
+    page.get(bench.url)
+    sees(page, "#bus tr.overdue", r"CarWeight100(\.0)? lb.*>3 s")
+    sees(page, "#bus tr.overdue", "DriveSpeednone delivered")
+    feed.ask(end={"step": drop})
+    feed.advance(1)
+    sees(page, "#bus tr:not(.overdue)", r"CarWeight[34]00(\.0)? lb")
+
+
+def test_violations_that_are_not_listed_are_counted(live, idle, page, program):
+    build_mute_library(program, "node.so")
+    Path("b.yaml").write_text(
+        "nodes: {mine: {controllers: [HallButton*, CarButton*], library: node.so}}")
+    bench = live(idle, "--bench", "b.yaml", "--paused", *FASTEST)
+    Feed(bench).advance(2)
+    page.get(bench.url)
+    sees(page, "#clock", "^2.000 s")
+    page.one("#finish").click()
+    result = bench.result(expect=1)
+    omitted = result["violations_omitted"]
+    sees(page, "#violations",
+         f"{len(result['violations']) + omitted} violations.* {omitted} not listed")
+
+
+def test_hidden_fields_of_the_fault_form_do_not_apply(live, idle, page):
+    bench = live(idle, "--paused", *FASTEST)
+    page.get(bench.url)
+    page.one("#nodes td")
+    page.one("#fault summary").click()
+    page.one("#fault [name=from]").send_keys("20s")
+    inject(page, "power_off", "hall")
+    page.one("#fault summary").click()
+    inject(page, "power_off", "dispatcher")
+    assert yaml.safe_load(download(page).read_text())["actions"][:2] == [
+        {"time": "0s", "power_off": "hall", "from": "20s"},
+        {"time": "0s", "power_off": "dispatcher"}]
+
+
+def test_an_earlier_scenario_is_not_saved_again_when_the_bench_has_gone(live, idle, page):
+    bench = live(idle, "--paused", *FASTEST)
+    page.get(bench.url)
+    page.one("#nodes td")
+    download(page)
+    page.one("[data-button=HallCall_3_Front_Up]").click()
+    step(page)
+    bench.process.kill()
+    page.until(lambda: not page.one("#save").is_enabled())
+    assert "went away" in page.one("#save").get_attribute("title")
+
+
+def test_run_again_repeats_the_users_actions(live, idle, liftbench, kept):
+    bench = live(idle, "--paused", *FASTEST, "--trace", "live.log")
+    feed = Feed(bench)
+    feed.act(press="CarCall_3_Front")
+    feed.advance(1.5)
+    feed.act(force="9m/s")
+    feed.ask(pace={"paused": False})
+    summary = feed.until("outcome")["outcome"]["summary"]
+    feed.until("closed")
+    result = bench.result(expect=1)
+    _, *arguments = shlex.split(result["rerun"])
+    assert result["rerun"] in summary and Path(arguments[-1]).parent == kept
+    again = liftbench(*arguments, "--json", "--trace", "again.log", expect=1).result
+    assert again["violations"] == result["violations"] != []
+    assert Path("again.log").read_bytes() == Path("live.log").read_bytes()
+
+
+def test_an_action_that_would_begin_after_the_end_is_refused(live, idle):
+    feed = Feed(live(idle, "--paused"))
+    assert "the run ends at" in feed.step(power_off="hall", from_="2h")["refusal"]["message"]
+    assert "actions" not in feed.ask(save={})["saved"]["scenario"]
+
+
 def test_markup_in_any_name_stays_text(live, page, liftbench, program):
     names = {each: f"{each}</script>{MARKUP}\"'&lt; #{{a: b}}"
              for each in ("scenario", "building", "node", "output")}
-    Path("node.c").write_text(TALKING_NODE)
-    subprocess.run(["gcc", "-shared", "-fPIC", f"-I{Path(program).parents[1]}/include", "node.c",
-                    f"-DLINE={json.dumps(names['output'])}", "-o", "node.so"], check=True)
+    build_mute_library(program, "node.so", names["output"])
     bench_file = f"bench{MARKUP}.yaml"
     Path(bench_file).write_text(json.dumps({"nodes": {names["node"]: {
         "controllers": ["CarPositionControl"], "library": "node.so"}}}))

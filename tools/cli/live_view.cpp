@@ -1,14 +1,15 @@
 #include "live_view.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
+#include <exception>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include <liftbench/bench/live/pace.hpp>
 #include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 #include "run_command.hpp"
@@ -62,11 +63,29 @@ bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const bench::O
     return spec;
 }
 
+/// Where the scenario that repeats the run goes: to `--save`, or else beside the kept recordings.
+std::string scenario_path(const RunOptions& run, const bench::RunSpec& spec) {
+    if (run.live.save) return *run.live.save;
+    std::filesystem::path path = bench::kept::new_recording(spec.name);
+    if (path.empty())
+        throw UserError{"neither the cache nor the temporary folder is writable; give --save"};
+    return path.replace_extension(".yaml");
+}
+
+/// The options that a run needs and that a scenario file cannot hold.
+std::vector<std::string> options_outside_file(const bench::Options& options) {
+    std::vector<std::string> words;
+    for (const std::string& port : options.ports) words.insert(words.end(), {"--port", port});
+    if (options.realtime) words.emplace_back("--realtime");
+    return words;
+}
+
 }  // namespace
 
 LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& options,
                    const RunOptions& run)
     : run_{run},
+      rerun_options_{options_outside_file(options)},
       live_{only_live_run(specs, options, run),
             options,
             {.listen = run.live.listen,
@@ -76,8 +95,8 @@ LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& opt
 
 bench::Tally LiveView::run(const std::string& program, const bench::Plan& plan,
                            bench::SuiteSettings settings) {
-    std::optional<bench::OutputFile> saved;
-    if (run_.live.save) saved.emplace(*run_.live.save);
+    const std::string path = scenario_path(run_, plan.specs().front());
+    bench::OutputFile saved{path};
     if (!live_.on_loopback())
         std::fputs("warning: other machines can reach the live view, and it is not encrypted\n",
                    stderr);
@@ -88,18 +107,25 @@ bench::Tally LiveView::run(const std::string& program, const bench::Plan& plan,
         print(line);
     }
 
-    settings.rerun = [&, rerun = settings.rerun](const bench::Job& job) {
-        const std::optional<std::string>& file = run_.live.save;
-        return file ? printable(shell_line(std::array<std::string, 3>{program, "run", *file}))
-                    : rerun(job) + " --live";
+    settings.rerun = [&](const bench::Job& /*job*/) {
+        std::vector<std::string> words{program, "run", path.starts_with('-') ? "./" + path : path};
+        words.insert(words.end(), rerun_options_.begin(), rerun_options_.end());
+        return printable_command(words);
     };
     settings.observers.push_back(&live_.observer());
     settings.report = [&, report = settings.report](const bench::Outcome& outcome) {
         live_.conclude(outcome);
+        // The file and the screen each get their part, even if the other is full.
+        std::exception_ptr unwritten;
+        try {
+            saved.write(live_.scenario());
+            saved.finish();
+        } catch (const UserError&) {
+            unwritten = std::current_exception();
+        }
         report(outcome);
-        if (!saved) return;
-        saved->write(live_.scenario());
-        saved->finish();
+        if (unwritten) std::rethrow_exception(unwritten);
+        if (!run_.live.save) bench::kept::prune(path);
     };
     try {
         return bench::run_suite(plan, settings);

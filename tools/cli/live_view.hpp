@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <liftbench/bench/live/live_run.hpp>
@@ -22,6 +23,7 @@ public:
 
 private:
     const RunOptions& run_;
+    std::vector<std::string> rerun_options_;
     bench::live::LiveRun live_;
 };
 
