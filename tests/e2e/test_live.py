@@ -490,7 +490,7 @@ def test_too_many_browsers_and_connections_are_refused(live, idle):
     ("--live --list", "remove one of them"), ("--paused", "requires --live"),
     ("--live --realtime --speed 2", "follows the wall clock"), ("--live --speed 0", "give 0.01"),
     ("--live --listen 99999", "give 8080"), ("--live --save a.log", "end it in .yaml"),
-    ("--live idle.yaml --save idle.yaml", "choose another file"),
+    ("--live idle.yaml --save idle.yaml", "choose another name"),
     ("--live --save no/such.yaml", "no/such.yaml")])
 def test_senseless_options_are_refused_with_the_fix(liftbench, idle, arguments, fix):
     assert fix in liftbench("run", *arguments.split(), expect=2).stderr

@@ -1,6 +1,5 @@
 #include "live_view.hpp"
 
-#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
@@ -17,24 +16,13 @@
 namespace liftbench::cli {
 namespace {
 
-void check_save(const std::string& path, const bench::RunSpec& spec, const bench::Options& options,
-                const RunOptions& run) {
+void check_save_name(const std::string& path) {
     const std::string extension = lower(std::filesystem::path{path}.extension().string());
     if (extension != ".yaml" && extension != ".yml")
         throw InputError{{"--save"}, quote(path) + " is no name for a scenario; end it in .yaml"};
-    std::vector<std::filesystem::path> taken = spec.files;
-    for (const auto& file : {options.building, options.bench}) {
-        if (file) taken.emplace_back(*file);
-    }
-    if (std::ranges::any_of(taken,
-                            [&](const auto& other) { return bench::same_file(path, other); }))
-        throw InputError{{"--save"},
-                         "this run already uses " + quote(path) + "; choose another file"};
-    if (run.out) check_out_folder(*run.out, {path});
 }
 
-bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const bench::Options& options,
-                              const RunOptions& run) {
+bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const RunOptions& run) {
     if (specs.size() != 1)
         throw InputError{{"--live"},
                          fmt::format("this is {} runs, and the live view shows one; name one file",
@@ -59,7 +47,7 @@ bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const bench::O
     if (live.speed && !(*live.speed >= Pace::slowest && *live.speed <= Pace::fastest))
         throw InputError{{"--speed"},
                          fmt::format("{} is out of range; give 0.01 to 1000000", *live.speed)};
-    if (live.save) check_save(*live.save, spec, options, run);
+    if (live.save) check_save_name(*live.save);
     return spec;
 }
 
@@ -86,7 +74,7 @@ LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& opt
                    const RunOptions& run)
     : run_{run},
       rerun_options_{options_outside_file(options)},
-      live_{only_live_run(specs, options, run),
+      live_{only_live_run(specs, run),
             options,
             {.listen = run.live.listen,
              .speed = run.live.speed.value_or(1),
