@@ -22,7 +22,6 @@ std::string valid_text(const std::string& text) {
 
 void put_value(control::Value& value, const Signal& signal, double number) {
     const Field& field = *signal.field;
-    value.set_signal(signal.name());
     if (field.kind == Field::Kind::flag) {
         value.set_flag(number != 0);
     } else if (field.kind == Field::Kind::choice) {
@@ -71,8 +70,11 @@ control::Reply read_values(const control::Read& wanted, const Director& director
     control::Reply reply;
     control::Values& values = *reply.mutable_values();
     for (const std::string& name : wanted.signals()) {
-        for (const Signal& signal : find_signals(trim(name), messages, where))
-            put_value(*values.add_values(), signal, director.read(signal));
+        for (const Signal& signal : find_signals(trim(name), messages, where)) {
+            control::Value& value = *values.add_values();
+            value.set_signal(signal.name());
+            if (director.knows(signal)) put_value(value, signal, director.read(signal));
+        }
     }
     return reply;
 }

@@ -307,6 +307,22 @@ def test_without_the_token_nobody_takes_the_run_or_holds_it_up(client, serve):
     assert server.wait(30) == 0
 
 
+def test_a_read_waits_for_a_first_frame_and_gives_no_stale_value(client):
+    closed = "bus.DoorClosed_Front_Left"
+    with client.start() as lift:
+        assert lift.read(closed) is True and 0 < lift.now() < 0.2
+        with lift.inject("drop", "DoorClosed_Front_Left", burst=True):
+            lift.wait(1)
+            with pytest.raises(client.Unknown, match="overdue"):
+                lift.read(closed)
+        lift.wait(0.2)
+        assert lift.read(closed) is True
+    with pytest.raises(client.Unknown, match="no such frame"), client.start() as lift:
+        lift.inject("drop", "DoorClosed_Front_Left", burst=True)
+        lift.read_all("plant.floor", "bus.DoorClosed_*")
+    assert lift.result.verdict == "fail"
+
+
 def test_start_in_a_test_follows_pytests_options_and_warns_through_it():
     Path("test_own.py").write_text("""
 import liftbench, pytest
@@ -328,7 +344,7 @@ def test_fixture(lift):
     pass
 """)
     options = ["-m", "pytest", "--liftbench-building=classic", "--liftbench-seed=9",
-               "--liftbench-bitrate=20k"]
+               "--liftbench-bitrate=100k"]
     printed = python(*options, "--liftbench-out=out")
     assert "2 passed, 4 warnings" in printed and "BenchWarning" in printed
     assert "liftbench firmware: only the reference" in printed

@@ -7,10 +7,10 @@
 The manual is docs/python.md.
 """
 
-from ._errors import BenchWarning, Error, Failed, Invalid, Refused, Unsupported
+from ._errors import BenchWarning, Error, Failed, Invalid, Refused, Unknown, Unsupported
 from ._run import Effect, Run
 from ._start import connect, start
 from ._values import Plant, Result
 
 __all__ = ["BenchWarning", "Effect", "Error", "Failed", "Invalid", "Plant", "Refused", "Result",
-           "Run", "Unsupported", "connect", "start"]
+           "Run", "Unknown", "Unsupported", "connect", "start"]

@@ -15,6 +15,10 @@ class Unsupported(Refused):
     """This bench cannot carry out the step, and would skip a scenario that had it."""
 
 
+class Unknown(Error, AssertionError):
+    """A `bus.` signal that was read has no fresh frame behind it. Uncaught, it fails the run."""
+
+
 class BenchWarning(UserWarning):
     """A warning of a run, which the pytest plugin passes on to pytest."""
 

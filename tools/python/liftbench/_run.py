@@ -1,13 +1,15 @@
 """The steps of a scenario, one call each."""
 
 import dataclasses
+import math
 import traceback
+from collections.abc import Sequence
 from datetime import timedelta
 from types import TracebackType
 from typing import Any, Literal
 
 from ._conversation import Conversation, Place, caller, valid_text
-from ._errors import Refused
+from ._errors import Refused, Unknown
 from ._values import Plant, Result
 
 Time = float | str | timedelta
@@ -16,6 +18,8 @@ FaultKind = Literal["drop", "delay", "stick", "power_off", "reset", "bus_errors"
                     "clock_drift", "late", "fail"]
 
 LONGEST_FAILURE = 1000  # characters, so that it fits a request however they are encoded
+FIRST_FRAME_S = 3  # how long a read waits for one
+GLANCE_S = 0.005
 
 
 def with_unit(amount: float | str | None, unit: str) -> str | None:
@@ -146,17 +150,19 @@ class Run:
     def read(self, signal: str) -> Value:
         """One signal, named as in a condition. A choice is text, such as "CLOSE"."""
         __tracebackhide__ = True
-        values = list(self.read_all(signal).values())
-        if len(values) > 1:
+        if len(values := self._values([signal])) > 1:
             raise Refused(f'"{signal}" fits {len(values)} signals; name one, or use read_all')
-        return values[0]
+        [value] = self._known([signal], values).values()
+        return value
 
     def read_all(self, *signals: str) -> dict[str, Value]:
-        """All that fit these names and patterns, at one instant and by their full names."""
+        """All that fit these names and patterns, at one instant and by their full names.
+
+        It waits for the first frame of a `bus.` signal, and raises Unknown rather than give a value
+        that no fresh frame bears out.
+        """
         __tracebackhide__ = True
-        reply = self._conversation.demand(read={"signals": signals})
-        return {value.signal: getattr(value, value.WhichOneof("kind"))
-                for value in reply.values.values}
+        return self._known(signals, self._values(signals))
 
     def plant(self) -> Plant:
         """The lift's true state."""
@@ -188,6 +194,30 @@ class Run:
             self._fail(error)
         else:
             self.close()
+
+    def _values(self, signals: Sequence[str]) -> dict[str, Value | None]:
+        """None stands for an unknown one."""
+        __tracebackhide__ = True
+        reply = self._conversation.demand(read={"signals": signals})
+        return {value.signal: getattr(value, kind) if (kind := value.WhichOneof("kind")) else None
+                for value in reply.values.values}
+
+    def _known(self, signals: Sequence[str], values: dict[str, Value | None]) -> dict[str, Value]:
+        """These values, or later ones of the same signals if a first frame is yet to come."""
+        __tracebackhide__ = True
+        deadline = None
+        while unknown := next((name for name in values if values[name] is None), None):
+            [age] = self._values([".".join([*unknown.split(".")[:2], "age"])]).values()
+            deadline = deadline or self.now() + FIRST_FRAME_S
+            if age == math.inf and self.now() >= deadline:
+                raise Unknown(f"{unknown} is unknown: no such frame has arrived")
+            if age == math.inf:
+                self.wait(GLANCE_S)
+            values = self._values(signals)
+            if age != math.inf and values[unknown] is None:
+                raise Unknown(f"{unknown} is unknown: its frame is overdue, or its sender has "
+                              f"restarted; the last came {age:.3f} s ago")
+        return {name: value for name, value in values.items() if value is not None}
 
     def _fail(self, error: BaseException) -> None:
         place: Place = caller()
