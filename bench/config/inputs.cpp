@@ -1,12 +1,13 @@
 // Turns the arguments of `run` and `serve` into runs.
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/config/file_kind.hpp>
+#include <liftbench/bench/config/folder_files.hpp>
 #include <liftbench/bench/config/inputs.hpp>
 #include <liftbench/bench/config/scenario_file.hpp>
 #include <liftbench/can_db/host/names.hpp>
@@ -19,18 +20,15 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view whole_suite = "suite";
-constexpr std::size_t max_folder_entries = 100'000;
-constexpr std::size_t max_foreign_bytes = std::size_t{64} << 20;
 
 bool is_yaml(const fs::path& file) {
     const std::string extension = lower(file.extension().string());
     return extension == ".yaml" || extension == ".yml";
 }
 
-/// A build folder has copies of the shipped scenarios.
-bool is_hidden_or_built(const fs::path& path) {
-    std::error_code unreadable;
-    return path.filename().string().starts_with('.') || exists(path / "CMakeCache.txt", unreadable);
+fs::path real_path(const fs::path& file) {
+    std::error_code broken;
+    return weakly_canonical(file, broken);
 }
 
 class Inputs {
@@ -62,7 +60,7 @@ private:
 
     void add_file(const fs::path& file, const std::string& source) {
         if (purpose_ == Purpose::alone && is_yaml(file) &&
-            !is_scenario_file(file, options_.encoding)) {
+            is_other_kind_of_file(file, options_.encoding)) {
             throw InputError{{printable(source)},
                              "this is no scenario, which has steps or passengers; give a building "
                              "with --building, and a bench with --bench"};
@@ -83,50 +81,36 @@ private:
         return spec;
     }
 
-    /// Another tool's YAML may be a template or several documents, and is no fault of ours.
-    bool belongs(const fs::path& file) const {
-        try {
-            return is_scenario_file(file, options_.encoding);
-        } catch (const InputError&) {
-            const std::string text = lower(read_text(file, options_.encoding, max_foreign_bytes));
-            return std::ranges::any_of(
-                std::array{"steps", "passengers", "always", "faults"},
-                [&](const char* key) { return text.find(key) != std::string::npos; });
-        }
-    }
-
-    /// Its scenarios at any depth, and then those of its own passenger files that they do not use.
+    /// Its scenarios, and then the passenger files that they do not use. Names every bad file.
     void add_folder(const fs::path& folder) {
-        std::set<fs::path> scenarios;
-        std::set<fs::path> passengers;
-        std::size_t entries = 0;
-        for (fs::recursive_directory_iterator entry{folder,
-                                                    fs::directory_options::skip_permission_denied};
-             entry != fs::recursive_directory_iterator{}; ++entry) {
-            const fs::path& path = entry->path();
-            if (++entries > max_folder_entries) {
-                throw InputError{{printable(folder.string())},
-                                 fmt::format("a folder may hold {} files", max_folder_entries)};
+        const std::set<fs::path> files = files_in(folder);
+        const std::size_t before = runs_.size();
+        std::set<fs::path> used;
+        std::vector<std::string> refusals;
+        const auto try_file = [&](const fs::path& path) {
+            try {
+                add_file(path, path);
+                for (const fs::path& file : runs_.back().files) used.insert(real_path(file));
+            } catch (const UserError& error) {
+                // A bad option or building is the same fault for every file.
+                if (std::ranges::count(refusals, std::string{error.what()}) == 0)
+                    refusals.emplace_back(error.what());
             }
-            if (entry.depth() == 0 && lower(path.extension().string()) == ".pass") {
-                passengers.insert(path);
-            } else if (is_hidden_or_built(path)) {
-                entry.disable_recursion_pending();
-            } else if (is_yaml(path) && entry->is_regular_file() && belongs(path)) {
-                scenarios.insert(path);
-            }
+        };
+        for (const fs::path& path : files) {
+            if (is_yaml(path) && !is_other_kind_of_file(path, options_.encoding)) try_file(path);
         }
-        if (scenarios.empty() && passengers.empty()) {
+        // A refused scenario may be the one that gives a passenger file its building.
+        const bool all_read = refusals.empty();
+        for (const fs::path& path : files) {
+            if (all_read && lower(path.extension().string()) == ".pass" &&
+                !used.contains(real_path(path)))
+                try_file(path);
+        }
+        if (!refusals.empty()) throw UserError{fmt::format("{}", fmt::join(refusals, "\n"))};
+        if (runs_.size() == before) {
             throw InputError{{printable(folder.string())},
                              "this folder has no .pass file, and no scenario (.yaml)"};
-        }
-        std::set<fs::path> used;
-        for (const fs::path& path : scenarios) {
-            add_file(path, path);
-            for (const fs::path& file : runs_.back().files) used.insert(weakly_canonical(file));
-        }
-        for (const fs::path& path : passengers) {
-            if (!used.contains(weakly_canonical(path))) add_file(path, path);
         }
     }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -8,6 +9,8 @@
 #include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/fault_entry.hpp>
 #include <liftbench/bench/config/scenario_file.hpp>
+#include <liftbench/bench/config/scenario_subjects.hpp>
+#include <liftbench/bench/config/scenario_values.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/monitors/monitor_names.hpp>
 #include <liftbench/can_db/host/names.hpp>
@@ -32,12 +35,20 @@ bool drops_everything_throughout(const Fault& fault) {
            fault.from == Duration{0} && fault.length == never && fault.availability == 1;
 }
 
+/// Whether the value at `path` has a formula that the building fills in. Other values choose the
+/// building or the run, are formulas as a whole, or are free text.
+bool has_formula(const std::string& text, const std::string& path) {
+    static const std::set<std::string> keys{"about",  "actions",    "always", "duration",
+                                            "faults", "passengers", "start",  "steps"};
+    return text.find("$(") != std::string::npos && keys.contains(path.substr(0, path.find('.')));
+}
+
 class ScenarioReader {
 public:
     ScenarioReader(const fs::path& path, const Options& options)
         : path_{path},
           options_{options},
-          lines_{load_yaml(path, encoding_of(path, options.encoding), file_)},
+          lines_{load_without_formulas()},
           spec_{resolve(with_own_options())},
           messages_{spec_.building.layout, spec_.bench.identities(), spec_.bench.periods} {}
 
@@ -46,6 +57,41 @@ public:
             reject("name", fmt::format("a name may have {} bytes", max_name_length));
         spec_.name = trim(file_.name()).empty() ? name : file_.name();
         spec_.files.push_back(path_);
+        const ScenarioValues values{file_, lines_, spec_.building};
+        scenario_.lack = values.lack();
+        if (!scenario_.lack) {
+            if (has_formulas_) load_with(values);
+            read_contents(values, purpose);
+        }
+        read_about();
+        spec_.scenario = std::make_shared<const Scenario>(std::move(scenario_));
+        return std::move(spec_);
+    }
+
+private:
+    FieldLines load(const Rewrite& rewrite) {
+        file_.Clear();
+        return load_yaml(path_, encoding_of(path_, options_.encoding), file_, rewrite);
+    }
+
+    /// The file names its building, so it is first read without what depends on that.
+    FieldLines load_without_formulas() {
+        return load([&](const std::string& text, const std::string& path, const Location&) {
+            const bool waits = has_formula(text, path);
+            has_formulas_ = has_formulas_ || waits;
+            return waits ? std::nullopt : std::optional{text};
+        });
+    }
+
+    void load_with(const ScenarioValues& values) {
+        lines_ = load([&](const std::string& text, const std::string& path, const Location& where) {
+            return std::optional{has_formula(text, path) ? values.fill_in(text, where) : text};
+        });
+        if (file_.has_duration() && !options_.duration)
+            spec_.duration = from_seconds(file_.duration());
+    }
+
+    void read_contents(const ScenarioValues& values, Purpose purpose) {
         read_start();
         read_passengers();
         read_monitors();
@@ -59,7 +105,8 @@ public:
                                                 lines_.of(path)));
         });
         read_each("steps", file_.steps(), max_steps, [&](const auto& entry, const auto& path) {
-            add_step(read_step(entry, lines_, path, spec_, messages_));
+            if (entry.has_if_() && !values.holds(entry.if_(), lines_.of(path + ".if"))) return;
+            add_step(read_step(entry.step(), lines_, path, spec_, messages_));
         });
         read_each("actions", file_.actions(), max_steps,
                   [&](const auto& entry, const auto& path) { add_action(entry, path); });
@@ -68,12 +115,8 @@ public:
         for (const Step* each : scenario_.all_steps()) endable.check(*each);
         scenario_.require_within(spec_.duration);
         if (purpose == Purpose::alone) require_a_check();
-        read_about();
-        spec_.scenario = std::make_shared<const Scenario>(std::move(scenario_));
-        return std::move(spec_);
     }
 
-private:
     [[noreturn]] void reject(const std::string& key, const std::string& cause) const {
         throw InputError{lines_.of(key), cause};
     }
@@ -86,6 +129,8 @@ private:
         std::error_code error;
         if (shipped) return name;
         if (fs::is_regular_file(beside, error)) return beside;
+        const fs::path beside_target = fs::canonical(path_, error).parent_path() / name;
+        if (fs::is_regular_file(beside_target, error)) return beside_target;  // this file is a link
         reject(key,
                name.find_first_of("./") != std::string::npos
                    ? fmt::format("there is no file {}; the path counts from this file's folder",
@@ -264,27 +309,18 @@ private:
     void read_about() {
         const std::vector<ControllerId> all = controllers_of(spec_.building.layout);
         std::vector<ControllerId> named;
-        for (int i = 0; i < file_.about_size(); ++i) {
+        for (int i = 0; i < file_.about_size() && !scenario_.lack; ++i) {
             for (const ControllerId controller :
                  find_controllers(all, file_.about(i), lines_.of(fmt::format("about.{}", i))))
                 named.push_back(controller);
         }
-        if (named.empty() && !has_passengers()) {
-            for (const Condition* condition : scenario_.all_conditions()) {
-                for (const Signal& signal : condition->signals()) {
-                    if (signal.source == Signal::Source::plant) continue;
-                    if (const auto owner = controller_of(signal.id)) named.push_back(*owner);
-                }
-            }
-        }
-        std::ranges::copy_if(all, std::back_inserter(spec_.about), [&](ControllerId controller) {
-            return named.empty() || std::ranges::count(named, controller) > 0;
-        });
+        spec_.about = subjects_of(scenario_, spec_, has_passengers(), named);
     }
 
     const fs::path& path_;
     const Options& options_;
     schema::Scenario file_;
+    bool has_formulas_ = false;
     FieldLines lines_;
     RunSpec spec_;
     MessageTable messages_;
@@ -294,16 +330,6 @@ private:
 };
 
 }  // namespace
-
-bool is_scenario_file(const fs::path& path, const std::string& encoding) {
-    const std::vector<std::string> telling{"steps",  "passengers", "always",
-                                           "faults", "monitors",   "building",
-                                           "seed",   "duration",   "actions"};
-    const std::vector<std::string> keys = top_level_keys(path, encoding_of(path, encoding));
-    return std::ranges::all_of(keys, [](const std::string& key) { return key == "name"; }) ||
-           std::ranges::any_of(
-               keys, [&](const std::string& key) { return nearest(key, telling).has_value(); });
-}
 
 RunSpec load_scenario(const fs::path& path, const std::string& name, const Options& options,
                       Purpose purpose) {

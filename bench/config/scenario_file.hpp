@@ -7,10 +7,6 @@
 
 namespace liftbench::bench {
 
-/// Whether a YAML file is meant as a scenario, even a misspelt one, and not as a bench, a building
-/// or another tool's settings. Throws InputError.
-bool is_scenario_file(const std::filesystem::path& path, const std::string& encoding);
-
 /// A scenario that runs beside a client need check nothing by itself.
 enum class Purpose : std::uint8_t { alone, beside_client };
 

@@ -158,6 +158,12 @@ private:
         }
         step::Press result;
         for (const std::string& name : entry_.press()) {
+            if (name.find("_-") != std::string::npos || name.find("_0_") != std::string::npos) {
+                throw InputError{at("press"),
+                                 fmt::format("there is no button {}: the lowest floor is 1, also "
+                                             "if it is a basement",
+                                             quote(name))};
+            }
             for (const MessageInfo* wire :
                  find_messages(buttons, without_prefix(name, "wire."), at("press"), "button")) {
                 const Button button = indices_of(wire->id).button();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
@@ -41,6 +42,11 @@ const schema::Rule& rule_of(const FieldDescriptor& field) {
     return field.options().GetExtension(schema::rule);
 }
 
+/// Whether the items of this list are conditions or passengers, and so never begin inside a number.
+bool holds_phrases(const FieldDescriptor& field) {
+    return field.name() == "always" || field.name() == "needs" || field.name() == "trips";
+}
+
 /// A key of a mapping: a field of its message, or of a flat message down the fields `through`.
 struct Key {
     const FieldDescriptor* field = nullptr;
@@ -65,11 +71,31 @@ std::map<std::string, Key> keys_of(const google::protobuf::Descriptor& type) {
     return keys;
 }
 
+/// What to do about a key that `type` lacks.
+std::string key_hint(const std::string& name, const google::protobuf::Descriptor& type,
+                     const std::vector<std::string>& known) {
+    if (name.find(':') != std::string::npos) return "put a space after each colon";
+    if (name.find(')') != std::string::npos)
+        return "between { }, put a value with a comma in quotes";
+    std::vector<std::string> parents;
+    for (const auto& [outer, key] : keys_of(type)) {
+        const auto* inner = key.field->message_type();
+        if (inner != nullptr && rule_of(*key.field).key().empty() && keys_of(*inner).contains(name))
+            parents.push_back(quote(outer));
+    }
+    if (parents.empty()) return suggest(name, known);
+    return fmt::format("it belongs under {}", fmt::join(parents, " or "));
+}
+
 class Loader {
 public:
     /// Nodes that were not parsed from `text` stand at the line of `where`.
-    Loader(const Location& where, std::string_view text)
-        : file_{where.file}, line_{where.line}, text_{text}, lines_{where.file} {}
+    Loader(const Location& where, std::string_view text, Rewrite rewrite = {})
+        : file_{where.file},
+          line_{where.line},
+          text_{text},
+          rewrite_{std::move(rewrite)},
+          lines_{where.file} {}
 
     void read_message(const YAML::Node& node, Message& message, const std::string& path,
                       const std::string& hidden = {}) {
@@ -79,11 +105,10 @@ public:
             const std::string name = canonical(key.Scalar());
             const auto found = keys.find(name);
             if (found == keys.end()) {
-                std::vector<std::string> known;
-                known.reserve(keys.size());
-                for (const auto& entry : keys) known.push_back(entry.first);
+                std::vector<std::string> known = key_names(*message.GetDescriptor());
+                std::erase(known, hidden);
                 reject(key, fmt::format("unknown key {}; {}", quote(key.Scalar()),
-                                        suggest(name, known)));
+                                        key_hint(name, *message.GetDescriptor(), known)));
             }
             const auto& [field, through] = found->second;
             Message* owner = &message;
@@ -119,6 +144,9 @@ private:
             if (merged) reject(node, "a merged mapping cannot merge another; write its keys out");
             for_each_entry(base, path, visit, true);
         }
+        for (const auto& entry : node) {
+            if (entry.second.IsNull()) refuse_split_number(entry.first);
+        }
         std::set<std::string> seen;
         for (const auto& entry : node) {
             count(entry.first);
@@ -131,6 +159,23 @@ private:
             }
             if (entry.first.Scalar() != "<<") visit(entry.first, entry.second);
         }
+    }
+
+    /// Between brackets, YAML reads `0,63 m/s` as two entries. `node` may be the second.
+    void refuse_split_number(const YAML::Node& node) const {
+        if (!node.IsScalar() || node.Mark().is_null()) return;
+        const auto start = static_cast<std::size_t>(node.Mark().pos);
+        const auto digit = [&](std::size_t place) {
+            return std::isdigit(static_cast<unsigned char>(text_[place])) != 0;
+        };
+        if (start < 2 || start >= text_.size() || text_[start - 1] != ',' || !digit(start - 2) ||
+            !digit(start))
+            return;
+        const std::size_t first = text_.find_last_not_of("0123456789", start - 2) + 1;
+        reject(node,
+               fmt::format("between {{ }} or [ ], YAML ends a value at the comma of {}; write "
+                           "a decimal point, and no separator between thousands",
+                           quote(std::string{text_.substr(first, start - first)} + node.Scalar())));
     }
 
     void count(const YAML::Node& node) {
@@ -162,6 +207,9 @@ private:
         if (nested) return read_keyed_list(node, message, field, path);
         if (node.IsSequence()) {
             for (const YAML::Node& item : node) {
+                if (holds_phrases(field)) refuse_split_number(item);
+            }
+            for (const YAML::Node& item : node) {
                 if (!item.IsNull()) add_strings(item, message, field, path);
             }
         } else if (!node.IsNull()) {
@@ -183,6 +231,7 @@ private:
             reject(node, fmt::format("{} is a list; begin each of its entries with \"- \"",
                                      quote(field.name())));
         }
+        for (const YAML::Node& item : node) refuse_split_number(item);
         for (const YAML::Node& item : node) {
             if (item.IsNull()) continue;
             const std::string item_path = next_item(item, message, field, path);
@@ -198,8 +247,10 @@ private:
             Message& item = *message.GetReflection()->AddMessage(&message, &field);
             const auto& type = *item.GetDescriptor();
             item.GetReflection()->SetString(&item, type.FindFieldByName(rule.key()), key.Scalar());
-            if (rule.value().empty()) return read_message(value, item, item_path, rule.key());
-            read_scalar(value, item, *type.FindFieldByName(rule.value()), item_path);
+            const std::string& target =
+                value.IsScalar() && rule.value().empty() ? rule.scalar() : rule.value();
+            if (target.empty()) return read_message(value, item, item_path, rule.key());
+            read_scalar(value, item, *type.FindFieldByName(target), item_path);
         });
     }
 
@@ -214,7 +265,9 @@ private:
 
     void add_strings(const YAML::Node& node, Message& message, const FieldDescriptor& field,
                      const std::string& path) {
-        const std::string text = text_of(node, field, path);
+        const std::optional<std::string> given = text_of(node, field, path);
+        if (!given) return;
+        const std::string& text = *given;
         const bool commas = rule_of(field).commas();
         for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
             end = std::min(commas ? text.find(',', start) : text.size(), text.size());
@@ -226,8 +279,8 @@ private:
         }
     }
 
-    std::string text_of(const YAML::Node& node, const FieldDescriptor& field,
-                        const std::string& path) {
+    std::optional<std::string> text_of(const YAML::Node& node, const FieldDescriptor& field,
+                                       const std::string& path) {
         // YAML would drop the ! of `! plant.level` as a tag, and so reverse a condition.
         const std::string_view written =
             text_.substr(std::min(static_cast<std::size_t>(node.Mark().pos), text_.size()));
@@ -241,22 +294,25 @@ private:
         }
         require_decoded(node.Scalar(), {file_, line_of(node)});
         count_text(node);
-        return node.Scalar();
+        return rewrite_ ? rewrite_(node.Scalar(), path, {file_, line_of(node)}) : node.Scalar();
     }
 
     void read_scalar(const YAML::Node& node, Message& message, const FieldDescriptor& field,
                      const std::string& path) {
         const auto& reflection = *message.GetReflection();
-        const std::string text = text_of(node, field, path);
+        const std::optional<std::string> given = text_of(node, field, path);
+        if (!given) return;
+        const std::string& text = *given;
         switch (field.cpp_type()) {
         case FieldDescriptor::CPPTYPE_STRING: return reflection.SetString(&message, &field, text);
-        case FieldDescriptor::CPPTYPE_BOOL: return reflection.SetBool(&message, &field, flag(node));
+        case FieldDescriptor::CPPTYPE_BOOL:
+            return reflection.SetBool(&message, &field, flag(node, text));
         case FieldDescriptor::CPPTYPE_ENUM:
-            return reflection.SetEnum(&message, &field, choice(node, field));
+            return reflection.SetEnum(&message, &field, choice(node, text, field));
         case FieldDescriptor::CPPTYPE_DOUBLE:
-            return reflection.SetDouble(&message, &field, number(node, field));
+            return reflection.SetDouble(&message, &field, number(node, text, field));
         case FieldDescriptor::CPPTYPE_UINT32: {
-            const double value = number(node, field);
+            const double value = number(node, text, field);
             if (value != std::floor(value))
                 reject(node, fmt::format("{} must be whole", quote(text)));
             return reflection.SetUInt32(&message, &field, static_cast<std::uint32_t>(value));
@@ -265,31 +321,38 @@ private:
         }
     }
 
-    bool flag(const YAML::Node& node) const {
+    bool flag(const YAML::Node& node, const std::string& text) const {
         bool value = false;
-        if (!YAML::convert<bool>::decode(YAML::Node{lower(node.Scalar())}, value)) {
-            reject(node, fmt::format("{} is neither true nor false", quote(node.Scalar())));
+        if (!YAML::convert<bool>::decode(YAML::Node{lower(text)}, value)) {
+            reject(node, fmt::format("{} is neither true nor false", quote(text)));
         }
         return value;
     }
 
     const google::protobuf::EnumValueDescriptor* choice(const YAML::Node& node,
+                                                        const std::string& text,
                                                         const FieldDescriptor& field) const {
         const auto& type = *field.enum_type();
-        if (const auto* value = type.FindValueByName(canonical(node.Scalar()))) return value;
+        if (const auto* value = type.FindValueByName(canonical(text))) return value;
         std::vector<std::string> names;
         names.reserve(static_cast<std::size_t>(type.value_count()));
         for (int i = 0; i < type.value_count(); ++i) names.push_back(type.value(i)->name());
-        reject(node, fmt::format("unknown {} {}; {}", field.name(), quote(node.Scalar()),
-                                 suggest(node.Scalar(), names)));
+        reject(node,
+               fmt::format("unknown {} {}; {}", field.name(), quote(text), suggest(text, names)));
     }
 
-    double number(const YAML::Node& node, const FieldDescriptor& field) const {
+    double number(const YAML::Node& node, const std::string& text,
+                  const FieldDescriptor& field) const {
         const schema::Rule& rule = rule_of(field);
-        const double value = parse_quantity(node.Scalar(), rule.unit(), {file_, line_of(node)});
+        const double value = parse_quantity(text, rule.unit(), {file_, line_of(node)});
+        if (value < 1 && rule.least() == 1 && field.name() == "floor") {
+            reject(node, fmt::format("there is no floor {}: the lowest floor is 1, also if it is "
+                                     "a basement",
+                                     printable(trim(text))));
+        }
         if (value < rule.least() || value > rule.most()) {
             reject(node, fmt::format("{0} is {1}, but must be from {2}{4} to {3}{4}", field.name(),
-                                     quote(node.Scalar()), rule.least(), rule.most(), rule.unit()));
+                                     quote(text), rule.least(), rule.most(), rule.unit()));
         }
         return value;
     }
@@ -297,6 +360,7 @@ private:
     std::string file_;
     int line_;
     std::string_view text_;
+    Rewrite rewrite_;
     FieldLines lines_;
     std::size_t values_ = 0;
     std::size_t characters_ = 0;
@@ -365,10 +429,16 @@ std::vector<std::string> top_level_keys(const std::filesystem::path& path,
     return keys;
 }
 
+std::vector<std::string> key_names(const google::protobuf::Descriptor& type) {
+    std::vector<std::string> names;
+    for (const auto& entry : keys_of(type)) names.push_back(entry.first);
+    return names;
+}
+
 FieldLines load_yaml(const std::filesystem::path& path, const std::string& encoding,
-                     Message& message) {
+                     Message& message, const Rewrite& rewrite) {
     const std::string text = read_text(path, encoding, max_bytes);
-    Loader loader{{path.string()}, text};
+    Loader loader{{path.string()}, text, rewrite};
     loader.read_message(only_document(text, path.string()), message, "");
     return loader.take_lines();
 }

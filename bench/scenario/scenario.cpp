@@ -146,6 +146,7 @@ std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repea
 
 std::optional<std::string> why_skipped(const RunSpec& spec) {
     if (!spec.scenario) return std::nullopt;
+    if (spec.scenario->lack) return spec.scenario->lack;
     const MessageTable messages{spec.building.layout, spec.bench.identities()};
     const std::vector<const Step*> steps = spec.scenario->all_steps();
     for (const Fault* fault : spec.scenario->all_faults()) {

@@ -116,6 +116,10 @@ struct TimedStep {
 };
 
 struct Scenario {
+    /// What the building lacks for this scenario, with file and line. If anything, the rest is
+    /// empty.
+    std::optional<std::string> lack;
+
     std::optional<double> start_position;
     std::optional<plant::Traffic> traffic;
     std::map<std::string, Strictness> monitors;
@@ -170,7 +174,8 @@ private:
 std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repeat,
                                            const RunSpec& spec, const MessageTable& messages);
 
-/// Why this run's bench cannot carry out its scenario, with file and line, if it cannot.
+/// Why this run's bench or building cannot carry out its scenario, with file and line, if it
+/// cannot.
 std::optional<std::string> why_skipped(const RunSpec& spec);
 
 }  // namespace liftbench::bench

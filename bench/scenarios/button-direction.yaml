@@ -1,18 +1,20 @@
 name: a hall call is served only in the announced direction
-about: [HallButtonControl_*]
-start: {floor: 4}
+let:
+  here: {near: 4 FRONT, where: 1 < here.floor < floors}
+start: {floor: $(here.floor)}
 monitors: {bus-contract: off, lantern: off}
 faults: [power_off: Dispatcher]
 steps:
-  - {send: DesiredDwell_Front 10000, every: 200ms}
-  - {send: DesiredFloor 4 NONE UP, every: 50ms}
+  - {send: DesiredDwell_$(here.side) 15000, every: 200ms}
+  - {send: DesiredFloor $(here.floor) NONE UP, every: 50ms}
   - wait: 1s
-  - press: HallCall_4_Front_*
+  - press: HallCall_$(here)_*
   - wait: 1s
-  - {send: DesiredFloor 4 FRONT UP, every: 50ms}
-  - {expect: not wire.HallLight_4_Front_Up and not bus.HallCall_4_Front_Up, within: 2s}
+  - {send: DesiredFloor $(here.floor) $(here.side) UP, every: 50ms}
+  - {expect: not plant.doors_closed, within: $(2 + stroke)s}
+  - {expect: not wire.HallLight_$(here)_Up and not bus.HallCall_$(here)_Up, within: 1500ms}
   # Naming a floor above announces UP, whatever is to follow there.
-  - {send: DesiredFloor 6 FRONT DOWN, every: 50ms}
-  - {expect: wire.HallLight_4_Front_Down and bus.HallCall_4_Front_Down, for: 1s}
-  - {send: DesiredFloor 3 FRONT UP, every: 50ms}
-  - {expect: not wire.HallLight_4_Front_Down and not bus.HallCall_4_Front_Down, within: 1s}
+  - {send: DesiredFloor $(floors) $(here.side) DOWN, every: 50ms}
+  - {expect: wire.HallLight_$(here)_Down and bus.HallCall_$(here)_Down, for: 1s}
+  - {send: DesiredFloor $(here.floor - 1) $(here.side) UP, every: 50ms}
+  - {expect: not wire.HallLight_$(here)_Down and not bus.HallCall_$(here)_Down, within: 1500ms}

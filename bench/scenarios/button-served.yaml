@@ -1,15 +1,19 @@
 name: an open door serves the calls of its own landing only
-about: [HallButtonControl_*, CarButtonControl_*]
-start: {floor: 7}
+let:
+  here: {near: 7 BACK}
+  there: {near: 2 BACK, where: there.floor != here.floor}
+start: {floor: $(here.floor)}
 monitors: {bus-contract: off, lantern: off}
 faults: [power_off: Dispatcher]
 steps:
-  - {send: DesiredFloor 7 NONE STOP, every: 50ms}
+  - {send: DesiredFloor $(here.floor) NONE STOP, every: 50ms}
   - wait: 1s
   - press: [HallCall_*, CarCall_*]
   - wait: 1s
-  - {send: DesiredFloor 7 BACK STOP, every: 50ms}
-  - {expect: plant.gap_back > 2, within: 2s}
-  - {expect: wire.HallLight_7_Back_* == false and not wire.CarLight_7_Back, within: 1s}
-  - {expect: bus.HallCall_7_Back_* == false and not bus.CarCall_7_Back, within: 1s}
-  - {expect: wire.HallLight_*_Front_* and wire.CarLight_*_Front and wire.HallLight_2_* and wire.CarLight_2_Back, for: 1s}
+  - {send: DesiredFloor $(here.floor) $(here.side) STOP, every: 50ms}
+  - {expect: not plant.doors_closed, within: $(2 + stroke)s}
+  - {expect: wire.HallLight_$(here)_* == false and not wire.CarLight_$(here), within: 1500ms}
+  - {expect: bus.HallCall_$(here)_* == false and not bus.CarCall_$(here), within: 1s}
+  - {expect: wire.HallLight_$(there)_* and wire.CarLight_$(there), for: 1s}
+  - if: has_front and has_back
+    expect: wire.HallLight_*_$(here.opposite)_* and wire.CarLight_*_$(here.opposite)

@@ -1,7 +1,11 @@
 name: the dispatcher serves calls on both sides of one floor
-about: [Dispatcher]
-start: {floor: 8}
+let:
+  there: {near: 7 FRONT, where: there.two_doors}
+  here: {near: top FRONT, where: here.floor != there.floor}
+  way: if(there.floor == 1, Up, Down)
+start: {floor: $(here.floor)}
 steps:
-  - press: [CarCall_7_Front, HallCall_7_Back_Down]
-  - {expect: wire.CarLight_7_Front and wire.HallLight_7_Back_Down, within: 1s}
-  - {expect: not wire.CarLight_7_Front and not wire.HallLight_7_Back_Down, within: 40s}
+  - press: [CarCall_$(there), HallCall_$(there.floor)_Back_$(way)]
+  - {expect: wire.CarLight_$(there) and wire.HallLight_$(there.floor)_Back_$(way), within: $(1 + service.lamp_deadline)s}
+  - expect: not wire.CarLight_$(there) and not wire.HallLight_$(there.floor)_Back_$(way)
+    within: $(25 + 3 * stroke + trip(here.height - there.height))s

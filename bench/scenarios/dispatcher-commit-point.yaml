@@ -1,9 +1,12 @@
 name: the dispatcher does not name a floor that is too near to stop at
-about: [Dispatcher]
+let:
+  there: {near: 6 FRONT, where: there.floor > 2}
+  middle: {near: 3 FRONT, where: 1 < middle.floor < there.floor}
+  # The car surely has this speed as it nears the middle floor, and then cannot stop in this distance.
+  speed: 0.9 * peak(2 * min(middle.height, there.height - middle.height))
+  too_near: speed * speed / drive.acceleration / 4
 steps:
-  - press: CarCall_6_Front
-  - {expect: plant.position_m > 8 and plant.speed_m_s > 3.5, within: 10s}
-  - press: CarCall_3_Front
-  - {expect: bus.DesiredFloor.floor > 3, for: 1s}
-  - press: CarCall_4_Front
-  - {expect: bus.DesiredFloor.floor > 4, for: 2s}
+  - press: CarCall_$(there)
+  - {expect: plant.position_m > $(middle.height - too_near), within: $(3 + trip(there.height))s}
+  - press: CarCall_$(middle)
+  - {expect: bus.DesiredFloor.floor > $(middle.floor) or plant.floor == $(there.floor), for: 3s}

@@ -1,11 +1,14 @@
 name: the dispatcher names the next stop, and withdraws it once the door opens
-about: [Dispatcher]
-start: {floor: 4}
+let:
+  here: {near: 4 FRONT}
+  there: {near: 5 FRONT, where: there.floor > here.floor}
+start: {floor: $(here.floor)}
 steps:
-  - press: HallCall_5_Front_Down
-  - {expect: bus.DesiredFloor.floor == 5, within: 2s}
-  - {expect: bus.DesiredFloor.floor == 5 and bus.DesiredFloor.hallway == FRONT, within: 20s}
-  - {expect: not plant.doors_closed, within: 20s}
-  - expect: bus.DesiredFloor.floor < 5 or bus.DesiredFloor.direction != UP
-  - {expect: bus.DesiredFloor.floor != 5 or bus.DesiredFloor.hallway == NONE, within: 2s}
-  - {expect: plant.doors_closed, within: 20s, for: 1s}
+  - press: HallCall_$(there)_Down
+  - {expect: bus.DesiredFloor.floor == $(there.floor), within: 2500ms}
+  - expect: bus.DesiredFloor.floor == $(there.floor) and bus.DesiredFloor.hallway == $(there.side)
+    within: $(2 + trip(there.height - here.height))s
+  - {expect: not plant.doors_closed, within: $(2 + stroke + trip(there.height - here.height))s}
+  - expect: bus.DesiredFloor.floor < $(there.floor) or bus.DesiredFloor.direction != UP
+  - {expect: bus.DesiredFloor.floor != $(there.floor) or bus.DesiredFloor.hallway == NONE, within: 2s}
+  - {expect: plant.doors_closed, within: $(17 + 2 * stroke)s, for: 1s}

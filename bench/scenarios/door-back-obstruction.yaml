@@ -1,9 +1,11 @@
 name: the back door reopens for an obstruction
-about: [DoorControl_Back_*]
+let:
+  here: {near: 1 BACK, where: here.side == Back}
+start: {floor: $(here.floor)}
 steps:
-  - press: HallCall_1_Back_Up
-  - {expect: bus.DoorOpened_Back_*, within: 5s}
+  - press: HallCall_$(here)_$(here.way)
+  - {expect: bus.DoorOpened_Back_*, within: $(4 + stroke)s}
   - obstruct: back
-  - {expect: bus.DoorReversal_Back_Left or bus.DoorReversal_Back_Right, within: 20s}
+  - {expect: bus.DoorReversal_Back_Left or bus.DoorReversal_Back_Right, within: $(17 + stroke)s}
   - {expect: wire.DoorMotor_Back_* == OPEN, within: 1s}
-  - {expect: bus.DoorOpened_Back_*, within: 3s}
+  - {expect: bus.DoorOpened_Back_*, within: $(1 + stroke)s}

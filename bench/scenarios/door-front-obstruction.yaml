@@ -1,9 +1,11 @@
 name: the front door reopens for an obstruction
-about: [DoorControl_Front_*]
+let:
+  here: {near: 1 FRONT, where: here.side == Front}
+start: {floor: $(here.floor)}
 steps:
-  - press: HallCall_1_Front_Up
-  - {expect: bus.DoorOpened_Front_*, within: 5s}
+  - press: HallCall_$(here)_$(here.way)
+  - {expect: bus.DoorOpened_Front_*, within: $(4 + stroke)s}
   - obstruct: front
-  - {expect: bus.DoorReversal_Front_Left or bus.DoorReversal_Front_Right, within: 20s}
+  - {expect: bus.DoorReversal_Front_Left or bus.DoorReversal_Front_Right, within: $(17 + stroke)s}
   - {expect: wire.DoorMotor_Front_* == OPEN, within: 1s}
-  - {expect: bus.DoorOpened_Front_*, within: 3s}
+  - {expect: bus.DoorOpened_Front_*, within: $(1 + stroke)s}

@@ -1,11 +1,15 @@
 name: a door may nudge after reversals, but not at the next stop
 description: The obstruction outlasts a door's patience, and nudge-after-reversal watches both stops.
-about: [DoorControl_Front_*]
-start: {floor: 3}
+let:
+  here: {near: 3 FRONT}
+  there: {near: 4 FRONT, where: there.floor != here.floor}
+  blocked: 9 + 4 * stroke
+start: {floor: $(here.floor)}
 steps:
-  - press: HallCall_3_Front_Up
-  - {expect: bus.DoorOpened_Front_*, within: 5s}
-  - {obstruct: front, width: 80%, for: 17s}
-  - press: CarCall_4_Front
-  - {expect: plant.floor == 4 and bus.DoorOpened_Front_*, within: 80s}
-  - {expect: wire.DoorMotor_Front_* == CLOSE, within: 15s}
+  - press: HallCall_$(here)_$(here.way)
+  - {expect: bus.DoorOpened_$(here.side)_*, within: $(4 + stroke)s}
+  - {obstruct: $(here.side), width: 80%, for: $(blocked)s}
+  - press: CarCall_$(there)
+  - expect: plant.floor == $(there.floor) and bus.DoorOpened_$(there.side)_*
+    within: $(blocked + 20 + doors.nudge_time + 3 * stroke + trip(there.height - here.height))s
+  - {expect: wire.DoorMotor_$(there.side)_* == CLOSE, within: $(16 + stroke / 4)s}

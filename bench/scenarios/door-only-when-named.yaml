@@ -1,16 +1,18 @@
 name: a door stays shut unless DesiredFloor names both this floor and a hallway with a landing
-about: [DoorControl_*]
-start: {floor: 3}
+let:
+  here: {near: 3 FRONT}
+  there: {near: 7 FRONT, where: there.floor != here.floor}
+start: {floor: $(here.floor)}
 monitors: {bus-contract: off}
 faults:
   - power_off: Dispatcher
   - {stick: Drive, at: STOP STOP}
 steps:
-  - {send: DesiredFloor 3 NONE UP, every: 50ms}
+  - {send: DesiredFloor $(here.floor) NONE UP, every: 50ms}
   - wait: 1s
-  - {send: DesiredFloor 3 BACK UP, every: 50ms}
+  - {if: not here.two_doors, send: DesiredFloor $(here.floor) $(here.opposite) UP, every: 50ms}
   - wait: 1s
-  - {send: DesiredFloor 7 BOTH STOP, every: 50ms}
+  - {send: DesiredFloor $(there.floor) BOTH STOP, every: 50ms}
   - wait: 1s
 always:
   - wire.DoorMotor_* != OPEN

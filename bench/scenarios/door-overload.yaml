@@ -1,15 +1,16 @@
 name: a door reopens for an overload, and stays open while it lasts
-about: [DoorControl_*]
+let:
+  here: {near: 1 FRONT}
+start: {floor: $(here.floor)}
 monitors: {bus-contract: off, open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
-  - {send: DesiredDwell_Front 500, every: 200ms}
-  - {send: DesiredDwell_Back 500, every: 200ms}
-  - {send: DesiredFloor 1 BOTH STOP, every: 50ms}
-  - {expect: wire.DoorMotor_* == OPEN, within: 3s}
-  - {send: DesiredFloor 1 NONE STOP, every: 50ms}
-  - {expect: wire.DoorMotor_* == CLOSE and plant.gap_front < 80 and plant.gap_back < 80, within: 6s}
-  - load: 1401lb
-  - {expect: plant.gap_front > 95 and plant.gap_back > 95, within: 3s, for: 3s}
-  - load: 1400lb
-  - {expect: wire.DoorMotor_* == CLOSE, within: 3s}
+  - {send: DesiredDwell_$(here.side) 500, every: 200ms}
+  - {send: DesiredFloor $(here.floor) $(here.side) STOP, every: 50ms}
+  - {expect: wire.DoorMotor_$(here.side)_* == OPEN, within: 3s}
+  - {send: DesiredFloor $(here.floor) NONE STOP, every: 50ms}
+  - {expect: wire.DoorMotor_$(here.side)_* == CLOSE and plant.gap_$(here.side) < 80, within: $(3 + 2 * stroke)s}
+  - load: $(car.capacity + 1)lb
+  - {expect: plant.gap_$(here.side) > $(2 * doors.opened_at - 3), within: $(2 + stroke)s, for: 3s}
+  - load: $(whole(car.capacity))lb
+  - {expect: wire.DoorMotor_$(here.side)_* == CLOSE, within: $(3 + stroke / 4)s}

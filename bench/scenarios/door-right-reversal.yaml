@@ -1,13 +1,14 @@
 name: both leaves reopen for a reversal on the right one
-about: [DoorControl_*]
+let:
+  here: {near: 1 FRONT}
+start: {floor: $(here.floor)}
 monitors: {bus-contract: off, open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
-  - {send: DesiredDwell_Front 500, every: 200ms}
-  - {send: DesiredDwell_Back 500, every: 200ms}
-  - {send: DesiredFloor 1 BOTH STOP, every: 50ms}
-  - {expect: wire.DoorMotor_* == OPEN, within: 3s}
-  - {send: DesiredFloor 1 NONE STOP, every: 50ms}
-  - {expect: wire.DoorMotor_* == CLOSE and plant.gap_front < 80 and plant.gap_back < 80, within: 6s}
-  - {stick: DoorReversal_*_Right, at: true, for: 300ms}
-  - {expect: wire.DoorMotor_* == OPEN, within: 200ms}
+  - {send: DesiredDwell_$(here.side) 500, every: 200ms}
+  - {send: DesiredFloor $(here.floor) $(here.side) STOP, every: 50ms}
+  - {expect: wire.DoorMotor_$(here.side)_* == OPEN, within: 3s}
+  - {send: DesiredFloor $(here.floor) NONE STOP, every: 50ms}
+  - {expect: wire.DoorMotor_$(here.side)_* == CLOSE and plant.gap_$(here.side) < 80, within: $(3 + 2 * stroke)s}
+  - {stick: DoorReversal_$(here.side)_Right, at: true, for: $(0.1 + safety.reversal_deadline)s}
+  - {expect: wire.DoorMotor_$(here.side)_* == OPEN, within: $(safety.reversal_deadline)s}

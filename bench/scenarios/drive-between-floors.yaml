@@ -1,6 +1,10 @@
 name: the drive finds a floor from anywhere
-about: [DriveControl, Dispatcher, CarPositionControl]
-start: {position: 11.73m}
+about: [CarPositionControl]
+let:
+  there: {near: 3 FRONT, where: there.floor > 1}
+  from: there.height + floor_height * if(there.floor < floors, 0.346, -0.346)
+start: {position: $(from)m}
 steps:
-  - press: CarCall_3_Front
-  - {expect: plant.floor == 3 and plant.gap_front > 10, within: 40s}
+  - press: CarCall_$(there)
+  # The car may first find the nearest floor in either direction.
+  - {expect: plant.floor == $(there.floor) and plant.gap_$(there.side) > 10, within: $(4 + stroke + 2 * trip(floor_height))s}

@@ -1,10 +1,16 @@
 name: the drive passes a floor that it cannot stop at, and comes back
-about: [DriveControl]
-monitors: {bus-contract: off, stop-without-call: off}
+let:
+  there: {near: top FRONT, where: there.floor == floors}
+  middle: {near: 2 BACK, where: 1 < middle.floor < floors}
+  # The car surely has this speed as it nears the middle floor, and then cannot stop in this distance.
+  speed: 0.9 * peak(2 * min(middle.height, there.height - middle.height))
+  too_near: speed * speed / drive.acceleration / 4
+monitors: {bus-contract: off, stop-without-call: off, use-fast: off}
 faults: [power_off: Dispatcher]
 steps:
-  - {send: DesiredFloor 8 NONE STOP, every: 50ms}
-  - {expect: plant.position_m > 4 and plant.speed_m_s > 2, within: 6s}
-  - {send: DesiredFloor 2 NONE STOP, every: 50ms}
-  - {expect: plant.position_m > 5.5, within: 2s}
-  - {expect: plant.floor == 2 and plant.level and plant.speed_m_s == 0, within: 40s}
+  - {send: DesiredFloor $(floors) NONE STOP, every: 50ms}
+  - {expect: plant.position_m > $(middle.height - too_near), within: $(2 + trip(there.height))s}
+  - {send: DesiredFloor $(middle.floor) NONE STOP, every: 50ms}
+  - {expect: plant.position_m > $(middle.height + too_near / 2), within: $(2 + ramp(speed))s}
+  - expect: plant.floor == $(middle.floor) and plant.level and plant.speed_m_s == 0
+    within: $(2 * trip(there.height))s

@@ -1,7 +1,9 @@
 name: the lift delivers after the drive has been bus-off
-about: [DriveControl]
-passengers: [0s 0 FRONT 3 FRONT]
+let:
+  there: {near: 3 FRONT, where: there.floor > 1}
+  speed: min(1, 0.8 * peak(there.height))
+passengers: [0s 0 FRONT $(there.floor) $(there.side)]
 steps:
-  - {expect: plant.speed_m_s > 1, within: 10s}
+  - {expect: plant.speed_m_s > $(speed), within: $(6 + people.door_look + people.lamp_look + ramp(drive.slow) + ramp(speed))s}
   - {bus_errors: drive, for: 1s}
   - {expect: bus.DriveSpeed.age > 900ms, within: 1s}

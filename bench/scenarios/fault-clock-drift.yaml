@@ -1,5 +1,8 @@
 name: the lift delivers with clocks that are 1% off
+let:
+  here: {near: 1 BACK, where: here.floor == 1}
+  there: {near: 3 FRONT, where: there.floor > here.floor}
+passengers: [0s $(here.floor) $(here.side) $(there.floor) $(there.side)]
 faults:
   - {clock_drift: drive, by: -1%}
-  - {clock_drift: door-back, by: 1%}
-passengers: [0s 1 BACK 3 FRONT]
+  - {clock_drift: door-$(here.side), by: 1%}

@@ -1,7 +1,9 @@
 name: the lift delivers after the drive loses power at speed
-about: [DriveControl, Dispatcher]
-passengers: [0s 0 FRONT 3 FRONT]
+let:
+  there: {near: 3 FRONT, where: there.floor > 1}
+  speed: min(1.5, 0.8 * peak(there.height))
+passengers: [0s 0 FRONT $(there.floor) $(there.side)]
 steps:
-  - {expect: plant.speed_m_s > 1.5, within: 10s}
+  - {expect: plant.speed_m_s > $(speed), within: $(6 + people.door_look + people.lamp_look + ramp(drive.slow) + ramp(speed))s}
   - {power_off: drive, for: 2s}
   - {expect: bus.DriveSpeed.age > 1s, within: 1100ms}

@@ -1,11 +1,12 @@
 name: the indicator shows each floor on the way up
-about: [CarPositionControl]
+let:
+  there: {near: 4 FRONT, where: there.floor > 1}
 steps:
-  - press: CarCall_4_Front
+  - press: CarCall_$(there)
   - {expect: wire.CarPositionIndicator == 1, within: 1s}
-  - {expect: plant.position_m > 5, within: 10s}
-  - {expect: wire.CarPositionIndicator == 2, within: 700ms}
-  - {expect: plant.position_m > 10, within: 5s}
-  - {expect: wire.CarPositionIndicator == 3, within: 700ms}
-  - {expect: not plant.doors_closed, within: 20s}
-  - {expect: wire.CarPositionIndicator == 4, for: 500ms}
+  - {if: there.floor > 2, expect: plant.position_m > $(floor_height), within: $(3 + trip(there.height))s}
+  - {if: there.floor > 2, expect: wire.CarPositionIndicator == 2, within: 700ms}
+  - {if: there.floor > 3, expect: plant.position_m > $(2 * floor_height), within: $(3 + trip(there.height))s}
+  - {if: there.floor > 3, expect: wire.CarPositionIndicator == 3, within: 700ms}
+  - {expect: not plant.doors_closed, within: $(4 + stroke + trip(there.height))s}
+  - {expect: wire.CarPositionIndicator == $(there.floor), for: 500ms}

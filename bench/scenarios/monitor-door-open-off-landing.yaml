@@ -1,7 +1,9 @@
 name: a door that opens where there is no landing sets the brake
-about: [DoorControl_Back_*]
-start: {floor: 3}
+let:
+  here: {near: 1 BACK}
+start: {position: $(floor_height / 2)m}
+faults: [{stick: Drive, at: STOP STOP}]
 steps:
-  - {stick: DoorMotor_Back_Left, at: OPEN}
-  - {expect_violation: door-open-off-landing, within: 1s}
+  - {stick: DoorMotor_$(here.side)_Left, at: OPEN}
+  - {expect_violation: door-open-off-landing, within: $(stroke)s}
   - {expect: bus.EmergencyBrake, within: 200ms}

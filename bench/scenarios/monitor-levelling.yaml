@@ -1,10 +1,14 @@
 name: a car that cannot level at an open door is reported
-about: [DriveControl]
-start: {floor: 3}
+needs: [hoistway.levelling, service.level_limit < hoistway.floor_zone]
+let:
+  here: {near: 3 FRONT}
+  slip: min(1.5 * service.level_limit, (service.level_limit + hoistway.floor_zone) / 2)
+start: {floor: $(here.floor)}
 steps:
-  - press: HallCall_3_Front_Up
-  - {expect: plant.gap_front > 10, within: 3s}
+  - press: HallCall_$(here)_$(here.way)
+  - {expect: plant.gap_$(here.side) > 12, within: $(3 + stroke)s}
+  - {stick: DoorMotor_$(here.side)_*, at: OPEN}
   - {stick: Drive, at: STOP STOP}
-  - slip: 30mm
-  - {expect: wire.Drive.speed == LEVEL and wire.Drive.direction == UP, within: 1s}
-  - {expect_violation: levelling, within: 2s}
+  - slip: $(slip)m
+  - {expect: wire.Drive.speed == LEVEL and wire.Drive.direction == UP, within: 1500ms}
+  - {expect_violation: levelling, within: $(1 + service.level_deadline)s}

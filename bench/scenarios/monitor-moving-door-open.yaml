@@ -1,8 +1,10 @@
 name: a car that moves with a door open is braked
-about: [DriveControl]
+let:
+  here: {near: 1 FRONT, where: here.floor == 1}
+  speed: 2 * (drive.level + safety.speed_tolerance)
 steps:
-  - press: HallCall_1_Front_Up
-  - {expect: plant.gap_front > 10, within: 3s}
-  - force: 0.1m/s
+  - press: HallCall_$(here)_Up
+  - {expect: plant.gap_$(here.side) > 12, within: $(3 + stroke)s}
+  - force: $(speed)m/s
   - {expect_violation: moving-door-open, within: 100ms}
-  - {expect: plant.brake and plant.speed_m_s == 0, within: 1s}
+  - {expect: plant.brake and plant.speed_m_s == 0, within: $(1 + speed / drive.emergency_braking)s}

@@ -1,8 +1,10 @@
 name: a car that is overloaded on its way is braked
-about: [DriveControl]
+let:
+  there: {near: 3 FRONT, where: there.floor > 1}
+  speed: min(0.5, 0.8 * peak(there.height))
 steps:
-  - press: CarCall_3_Front
-  - {expect: plant.speed_m_s > 0.5, within: 5s}
-  - load: 1500lb
+  - press: CarCall_$(there)
+  - {expect: plant.speed_m_s > $(speed), within: $(4 + ramp(drive.slow) + ramp(speed))s}
+  - load: $(car.capacity + 100)lb
   - {expect_violation: moving-overloaded, within: 100ms}
-  - {expect: plant.brake and plant.speed_m_s == 0, within: 1s}
+  - {expect: plant.brake and plant.speed_m_s == 0, within: $(1 + speed / drive.emergency_braking)s}

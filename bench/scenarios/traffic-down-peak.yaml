@@ -1,3 +1,3 @@
 name: the lift delivers people to floor 1
-start: {floor: 8}
+start: {floor: $(floors)}
 passengers: {traffic: down-peak, rate: 1/s, count: 2}

@@ -1,6 +1,10 @@
 name: the lift delivers someone who at first overloads the car
-start: {floor: 3}
-passengers: [0s 3 FRONT 4 FRONT]
+let:
+  here: {near: 3 FRONT}
+  there: {near: 4 FRONT, where: there.floor != here.floor}
+  boarding: 4 + stroke + people.lamp_look + people.door_look + people.crossing.most
+start: {floor: $(here.floor)}
+passengers: [0s $(here.floor) $(here.side) $(there.floor) $(there.side)]
 steps:
-  - {load: 1300lb, for: 8s}
-  - {expect: plant.overloaded, within: 8s}
+  - {load: $(car.capacity - people.weight * 2 / 3)lb, for: $(boarding)s}
+  - {expect: plant.overloaded, within: $(boarding)s}

@@ -80,5 +80,6 @@ def test_the_suite_passes_however_the_controllers_are_divided(liftbench, tmp_pat
                                                               controllers):
     (tmp_path / "bench.yaml").write_text(f"nodes: {{{node}: {{controllers: [{controllers}]}}}}")
     # One scenario plays the front door, and so is skipped if the back one shares its node.
-    count = 63 if controllers == "DoorControl_*_Left" else 64
+    shipped = len(list((ROOT / "bench/scenarios").glob("*.yaml")))
+    count = shipped - 1 if controllers == "DoorControl_*_Left" else shipped
     assert f"{count} pass, 0 fail" in liftbench("run", "suite", "--bench", "bench.yaml").stdout

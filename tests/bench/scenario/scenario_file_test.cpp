@@ -15,6 +15,7 @@ namespace {
 using testing::ElementsAre;
 using testing::EndsWith;
 using testing::HasSubstr;
+using testing::Not;
 
 const std::string waits = "steps: [wait: 1s]\n";
 
@@ -48,7 +49,7 @@ TEST(ScenarioFile, PassengersReadTheSameFromAFileAListAndABlock) {
         EXPECT_EQ(trips(yaml), expected) << yaml;
 }
 
-TEST(ScenarioFile, IsAboutTheControllersThatItNames) {
+TEST(ScenarioFile, IsAboutEveryControllerThatItBearsOn) {
     const auto about = [](const std::string& yaml) {
         std::vector<std::string> names;
         for (const ControllerId controller : scenario_spec(yaml).about)
@@ -59,7 +60,19 @@ TEST(ScenarioFile, IsAboutTheControllersThatItNames) {
                 ElementsAre("LanternControl_Up", "LanternControl_Down"));
     EXPECT_THAT(about("steps: [expect: wire.Drive.speed == STOP and bus.Level_Up]"),
                 ElementsAre("DriveControl"));
-    EXPECT_EQ(about("passengers: demo").size(), 36);
+    EXPECT_EQ(about("passengers: demo\nabout: Dispatcher").size(), 36);
+    for (const char* signal : {"bus.DoorOpened_Back_Left", "plant.gap_back > 0"}) {
+        EXPECT_THAT(about(std::string{"steps: [expect: "} + signal + "]"),
+                    ElementsAre("DoorControl_Back_Left", "DoorControl_Back_Right"));
+    }
+    const std::string call = "steps: [press: CarCall_3_Front, expect: wire.CarLantern_Up]\n";
+    EXPECT_THAT(about(call),
+                testing::IsSupersetOf({"CarButtonControl_3_Front", "Dispatcher", "DriveControl",
+                                       "DoorControl_Front_Left", "LanternControl_Up"}));
+    EXPECT_THAT(about(call), Not(testing::Contains("CarPositionControl")));
+    EXPECT_THAT(about(call + "faults: [reset: car]"), testing::Contains("CarPositionControl"));
+    EXPECT_THAT(about(call + "faults: [power_off: Dispatcher]"),
+                Not(testing::Contains("Dispatcher")));
 }
 
 TEST(ScenarioFile, RefusalsGiveTheLineTheCauseAndTheFix) {
@@ -70,6 +83,15 @@ TEST(ScenarioFile, RefusalsGiveTheLineTheCauseAndTheFix) {
         {"name: x\nstpes: []", "2: unknown key \"stpes\"; did you mean \"steps\"?"},
         {"floors: 3", " this is no scenario"},
         {"steps:\n- wait: 1s\n- expct: x", "3: unknown key \"expct\"; did you mean \"expect\"?"},
+        {"steps:\n- {wait: 1,5s}",
+         "2: between { } or [ ], YAML ends a value at the comma of \"1,5s\""},
+        {"steps: [wait: 0,5s]", "1: between { } or [ ], YAML ends a value at the comma"},
+        {waits + "always: [plant.speed_m_s < 0,5]", "2: between { } or [ ], YAML ends a value"},
+        {waits + "start: {floor: -1}", "2: there is no floor -1: the lowest floor is 1"},
+        {"steps: [press: CarCall_-1_Front]",
+         "1: there is no button \"CarCall_-1_Front\": the lowest"},
+        {"expect: plant.level", "1: unknown key \"expect\"; it belongs under"},
+        {"steps:\n- {wait:1s}", "2: unknown key \"wait:1s\"; put a space after each colon"},
         {"steps:\n- wait: 5", "2: \"5\" has no unit"},
         {"steps:\n- wait: 5mz", "2: \"5mz\" has the unknown unit \"mz\"; did you mean \"ms\"?"},
         {"steps:\n- wait: 1s\n  wait: 2s", "3: \"wait\" is given twice"},
@@ -127,18 +149,56 @@ TEST(Folder, RunsScenariosAtAnyDepthAndPassengerFilesThatNoneUses) {
         folder.write(name, "0s 1 FRONT 3 FRONT");
     folder.write("small.yaml", "name: small\nfloors: 3");
     folder.write("bench.yaml", "bitrate: 200k");
-    folder.write("chart.yaml", "a: 1\n---\n{{ b");
+    folder.write("chart.yaml", "apiVersion: v2\nname: chart");
+    folder.write("envelope.yaml", "search: blind\nfaults: []");
     folder.write(".hidden/c.yaml", waits);
     std::vector<std::string> names;
     for (const RunSpec& spec : resolve_runs({}, {folder.path()})) names.push_back(spec.source);
-    EXPECT_THAT(names,
-                ElementsAre(EndsWith("b.YML"), EndsWith("deep/a.yaml"), EndsWith("free.pass")));
+    EXPECT_THAT(names, ElementsAre(EndsWith("b.YML"), EndsWith("deep/a.yaml"),
+                                   EndsWith("deep/part.pass"), EndsWith("free.pass")));
 
     for (const char* text : {"name: x\nstpes: [wait: 1s]", "name: x\nsteps: a: b"}) {
         folder.write("typo.yaml", text);
         EXPECT_THAT(test::error_of([&] { resolve_runs({}, {folder.path()}); }),
                     HasSubstr("typo.yaml:2"));
     }
+}
+
+TEST(Folder, NamesEveryFileThatIsNeitherAScenarioNorPlainlyOfAnotherKind) {
+    const test::TempDir folder;
+    folder.write("good.yaml", waits);
+    const std::map<std::string, std::string> files{{"wrapped.yaml", "test:\n  steps: [wait: 1s]"},
+                                                   {"scalar.yaml", "steps:[wait]"},
+                                                   {"step.yaml", "expect: plant.level"},
+                                                   {"list.yaml", "- wait: 1s"},
+                                                   {"empty.yaml", "# to do"},
+                                                   {"broken.yaml", "{{ a"},
+                                                   {"mixed.yaml", "floors: 3\n" + waits},
+                                                   {"unknown.yaml", "schritte: []"}};
+    for (const auto& [name, text] : files) folder.write(name, text);
+    std::filesystem::create_symlink("nowhere", folder.path() / "gone.yaml");
+    const std::string error = test::error_of([&] { resolve_runs({}, {folder.path()}); });
+    for (const auto& file : files) EXPECT_THAT(error, HasSubstr(file.first));
+    EXPECT_THAT(error, HasSubstr("gone.yaml"));
+    EXPECT_THAT(error, Not(HasSubstr("good.yaml")));
+}
+
+TEST(Folder, FollowsLinksAndEntersEachFolderOnce) {
+    const test::TempDir folder;
+    folder.write("tests/own/a.yaml", waits);
+    folder.write("common/b.yaml", waits);
+    folder.write("single/c.yaml", "passengers: c.pass");
+    folder.write("single/c.pass", "0s 1 FRONT 3 FRONT");
+    const std::map<std::string, std::string> links{
+        {"tests/again", "own"},      {"tests/up", ".."},     {"tests/shared", "../common"},
+        {"common/back", "../tests"}, {"tests/self", "self"}, {"tests/c.yaml", "../single/c.yaml"}};
+    for (const auto& [link, target] : links)
+        std::filesystem::create_symlink(target, folder.path() / link);
+    std::vector<std::string> names;
+    for (const RunSpec& spec : resolve_runs({}, {folder.path() / "tests"}))
+        names.push_back(spec.source);
+    EXPECT_THAT(names, ElementsAre(EndsWith("tests/c.yaml"), EndsWith("own/a.yaml"),
+                                   EndsWith("shared/b.yaml")));
 }
 
 std::vector<plant::Trip> traffic(const std::string& settings, std::uint32_t seed = 1) {

@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <bench.pb.h>
+#include <building.pb.h>
+#include <envelope.pb.h>
+#include <scenario.pb.h>
+
+#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/config/file_kind.hpp>
+#include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+using KeyList = std::vector<std::string>;
+
+bool lists(const KeyList& keys, const std::string& key) {
+    return std::ranges::count(keys, key) > 0;
+}
+
+/// Whether the key belongs in a scenario, at the top or in a step, or is a near miss of one.
+bool suggests_a_scenario(const std::string& key) {
+    static const KeyList top = key_names(*schema::Scenario::descriptor());
+    static const KeyList of_steps = key_names(*schema::Step::descriptor());
+    return lists(top, key) || lists(of_steps, key) ||
+           nearest(key, {"scenario", "steps", "passengers", "always", "faults", "actions"});
+}
+
+/// Whether the keys tell of this kind of file, and none that is foreign to it tells of a scenario.
+bool fits_kind(const KeyList& keys, const KeyList& of_kind) {
+    const auto tells = [&](const std::string& key) {
+        return lists(of_kind, key) && (key == "bitrate" || !suggests_a_scenario(key));
+    };
+    const auto contradicts = [&](const std::string& key) {
+        return !lists(of_kind, key) && suggests_a_scenario(key) && key != "name" &&
+               key != "description" && key != "version";
+    };
+    return std::ranges::any_of(keys, tells) && std::ranges::none_of(keys, contradicts);
+}
+
+}  // namespace
+
+bool is_other_kind_of_file(const std::filesystem::path& path, const std::string& encoding) {
+    KeyList keys;
+    try {
+        keys = top_level_keys(path, encoding_of(path, encoding));
+    } catch (const InputError&) {
+        return false;  // reading it as a scenario reports the fault
+    }
+    // Compose, Kubernetes and Helm, CI workflows, MkDocs, OpenAPI, conda and pre-commit.
+    const KeyList of_other_tools{"services",  "apiversion", "jobs",         "stages",
+                                 "site_name", "openapi",    "dependencies", "repos"};
+    const std::array kinds{key_names(*schema::Building::descriptor()),
+                           key_names(*schema::Bench::descriptor()),
+                           key_names(*schema::Envelope::descriptor()), of_other_tools};
+    return std::ranges::any_of(kinds, [&](const KeyList& kind) { return fits_kind(keys, kind); });
+}
+
+}  // namespace liftbench::bench
