@@ -61,6 +61,7 @@ struct Bug {
     std::string monitor;  ///< the first to fail the run
     std::string node;
     Tampering tampering;
+    Duration duration = 60s;
 };
 
 std::ostream& operator<<(std::ostream& out, const Bug& bug) {
@@ -135,6 +136,11 @@ std::vector<Bug> bugs() {
          "car",
          {.sends = forcing({Type::node_status}, NodeState::fault)}},
         {"fault-drop", "all-delivered", "dispatcher", {.hears = forcing({Type::car_call}, false)}},
+        {"fault-drop",
+         "call-served",
+         "dispatcher",
+         {.hears = forcing({Type::car_call}, false)},
+         280s},
     };
 }
 
@@ -142,7 +148,7 @@ struct Shipped : testing::TestWithParam<Bug> {};
 
 TEST_P(Shipped, FailsFirmwareWithABug) {
     RunSpec spec = resolve_runs({}, {GetParam().scenario}).at(0);
-    spec.duration = 60s;
+    spec.duration = GetParam().duration;
     tamper(spec, GetParam().node, GetParam().tampering);
     const Result result = run(spec);
     ASSERT_EQ(result.verdict, Verdict::fail);
