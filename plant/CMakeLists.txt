@@ -40,8 +40,8 @@ liftbench_layer(plant FOLDERS lift people SOURCES
     lift/sensors.cpp
     lift/trip_time.cpp
     people/crowd.cpp
-    people/delivery_gap.cpp
     people/doorway.cpp
+    people/least_stall.cpp
     people/pass_file.cpp
     people/pass_rows.cpp
     people/passenger.cpp

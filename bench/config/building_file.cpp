@@ -12,6 +12,7 @@
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
+#include <liftbench/plant/people/least_stall.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -165,6 +166,7 @@ plant::Building load_building(const std::string& name_or_path, const std::string
     }
     plant::Building building = to_building(file, lines);
     check_consistency(building, lines);
+    building.service.stall = std::max(building.service.stall, plant::least_stall(building));
     return building;
 }
 

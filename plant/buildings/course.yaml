@@ -76,7 +76,8 @@ safety:
   reversal_deadline: 200ms
 
 service:
-  stall: 300s                 # of someone waiting and nobody delivered; it ends the run
+  stall: 300s                 # of someone waiting and nobody delivered; it ends the run.
+                              # It is raised where the car, doors or people need longer
   park_after: 10s
   call_grace: 1s              # a call obliges the car once it is this old
   lantern_deadline: 1s

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <liftbench/plant/lift/trip_time.hpp>
-#include <liftbench/plant/people/delivery_gap.hpp>
+#include <liftbench/plant/people/least_stall.hpp>
 
 namespace liftbench::plant {
 namespace {
@@ -12,9 +12,12 @@ constexpr int openings_for_slow_people = 8;
 
 constexpr Duration brisk_dwell = 2s;
 
+/// To fetch somebody and take them all the way, unless the trips are long.
+constexpr Duration usual_trips = 100s;
+
 }  // namespace
 
-Duration longest_delivery_gap(const Building& building) {
+Duration least_stall(const Building& building) {
     const PeopleSettings& people = building.people;
     const DriveSettings& drive = building.drive;
     const Duration trip = longest_trip_time(building, building.position(building.layout.top()));
@@ -34,7 +37,8 @@ Duration longest_delivery_gap(const Building& building) {
     const Duration missing =
         openings_for_slow_people * (opening + crossing + people.back_off + calling) +
         2 * people.backing_out.most + building.doors.nudge_time;
-    return 2 * trip + std::max(filling, missing);
+    return std::chrono::ceil<std::chrono::seconds>(std::min(2 * trip, usual_trips) +
+                                                   std::max(filling, missing));
 }
 
 }  // namespace liftbench::plant
