@@ -78,9 +78,7 @@ public:
     std::function<std::string()> scenario() const {
         std::vector<Deed> deeds = deeds_;
         if (held_) deeds.push_back({now_});
-        return [this, deeds = std::move(deeds), cut = can_end_at(cut_) ? cut_ : never] {
-            return saved_.text(deeds, cut);
-        };
+        return [this, deeds = std::move(deeds)] { return saved_.text(deeds); };
     }
 
     void part(Reply last) {
@@ -91,23 +89,12 @@ public:
     }
 
 private:
-    /// A scenario is refused if its duration ends it before one of its steps or faults can come.
-    bool can_end_at(Time time) const {
-        if (time <= latest_action_) return false;
-        try {
-            spec_.scenario->require_within(std::max<Time>(time, 1ms));
-        } catch (const InputError&) {
-            return false;
-        }
-        return true;
-    }
-
-    /// When an action that is taken now has its effect. Throws if the run has ended by then.
-    Time start_of(const KeyValues& keys, const Location& where) const {
+    /// Refuses an action whose effect would come after the run's end, as a scenario file does.
+    void require_in_time(const KeyValues& keys, const Location& where) const {
         const Step step = read_step(keys, where, spec_, steps_.messages());
         const auto* fault = std::get_if<Fault>(&step.action);
         const Time start = now_ + (fault != nullptr ? fault->from : Duration{0});
-        if (start < spec_.duration) return start;
+        if (start < spec_.duration) return;
         throw InputError{
             where, fmt::format("{} would begin at {}, and the run ends at its "
                                "duration of {}",
@@ -155,7 +142,6 @@ private:
 
     void ended(Time time) override {
         now_ = time;
-        if (interrupt_caught()) cut_ = time;
         if (director_ != nullptr) sample();
     }
 
@@ -237,13 +223,12 @@ private:
                 where, fmt::format("a live run may have {} actions, of {} KiB in all; finish it",
                                    most_deeds, most_deed_bytes >> 10)};
         }
-        const Time start = start_of(keys, where);
+        require_in_time(keys, where);
         Reply reply;
         reply.mutable_done()->set_step(
             static_cast<std::uint32_t>(steps_.begin(*director_, keys, where)));
         deeds_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});
         deed_bytes_ = bytes;
-        latest_action_ = std::max(latest_action_, start);
         director_->hold(held_ = true);
         return reply;
     }
@@ -261,10 +246,8 @@ private:
 
     void finish(const control::Finish& wanted, const Location& where) {
         pace_.run_until(never);
-        if (!wanted.failure().empty()) {
-            cut_ = now_;
+        if (!wanted.failure().empty())
             return director_->fail(where, printable_lines(wanted.failure()));
-        }
         if (std::exchange(finishing_, true)) return;
         director_->act(last_action_);
         deeds_.push_back({now_});
@@ -292,8 +275,6 @@ private:
     Pace::Wall next_sample_;
     std::vector<Deed> deeds_;
     std::size_t deed_bytes_ = 0;
-    Time latest_action_ = Time::min();  // when the last of the deeds has its effect
-    Time cut_ = never;
     bool held_;
     bool finishing_ = false;
     bool parted_ = false;

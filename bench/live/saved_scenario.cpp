@@ -135,7 +135,7 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options)
     }
 }
 
-std::string SavedScenario::text(const std::vector<Deed>& deeds, Time cut) const {
+std::string SavedScenario::text(const std::vector<Deed>& deeds) const {
     std::vector<Line> actions = actions_;
     for (const auto& [time, keys] : deeds) {
         YAML::Node action{YAML::NodeType::Map};
@@ -147,8 +147,7 @@ std::string SavedScenario::text(const std::vector<Deed>& deeds, Time cut) const 
     std::ranges::stable_sort(actions, {}, &Line::time);
 
     std::string text = "# Saved from the live view.\n" + head_;
-    if (const Duration duration = std::min(duration_, std::max<Time>(cut, 1ms)); duration != never)
-        text += fmt::format("duration: {}\n", exact_time(duration));
+    if (duration_ != never) text += fmt::format("duration: {}\n", exact_time(duration_));
     if (!actions.empty()) text += "actions:\n";
     for (const Line& action : actions) text += fmt::format("  - {}\n", action.text);
     return text;

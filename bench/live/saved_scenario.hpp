@@ -25,8 +25,8 @@ public:
     /// `spec` is what `options` and one input resolved to. Throws UserError.
     SavedScenario(const RunSpec& spec, const Options& options);
 
-    /// `cut` is the time at which the run was cut short, or `never`. Any thread may call it.
-    std::string text(const std::vector<Deed>& deeds, Time cut) const;
+    /// Any thread may call it.
+    std::string text(const std::vector<Deed>& deeds) const;
 
 private:
     struct Line {

@@ -372,6 +372,19 @@ def test_ctrl_c_ends_a_paused_run_with_a_verdict_and_its_scenario(live, idle, li
     assert_repeats(liftbench, "saved.yaml", bench.result(expect=3))
 
 
+def test_the_scenario_of_an_interrupted_run_does_not_strand_its_passengers(live, idle, liftbench):
+    bench = live(idle, "--paused", *FASTEST, "--trace", "live.log", "--save", "saved.yaml")
+    feed = Feed(bench)
+    feed.act(passenger="1 front 4 front")
+    feed.advance(3)
+    bench.interrupt()
+    feed.until("closed")
+    assert bench.result(expect=3)["passengers"]["delivered"] == 0
+    again = liftbench("run", "saved.yaml", "--json", "--trace", "again.log").result
+    assert again["passengers"]["delivered"] == 1
+    assert Path("again.log").read_bytes().startswith(Path("live.log").read_bytes())
+
+
 def test_emulated_boards_are_shown_and_repeated(live, idle, liftbench, program):
     if not Path(program).with_name("liftbench-emulator").exists():
         pytest.skip("this build has no emulator")

@@ -301,6 +301,17 @@ def test_silent_and_dropped_messages_are_flagged_first(page, liftbench, tmp_path
     assert list(flags.values()) == sorted(flags.values(), key=lambda flag: not flag)
 
 
+def test_each_fault_has_its_hits(page, liftbench, tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        "faults:\n  - {drop: DriveSpeed, percent: 25}\n"
+        "  - {drop: CarWeight, percent: 0.0001}\nsteps: [wait: 2s]")
+    fault = liftbench("run", "s.yaml", "--out", "out", "--json").result["faults"][0]
+    hit, missed = rows(page(), "#faults tbody tr")
+    assert fault["hits"] > 0
+    assert hit == [fault["text"], "s.yaml:2", str(fault["hits"]), f"{fault['share']:.1%}", ""]
+    assert missed[2] == "0" and missed[4].endswith("hit nothing")
+
+
 def test_the_firmware_under_test_is_named(page, liftbench, mute_bench, tmp_path):
     (tmp_path / "s.yaml").write_text("steps: [wait: 2s]")
     liftbench("run", "s.yaml", "--out", "out")
