@@ -55,7 +55,7 @@ def confirm(mutant: Mutant, bench: Path, scenario: Path, monitor: str) -> None:
     errors = {each["monitor"] for each in again["violations"] if each["severity"] == "error"}
     if again["verdict"] != "fail" or monitor not in errors:
         raise BadMutant(f"{scenario} does not fail {monitor} again")
-    [reference] = results_of(mutant, "run", scenario)
+    [reference] = results_of(mutant, "run", scenario, "--bench", "virtual")
     if reference["verdict"] != "pass":
         raise BadMutant(f"{scenario} fails the reference firmware too")
 
