@@ -67,7 +67,7 @@ def judge(number, library, controller, reset, fault):
 
 def silent_controllers(quick):
     FOLDER.mkdir(exist_ok=True)
-    (FOLDER / "warm.yaml").write_text("base: course\nmotor: {heat: true}\n")
+    (FOLDER / "warm.yaml").write_text("motor: {heat: true}\n")
     libraries = {silence: silent_library(silence) for silence in SILENCES}
     # The reference in the same place shows that the silence is what fails.
     libraries["reference"] = REFERENCE
