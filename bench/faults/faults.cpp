@@ -267,7 +267,7 @@ private:
         if (fault.is_outage() || fault.kind == clock_drift || fault.kind == late)
             injection.hits += fault.nodes.size();
         if (fault.kind == fail_brake || fault.kind == fail_fan) ++injection.hits;
-        if (fault.kind == fail_brake) harm_message(fault, network_id(Type::drive, 0));
+        if (fault.kind == fail_brake) harm_message(fault, network_id(Type::level, 0));
         if (!fault.is_outage()) return;
         for (const NodeIndex node : fault.nodes) silence(fault, node);
     }

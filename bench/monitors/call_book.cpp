@@ -31,6 +31,16 @@ Time CallBook::obliging_from(Floor floor, Direction direction) const {
     return oldest == never ? never : oldest + rules_.call_grace;
 }
 
+std::vector<Button> CallBook::obliging(Floor floor, Direction direction) const {
+    std::vector<Button> buttons;
+    for (const Entry* call : pending_) {
+        if (floor.towards(call->button.landing.floor) == direction &&
+            call->since + rules_.call_grace <= lift_.now())
+            buttons.push_back(call->button);
+    }
+    return buttons;
+}
+
 bool CallBook::was_idle_for(Duration duration, Time recently) const {
     return idle_until_ >= recently && std::min(idle_until_, lift_.now()) - idle_since_ >= duration;
 }

@@ -28,6 +28,9 @@ public:
     /// From when the oldest call on the floors beyond `floor` obliges the car, or `never`.
     Time obliging_from(Floor floor, Direction direction) const;
 
+    /// The calls that oblige the car now to go that way.
+    std::vector<Button> obliging(Floor floor, Direction direction) const;
+
     /// Whether, at some time from `recently` on, there had been no call at all for this long.
     bool was_idle_for(Duration duration, Time recently) const;
 

@@ -23,7 +23,10 @@ Dependence Dependence::of_nudging(Hallway hallway) {
     return Dependence{place}.near(doors, {Floor{1}, hallway});
 }
 
-Dependence Dependence::of_lantern() { return Dependence{of_stop().anywhere_ | lanterns}; }
+Dependence Dependence::of_lantern(Hallway hallway) {
+    return Dependence{place | load | orders | lanterns | set_of({Type::door_closed})}.near(
+        doors, {Floor{1}, hallway});
+}
 
 Dependence Dependence::of_indicator() {
     return Dependence{place | set_of({Type::car_position_indicator})};
@@ -34,9 +37,10 @@ Dependence Dependence::of_lighting(Button button) {
     return of_knowing(button).near(doors | set_of({Type::at_floor}), button.landing);
 }
 
-// A hall call is served by the direction that the dispatcher takes, which follows from all calls.
 Dependence Dependence::of_darkening(Button button) {
-    return button.in_car() ? of_speed().own(button) : of_lantern().own(button);
+    return (button.in_car() ? Dependence{place}.near(doors, button.landing)
+                            : of_lantern(button.landing.hallway))
+        .own(button);
 }
 
 Dependence Dependence::of_serving(Button button) { return of_speed().own(button); }

@@ -16,7 +16,7 @@ public:
     static Dependence of_speed();
     static Dependence of_opening(Landing landing);
     static Dependence of_nudging(Hallway hallway);
-    static Dependence of_lantern();
+    static Dependence of_lantern(Hallway hallway);
     static Dependence of_indicator();
     static Dependence of_lighting(Button button);
     static Dependence of_darkening(Button button);
@@ -30,6 +30,9 @@ public:
 
     /// A drive may withhold a speed that the car's place contradicts.
     static Dependence of_echoing_speed();
+
+    /// Adds this button and its lamp.
+    Dependence& own(Button button);
 
     /// For a message or its wire.
     bool on(FrameId id) const;
@@ -47,7 +50,6 @@ private:
 
     explicit Dependence(Types anywhere) : anywhere_{anywhere} {}
     Dependence& near(Types types, Landing landing);
-    Dependence& own(Button button);
 
     Types anywhere_;
     Types near_ = 0;  // only those of `landing_`, or for a door of its hallway

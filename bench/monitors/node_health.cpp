@@ -50,6 +50,10 @@ void NodeHealthRule::wire_silent(const MessageInfo& wire, Duration after) {
                              format_duration(after), rig_.activity_of(node)));
 }
 
+void NodeHealthRule::watchdog_bit(NodeIndex node) {
+    report(node, "reset itself" + rig_.activity_of(node));
+}
+
 /// Each silence is reported once under grace, and once outside it.
 bool NodeHealthRule::is_new_silence(NodeIndex node, Duration lasted) {
     const Time now = rig_.simulator().now();

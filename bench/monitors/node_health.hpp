@@ -25,6 +25,8 @@ public:
     /// A lamp's wire was not refreshed for `after`.
     void wire_silent(const MessageInfo& wire, Duration after);
 
+    void watchdog_bit(NodeIndex node);
+
     /// Whether a node that has started again may yet be heard in time. One that was not fails.
     bool awaits_node();
 

@@ -39,13 +39,14 @@ void LanternRule::lantern_changed(Direction direction) {
             findings_.report_service(
                 "lantern",
                 fmt::format("the {} lantern went dark before the doors shut", name_of(direction)),
-                Dependence::of_lantern());
+                Dependence::of_lantern(hallway_));
         }
     }
     follow_darkness();
 }
 
-void LanternRule::door_opened(Hallway /*hallway*/) {
+void LanternRule::door_opened(Hallway hallway) {
+    hallway_ = hallway;
     if (open_.holds()) return;
     open_.set(true, lift_.now());
     shown_ = Direction::stop;
@@ -71,12 +72,25 @@ void LanternRule::trip_started(Direction direction) {
         fmt::format("the car left floor {} going {}, though the lantern showed {} and a "
                     "call waits that way",
                     floor.number(), name_of(direction), name_of(shown)),
-        Dependence::of_lantern());
+        dependence_for({shown}));
+}
+
+// Lost calls are an excuse only if the dispatcher can know of none that obliges it.
+Dependence LanternRule::dependence_for(std::initializer_list<Direction> directions) const {
+    Dependence dependence = Dependence::of_lantern(hallway_);
+    for (const Direction direction : directions) {
+        for (const Button call : calls_.obliging(lift_.car().nearest_floor(), direction)) {
+            dependence.own(call);
+            if (!findings_.grace().forgives(Dependence::of_knowing(call))) return dependence;
+        }
+    }
+    return dependence;
 }
 
 void LanternRule::check_not_both() {
     if (lit_[0].holds() && lit_[1].holds())
-        findings_.report_service("lantern", "both lanterns are lit", Dependence::of_lantern());
+        findings_.report_service("lantern", "both lanterns are lit",
+                                 Dependence::of_lantern(hallway_));
 }
 
 void LanternRule::follow_darkness() {
@@ -102,7 +116,7 @@ void LanternRule::overdue() {
         fmt::format("no lantern is lit at floor {}, though a door has been open for {} with calls "
                     "waiting on other floors",
                     lift_.car().nearest_floor().number(), format_duration(rules_.lantern_deadline)),
-        Dependence::of_lantern());
+        dependence_for({Direction::up, Direction::down}));
 }
 
 IndicatorRule::IndicatorRule(plant::Lift& lift, Findings& findings)

@@ -19,6 +19,7 @@ private:
     void door_shut(Hallway hallway) override;
     void trip_started(Direction direction) override;
 
+    Dependence dependence_for(std::initializer_list<Direction> directions) const;
     void check_not_both();
     void follow_darkness();
     void overdue();
@@ -31,6 +32,7 @@ private:
     Spell open_;
     Spell dark_while_open_;
     std::optional<Time> shut_at_;
+    Hallway hallway_ = Hallway::front;   // of the latest opening
     Direction shown_ = Direction::stop;  // at the latest opening
     bool reported_dark_ = false;
     sim::Alarm both_;

@@ -151,6 +151,7 @@ private:
 
     void exchange() {
         process_->exchange(request_, reply_);
+        std::vector<NodeIndex> bitten;
         for (int i = 0; i < reply_.reports_size(); ++i) {
             Board& board = boards_[request_.steps(i).board()];
             const schema::BoardReport& report = reply_.reports(i);
@@ -164,9 +165,11 @@ private:
                 continue;
             }
             board.node->take(report);
+            if (report.watchdog_bit()) bitten.push_back(board.index);
             if (!report.failure().empty()) events_.check_health();
         }
         request_.Clear();
+        for (const NodeIndex node : bitten) events_.watchdog_bit(node);
     }
 
     Rig& rig_;

@@ -15,6 +15,8 @@ struct OutsideEvents {
     std::function<void(const MessageInfo& wire)> motor_rested;
     /// A node that must refresh this lamp's wire has not written it for `after`.
     std::function<void(const MessageInfo& wire, Duration after)> wire_silent;
+    /// A board's watchdog has reset it.
+    std::function<void(std::size_t node)> watchdog_bit;
     /// The bench or its emulator fell short. The run ends at once, as invalid.
     std::function<void(const std::string& reason)> invalidate;
     std::function<void(std::string_view node, std::string_view line)> output;

@@ -81,6 +81,10 @@ private:
                                  [this](const MessageInfo& wire, Duration after) {
                                      if (scene_) scene_->health().wire_silent(wire, after);
                                  },
+                             .watchdog_bit =
+                                 [this](NodeIndex node) {
+                                     if (scene_) scene_->health().watchdog_bit(node);
+                                 },
                              .invalidate = [this](const std::string& why) { invalidate(why); },
                              .output =
                                  [this](std::string_view node, std::string_view line) {

@@ -179,6 +179,12 @@ def test_a_board_without_node_status_fails_when_it_stops_refreshing_a_lamp(hang,
     assert words in violation["detail"] and violation["detail"].endswith(" in trouble")
 
 
+def test_a_board_without_node_status_fails_when_its_watchdog_resets_it():
+    result = run_indicator("REG(0x40003000) = 0xCCCC; for (;;) {}")
+    assert result["verdict"] == "fail"
+    assert "until its watchdog reset it" in result["violations"][0]["detail"]
+
+
 def test_a_bench_file_may_say_that_its_nodes_refresh_nothing():
     assert run_indicator("for (;;) {}", keys="rest_without_refresh: false,")["verdict"] == "pass"
 

@@ -103,6 +103,7 @@ void Board::catch_up() {
         const std::string where = name_of(spinning() ? busy_place_ : core_.place());
         before_watchdog_ = fmt::format("{} at {}", spinning() ? "spun" : "was", where);
         note_state(fmt::format("the watchdog has reset the chip (at {})", where));
+        watchdog_bit_ = true;
         reset(by_watchdog);
     }
     if (parts_->next_event() <= time_) parts_->advance();

@@ -38,6 +38,9 @@ public:
 
     /// Each text once, and no more than 20 in all.
     std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
+
+    /// Whether the watchdog has reset the chip since this was last asked.
+    bool take_watchdog_bite() { return std::exchange(watchdog_bit_, false); }
     /// Why it has stopped by itself.
     const std::optional<std::string>& failure() const { return failure_; }
     /// Whether that failure is the emulator's: the firmware used something that is not modelled.
@@ -83,6 +86,7 @@ private:
 
     std::uint32_t busy_place_ = 0;  // where the core last ran for long without sleeping
     Time awake_since_{0};
+    bool watchdog_bit_ = false;
     std::optional<std::string> before_watchdog_;  // what it was doing when that last reset it
 
     std::set<std::string> noted_;

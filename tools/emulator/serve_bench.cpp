@@ -63,6 +63,7 @@ public:
             report.set_serial(std::exchange(board_.serial().from_board, {}));
         report.set_wake_ns(board_.next_wake().count());
         for (std::string& note : board_.take_notes()) report.add_notes(std::move(note));
+        report.set_watchdog_bit(board_.take_watchdog_bite());
         const std::optional<std::string>& failure = board_.failure();
         if (!failure || std::exchange(failure_told_, true)) return;
         report.set_failure(*failure);

@@ -128,6 +128,21 @@ TEST(Silence, OfLampsAndTheIndicatorIsNotExcusedForEver) {
         EXPECT_THAT(errors_of(result), Contains(HasSubstr(monitor)));
 }
 
+TEST(Silence, OfTheLanternsIsExcusedByNoCallButThoseThatOblige) {
+    const auto with_dark_lanterns = [](const std::string& fault) {
+        RunSpec spec =
+            scenario_spec("{passengers: [0s 1 FRONT 3 FRONT], faults: [{" + fault + "}]}");
+        tamper(spec, "car", {.writes = [](Frame& frame, Time) {
+                   return type_of(frame.id) != Type::car_lantern;
+               }});
+        return errors_of(run(spec));
+    };
+    for (const char* fault :
+         {"drop: CarCall_7_Back, burst: true", "power_off: door-back", "fail: brake, for: 100ms"})
+        EXPECT_THAT(with_dark_lanterns(fault), Contains(HasSubstr("lantern: "))) << fault;
+    EXPECT_THAT(with_dark_lanterns("drop: CarCall_3_Front, burst: true, for: 9s"), IsEmpty());
+}
+
 TEST(ExpectViolation, DoesNotExcuseASilenceThatGoesOn) {
     const std::string yaml =
         "steps: [wait: 2s, send: DesiredFloor 1 NONE STOP, "
