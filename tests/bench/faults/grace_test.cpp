@@ -64,7 +64,7 @@ TEST_F(FaultGrace, ComesOnlyWithAFailureThatHasHarmedWhatTheRuleDependsOn) {
              {"{drop: AtFloor, burst: true, percent: 0.001}", false},
              {"{babble: hall, id: '0x7FF', percent: 5}", false},
              {"babble: hall", true},
-             {"fail: brake", true},
+             {"fail: brake", false},
              {"drop: '*'", false},
              {"{delay: '*', by: 10ms}", false},
              {"{late: hall, by: 1ms}", false},

@@ -130,8 +130,9 @@ TEST(Silence, OfLampsAndTheIndicatorIsNotExcusedForEver) {
 
 TEST(Silence, OfTheLanternsIsExcusedByNoCallButThoseThatOblige) {
     const auto with_dark_lanterns = [](const std::string& fault) {
-        RunSpec spec =
-            scenario_spec("{passengers: [0s 1 FRONT 3 FRONT], faults: [{" + fault + "}]}");
+        RunSpec spec = scenario_spec(
+            "{steps: [press: [HallCall_1_Front_Up, CarCall_3_Front], wait: 5s], faults: [{" +
+            fault + "}]}");
         tamper(spec, "car", {.writes = [](Frame& frame, Time) {
                    return type_of(frame.id) != Type::car_lantern;
                }});
