@@ -9,7 +9,7 @@ steps:
   - {send: DesiredFloor $(here.floor) $(here.side) STOP, every: 50ms}
   - {expect: wire.DoorMotor_$(here.side)_* == OPEN, within: 3s}
   - {send: DesiredFloor $(here.floor) NONE STOP, every: 50ms}
-  - {expect: wire.DoorMotor_$(here.side)_* == CLOSE and plant.gap_$(here.side) < 80, within: $(3 + 2 * stroke)s}
+  - {expect: wire.DoorMotor_$(here.side)_* == CLOSE and plant.gap_$(here.side) < $(2 * doors.opened_at - 18), within: $(3 + 2 * stroke)s}
   - load: $(car.capacity + 1)lb
   - {expect: plant.gap_$(here.side) > $(2 * doors.opened_at - 3), within: $(2 + stroke)s, for: 3s}
   - load: $(whole(car.capacity))lb

@@ -30,6 +30,7 @@ struct Can : testing::Test, Chip {
     void note(const std::string& text) override { notes.push_back(text); }
     void note_state(const std::string& text) override { notes.push_back(text); }
     void fail(const std::string& text) override { ADD_FAILURE() << text; }
+    void not_modelled(const std::string& what) override { ADD_FAILURE() << what; }
 
     void set(std::uint32_t offset, std::uint32_t value) {
         parts.store(0x40006400 + offset, 4, value);
