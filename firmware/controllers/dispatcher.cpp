@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <liftbench/firmware/controllers/dispatcher.hpp>
 #include <liftbench/firmware/controllers/motion.hpp>
@@ -73,7 +74,10 @@ Dispatcher::State Dispatcher::next_state() {
 
 Dispatcher::State Dispatcher::resume() {
     const DriveSpeed speed = speed_.value();
-    if (speed.speed_mm_s > ratings_.slow_mm_s && speed.direction != Direction::stop) {
+    // A quick drive passes Slow at once on its way to the floor that was just named.
+    const std::int32_t to_go = layout_.position_mm(floor_) - hoistway_.position().value();
+    const bool answers = std::exchange(resuming_, true) && sign(speed.direction) * to_go > 0;
+    if (speed.speed_mm_s > ratings_.slow_mm_s && speed.direction != Direction::stop && !answers) {
         heading_ = speed.direction;
         floor_ = first_floor_in_reach();
         return State::travelling;

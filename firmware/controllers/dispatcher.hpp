@@ -57,6 +57,7 @@ private:
     Direction heading_ = Direction::stop;
     std::optional<Floor> origin_;
     Time recalled_at_ = never;  ///< when the drive will have heard from this start
+    bool resuming_ = false;
     Time called_until_{0};      ///< when a call last lay ahead
 
     // The stop that DesiredFloor names.
