@@ -25,7 +25,7 @@ Fate DropRule::fate(EndpointIndex /*sender*/, const Frame& frame) {
             continue;
         dropped = true;
         ++drop->hits;
-        if (drop->on_drop) drop->on_drop(frame.id);
+        if (drop->on_drop) drop->on_drop(frame, last == Last::delivered);
     }
     last = dropped ? Last::dropped : Last::delivered;
     return dropped ? Fate::dropped : Fate::delivered;

@@ -18,7 +18,8 @@ struct Drop {
     double probability = 0;
     bool burst = false;  ///< any frame may be
     sim::RandomStream random;
-    std::function<void(FrameId)> on_drop;
+    /// `single`: the frame before was delivered.
+    std::function<void(const Frame& frame, bool single)> on_drop;
     std::uint64_t frames = 0;  ///< of its IDs, while it held
     std::uint64_t hits = 0;
 };

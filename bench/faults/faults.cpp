@@ -2,6 +2,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <variant>
@@ -24,6 +25,12 @@ using Harm = Grace::Harm;
 
 /// How often a stuck part is compared with a free one, until they have differed.
 constexpr Duration comparing_period = 5ms;
+
+/// Of these, a receiver that hears nothing loses nothing while they are false.
+bool is_mostly_false(FrameId id) {
+    const Type type = type_of(id);
+    return type == Type::at_floor || type == Type::car_call || type == Type::hall_call;
+}
 
 bool may_have_fault_step(const RunSpec& spec) {
     if (!spec.scenario) return false;
@@ -54,8 +61,11 @@ public:
         Injection& injection = injections_.emplace_back(*this, fault, stream);
         if (fault.kind == Fault::Kind::bus_errors && !std::exchange(watching_errors_, true))
             rig_.bus().watch(*this);
-        if (fault.kind == Fault::Kind::drop && fault.burst)
-            injection.drop.on_drop = [this, &fault](FrameId id) { harm_message(fault, id); };
+        if (fault.kind == Fault::Kind::drop && fault.burst) {
+            injection.drop.on_drop = [this, &fault](const Frame& frame, bool single) {
+                note_loss(fault, frame, single);
+            };
+        }
         if (fault.from == Duration{0}) {
             open(injection);
         } else {
@@ -173,6 +183,18 @@ private:
 
     void harm_message(const Fault& fault, FrameId id) {
         if (rig_.messages().find(id) != nullptr) grace_.note(fault, Harm::message, Grace::key(id));
+    }
+
+    // The next frame of a periodic message makes a loss good, and firmware must survive a single
+    // one.
+    void note_loss(const Fault& fault, const Frame& frame, bool single) {
+        const MessageInfo* message = rig_.messages().find_on_network(frame.id);
+        if (message == nullptr) return;
+        if (!message->periodic()) return harm_message(fault, frame.id);
+        const bool no_news = is_mostly_false(frame.id) && frame.data[0] == 0 &&
+                             !heard_true_.contains(frame.id.raw());
+        if (!single && !no_news)
+            grace_.note_passing(frame.id, rig_.spec().building.service.fault_grace);
     }
 
     /// Without power a node has no wires either.
@@ -342,7 +364,15 @@ private:
     // A destroyed frame is sent again, so the drops must not count it.
     Fate fate(EndpointIndex sender, const Frame& frame) override {
         if (!corrupting_.empty() && destroys(sender)) return Fate::destroyed;
-        return drops_.fate(sender, frame);
+        const Fate fate = drops_.fate(sender, frame);
+        if (fate == Fate::delivered && is_mostly_false(frame.id)) {
+            if (frame.data[0] != 0) {
+                heard_true_.insert(frame.id.raw());
+            } else {
+                heard_true_.erase(frame.id.raw());
+            }
+        }
+        return fate;
     }
 
     bool destroys(EndpointIndex sender) {
@@ -368,6 +398,7 @@ private:
     Outages outages_;
     StuckParts stuck_;
     std::vector<Injection*> corrupting_;
+    std::set<std::uint32_t> heard_true_;  // raw IDs
     bool watching_ = false;
     bool watching_errors_ = false;
     int brake_failures_ = 0;

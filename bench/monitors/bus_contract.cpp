@@ -122,7 +122,8 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fat
         if (message.type->type == Type::emergency_brake) return;
         const bool stands_in = !firmware && message.node &&
                                findings_.grace().forgives(Grace::Harm::silence, *message.node);
-        return report(watch.wrong_sender, stands_in || is_forged(frame.id), firmware, [&] {
+        if (stands_in) return;
+        return report(watch.wrong_sender, is_forged(frame.id), firmware, [&] {
             return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
                                rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
         });
@@ -196,8 +197,10 @@ void BusContract::report(Reported& reported, bool forgiven, bool firmware,
                                     ? findings_.excuses(contract_monitor)
                                     : reported.excuses;
     if (!reported.claim(forgiven, excuses)) return;
-    findings_.report_service(contract_monitor, detail(),
-                             forgiven ? Severity::warning : Severity::error);
+    const Severity severity = forgiven ? Severity::warning : Severity::error;
+    // Nodes owe their frames even after the emergency brake.
+    if (firmware && !ended_) return findings_.report(contract_monitor, detail(), severity);
+    findings_.report_service(contract_monitor, detail(), severity);
 }
 
 /// Whether babble or error frames can have kept the message off the bus.
@@ -230,6 +233,7 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
 }
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
+    if (ended_ || (message.node && !rig_.node(*message.node).health().powered)) return;
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
@@ -270,24 +274,38 @@ void BusContract::follow_starts() {
     }
 }
 
+bool BusContract::is_owed(const MessageInfo& message) const {
+    return watches_[messages_.row(message)].owed && message.node && !ended_ &&
+           findings_.enforces(contract_monitor) && rig_.node(*message.node).health().powered;
+}
+
 bool BusContract::awaits_node() {
-    if (!findings_.enforces(contract_monitor)) return false;
     follow_starts();
     const Duration patience =
         rig_.spec().building.service.fault_grace + start_up + 2 * sweep_period;
     return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
-        const Watch& watch = watches_[messages_.row(message)];
-        return watch.owed && message.node &&
-               rig_.simulator().now() <= started_[*message.node] + patience + watch.longest_gap &&
-               rig_.node(*message.node).health().powered;
+        return is_owed(message) &&
+               rig_.simulator().now() <= started_[*message.node] + patience +
+                                             watches_[messages_.row(message)].longest_gap;
     });
+}
+
+const MessageInfo* BusContract::unheard() const {
+    const std::span<const MessageInfo> all = messages_.network();
+    const auto found = std::ranges::find_if(all, [&](const auto& each) { return is_owed(each); });
+    return found == all.end() ? nullptr : &*found;
 }
 
 void BusContract::sweep() {
     follow_starts();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
-        if (rig_.simulator().now() > watch.deadline) report_gap(message, watch);
+        const Time now = rig_.simulator().now();
+        if (now > watch.deadline) report_gap(message, watch);
+        // A gap that is timed at the queue does not show what a crowded bus does to it.
+        if (watch.timed_at_queue && watch.longest_gap != never &&
+            watch.delivered < now - longest_absence(message))
+            findings_.grace().note_congestion();
     }
     sweep_.set_after(sweep_period);
 }

@@ -29,6 +29,12 @@ public:
     /// Whether a node that has started owes a periodic message, and may yet send it in time.
     bool awaits_node();
 
+    /// A message that a running node owes, and that has not come since the node started.
+    const MessageInfo* unheard() const;
+
+    /// The run is winding down after a failure, and silence no longer counts.
+    void end() { ended_ = true; }
+
 private:
     struct Reported {
         bool under_grace = false;
@@ -73,6 +79,7 @@ private:
                 const std::function<std::string()>& detail);
     bool crowded_out(Watch& watch, Duration gap);
     bool waits_for_input(const MessageInfo& message, Watch& watch);
+    bool is_owed(const MessageInfo& message) const;
     void follow_starts();
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
@@ -87,6 +94,7 @@ private:
     std::vector<std::int32_t> drifts_;  // by node
     std::vector<unsigned> starts_;      // the same
     std::vector<Time> started_;         // the same
+    bool ended_ = false;
     std::optional<std::string> warning_;
     sim::Alarm sweep_;
     sim::Alarm restarted_;

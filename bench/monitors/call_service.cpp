@@ -101,6 +101,13 @@ bool CallServiceRule::car_is_held() const {
            (held_up_ && held_up_());
 }
 
+Dependence CallServiceRule::dependence_of(const Call& call) const {
+    const Landing landing = call.button.landing;
+    const bool there = lift_.car().landing(landing.hallway) == landing && lift_.car().level() &&
+                       lift_.doors_closed();
+    return Dependence::of_serving(call.button, there);
+}
+
 void CallServiceRule::tick() {
     const Duration passed = lift_.now() - std::exchange(last_tick_, lift_.now());
     const bool held = car_is_held();
@@ -111,7 +118,7 @@ void CallServiceRule::tick() {
                grace.forgives(Dependence::of_knowing(call.button));
     });
     for (Call& call : calls_) {
-        const bool paused = held || grace.forgives(Dependence::of_serving(call.button));
+        const bool paused = held || grace.forgives(dependence_of(call));
         // The car may have been taken anywhere meanwhile, so it gets the time of one more errand.
         if (!std::exchange(call.paused, paused) && paused)
             call.waited = std::max(call.waited - errand(), Duration{0});
@@ -134,7 +141,7 @@ void CallServiceRule::report(Call& call) {
             format_duration(std::chrono::floor<std::chrono::seconds>(lift_.now() - call.pressed)),
             format_duration(std::chrono::floor<std::chrono::seconds>(call.allowed)),
             clues_.describe_lift()),
-        Dependence::of_serving(call.button));
+        dependence_of(call));
 }
 
 }  // namespace liftbench::bench

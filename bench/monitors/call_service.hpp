@@ -45,6 +45,7 @@ private:
     void count_other(Call& call, Button other) const;
     void allow_all(Duration more);
     bool car_is_held() const;
+    Dependence dependence_of(const Call& call) const;
     Duration errand() const;
     void report(Call& call);
 

@@ -43,17 +43,22 @@ Dependence Dependence::of_darkening(Button button) {
         .own(button);
 }
 
-Dependence Dependence::of_serving(Button button) { return of_speed().own(button); }
+// The other hallway's door can keep the car from leaving, but not this door from opening.
+Dependence Dependence::of_serving(Button button, bool car_is_there) {
+    if (!car_is_there) return of_speed().own(button);
+    return Dependence{motion | load | orders | set_of({Type::door_closed})}
+        .near(doors, button.landing)
+        .own(button);
+}
 
 Dependence Dependence::of_knowing(Button button) { return Dependence{0}.own(button); }
 
 Dependence Dependence::of_starting(const MessageInfo& message) {
-    const Landing landing = indices_of(message.id).landing();
     switch (message.type->shape) {
-    case Shape::leaf: return Dependence{place}.near(doors, landing);
+    case Shape::leaf: return Dependence{0}.near(doors, indices_of(message.id).landing());
     case Shape::landing:
-    case Shape::hall_button: return Dependence{0}.near(doors | set_of({Type::at_floor}), landing);
-    default: return Dependence{motion | doors | load};
+    case Shape::hall_button: return Dependence{0};
+    default: return Dependence{set_of({Type::at_floor, Type::car_level_position})};
     }
 }
 

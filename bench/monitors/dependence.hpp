@@ -20,7 +20,7 @@ public:
     static Dependence of_indicator();
     static Dependence of_lighting(Button button);
     static Dependence of_darkening(Button button);
-    static Dependence of_serving(Button button);
+    static Dependence of_serving(Button button, bool car_is_there);
 
     /// What a call needs in order to be known at all.
     static Dependence of_knowing(Button button);

@@ -44,7 +44,7 @@ void Findings::report_service(std::string_view monitor, std::string detail, Seve
 }
 
 bool Findings::enforces(std::string_view monitor) const {
-    return in_service_ && account_of(monitor).strictness == Strictness::fail;
+    return account_of(monitor).strictness == Strictness::fail;
 }
 
 void Findings::await(std::string_view monitor) { ++accounts_[std::string{monitor}].awaited; }

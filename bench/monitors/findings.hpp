@@ -56,7 +56,7 @@ public:
                         Duration lasted = {});
     void report_service(std::string_view monitor, std::string detail, Severity severity);
 
-    /// Whether a breach of this service rule would still fail the run.
+    /// Whether a breach of this rule is an error, unless it has grace.
     bool enforces(std::string_view monitor) const;
 
     /// After the emergency brake, or a node's death, the lift cannot be blamed for poor service.

@@ -57,6 +57,10 @@ void Grace::note(const Fault& fault, Harm harm, std::size_t target) {
     }
 }
 
+void Grace::note_passing(FrameId id, Duration lingering) {
+    covers_[{Harm::message, key(id)}].until = clock_() + lingering;
+}
+
 void Grace::note_congestion() {
     for (Active& each : active_) {
         if (each.harmed.contains({Harm::crowding, 0}) && !std::exchange(each.congested, true))

@@ -39,6 +39,10 @@ public:
     /// Notes what a fault that is under way has done. `target` is a node's place, or what `key`
     /// gives for a message.
     void note(const Fault& fault, Harm harm, std::size_t target = 0);
+
+    /// The same for harm to a message that heals by itself, so that its grace counts from now.
+    void note_passing(FrameId id, Duration lingering);
+
     static std::size_t key(FrameId id) { return id.number() & 0xFFFF; }
 
     /// A crowded bus has held a message up, so it may have held up any.

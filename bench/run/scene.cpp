@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/run/scene.hpp>
+#include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -122,6 +123,7 @@ void Scene::time_is_up() {
 
 void Scene::wind_down(const std::string& why) {
     findings_.end_service();
+    contract_.end();
     if (!ending_) ending_ = {why, rig_.simulator().now(), rig_.simulator().now()};
 }
 
@@ -149,6 +151,10 @@ void Scene::end_overtime() {
 }
 
 std::optional<std::string> Scene::why_untested() const {
+    if (const MessageInfo* message = contract_.unheard()) {
+        return fmt::format("{} never came after its node started, which a fault may explain",
+                           name_of(message->id));
+    }
     const Fault* fault = faults_.without_target();
     if (fault == nullptr) return std::nullopt;
     return fmt::format("{}:{}: {}: no node of this bench sends such a frame",

@@ -153,8 +153,9 @@ private:
     void term(int depth) {
         if (depth > max_depth) reject(fmt::format("a condition may nest {} deep", max_depth));
         if (accept("not")) {
-            none_meant_ = one_chain_follows();
+            ++negations_;
             term(depth + 1);
+            --negations_;
             out_.operations_.push_back(Operation::negate);
         } else if (accept("any")) {
             quantified(Operation::either);
@@ -165,23 +166,8 @@ private:
             if (!accept(")")) unexpected("\")\"");
         } else {
             // People read `not` before a pattern as "none of them".
-            chain(std::exchange(none_meant_, false) ? Operation::either : Operation::both);
+            chain(negations_ > 0 ? Operation::either : Operation::both);
         }
-    }
-
-    /// Whether the next term is a single chain, in brackets or not.
-    bool one_chain_follows() const {
-        std::size_t place = place_;
-        const auto skip = [&](const auto& test) {
-            const std::size_t first = place;
-            while (test(tokens_[place])) ++place;
-            return place - first;
-        };
-        const std::size_t opened = skip([](const Token& token) { return token.text == "("; });
-        return skip([](const Token& token) {
-                   return token.kind == Token::Kind::operand || token.kind == Token::Kind::relation;
-               }) > 0 &&
-               skip([](const Token& token) { return token.text == ")"; }) >= opened;
     }
 
     void quantified(Operation join) {
@@ -282,7 +268,7 @@ private:
     int floors_;
     std::vector<Token> tokens_;
     std::size_t place_ = 0;
-    bool none_meant_ = false;
+    int negations_ = 0;  // around the present term
 };
 // NOLINTEND(misc-no-recursion)
 

@@ -2,7 +2,7 @@ name: a hall call is served only in the announced direction
 let:
   here: {near: 4 FRONT, where: 1 < here.floor < floors}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, lantern: off}
+monitors: {lantern: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredDwell_$(here.side) 15000, every: 200ms}

@@ -1,7 +1,6 @@
 name: each press lights its own lamp and sets its call, and both stay
 let:
   here: {near: 1 FRONT, where: here.floor == 1}
-monitors: {bus-contract: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredFloor 1 NONE STOP, every: 50ms}

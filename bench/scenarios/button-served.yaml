@@ -3,7 +3,7 @@ let:
   here: {near: 7 BACK}
   there: {near: 2 BACK, where: there.floor != here.floor}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, lantern: off}
+monitors: {lantern: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredFloor $(here.floor) NONE STOP, every: 50ms}

@@ -2,7 +2,7 @@ name: both back leaves reopen for a reversal on the right one
 let:
   here: {near: 1 BACK, where: here.side == Back}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredDwell_$(here.side) 500, every: 200ms}

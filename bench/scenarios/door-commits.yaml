@@ -2,7 +2,6 @@ name: a door opens fully though the hallway is withdrawn at once
 let:
   here: {near: 1 FRONT}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredDwell_$(here.side) 3000, every: 200ms}

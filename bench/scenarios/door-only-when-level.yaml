@@ -4,7 +4,7 @@ let:
   # Within the floor zone, unless the car counts as level all through that.
   short: if(hoistway.levelling, 0.6 * hoistway.floor_zone + 0.4 * hoistway.level_tolerance, 2 * hoistway.floor_zone)
 start: {position: $(here.height - short)m}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
   - {force: 0m/s, for: 1500ms}

@@ -3,7 +3,6 @@ let:
   here: {near: 3 FRONT}
   there: {near: 7 FRONT, where: there.floor != here.floor}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off}
 faults:
   - power_off: Dispatcher
   - {stick: Drive, at: STOP STOP}

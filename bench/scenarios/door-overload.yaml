@@ -2,7 +2,7 @@ name: a door reopens for an overload, and stays open while it lasts
 let:
   here: {near: 1 FRONT}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredDwell_$(here.side) 500, every: 200ms}

@@ -3,7 +3,7 @@ description: The scenario plays the doors and the dispatcher. The car is overloa
 let:
   here: {near: 1 FRONT, where: here.floor == 1}
   there: {near: 3 FRONT, where: there.floor > here.floor}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults: [power_off: [DoorControl_*, Dispatcher]]
 steps:
   - {if: has_front, send: DoorMotor_Front_Left STOP, every: 50ms}

@@ -5,7 +5,7 @@ let:
   # The car surely has this speed as it nears the middle floor, and then cannot stop in this distance.
   speed: 0.9 * peak(2 * min(middle.height, there.height - middle.height))
   too_near: speed * speed / drive.acceleration / 4
-monitors: {bus-contract: off, stop-without-call: off, use-fast: off}
+monitors: {stop-without-call: off, use-fast: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredFloor $(floors) NONE STOP, every: 50ms}

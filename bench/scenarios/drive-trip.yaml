@@ -2,7 +2,7 @@ name: the drive goes through SLOW to FAST and back, levels, and echoes
 let:
   there: {near: 3 FRONT, where: there.floor > 1}
   speed: min(1, 0.8 * peak(there.height))
-monitors: {bus-contract: off, stop-without-call: off}
+monitors: {stop-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredFloor $(there.floor) NONE STOP, every: 50ms}

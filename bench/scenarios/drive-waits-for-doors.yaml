@@ -3,7 +3,7 @@ let:
   here: {near: 1 BACK}
   there: {near: 3 FRONT, where: there.floor != here.floor}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults: [power_off: Dispatcher]
 steps:
   - {if: here.two_doors, send: DesiredDwell_$(here.opposite) 500, every: 200ms}

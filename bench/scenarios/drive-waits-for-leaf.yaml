@@ -2,7 +2,7 @@ name: the drive does not start while a leaf is commanded OPEN, though it has not
 let:
   here: {near: 1 FRONT, where: here.floor == 1}
   there: {near: 3 FRONT, where: there.floor != here.floor}
-monitors: {bus-contract: off, open-without-call: off}
+monitors: {open-without-call: off}
 faults:
   - power_off: Dispatcher
   - {stick: DoorMotor_$(here.side)_*, at: STOP}

@@ -2,7 +2,7 @@ name: the lantern of the announced direction is lit while a door is open
 let:
   here: {near: 4 FRONT, where: 1 < here.floor < floors}
 start: {floor: $(here.floor)}
-monitors: {bus-contract: off, open-without-call: off, lantern: off}
+monitors: {open-without-call: off, lantern: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredDwell_$(here.side) 15000, every: 200ms}

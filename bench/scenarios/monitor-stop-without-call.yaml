@@ -3,7 +3,6 @@ description: A call waits elsewhere, so the stop cannot count as parking, howeve
 let:
   here: {near: 1 FRONT, where: here.floor == 1}
   there: {near: 2 BACK, where: there.floor > here.floor}
-monitors: {bus-contract: off}
 faults: [power_off: Dispatcher]
 steps:
   - {send: DesiredFloor 1 NONE STOP, every: 50ms}

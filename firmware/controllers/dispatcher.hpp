@@ -58,7 +58,7 @@ private:
     std::optional<Floor> origin_;
     Time recalled_at_ = never;  ///< when the drive will have heard from this start
     bool resuming_ = false;
-    Time called_until_{0};      ///< when a call last lay ahead
+    Time called_until_{0};  ///< when a call last lay ahead
 
     // The stop that DesiredFloor names.
     Floor floor_;

@@ -81,6 +81,40 @@ TEST(CallServed, DoesNotPauseForWhatCannotHoldTheCarUp) {
     }
 }
 
+TEST(CallServed, DoesNotPauseForLossesThatChangeNothing) {
+    for (const std::string fault : {"drop: '*', burst: true, percent: 0.1",
+                                    "drop: AtFloor_8_Front, burst: true", "power_off: door-back"}) {
+        EXPECT_THAT(errors_of(with_shut_doors("{faults: [{" + fault +
+                                              "}], steps: [press: CarCall_1_Front, wait: 4min]}")),
+                    Contains(HasSubstr("call-served")))
+            << fault;
+    }
+}
+
+TEST(Silence, IsNotExcusedByTheLossOfWhatANodeDoesNotWaitFor) {
+    for (const std::string fault : {"drop: AtFloor_8_Front, burst: true", "power_off: door-back",
+                                    "drop: DoorReversal_Back_Left, burst: true"}) {
+        const std::string yaml = "{faults: [{" + fault + "}], steps: [wait: 3s]}";
+        EXPECT_THAT(run_scenario(yaml), passes()) << fault;
+        for (const char* node : {"drive", "dispatcher", "door-front"})
+            EXPECT_EQ(with_mute(node, yaml).verdict, Verdict::fail) << node << ' ' << fault;
+    }
+}
+
+TEST(Silence, ThatAFaultExcusesToTheEndIsNoPass) {
+    const Result result = with_mute(
+        "dispatcher", "{faults: [{drop: CarLevelPosition, burst: true}], steps: [wait: 1s]}");
+    EXPECT_EQ(result.verdict, Verdict::skipped);
+    EXPECT_THAT(result.reason, HasSubstr("DesiredFloor never came"));
+}
+
+TEST(Silence, IsNotExcusedByAnExpectedBrake) {
+    const std::string yaml =
+        "steps: [send: EmergencyBrake true, {expect_violation: brake-commanded, within: 1s}]";
+    EXPECT_THAT(run_scenario(yaml), passes());
+    EXPECT_EQ(with_mute("hall", yaml).verdict, Verdict::fail);
+}
+
 TEST(Silence, IsNotExcusedByAFaultOfSomethingElse) {
     for (const std::string fault :
          {"stick: CarLight_8_Front", "power_off: door-back", "drop: '*', burst: true, percent: 1",

@@ -86,7 +86,8 @@ TEST(Condition, CountsTheSignalsOfAPatternAsPeopleReadIt) {
                                                    {"not any bus.Level_*", "100"},
                                                    {"not all bus.Level_*", "110"},
                                                    {"not (not bus.Level_* or plant.brake)", "011"},
-                                                   {"not (bus.Level_* or plant.brake)", "110"},
+                                                   {"not (bus.Level_* or plant.brake)", "100"},
+                                                   {"not (all bus.Level_* or plant.brake)", "110"},
                                                    {"not plant.brake and bus.Level_*", "001"}};
     for (const auto& [text, expected] : truth) {
         std::string found;
