@@ -109,7 +109,7 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options)
             put(key, YAML::Node{located(kind, own[key].Scalar(), file.parent_path())});
     };
 
-    copy({"version", "name", "description", "about"});
+    copy({"version", "name", "description", "needs", "let", "about"});
     place("building", building_files, options.building);
     place("bench", bench_files, options.bench);
     head_ += fmt::format("seed: {}\nbitrate: {}\n", spec.seed, spec.bitrate);

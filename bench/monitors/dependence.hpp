@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 
 #include <liftbench/can_db/host/message_table.hpp>
@@ -39,14 +38,6 @@ public:
 
 private:
     using Types = std::uint64_t;  // a bit for each
-
-    static constexpr Types set_of(std::initializer_list<Type> types) {
-        Types set = 0;
-        for (const Type type : types) set |= Types{1} << index_of(type);
-        return set;
-    }
-
-    static const Types place, motion, doors, load, orders, calls, lanterns;
 
     explicit Dependence(Types anywhere) : anywhere_{anywhere} {}
     Dependence& near(Types types, Landing landing);

@@ -79,7 +79,7 @@ std::string number_ranges(const std::set<int>& numbers) {
     for (auto next = numbers.begin(); next != numbers.end();) {
         const int first = *next;
         int last = first;
-        while (++next != numbers.end() && *next - 1 == last) ++last;
+        for (++next; next != numbers.end() && *next - 1 == last; ++next) ++last;
         ranges.push_back(first == last ? fmt::format("{}", first)
                                        : fmt::format("{} to {}", first, last));
     }

@@ -8,6 +8,11 @@ from pathlib import Path
 import pytest
 
 
+def compiles(unit, source):
+    """Whether the unit is that source, or the one that includes the sources of its folder."""
+    return unit.endswith(source) or ("/Unity/" in unit and f'/{source}"' in Path(unit).read_text())
+
+
 @pytest.mark.parametrize("source, header, allowed", [
     ("firmware/runtime/timers.cpp", "can_db/core/frame.hpp", True),
     ("firmware/runtime/timers.cpp", "can_db/host/error.hpp", False),
@@ -20,7 +25,7 @@ import pytest
 ])
 def test_an_include_compiles_only_downwards(program, source, header, allowed):
     database = json.loads((Path(program).parents[1] / "compile_commands.json").read_text())
-    words = shlex.split(next(e["command"] for e in database if e["file"].endswith(source)))
+    words = shlex.split(next(e["command"] for e in database if compiles(e["file"], source)))
     done = subprocess.run([*words[:words.index("-o")], "-E", "-xc++", "-"], capture_output=True,
                           input=f"#include <liftbench/{header}>", text=True)
     assert (done.returncode == 0) == allowed
