@@ -60,6 +60,14 @@ if(NOT LIFTBENCH_SANITIZE)
     target_compile_definitions(tell-allocations PRIVATE _DEFAULT_SOURCE)
     set_target_properties(tell-allocations PROPERTIES PREFIX "")
 
+    foreach(silence mute after-reset)
+        add_library(silent-${silence} MODULE soak/silent.c)
+        target_link_libraries(silent-${silence} PRIVATE liftbench_firmware)
+        target_compile_definitions(silent-${silence} PRIVATE MUTE=$<STREQUAL:${silence},mute>
+            REFERENCE="${PROJECT_BINARY_DIR}/lib/liftbench/reference.so")
+        set_target_properties(silent-${silence} PROPERTIES PREFIX "")
+    endforeach()
+
     find_package(benchmark REQUIRED)
     file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
     add_executable(benchmarks ${sources})

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/monitors/bus_contract.hpp>
+#include <liftbench/bench/scenario/scenario.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
@@ -22,6 +23,9 @@ constexpr Duration start_up = 1s;
 /// A gap is judged exactly when it ends. This finds the ones that do not.
 constexpr Duration sweep_period = 100ms;
 
+/// Congestion must be known before firmware acts on the messages that it misses.
+constexpr Duration crowded_sweep_period = 10ms;
+
 /// A bus that has been free for this long in all has not kept a message off.
 constexpr Duration enough_room = 100ms;
 
@@ -36,8 +40,10 @@ BusContract::BusContract(Rig& rig, Findings& findings)
       starts_(rig.node_count()),
       started_(rig.node_count()),
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
-      restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_starts(); }} {
+      restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_faults(); }} {
     const RunSpec& spec = rig.spec();
+    may_be_expected_ =
+        spec.scenario && (spec.scenario->client || spec.scenario->expects(contract_monitor));
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
@@ -122,8 +128,8 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fat
         if (message.type->type == Type::emergency_brake) return;
         const bool stands_in = !firmware && message.node &&
                                findings_.grace().forgives(Grace::Harm::silence, *message.node);
-        if (stands_in) return;
-        return report(watch.wrong_sender, is_forged(frame.id), firmware, [&] {
+        if (stands_in && !may_be_expected_) return;
+        return report(watch.wrong_sender, stands_in || is_forged(frame.id), firmware, [&] {
             return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
                                rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
         });
@@ -233,7 +239,8 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
 }
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
-    if (ended_ || (message.node && !rig_.node(*message.node).health().powered)) return;
+    const bool off = message.node && !rig_.node(*message.node).health().powered;
+    if (ended_ || (off && !may_be_expected_)) return;
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
@@ -304,10 +311,16 @@ void BusContract::sweep() {
         if (now > watch.deadline) report_gap(message, watch);
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&
-            watch.delivered < now - longest_absence(message))
+            watch.delivered < now - watch.longest_gap - findings_.grace().lag(message))
             findings_.grace().note_congestion();
     }
-    sweep_.set_after(sweep_period);
+    sweep_.set_after(findings_.grace().is_crowding() ? crowded_sweep_period : sweep_period);
+}
+
+void BusContract::follow_faults() {
+    follow_starts();
+    if (findings_.grace().is_crowding())
+        sweep_.set_no_later_than(rig_.simulator().now() + crowded_sweep_period);
 }
 
 }  // namespace liftbench::bench

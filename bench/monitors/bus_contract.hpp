@@ -80,6 +80,7 @@ private:
     bool crowded_out(Watch& watch, Duration gap);
     bool waits_for_input(const MessageInfo& message, Watch& watch);
     bool is_owed(const MessageInfo& message) const;
+    void follow_faults();
     void follow_starts();
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
@@ -94,6 +95,7 @@ private:
     std::vector<std::int32_t> drifts_;  // by node
     std::vector<unsigned> starts_;      // the same
     std::vector<Time> started_;         // the same
+    bool may_be_expected_ = false;      // if not, a node that is off is not worth a warning
     bool ended_ = false;
     std::optional<std::string> warning_;
     sim::Alarm sweep_;

@@ -61,6 +61,12 @@ void Grace::note_passing(FrameId id, Duration lingering) {
     covers_[{Harm::message, key(id)}].until = clock_() + lingering;
 }
 
+bool Grace::is_crowding() const {
+    return find_active([](const Fault& fault) {
+               return fault.kind == Fault::Kind::babble || fault.kind == Fault::Kind::bus_errors;
+           }) != nullptr;
+}
+
 void Grace::note_congestion() {
     for (Active& each : active_) {
         if (each.harmed.contains({Harm::crowding, 0}) && !std::exchange(each.congested, true))

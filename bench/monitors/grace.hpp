@@ -45,6 +45,9 @@ public:
 
     static std::size_t key(FrameId id) { return id.number() & 0xFFFF; }
 
+    /// Whether babble or bus errors are under way.
+    bool is_crowding() const;
+
     /// A crowded bus has held a message up, so it may have held up any.
     void note_congestion();
 

@@ -5,6 +5,8 @@
 namespace liftbench::firmware {
 namespace {
 
+constexpr Duration longest_listening = 500ms;
+
 /// While people keep crossing, the weight changes at least this often.
 constexpr Duration longest_crossing = 2100ms;
 
@@ -54,7 +56,11 @@ void DoorControl::step() {
     const State next = next_state();
     if (next != state_) leave_state(next);
     state_ = next;
-    if (state_ == State::starting) return;  // the motor stays at rest until the leaf is known
+    if (state_ == State::starting) {
+        // The motor stays at rest until the leaf is known, but its message is owed all the same.
+        if (runtime_.now() >= longest_listening) motor_echo_.set(DoorCommand::stop);
+        return;
+    }
     motor_.set(command());
     motor_echo_.set(command());
 }

@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from buildings import buildings
-from common import LIFTBENCH, ROOT, WORK
+from common import LIFTBENCH, WORK
 from libraries import REFERENCE
 from tuned import tuned
 
@@ -39,18 +39,6 @@ UNRELATED_FAULTS = [
 ]
 
 
-def silent_library(silence):
-    library = FOLDER / f"{silence}.so"
-    include = FOLDER / "include"
-    if not include.exists():
-        include.mkdir()
-        (include / "liftbench").symlink_to(ROOT)
-    subprocess.run(["cc", "-shared", "-fPIC", f"-I{include}", f"-DMUTE={int(silence == 'mute')}",
-                    f"-DREFERENCE={json.dumps(str(REFERENCE))}", ROOT / "tests/soak/silent.c",
-                    "-o", library], check=True)
-    return library
-
-
 def judge(number, library, controller, reset, fault):
     """The verdict, and the scenario that has it."""
     bench = FOLDER / f"bench-{number}.yaml"
@@ -68,7 +56,7 @@ def judge(number, library, controller, reset, fault):
 def silent_controllers(quick):
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / "warm.yaml").write_text("motor: {heat: true}\n")
-    libraries = {silence: silent_library(silence) for silence in SILENCES}
+    libraries = {silence: REFERENCE.with_name(f"silent-{silence}.so") for silence in SILENCES}
     # The reference in the same place shows that the silence is what fails.
     libraries["reference"] = REFERENCE
     cases = list(itertools.product(libraries, CONTROLLERS, UNRELATED_FAULTS))[::11 if quick else 1]

@@ -264,6 +264,7 @@ TEST(AskedFor, TheResultCountsEachFaultsHits) {
         "stick: AtFloor_8_Front, {stick: AtFloor_1_Front, at: false}, reset: hall]}");
     EXPECT_THAT(result, passes());
     std::vector<std::uint64_t> hits;
+    hits.reserve(result.faults.size());
     for (const FaultOutcome& fault : result.faults) hits.push_back(fault.hits);
     EXPECT_THAT(hits, testing::ElementsAre(result.bus.dropped, 0, 0, 1, 1));
     EXPECT_EQ(result.faults[0].frames.value() / 2, result.bus.dropped);
