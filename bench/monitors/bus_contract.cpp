@@ -42,8 +42,7 @@ BusContract::BusContract(Rig& rig, Findings& findings)
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
       restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_faults(); }} {
     const RunSpec& spec = rig.spec();
-    may_be_expected_ =
-        spec.scenario && (spec.scenario->client || spec.scenario->expects(contract_monitor));
+    expected_ = spec.scenario && spec.scenario->expects(contract_monitor);
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
@@ -128,7 +127,7 @@ void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fat
         if (message.type->type == Type::emergency_brake) return;
         const bool stands_in = !firmware && message.node &&
                                findings_.grace().forgives(Grace::Harm::silence, *message.node);
-        if (stands_in && !may_be_expected_) return;
+        if (stands_in && !is_expected()) return;
         return report(watch.wrong_sender, stands_in || is_forged(frame.id), firmware, [&] {
             return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
                                rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
@@ -191,6 +190,9 @@ bool BusContract::is_firmware(EndpointIndex sender) const {
     return false;
 }
 
+/// If not, a node that is off and its stand-in are not worth a warning.
+bool BusContract::is_expected() const { return expected_ || findings_.awaits(contract_monitor); }
+
 bool BusContract::is_forged(FrameId id) const {
     return !is_wire(id) && findings_.grace().forgives(Grace::Harm::forgery, Grace::key(id));
 }
@@ -240,7 +242,7 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const bool off = message.node && !rig_.node(*message.node).health().powered;
-    if (ended_ || (off && !may_be_expected_)) return;
+    if (ended_ || (off && !is_expected())) return;
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.

@@ -74,6 +74,7 @@ private:
     void check_form(const MessageInfo& message, const Frame& frame, const std::string& sender,
                     bool firmware);
     bool is_firmware(EndpointIndex sender) const;
+    bool is_expected() const;
     bool is_forged(FrameId id) const;
     void report(Reported& reported, bool forgiven, bool firmware,
                 const std::function<std::string()>& detail);
@@ -95,7 +96,7 @@ private:
     std::vector<std::int32_t> drifts_;  // by node
     std::vector<unsigned> starts_;      // the same
     std::vector<Time> started_;         // the same
-    bool may_be_expected_ = false;      // if not, a node that is off is not worth a warning
+    bool expected_ = false;             // by a step of the scenario
     bool ended_ = false;
     std::optional<std::string> warning_;
     sim::Alarm sweep_;

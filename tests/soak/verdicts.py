@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from buildings import buildings
 from common import LIFTBENCH, WORK
 from libraries import REFERENCE
+from mutation import BUILD
 from tuned import tuned
 
 FOLDER = WORK / "verdicts"
@@ -56,7 +57,7 @@ def judge(number, library, controller, reset, fault):
 def silent_controllers(quick):
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / "warm.yaml").write_text("motor: {heat: true}\n")
-    libraries = {silence: REFERENCE.with_name(f"silent-{silence}.so") for silence in SILENCES}
+    libraries = {silence: BUILD / f"tests/silent-{silence}.so" for silence in SILENCES}
     # The reference in the same place shows that the silence is what fails.
     libraries["reference"] = REFERENCE
     cases = list(itertools.product(libraries, CONTROLLERS, UNRELATED_FAULTS))[::11 if quick else 1]
