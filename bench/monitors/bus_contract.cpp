@@ -284,8 +284,12 @@ void BusContract::follow_starts() {
 }
 
 bool BusContract::is_owed(const MessageInfo& message) const {
-    return watches_[messages_.row(message)].owed && message.node && !ended_ &&
-           findings_.enforces(contract_monitor) && rig_.node(*message.node).health().powered;
+    if (!watches_[messages_.row(message)].owed || !message.node || ended_) return false;
+    const Grace& grace = findings_.grace();
+    const bool kept_off = grace.suffers(*message.node, Fault::Kind::bus_errors) &&
+                          grace.forgives(Grace::Harm::silence, *message.node);
+    return findings_.enforces(contract_monitor) && rig_.node(*message.node).health().powered &&
+           !kept_off;
 }
 
 bool BusContract::awaits_node() {
