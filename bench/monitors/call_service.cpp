@@ -112,13 +112,15 @@ void CallServiceRule::tick() {
     const Duration passed = lift_.now() - std::exchange(last_tick_, lift_.now());
     const bool held = car_is_held();
     const Grace& grace = findings_.grace();
+    // This covers what any call depends on, and so spares asking for each.
+    const bool any_harm = grace.forgives(Dependence::of_stop());
     // A button that has failed may have lost its call, which only its lamp can tell.
     std::erase_if(calls_, [&](const Call& call) {
-        return !lift_.panel().lit(call.button) &&
+        return any_harm && !lift_.panel().lit(call.button) &&
                grace.forgives(Dependence::of_knowing(call.button));
     });
     for (Call& call : calls_) {
-        const bool paused = held || grace.forgives(dependence_of(call));
+        const bool paused = held || (any_harm && grace.forgives(dependence_of(call)));
         // The car may have been taken anywhere meanwhile, so it gets the time of one more errand.
         if (!std::exchange(call.paused, paused) && paused)
             call.waited = std::max(call.waited - errand(), Duration{0});
