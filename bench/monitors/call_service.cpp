@@ -21,11 +21,16 @@ constexpr std::uint8_t turns_of_another_call = 2;
 /// The most messages that must follow one another in a trip and its stop.
 constexpr int exchanges_in_errand = 10;
 
-}  // namespace
-
 Duration longest_stop(const plant::Building& building) {
     return 3 * longest_answer + longest_dwell +
            2 * (building.doors.start_delay + building.doors.travel_time);
+}
+
+}  // namespace
+
+Duration longest_errand(const plant::Building& building) {
+    return plant::longest_trip_time(building, building.position(building.layout.top())) +
+           longest_stop(building);
 }
 
 CallServiceRule::CallServiceRule(plant::Lift& lift, const Clues& clues, Findings& findings,
@@ -34,15 +39,14 @@ CallServiceRule::CallServiceRule(plant::Lift& lift, const Clues& clues, Findings
       clues_{clues},
       findings_{findings},
       held_up_{std::move(held_up)},
-      trip_{plant::longest_trip_time(
-          lift.building(), lift.building().position(Floor{lift.building().layout.floors}))},
+      errand_{longest_errand(lift.building())},
       stop_{longest_stop(lift.building())},
       last_tick_{lift.now()} {
     lift.listen(*this);
 }
 
 Duration CallServiceRule::errand() const {
-    return trip_ + stop_ + exchanges_in_errand * findings_.grace().lag();
+    return errand_ + exchanges_in_errand * findings_.grace().lag();
 }
 
 void CallServiceRule::button_changed(Button button) {

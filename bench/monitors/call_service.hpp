@@ -11,8 +11,8 @@
 
 namespace liftbench::bench {
 
-/// The longest that a stop may take if nobody holds the door.
-Duration longest_stop(const plant::Building& building);
+/// The longest that a trip over the whole height and a stop may take, if nobody holds the door.
+Duration longest_errand(const plant::Building& building);
 
 /// `call-served`: a door opens for each press in bounded time.
 class CallServiceRule final : private plant::LiftListener {
@@ -53,7 +53,7 @@ private:
     const Clues& clues_;
     Findings& findings_;
     HeldUp held_up_;
-    Duration trip_;  // from one end of the hoistway to the other
+    Duration errand_;  // without injected delays
     Duration stop_;
     Time last_tick_;
     std::vector<Call> calls_;

@@ -6,7 +6,6 @@
 #include <liftbench/bench/monitors/delivery.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/plant/lift/trip_time.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -25,8 +24,7 @@ std::string describe(std::size_t number, const plant::Trip& trip) {
 
 /// Before the next delivery the car may finish a trip, fetch somebody, and take them all the way.
 Duration stall_limit(const plant::Building& building) {
-    const double height = building.position(Floor{building.layout.floors});
-    const Duration errand = plant::longest_trip_time(building, height) + longest_stop(building);
+    const Duration errand = longest_errand(building);
     const Duration beyond = std::chrono::ceil<std::chrono::seconds>(3 * errand - usual_errands);
     return building.service.stall + std::max(beyond, Duration{0});
 }
