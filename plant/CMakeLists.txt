@@ -41,7 +41,7 @@ liftbench_layer(plant FOLDERS lift people SOURCES
     lift/trip_time.cpp
     people/crowd.cpp
     people/doorway.cpp
-    people/least_stall.cpp
+    people/service_times.cpp
     people/pass_file.cpp
     people/pass_rows.cpp
     people/passenger.cpp

@@ -12,7 +12,7 @@
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
-#include <liftbench/plant/people/least_stall.hpp>
+#include <liftbench/plant/people/service_times.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -166,7 +166,7 @@ plant::Building load_building(const std::string& name_or_path, const std::string
     }
     plant::Building building = to_building(file, lines);
     check_consistency(building, lines);
-    building.service.stall = std::max(building.service.stall, plant::least_stall(building));
+    building.service.stall = plant::stall_limit(building);
     return building;
 }
 

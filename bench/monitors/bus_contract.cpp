@@ -20,6 +20,9 @@ constexpr Duration default_real_time_jitter = 20ms;
 /// A controller that has just started may listen this long before it first speaks.
 constexpr Duration start_up = 1s;
 
+/// What docs/suite.md allows a node to start again.
+constexpr Duration longest_restart = 3s;
+
 /// A gap is judged exactly when it ends. This finds the ones that do not.
 constexpr Duration sweep_period = 100ms;
 
@@ -156,6 +159,7 @@ inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
     watch.deadline = now + watch.longest_gap;
     watch.heard = true;
     watch.owed = false;
+    watch.missed_start = false;
 }
 
 void BusContract::wire_malformed(const MessageInfo& wire, const Frame& value) {
@@ -305,7 +309,9 @@ bool BusContract::awaits_node() {
 
 const MessageInfo* BusContract::unheard() const {
     const std::span<const MessageInfo> all = messages_.network();
-    const auto found = std::ranges::find_if(all, [&](const auto& each) { return is_owed(each); });
+    const auto found = std::ranges::find_if(all, [&](const MessageInfo& each) {
+        return is_owed(each) || watches_[messages_.row(each)].missed_start;
+    });
     return found == all.end() ? nullptr : &*found;
 }
 
@@ -315,6 +321,8 @@ void BusContract::sweep() {
         Watch& watch = watches_[messages_.row(message)];
         const Time now = rig_.simulator().now();
         if (now > watch.deadline) report_gap(message, watch);
+        if (watch.owed && is_owed(message) && now - started_[*message.node] > longest_restart)
+            watch.missed_start = true;
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&
             watch.delivered < now - watch.longest_gap - findings_.grace().lag(message))

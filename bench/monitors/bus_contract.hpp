@@ -29,7 +29,8 @@ public:
     /// Whether a node that has started owes a periodic message, and may yet send it in time.
     bool awaits_node();
 
-    /// A message that a running node owes, and that has not come since the node started.
+    /// A message that has not come since its node started, although the node runs, or ran for long
+    /// enough before a later fault stopped it again.
     const MessageInfo* unheard() const;
 
     /// The run is winding down after a failure, and silence no longer counts.
@@ -54,7 +55,9 @@ private:
         Time deadline = never;
         Frame checked;  ///< the last frame found well formed
         bool heard = false;
-        bool owed = false;            ///< it has not come since its node started
+        bool owed = false;  ///< it has not come since its node started
+        bool missed_start =
+            false;  ///< nor did it in the time for a start, after that or an earlier one
         Duration idle_when_due{0};    ///< the bus's idle time, when it was first found missing
         Time idle_noted_for = never;  ///< the deadline that this belongs to
         Time delivered = Time::min();

@@ -6,14 +6,10 @@
 #include <liftbench/can_db/core/messages.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/plant/lift/trip_time.hpp>
+#include <liftbench/plant/people/service_times.hpp>
 
 namespace liftbench::bench {
 namespace {
-
-// What docs/suite.md allows firmware.
-constexpr Duration longest_answer = 1s;
-constexpr Duration longest_dwell = 15s;
 
 /// A car that sweeps the building can pass another button twice before it gets to a call.
 constexpr std::uint8_t turns_of_another_call = 2;
@@ -21,17 +17,7 @@ constexpr std::uint8_t turns_of_another_call = 2;
 /// The most messages that must follow one another in a trip and its stop.
 constexpr int exchanges_in_errand = 10;
 
-Duration longest_stop(const plant::Building& building) {
-    return 3 * longest_answer + longest_dwell +
-           2 * (building.doors.start_delay + building.doors.travel_time);
-}
-
 }  // namespace
-
-Duration longest_errand(const plant::Building& building) {
-    return plant::longest_trip_time(building, building.position(building.layout.top())) +
-           longest_stop(building);
-}
 
 CallServiceRule::CallServiceRule(plant::Lift& lift, const Clues& clues, Findings& findings,
                                  HeldUp held_up)

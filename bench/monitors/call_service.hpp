@@ -11,9 +11,6 @@
 
 namespace liftbench::bench {
 
-/// The longest that a trip over the whole height and a stop may take, if nobody holds the door.
-Duration longest_errand(const plant::Building& building);
-
 /// `call-served`: a door opens for each press in bounded time.
 class CallServiceRule final : private plant::LiftListener {
 public:

@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/monitors/call_service.hpp>
 #include <liftbench/bench/monitors/delivery.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
@@ -14,37 +14,31 @@ constexpr std::string_view delivery_monitor = "all-delivered";
 constexpr std::size_t most_listed = 100;
 constexpr std::size_t most_in_detail = 3;
 
-/// `service.stall` has room for three errands that take this long together.
-constexpr Duration usual_errands = 300s;
+constexpr Duration recheck_period = 100ms;
 
 std::string describe(std::size_t number, const plant::Trip& trip) {
     return fmt::format("passenger {} ({}s, {} to {})", number, to_seconds(trip.arrival),
                        trip.starts_in_car ? "the car" : name_of(trip.from), name_of(trip.to));
 }
 
-/// Before the next delivery the car may finish a trip, fetch somebody, and take them all the way.
-Duration stall_limit(const plant::Building& building) {
-    const Duration errand = longest_errand(building);
-    const Duration beyond = std::chrono::ceil<std::chrono::seconds>(3 * errand - usual_errands);
-    return building.service.stall + std::max(beyond, Duration{0});
-}
-
 }  // namespace
 
 DeliveryRule::DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const Clues& clues,
-                           Findings& findings, std::function<void()> on_end)
+                           Findings& findings, std::function<void()> on_end,
+                           std::function<bool()> may_end_faults)
     : lift_{lift},
       crowd_{crowd},
       clues_{clues},
       findings_{findings},
       on_end_{std::move(on_end)},
-      limit_{stall_limit(lift.building())},
+      may_end_faults_{std::move(may_end_faults)},
+      limit_{lift.building().service.stall},
       stall_{lift.simulator(), sim::Phase::monitors, [this] { stalled(); }},
       steps_{lift.channels(), plant::passenger_channel,
              [this](const auto& person) { check_landing(person.value); }},
       people_{lift.channels(), plant::passenger_channel,
               [this](const sim::EntryChange& change) { change.added ? arrived() : left(); }} {
-    findings.grace().on_change([this] { follow_hindrances(); });
+    findings.grace().on_change([this] { follow_faults(); });
     lift.listen(*this);
 }
 
@@ -70,7 +64,14 @@ std::vector<std::string> DeliveryRule::stranded() const {
     return people;
 }
 
+std::optional<std::string> DeliveryRule::next_to_come() const {
+    const auto& trips = crowd_.yet_to_come();
+    if (trips.empty()) return std::nullopt;
+    return describe(crowd_.score().total - trips.size() + 1, trips.front());
+}
+
 void DeliveryRule::report_stranded(const std::string& why) {
+    if (present_ == 0 && !findings_.failed()) return;
     const std::size_t count = present_ + crowd_.yet_to_come().size();
     if (count == 0) return;
     std::vector<std::string> first = stranded();
@@ -105,6 +106,13 @@ bool DeliveryRule::hindered() const {
     return findings_.grace().repair_awaited() || (lift_.car().overheated() && lift_.car().moving());
 }
 
+// A failure that had no end in sight has kept the clock running, so its end gives the time back.
+void DeliveryRule::follow_faults() {
+    const bool endless = findings_.grace().endless_failure() != nullptr;
+    if (std::exchange(endless_, endless) && !endless && left_ != never) run_stall_clock(limit_);
+    follow_hindrances();
+}
+
 void DeliveryRule::follow_hindrances() {
     if (left_ != never && hindered() != paused_)
         run_stall_clock(paused_ ? left_ : stall_.due() - lift_.now());
@@ -120,8 +128,9 @@ void DeliveryRule::run_stall_clock(Duration left) {
 }
 
 void DeliveryRule::stalled() {
-    left_ = never;
     const Fault* endless = findings_.grace().endless_failure();
+    if (endless != nullptr && may_end_faults_()) return stall_.set_after(recheck_period);
+    left_ = never;
     report_stranded(
         fmt::format("nobody was delivered for {}{}", format_duration(limit_),
                     endless == nullptr ? "" : fmt::format(" ({} does not end)", endless->text)));

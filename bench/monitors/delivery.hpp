@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,13 +17,19 @@ namespace liftbench::bench {
 class DeliveryRule final : private plant::LiftListener {
 public:
     /// `on_end` is called when the last person has left the lift, or service has stalled.
+    /// `may_end_faults` says whether a step, an action or a client may still end a fault.
     DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const Clues& clues,
-                 Findings& findings, std::function<void()> on_end);
+                 Findings& findings, std::function<void()> on_end,
+                 std::function<bool()> may_end_faults);
 
     /// The first of those who have not finished their trip, in words.
     std::vector<std::string> stranded() const;
 
-    /// Reports them, if there are any. `why` says why the run ended.
+    /// The first passenger who has not arrived yet, in words.
+    std::optional<std::string> next_to_come() const;
+
+    /// Reports the stranded passengers, with `why` the run ended. Passengers who have not arrived
+    /// are no fault by themselves.
     void report_stranded(const std::string& why);
 
 private:
@@ -31,6 +38,7 @@ private:
     void left();
     void car_moved() override { follow_hindrances(); }
     bool hindered() const;
+    void follow_faults();
     void follow_hindrances();
     void run_stall_clock(Duration left);
     void stalled();
@@ -40,9 +48,11 @@ private:
     const Clues& clues_;
     Findings& findings_;
     std::function<void()> on_end_;
+    std::function<bool()> may_end_faults_;
     Duration limit_;
     Duration left_ = never;  // on the stall clock, when it was last set
     bool paused_ = false;
+    bool endless_ = false;  // a failure without a set end is under way
     sim::Alarm stall_;
     std::size_t present_ = 0;
     sim::Subscription<plant::PassengerState> steps_;

@@ -75,13 +75,9 @@ void RealTime::add_node(NodeIndex index) {
         rig_.connect(port, "port " + spec.port);
         if (spec.port != adapter_name_) {
             callbacks_.events.warn(
-                fmt::format("the nodes on {} hear each other directly: between them no frame is "
-                            "dropped, or waits for arbitration or its bit time",
+                fmt::format("the nodes on {} hear each other directly: between them no frame "
+                            "waits for arbitration or its bit time",
                             spec.port));
-        } else if (rig_.spec().drop_percent > 0) {
-            callbacks_.events.warn(fmt::format(
-                "the boards on {} hear each other directly: between them no frame is dropped",
-                spec.port));
         }
     }
     const auto output = [this, &spec](std::string_view line) {

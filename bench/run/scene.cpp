@@ -39,7 +39,15 @@ Scene::Scene(Rig& rig, const Clues& clues, Findings& findings, Director* directo
       contract_{rig, findings},
       health_{rig, findings, [this](const std::string& node) { node_died(node); }},
       crowd_{rig.lift(), traffic_.empty() ? rig.spec().trips : traffic_, rig.spec().seed},
-      delivery_{rig.lift(), crowd_, clues, findings, [this] { service_over(); }},
+      delivery_{rig.lift(),
+                crowd_,
+                clues,
+                findings,
+                [this] { service_over(); },
+                [this] {
+                    return director_ != nullptr && !director_->finished() &&
+                           !expected("all-delivered");
+                }},
       serving_{score().total > 0},
       time_up_{rig.simulator(), sim::Phase::monitors, [this] { time_is_up(); },
                Director::source + 1} {
@@ -115,7 +123,7 @@ void Scene::stop() {
     rig_.simulator().stop();
 }
 
-// Only a node that has just started, and has not been heard yet, outlasts the duration.
+// Only the wait for a first frame outlasts the duration.
 void Scene::time_is_up() {
     out_of_time_ = true;
     end(fmt::format("the run reached its duration of {}", format_duration(rig_.spec().duration)));
@@ -143,11 +151,23 @@ void Scene::end(const std::string& why) {
     reconsider();
     delivery_.report_stranded(why);
     if (director_ != nullptr && !findings_.failed()) director_->cut_short(why);
+    const std::optional<std::string> passenger = delivery_.next_to_come();
+    if (passenger && serving_)
+        missed_passenger_ = fmt::format("{} before {} came", why, *passenger);
     end_overtime();
 }
 
 void Scene::end_overtime() {
-    if (findings_.failed() || !awaits_node()) stop();
+    const bool awaits_frame = director_ != nullptr && director_->awaits_start_up();
+    if (findings_.failed() || (!awaits_node() && !awaits_frame)) stop();
+}
+
+std::optional<std::string> Scene::why_invalid() const {
+    if (!findings_.failed()) return missed_passenger_;
+    const std::uint64_t replaced = rig_.bus().totals().replaced;
+    if (!warning() || replaced == 0 || rig_.library_failed()) return std::nullopt;
+    return fmt::format("the bus is too slow to judge the firmware: {}, and {} frames never got it",
+                       *warning(), replaced);
 }
 
 std::optional<std::string> Scene::why_untested() const {

@@ -114,6 +114,10 @@ bool Director::needs_time() const {
                [&](const Condition* condition) { return awaits_first_frame(*condition, origin_); });
 }
 
+bool Director::awaits_start_up() const {
+    return !unjudged_.empty() && clock() < start_up_time + findings_.grace().lag();
+}
+
 void Director::conclude() {
     if (failure_ || abandoned_ || unjudged_.empty()) return;
     probe_.follow_plant();

@@ -51,6 +51,9 @@ public:
     /// time to take effect, or an `always` waits for its first evidence.
     bool needs_time() const;
 
+    /// Whether an `always` lacks a first frame, and the run is too young for that to be late.
+    bool awaits_start_up() const;
+
     bool holds_car_up() const { return stimuli_.holds_car_up(); }
 
     /// The run is about to end. That is a failure if an `always` could never be judged.

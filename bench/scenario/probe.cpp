@@ -105,7 +105,10 @@ Time Probe::overdue_at(const Signal& signal) const {
 }
 
 Probe::Lack Probe::lack(const Signal& signal) const {
-    if (signal.source != Signal::Source::message || messages_.find(signal.id)->period == on_events)
+    if (signal.source != Signal::Source::message || is_wire(signal.id)) return Lack::none;
+    // Silence means "no change" only for a message that its node is bound to send.
+    const MessageInfo& message = *messages_.find(signal.id);
+    if (message.period == on_events && message.type->sender != Sender::optional_echo)
         return Lack::none;
     const BusHistory::Value& value = history_.value(signal.id);
     if (value.delivered == never) return Lack::first_frame;
@@ -207,7 +210,10 @@ std::string Probe::describe(const Signal& signal) const {
     };
     switch (lack(signal)) {
     case Lack::none: break;
-    case Lack::first_frame: return unknown("no such frame has ever been delivered");
+    case Lack::first_frame:
+        if (messages_.find(signal.id)->type->sender == Sender::optional_echo)
+            return unknown("no node has sent this optional echo; wire. reads the lamp itself");
+        return unknown("no such frame has ever been delivered");
     case Lack::frame_after_restart:
         return unknown("no such frame has been delivered since its sender started again");
     case Lack::overdue:

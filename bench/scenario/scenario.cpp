@@ -145,6 +145,11 @@ std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repea
 }
 
 std::optional<std::string> why_skipped(const RunSpec& spec) {
+    for (const NodeSpec& node : spec.bench.nodes) {
+        if (spec.drop_percent == 0 || node.port.empty() || !spec.bench.is_shared(node.port))
+            continue;
+        return fmt::format("no frame can be dropped between the nodes that share {}", node.port);
+    }
     if (!spec.scenario) return std::nullopt;
     if (spec.scenario->lack) return spec.scenario->lack;
     const MessageTable messages{spec.building.layout, spec.bench.identities()};

@@ -27,10 +27,15 @@ struct FaultBench::Parts {
           faults{rig, findings,
                  [&](const Fault&, bool active) { bench.changes.emplace_back(now(), active); }},
           crowd{rig.lift(), bench.spec.trips, bench.spec.seed},
-          delivery{rig.lift(), crowd, clues, findings, [&] {
+          delivery{rig.lift(),
+                   crowd,
+                   clues,
+                   findings,
+                   [&] {
                        bench.ended = now();
                        rig.simulator().stop();
-                   }} {}
+                   },
+                   [] { return false; }} {}
 
     Time now() { return rig.simulator().now(); }
 

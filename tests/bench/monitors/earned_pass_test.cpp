@@ -1,5 +1,7 @@
 // Broken firmware that must not pass, each beside correct firmware that must.
 
+#include <liftbench/plant/people/service_times.hpp>
+
 #include "bench/scenario/scenario_harness.hpp"
 #include "harness.hpp"
 
@@ -243,7 +245,41 @@ TEST(UnknownSignal, SuspendsAnAlwaysWhichFailsIfItIsNeverJudged) {
     EXPECT_THAT(lost(", for: 2s", "bus.DoorClosed_*"), passes());
     EXPECT_THAT(errors_of(lost("", "bus.DoorClosed_*")), Contains(HasSubstr("never be judged")));
     EXPECT_THAT(lost("", "bus.DoorClosed_Front_Left.age > 1"), passes());
-    EXPECT_THAT(lost("", "not bus.CarLight_1_Front"), passes());
+    EXPECT_THAT(errors_of(lost("", "not bus.CarLight_1_Front")),
+                Contains(HasSubstr("never be judged")));
+}
+
+TEST(UnknownSignal, OutlastsADurationThatEndsBeforeItsFirstFrame) {
+    EXPECT_THAT(run_scenario("{duration: 1ms, faults: [{delay: CarWeight, by: 1s}], always: "
+                             "[bus.CarWeight == 0]}"),
+                passes());
+}
+
+TEST(AskedFor, ASecondPowerCutDoesNotHideANodeThatNeverCameBack) {
+    const std::string yaml = "steps: [reset: hall, wait: 10s, power_off: hall, wait: 2s]";
+    EXPECT_EQ(with_brick("hall", yaml).verdict, Verdict::skipped);
+    EXPECT_THAT(run_scenario(yaml), passes());
+}
+
+TEST(AskedFor, DropsBetweenNodesThatShareAPortAreSkipped) {
+    RunSpec spec = scenario_spec("{drop: 10%, steps: [wait: 1s]}");
+    for (const std::size_t node : {0U, 1U}) spec.bench.nodes[node].port = "shared0";
+    EXPECT_EQ(run(spec).verdict, Verdict::skipped);
+}
+
+TEST(Blame, AFaultThatAnActionEndsIsNoStall) {
+    const std::string cut =
+        "{passengers: [2s 1 FRONT 3 FRONT], actions: [{time: 1s, power_off: dispatcher}, {time: ";
+    EXPECT_THAT(run_scenario(cut + "400s, end: power_off dispatcher}]}"), passes());
+    EXPECT_THAT(run_scenario(cut + "300s, end: power_off dispatcher}]}"), passes());
+    EXPECT_THAT(errors_of(run_scenario(cut + "400s}]}")), Contains(HasSubstr("does not end")));
+}
+
+TEST(Blame, ABusThatCannotCarryTheMessagesGivesNoVerdict) {
+    const Result result = run_scenario("{bitrate: 50k, passengers: [0s 1 FRONT 3 FRONT]}");
+    EXPECT_EQ(result.verdict, Verdict::invalid);
+    EXPECT_THAT(result.reason, HasSubstr("too slow"));
+    EXPECT_EQ(with_mute("hall", "{bitrate: 125k, steps: [wait: 3s]}").verdict, Verdict::fail);
 }
 
 TEST(AskedFor, AFaultWithoutATargetSkipsARunThatWouldPass) {
@@ -288,6 +324,7 @@ TEST(StallLimit, AllowsForTheBuildingsLongestTrip) {
     RunSpec spec = reference_spec();
     spec.building.drive.fast = spec.building.drive.slow + 0.01;
     spec.building.layout.floor_height_mm = 6000;
+    spec.building.service.stall = plant::stall_limit(spec.building);
     spec.trips = {{0s, front(8), front(1)}};
     const Result result = run(spec);
     EXPECT_GT(result.duration, 300s);

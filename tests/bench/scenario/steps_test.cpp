@@ -87,7 +87,20 @@ TEST(Expect, ReadsTheBusAsReceiversHearIt) {
 }
 
 TEST(Expect, TakesTheStartValueOfAMessageThatIsSentOnEventsOnly) {
-    EXPECT_THAT(steps("{expect: not bus.CarLantern_Up, for: 2s}"), passes());
+    RunSpec spec = scenario_spec("steps: [{expect: not bus.CarCall_3_Front, for: 2s}]");
+    const FrameId call = msg::call({front(3), Direction::stop}).id;
+    spec.bench.periods.push_back({call, on_events});
+    tamper(spec, "car", {.sends = [call](Frame& frame, Time) { return frame.id != call; }});
+    EXPECT_THAT(run(spec), passes());
+}
+
+TEST(Expect, NeedsAFrameOfAnEchoThatNodesMayLeaveOut) {
+    const Result result =
+        steps("press: CarCall_3_Front, wait: 1s, expect: not bus.CarLight_3_Front");
+    ASSERT_TRUE(result.failure) << result;
+    EXPECT_THAT(result.failure->seen, testing::Contains(testing::HasSubstr("optional echo")));
+    EXPECT_THAT(steps("send: CarLight_3_Front false, {expect: not bus.CarLight_3_Front, for: 2s}"),
+                passes());
 }
 
 TEST(Expect, AFailureSaysWhatWasSeenAndWhen) {
