@@ -85,6 +85,20 @@ public:
         close(*injection);
     }
 
+    void end_outages(bool of_set_length) {
+        for (Injection& each : injections_) {
+            const Fault& fault = each.fault;
+            if (each.opened && fault.is_outage() &&
+                (fault.comes_and_goes() || (of_set_length && fault.length != never)))
+                close(each);
+        }
+    }
+
+    const Fault* never_begun() const {
+        const auto found = std::ranges::find(injections_, false, &Injection::opened);
+        return found == injections_.end() ? nullptr : &found->fault;
+    }
+
     std::optional<Time> last_start() const {
         std::optional<Time> last;
         for (const Injection& each : injections_) last = std::max(last, each.put_off_until);
@@ -415,6 +429,12 @@ Faults::~Faults() = default;
 void Faults::inject(const Fault& fault) { state_->inject(fault); }
 
 void Faults::end(const Fault& fault) { state_->withdraw(fault); }
+
+void Faults::end_random_outages() { state_->end_outages(false); }
+
+void Faults::end_temporary_outages() { state_->end_outages(true); }
+
+const Fault* Faults::never_begun() const { return state_->never_begun(); }
 
 std::optional<Time> Faults::last_start() const { return state_->last_start(); }
 

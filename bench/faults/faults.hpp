@@ -31,6 +31,14 @@ public:
     /// Ends what `inject` began with the same object, or keeps it from beginning.
     void end(const Fault& fault);
 
+    /// Ends the power cuts and resets that come and go, or all that have an end. Their nodes start
+    /// again, so that the run can see whether they come back.
+    void end_random_outages();
+    void end_temporary_outages();
+
+    /// A fault that has not begun, even if it was ended before it could.
+    const Fault* never_begun() const;
+
     /// When the last fault begins that is yet to, or has begun; nothing if none was put off.
     std::optional<Time> last_start() const;
 

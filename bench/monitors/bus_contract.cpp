@@ -159,7 +159,7 @@ inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
     watch.deadline = now + watch.longest_gap;
     watch.heard = true;
     watch.owed = false;
-    watch.missed_start = false;
+    watch.silent_for = Duration{0};
 }
 
 void BusContract::wire_malformed(const MessageInfo& wire, const Frame& value) {
@@ -310,7 +310,7 @@ bool BusContract::awaits_node() {
 const MessageInfo* BusContract::unheard() const {
     const std::span<const MessageInfo> all = messages_.network();
     const auto found = std::ranges::find_if(all, [&](const MessageInfo& each) {
-        return is_owed(each) || watches_[messages_.row(each)].missed_start;
+        return is_owed(each) || watches_[messages_.row(each)].silent_for > longest_restart;
     });
     return found == all.end() ? nullptr : &*found;
 }
@@ -321,13 +321,14 @@ void BusContract::sweep() {
         Watch& watch = watches_[messages_.row(message)];
         const Time now = rig_.simulator().now();
         if (now > watch.deadline) report_gap(message, watch);
-        if (watch.owed && is_owed(message) && now - started_[*message.node] > longest_restart)
-            watch.missed_start = true;
+        if (watch.owed && is_owed(message))
+            watch.silent_for += now - std::max(swept_, started_[*message.node]);
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&
             watch.delivered < now - watch.longest_gap - findings_.grace().lag(message))
             findings_.grace().note_congestion();
     }
+    swept_ = rig_.simulator().now();
     sweep_.set_after(findings_.grace().is_crowding() ? crowded_sweep_period : sweep_period);
 }
 

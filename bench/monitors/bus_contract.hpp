@@ -55,9 +55,8 @@ private:
         Time deadline = never;
         Frame checked;  ///< the last frame found well formed
         bool heard = false;
-        bool owed = false;  ///< it has not come since its node started
-        bool missed_start =
-            false;  ///< nor did it in the time for a start, after that or an earlier one
+        bool owed = false;            ///< it has not come since its node started
+        Duration silent_for{0};       ///< while it was owed, over all starts since its last frame
         Duration idle_when_due{0};    ///< the bus's idle time, when it was first found missing
         Time idle_noted_for = never;  ///< the deadline that this belongs to
         Time delivered = Time::min();
@@ -101,6 +100,7 @@ private:
     std::vector<Time> started_;         // the same
     bool expected_ = false;             // by a step of the scenario
     bool ended_ = false;
+    Time swept_{0};
     std::optional<std::string> warning_;
     sim::Alarm sweep_;
     sim::Alarm restarted_;

@@ -64,14 +64,7 @@ std::vector<std::string> DeliveryRule::stranded() const {
     return people;
 }
 
-std::optional<std::string> DeliveryRule::next_to_come() const {
-    const auto& trips = crowd_.yet_to_come();
-    if (trips.empty()) return std::nullopt;
-    return describe(crowd_.score().total - trips.size() + 1, trips.front());
-}
-
 void DeliveryRule::report_stranded(const std::string& why) {
-    if (present_ == 0 && !findings_.failed()) return;
     const std::size_t count = present_ + crowd_.yet_to_come().size();
     if (count == 0) return;
     std::vector<std::string> first = stranded();

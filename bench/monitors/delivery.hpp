@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,11 +24,7 @@ public:
     /// The first of those who have not finished their trip, in words.
     std::vector<std::string> stranded() const;
 
-    /// The first passenger who has not arrived yet, in words.
-    std::optional<std::string> next_to_come() const;
-
-    /// Reports the stranded passengers, with `why` the run ended. Passengers who have not arrived
-    /// are no fault by themselves.
+    /// Reports them, if there are any. `why` says why the run ended.
     void report_stranded(const std::string& why);
 
 private:

@@ -207,7 +207,6 @@ private:
         result.reason = invalid_.value_or(result.reason);
         if (interrupted_) result.reason = "the run was interrupted";
         if (director_) result.reason = director_->abandoned().value_or(result.reason);
-        if (scene_ && result.reason.empty()) result.reason = scene_->why_invalid().value_or("");
         result.warnings = warnings_;
         if (result.reason.empty())
             result.verdict = findings_.failed() ? Verdict::fail : Verdict::pass;

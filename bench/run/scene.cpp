@@ -104,6 +104,7 @@ void Scene::end_if_done() {
     reconsider();
     if (director_ != nullptr && director_->failure()) return rig_.simulator().stop();
     lingering_ = !serving_ && (director_ == nullptr || director_->finished());
+    if (lingering_ && !findings_.failed()) faults_.end_random_outages();
     if (!lingering_ || !is_settled()) return;
     if (rig_.lift().car().braked()) delivery_.report_stranded(brake_stopped_the_lift);
     stop();
@@ -126,6 +127,7 @@ void Scene::stop() {
 // Only the wait for a first frame outlasts the duration.
 void Scene::time_is_up() {
     out_of_time_ = true;
+    if (director_ != nullptr) director_->stop_watching();
     end(fmt::format("the run reached its duration of {}", format_duration(rig_.spec().duration)));
 }
 
@@ -151,9 +153,7 @@ void Scene::end(const std::string& why) {
     reconsider();
     delivery_.report_stranded(why);
     if (director_ != nullptr && !findings_.failed()) director_->cut_short(why);
-    const std::optional<std::string> passenger = delivery_.next_to_come();
-    if (passenger && serving_)
-        missed_passenger_ = fmt::format("{} before {} came", why, *passenger);
+    if (!findings_.failed() && !ending_) faults_.end_temporary_outages();
     end_overtime();
 }
 
@@ -162,18 +162,14 @@ void Scene::end_overtime() {
     if (findings_.failed() || (!awaits_node() && !awaits_frame)) stop();
 }
 
-std::optional<std::string> Scene::why_invalid() const {
-    if (!findings_.failed()) return missed_passenger_;
-    const std::uint64_t replaced = rig_.bus().totals().replaced;
-    if (!warning() || replaced == 0 || rig_.library_failed()) return std::nullopt;
-    return fmt::format("the bus is too slow to judge the firmware: {}, and {} frames never got it",
-                       *warning(), replaced);
-}
-
 std::optional<std::string> Scene::why_untested() const {
     if (const MessageInfo* message = contract_.unheard()) {
         return fmt::format("{} never came after its node started, which a fault may explain",
                            name_of(message->id));
+    }
+    if (const Fault* fault = faults_.never_begun()) {
+        return fmt::format("{}:{}: {} was ended before it began", printable(fault->where.file),
+                           fault->where.line, fault->text);
     }
     const Fault* fault = faults_.without_target();
     if (fault == nullptr) return std::nullopt;

@@ -38,10 +38,6 @@ public:
     NodeHealthRule& health() { return health_; }
     const std::optional<std::string>& warning() const { return contract_.warning(); }
 
-    /// Why the verdict would not be the firmware's: the run ended before a passenger came, or it
-    /// failed on a bus that cannot carry its messages.
-    std::optional<std::string> why_invalid() const;
-
     /// Why a run that would pass has not tested what was asked for, if it has not.
     std::optional<std::string> why_untested() const;
 
@@ -85,7 +81,6 @@ private:
     bool lingering_ = false;  // all is done, but the run is not settled
     bool out_of_time_ = false;
     std::optional<Ending> ending_;
-    std::optional<std::string> missed_passenger_;
     std::vector<std::function<void()>> undecided_;  // trips that the client may yet expect
     sim::Alarm time_up_;
 };

@@ -16,6 +16,9 @@ constexpr Duration settling_time = 1s;
 /// A node that has started may take this long, and the grace for a fault, to send a message.
 constexpr Duration start_up_time = 3s;
 
+/// An expected trip of `bus-contract` excuses no message that stays away, as this long will show.
+constexpr Duration gap_recheck = 200ms;
+
 constexpr Duration asking_period = 1ms;
 constexpr Duration patience_period = 100ms;
 
@@ -86,6 +89,7 @@ void Director::look() {
 
 bool Director::check_always() {
     for (const Condition& condition : scenario_.always) {
+        if (!watching_ && std::ranges::count(unjudged_, &condition) == 0) continue;
         const Truth truth = truth_of(condition);
         if (truth != Truth::unknown) std::erase(unjudged_, &condition);
         if (truth != Truth::no) continue;
@@ -108,7 +112,8 @@ void Director::fail_always(const Condition& condition, std::string_view how) {
 
 bool Director::needs_time() const {
     const std::optional<Time> last_start = faults_->last_start();
-    return now() < settled_ || (last_start && now() < *last_start + settling_time) ||
+    return now() < std::max(settled_, gaps_rechecked_) ||
+           (last_start && now() < *last_start + settling_time) ||
            std::ranges::any_of(
                unjudged_,
                [&](const Condition* condition) { return awaits_first_frame(*condition, origin_); });
@@ -308,6 +313,7 @@ Director::Outcome Director::judge(const Lane& lane, const step::ExpectViolation&
     const std::size_t trips = findings_.trips(expect.monitor);
     if (std::exchange(trips_claimed_[expect.monitor], trips) < trips) {
         findings_.excuse(expect.monitor);
+        if (expect.monitor == "bus-contract") gaps_rechecked_ = now() + gap_recheck;
         return Outcome::passed;
     }
     const Outcome outcome = until(lane.began + expect.within, Outcome::failed);
@@ -332,6 +338,11 @@ void Director::cut_short(const std::string& why) {
         probe_.follow_plant();
         fail_step(lane, why + " before this step was done");
     };
+    for (const Lane* lane : {&script_, &client_}) {
+        if (lane->done || !lane->met) continue;
+        return abandon(fmt::format("{}: {} while {} still held", place_of(lane->step->where), why,
+                                   lane->step->text));
+    }
     const auto& steps = scenario_.steps;
     for (std::size_t number = script_.number; !script_.done && number <= steps.size(); ++number) {
         if (steps[number - 1].checks()) return cut({.step = &steps[number - 1], .number = number});

@@ -56,6 +56,9 @@ public:
 
     bool holds_car_up() const { return stimuli_.holds_car_up(); }
 
+    /// The run has reached its duration. An `always` that has been judged no longer is.
+    void stop_watching() { watching_ = false; }
+
     /// The run is about to end. That is a failure if an `always` could never be judged.
     void conclude();
 
@@ -91,8 +94,8 @@ public:
     bool knows(const Signal& signal) const { return probe_.lack(signal) == Probe::Lack::none; }
     Time clock() const { return now() - origin_; }
 
-    /// The run ends for another reason. That is a failure if an expectation is left, and invalid
-    /// if something else is.
+    /// The run ends for another reason. That is a failure if an expectation is yet to be met, and
+    /// invalid if something else is left.
     void cut_short(const std::string& why);
 
     const std::optional<Failure>& failure() const { return failure_; }
@@ -154,10 +157,12 @@ private:
     std::size_t next_action_ = 0;
     bool directed_;
     bool held_ = false;
+    bool watching_ = true;
     std::vector<Effect> effects_;
     std::map<std::string, std::size_t, std::less<>> trips_claimed_;
     std::vector<const Condition*> unjudged_;  // of `always`
-    Time settled_{0};      // when the last step has had its effect, if that is one that acts
+    Time settled_{0};  // when the last step has had its effect, if that is one that acts
+    Time gaps_rechecked_{0};
     Time last_change_{0};  // of any fault
     std::optional<Failure> failure_;
     std::optional<std::string> abandoned_;

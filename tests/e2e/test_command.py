@@ -71,9 +71,8 @@ def test_a_slow_bus_is_accepted_with_a_warning(liftbench):
     assert "Level_Up" in done.stderr and "Level_Up" in done.result["warnings"][0]
 
 
-def test_a_saturated_bus_is_not_blamed_on_the_firmware(liftbench):
-    result = liftbench("run", "--bitrate", 50000, "--json", expect=3).result
-    assert "too slow" in result["reason"]
+def test_a_saturated_bus_fails_and_is_not_invalid(liftbench):
+    result = liftbench("run", "--bitrate", 50000, "--json", expect=1).result
     assert "bus-contract" in {violation["monitor"] for violation in result["violations"]}
     assert result["bus"]["replaced"] > 0
 

@@ -9,7 +9,7 @@ import pytest
 from junitparser import Failure, JUnitXml
 
 QUICK = "0s 0 FRONT 1 FRONT"
-LATE = "0s 1 FRONT 8 FRONT\n1h 1 FRONT 1 FRONT"
+LATE = "1h 1 FRONT 1 FRONT"
 ODD_NAME = os.fsdecode(
     b"<a> & 'b' \"c\" ]]> $HOME \\ \x01\x1b\n caf\xe9 \xef\xbf\xbf \xc3\xa9.pass")
 ODD_SHOWN = "<a> & 'b' \"c\" ]]> $HOME \\ \\x01\\x1b\\x0a caf\\xe9 \\xef\\xbf\\xbf é.pass"

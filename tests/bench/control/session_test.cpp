@@ -150,7 +150,8 @@ TEST(Session, EndsAStimulusOrAFaultEarlyAndOnlyOnce) {
                      "0s", "1500ms"),
               expect("bus.Drive.age < 0.1", "0s", "0s"), end_step(10),
               expect("not wire.CarCall_3_Front", "0s", "0s"), finish()});
-    EXPECT_EQ(talked.result.verdict, Verdict::pass) << summarise(talked.result);
+    EXPECT_THAT(talked.result.violations, testing::IsEmpty());
+    EXPECT_THAT(talked.result.reason, testing::HasSubstr("drive was ended before it began"));
     EXPECT_THAT(talked.result.warnings, testing::IsEmpty());
     for (const control::Reply& reply : talked.replies)
         EXPECT_TRUE(reply.has_done()) << reply.refusal().message();

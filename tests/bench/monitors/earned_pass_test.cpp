@@ -261,6 +261,52 @@ TEST(AskedFor, ASecondPowerCutDoesNotHideANodeThatNeverCameBack) {
     EXPECT_THAT(run_scenario(yaml), passes());
 }
 
+TEST(AskedFor, ShortStartsDoNotHideANodeThatNeverCameBack) {
+    const std::string again = "reset: hall, wait: 2s, ";
+    const std::string yaml = "steps: [" + again + again + again + "power_off: hall, wait: 1s]";
+    EXPECT_EQ(with_brick("hall", yaml).verdict, Verdict::skipped);
+    EXPECT_THAT(run_scenario(yaml), passes());
+}
+
+TEST(AskedFor, AnOutageThatOutlastsTheRunStillEndsInAStart) {
+    const std::string flapping = "faults: [{power_off: hall, availability: 30%, mttr: 1s}]}";
+    for (const std::string& yaml :
+         {"{duration: 20s, " + flapping, "{steps: [wait: 20s], " + flapping,
+          std::string{"{duration: 10s, faults: [{power_off: hall, from: 1s, for: 1h}]}"}}) {
+        EXPECT_EQ(with_brick("hall", yaml).verdict, Verdict::fail) << yaml;
+        EXPECT_THAT(run_scenario(yaml), passes()) << yaml;
+    }
+}
+
+TEST(AskedFor, AFaultThatIsEndedBeforeItBeginsSkipsTheRun) {
+    const Result result = run_scenario(
+        "{faults: [{reset: hall, from: 5s, for: 1s}], actions: [{time: 2s, end: reset hall}]}");
+    EXPECT_EQ(result.verdict, Verdict::skipped);
+    EXPECT_THAT(result.reason, HasSubstr("before it began"));
+}
+
+TEST(AskedFor, ALastExpectedViolationExcusesNoMessageThatStaysAway) {
+    const std::string yaml =
+        "steps: [wait: 3s, send: CarCall_4_Front false, {expect_violation: bus-contract, within: "
+        "1s}]";
+    EXPECT_EQ(with_mute("hall", yaml).verdict, Verdict::fail);
+    EXPECT_THAT(run_scenario(yaml), passes());
+}
+
+TEST(Blame, ADurationThatCutsOffAHoldingConditionGivesNoVerdict) {
+    EXPECT_EQ(run_scenario("{duration: 10s, steps: [press: CarCall_3_Front, {expect: plant.floor "
+                           "== 3, within: 9s, for: 8s}]}")
+                  .verdict,
+              Verdict::invalid);
+}
+
+TEST(Blame, AnAlwaysIsNotJudgedAfterTheDuration) {
+    EXPECT_THAT(run_scenario("{duration: 3s, steps: [press: CarCall_8_Front, wait: 1s], faults: "
+                             "[{reset: hall, from: 2900ms}, {babble: car, from: 2800ms, for: 1s}], "
+                             "always: [plant.position_m < 4.5m]}"),
+                passes());
+}
+
 TEST(AskedFor, DropsBetweenNodesThatShareAPortAreSkipped) {
     RunSpec spec = scenario_spec("{drop: 10%, steps: [wait: 1s]}");
     for (const std::size_t node : {0U, 1U}) spec.bench.nodes[node].port = "shared0";
@@ -273,13 +319,6 @@ TEST(Blame, AFaultThatAnActionEndsIsNoStall) {
     EXPECT_THAT(run_scenario(cut + "400s, end: power_off dispatcher}]}"), passes());
     EXPECT_THAT(run_scenario(cut + "300s, end: power_off dispatcher}]}"), passes());
     EXPECT_THAT(errors_of(run_scenario(cut + "400s}]}")), Contains(HasSubstr("does not end")));
-}
-
-TEST(Blame, ABusThatCannotCarryTheMessagesGivesNoVerdict) {
-    const Result result = run_scenario("{bitrate: 50k, passengers: [0s 1 FRONT 3 FRONT]}");
-    EXPECT_EQ(result.verdict, Verdict::invalid);
-    EXPECT_THAT(result.reason, HasSubstr("too slow"));
-    EXPECT_EQ(with_mute("hall", "{bitrate: 125k, steps: [wait: 3s]}").verdict, Verdict::fail);
 }
 
 TEST(AskedFor, AFaultWithoutATargetSkipsARunThatWouldPass) {

@@ -45,10 +45,7 @@ TEST_F(AllDelivered, ToleratesADeliveryJustBeforeThat) {
 TEST_F(AllDelivered, ToleratesALongTimeWithNobodyWaiting) {
     deliver(0s);
     spec().trips.push_back({320s, front(3), front(1)});
-    const Result result = run(319s);
-    EXPECT_THAT(result.violations, testing::IsEmpty());
-    EXPECT_EQ(result.verdict, Verdict::invalid);
-    EXPECT_THAT(result.reason, testing::HasSubstr("before passenger 2"));
+    EXPECT_THAT(run(319s), trips("all-delivered", 319s, "has not come yet"));
 }
 
 TEST_F(AllDelivered, TripsWhenTheRunEndsFirst) {
