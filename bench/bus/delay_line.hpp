@@ -19,7 +19,7 @@ struct Delay {
     std::uint64_t held = 0;  ///< frames so far
 };
 
-/// Holds frames back before they arbitrate. Each sender's ID has a lane, which hands its frames
+/// Holds frames back before they arbitrate. Each sender's ID has a queue, which hands its frames
 /// back in order and one at a time, so none is replaced and a backlog cannot fill a queue.
 class DelayLine {
 public:
@@ -38,7 +38,7 @@ public:
     void sent(Endpoint& sender, FrameId id);
     void forget(const Endpoint& sender);
 
-    bool idle() const { return delays_.empty() && lanes_.empty(); }
+    bool idle() const { return delays_.empty() && queues_.empty(); }
     std::uint32_t overflowed() const { return overflowed_; }
 
 private:
@@ -46,20 +46,20 @@ private:
         Time due;
         Frame frame;
     };
-    struct Lane {
+    struct IdQueue {
         std::deque<Held> frames;
         bool awaits_bus = false;
     };
     using Key = std::pair<Endpoint*, std::uint32_t>;
-    using Lanes = std::map<Key, Lane>;
+    using IdQueues = std::map<Key, IdQueue>;
 
-    void advance(Lanes::iterator lane);
+    void advance(IdQueues::iterator queue);
     void wake();
 
     sim::Simulator& simulator_;
     std::vector<Delay*> delays_;
-    Lanes lanes_;
-    std::multimap<Time, Key> sleepers_;  // lanes whose first frame is not due yet
+    IdQueues queues_;
+    std::multimap<Time, Key> sleepers_;  // queues whose first frame is not due yet
     std::size_t held_ = 0;
     std::uint32_t overflowed_ = 0;
     sim::Alarm alarm_;

@@ -8,7 +8,7 @@ constexpr std::size_t max_unknown_ids = 65536;
 
 }  // namespace
 
-DropRule::DropRule(const MessageTable& messages, double percent, std::uint32_t seed)
+DropRule::DropRule(const MessageSet& messages, double percent, std::uint32_t seed)
     : messages_{messages},
       everywhere_{.ids = {.all = true}, .probability = percent / 100, .random = {seed, "drop"}},
       last_(messages.network().size()) {

@@ -29,7 +29,7 @@ struct Drop {
 class DropRule final : public BusRule {
 public:
     /// Begins with a drop of `percent` for every ID.
-    DropRule(const MessageTable& messages, double percent, std::uint32_t seed);
+    DropRule(const MessageSet& messages, double percent, std::uint32_t seed);
 
     /// `drop` must live until it ends.
     void begin(Drop& drop) { drops_.push_back(&drop); }
@@ -45,7 +45,7 @@ private:
 
     Last& last_of(FrameId id);
 
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     Drop everywhere_;
     std::vector<Drop*> drops_;
     std::vector<Last> last_;  // by row

@@ -50,23 +50,23 @@ private:
         const Endpoint* sender;
         Time since;
     };
-    struct Lane {
+    struct IdRecord {
         Latency figures;
         std::pmr::deque<Waiting> waiting;
         std::uint64_t era = 0;  // `waiting` is void unless this is the present one
     };
 
-    Lane* find(FrameId id);
-    Lane* open_lane(FrameId id);
-    void note_latest(Lane& lane, const Endpoint& sender);
+    IdRecord* find(FrameId id);
+    IdRecord* open_record(FrameId id);
+    void note_latest(IdRecord& record, const Endpoint& sender);
     void settle_latest();
 
     IdSlots slots_;
     std::pmr::unsynchronized_pool_resource blocks_;  // the queues use theirs again
-    std::vector<std::unique_ptr<Lane>> lanes_;
+    std::vector<std::unique_ptr<IdRecord>> records_;
     std::uint64_t era_ = 0;
     Time origin_{0};
-    Lane* latest_ = nullptr;
+    IdRecord* latest_ = nullptr;
     std::uint32_t losses_before_latest_ = 0;
 };
 

@@ -6,7 +6,7 @@
 
 namespace liftbench::bench {
 
-Wires::Wires(plant::Lift& lift, const MessageTable& messages, std::size_t nodes)
+Wires::Wires(plant::Lift& lift, const MessageSet& messages, std::size_t nodes)
     : lift_{lift},
       messages_{messages},
       speed_wire_{*messages.find(msg::drive_speed().wire().id)},

@@ -42,7 +42,7 @@ protected:
 /// Joins each node to its own motors, buttons and lamps, with no delay.
 class Wires final : private plant::LiftListener {
 public:
-    Wires(plant::Lift& lift, const MessageTable& messages, std::size_t nodes);
+    Wires(plant::Lift& lift, const MessageSet& messages, std::size_t nodes);
 
     void connect(NodeIndex node, WireLink& link) { links_[node] = &link; }
     void watch(WireWatcher& watcher) { watchers_.push_back(&watcher); }
@@ -90,7 +90,7 @@ private:
     bool remember(const MessageInfo& wire, const Frame& value);
 
     plant::Lift& lift_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     const MessageInfo& speed_wire_;
     std::vector<WireLink*> links_;
     std::vector<WireWatcher*> watchers_;

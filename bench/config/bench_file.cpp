@@ -214,7 +214,7 @@ private:
         const auto& entries = file_.nodes(index).periods();
         if (entries.empty()) return;
         const std::vector<NodeIdentity> alone{node_at(index)};
-        const MessageTable messages{layout_, alone};
+        const MessageSet messages{layout_, alone};
         for (int i = 0; i < entries.size(); ++i) {
             const Location at = where(index, fmt::format("periods.{}", i));
             bool matched = false;

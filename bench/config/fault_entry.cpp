@@ -240,7 +240,7 @@ private:
     const FieldLines& lines_;
     const std::string& path_;
     const RunSpec& spec_;
-    MessageTable messages_;
+    MessageSet messages_;
     Fault fault_;
 };
 

@@ -35,7 +35,7 @@ bool can_stick(const MessageInfo& message) {
     return is_wire(message.id) != (type.sender == Sender::plant);
 }
 
-Frame frame_of_id(const MessageTable& messages, const std::string& text, const Location& where) {
+Frame frame_of_id(const MessageSet& messages, const std::string& text, const Location& where) {
     const bool prefixed = lower(text).starts_with("0x");
     const std::string digits = text.substr(prefixed ? 2 : 0);
     const char* const end = digits.data() + digits.size();
@@ -89,7 +89,7 @@ std::vector<std::size_t> find_nodes(const BenchSpec& bench, const std::string& p
                                         suggest(pattern, names))};
 }
 
-std::vector<Frame> find_frames(const MessageTable& messages, const std::string& pattern,
+std::vector<Frame> find_frames(const MessageSet& messages, const std::string& pattern,
                                const Location& where) {
     if (pattern.find('#') != std::string::npos) return {parse_frame(pattern, where)};
     if (pattern.find_first_of("0123456789") == 0) return {frame_of_id(messages, pattern, where)};
@@ -106,7 +106,7 @@ std::vector<Frame> find_frames(const MessageTable& messages, const std::string& 
     return frames;
 }
 
-std::vector<FrameId> find_parts(const MessageTable& messages, const std::string& pattern,
+std::vector<FrameId> find_parts(const MessageSet& messages, const std::string& pattern,
                                 const Location& where) {
     std::vector<FrameId> parts;
     for (const MessageInfo* message :

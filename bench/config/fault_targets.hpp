@@ -16,11 +16,11 @@ std::vector<std::size_t> find_nodes(const BenchSpec& bench, const std::string& p
                                     const Location& where);
 
 /// Messages on the bus, or one ID in hex. A frame in `cansend`'s form keeps its data.
-std::vector<Frame> find_frames(const MessageTable& messages, const std::string& pattern,
+std::vector<Frame> find_frames(const MessageSet& messages, const std::string& pattern,
                                const Location& where);
 
 /// Sensors, buttons, motors and call lamps. Each has its wire's ID, unless the plant sends it.
-std::vector<FrameId> find_parts(const MessageTable& messages, const std::string& pattern,
+std::vector<FrameId> find_parts(const MessageSet& messages, const std::string& pattern,
                                 const Location& where);
 
 }  // namespace liftbench::bench

@@ -111,8 +111,8 @@ private:
         read_each("actions", file_.actions(), max_steps,
                   [&](const auto& entry, const auto& path) { add_action(entry, path); });
         std::ranges::stable_sort(scenario_.actions, {}, &TimedStep::time);
-        const Endable endable{scenario_};
-        for (const Step* each : scenario_.all_steps()) endable.check(*each);
+        const EffectNames effect_names{scenario_};
+        for (const Step* each : scenario_.all_steps()) effect_names.check(*each);
         scenario_.require_within(spec_.duration);
         if (purpose == Purpose::alone) require_a_check();
     }
@@ -323,7 +323,7 @@ private:
     bool has_formulas_ = false;
     FieldLines lines_;
     RunSpec spec_;
-    MessageTable messages_;
+    MessageSet messages_;
     Scenario scenario_;
     std::size_t comparisons_ = 0;
     Duration longest_{0};  // that the steps so far can take

@@ -50,7 +50,7 @@ std::string_view without_prefix(std::string_view name, std::string_view prefix) 
 class StepReader {
 public:
     StepReader(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec, const MessageTable& messages)
+               const RunSpec& spec, const MessageSet& messages)
         : entry_{entry}, lines_{lines}, path_{path}, spec_{spec}, messages_{messages} {}
 
     Step read() {
@@ -246,19 +246,19 @@ private:
     const FieldLines& lines_;
     const std::string& path_;
     const RunSpec& spec_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     std::string subject_;
 };
 
 }  // namespace
 
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec, const MessageTable& messages) {
+               const RunSpec& spec, const MessageSet& messages) {
     return StepReader{entry, lines, path, spec, messages}.read();
 }
 
 Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec,
-               const MessageTable& messages) {
+               const MessageSet& messages) {
     const std::string path = lone_step;
     schema::Step entry;
     const FieldLines lines = load_keys(keys, where, path, entry);

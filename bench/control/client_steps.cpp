@@ -4,7 +4,7 @@
 
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/control/client_steps.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 
 namespace liftbench::bench {
@@ -23,23 +23,23 @@ std::optional<std::string> why_unannounced(const Fault& fault, const RunSpec& sp
 ClientSteps::ClientSteps(const RunSpec& spec)
     : spec_{spec},
       messages_{spec.building.layout, spec.bench.identities(), spec.bench.periods},
-      endable_{*spec.scenario} {
+      effect_names_{*spec.scenario} {
     for (const Fault& fault : spec.scenario->faults) note(fault);
     for (const Step* each : spec.scenario->all_steps()) note(*each);
 }
 
-std::size_t ClientSteps::begin(Director& director, const KeyValues& keys, const Location& where) {
+std::size_t ClientSteps::begin(StepRunner& runner, const KeyValues& keys, const Location& where) {
     auto step = std::make_unique<const Step>(read_step(keys, where, spec_, messages_));
     const bool visiting = spec_.scenario->client == nullptr;
     if (visiting && !step->acts())
         throw InputError{where,
                          "the live view takes only stimuli and faults; put this in a scenario"};
-    check_limits(*step, director.clock());
-    endable_.check(*step);
+    check_limits(*step, runner.clock());
+    effect_names_.check(*step);
     check_bench(*step);
-    const std::size_t number = visiting ? director.act(*step) : director.take(*step);
+    const std::size_t number = visiting ? runner.act(*step) : runner.take(*step);
     note(*step);
-    endable_.add(*step);
+    effect_names_.add(*step);
     (step->acts() ? kept_[number] : passing_) = std::move(step);
     return number;
 }
@@ -54,12 +54,12 @@ const Step& ClientSteps::find(std::size_t number, const Location& where) const {
     return *found->second;
 }
 
-std::size_t ClientSteps::end(Director& director, std::size_t number, const Location& where) {
+std::size_t ClientSteps::end(StepRunner& runner, std::size_t number, const Location& where) {
     const Step* begun = &find(number, where);
     std::erase(repeats_, begun);
     std::erase(outages_, std::get_if<Fault>(&begun->action));
     passing_ = std::make_unique<const Step>(Step{step::End{begun}, where, "end " + begun->text});
-    return director.take(*passing_);
+    return runner.take(*passing_);
 }
 
 void ClientSteps::check_limits(const Step& step, Time now) const {

@@ -7,7 +7,7 @@
 
 #include <liftbench/bench/control/client_steps.hpp>
 #include <liftbench/bench/control/requests.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
 namespace liftbench::bench {
@@ -61,8 +61,8 @@ KeyValues keys_in(const control::Request& request) {
     return keys;
 }
 
-control::Reply read_values(const control::Read& wanted, const Director& director,
-                           const MessageTable& messages, const Location& where) {
+control::Reply read_values(const control::Read& wanted, const StepRunner& runner,
+                           const MessageSet& messages, const Location& where) {
     if (wanted.signals_size() > most_signals) {
         throw InputError{where,
                          fmt::format("a read may name {} signals; use a pattern", most_signals)};
@@ -73,7 +73,7 @@ control::Reply read_values(const control::Read& wanted, const Director& director
         for (const Signal& signal : find_signals(trim(name), messages, where)) {
             control::Value& value = *values.add_values();
             value.set_signal(signal.name());
-            if (director.knows(signal)) put_value(value, signal, director.read(signal));
+            if (runner.knows(signal)) put_value(value, signal, runner.read(signal));
         }
     }
     return reply;

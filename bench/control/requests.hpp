@@ -13,7 +13,7 @@
 
 namespace liftbench::bench {
 
-class Director;
+class StepRunner;
 
 std::vector<std::string> printable_lines(const std::string& text);
 
@@ -23,8 +23,8 @@ Location source_of(const control::Request& request, const Location& otherwise);
 KeyValues keys_in(const control::Request& request);
 
 /// Throws InputError.
-control::Reply read_values(const control::Read& wanted, const Director& director,
-                           const MessageTable& messages, const Location& where);
+control::Reply read_values(const control::Read& wanted, const StepRunner& runner,
+                           const MessageSet& messages, const Location& where);
 
 control::Reply refusal(control::Refusal::Cause cause, const std::string& message);
 control::Reply refusal(const InputError& error);

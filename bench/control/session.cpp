@@ -9,7 +9,7 @@
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/requests.hpp>
 #include <liftbench/bench/control/session.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/bench/suite/workers.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -51,7 +51,7 @@ Request parse_request(const Connection::Message& message, const Location& where)
     return request;
 }
 
-RunSpec with_client(RunSpec spec, std::function<void(Director&)> client) {
+RunSpec with_client(RunSpec spec, std::function<void(StepRunner&)> client) {
     auto scenario = std::make_shared<Scenario>(spec.scenario ? *spec.scenario : Scenario{});
     scenario->client = std::move(client);
     spec.scenario = std::move(scenario);
@@ -66,7 +66,7 @@ public:
     State(Descriptor socket, RunSpec spec)
         : gone_{!socket},
           connection_{std::move(socket)},
-          spec_{with_client(std::move(spec), [this](Director& director) { attend(director); })},
+          spec_{with_client(std::move(spec), [this](StepRunner& runner) { attend(runner); })},
           steps_{spec_} {
         while (!owed_ && !gone_ && !interrupt_caught()) hear(glance_period);
     }
@@ -79,12 +79,12 @@ public:
             next_glance_ = now + glance_period;
             gone_ = connection_.closed();
         }
-        if (gone_ && director_ != nullptr) director_->abandon(client_gone);
+        if (gone_ && runner_ != nullptr) runner_->abandon(client_gone);
         return gone_;
     }
 
     void part(const Reply& reply) {
-        director_ = nullptr;
+        runner_ = nullptr;
         if (std::exchange(parted_, true)) return;
         connection_.send(reply.SerializeAsString());
         for (Duration waited{0}; waited < parting_time && !connection_.flush(glance_period);) {
@@ -94,12 +94,12 @@ public:
 
 private:
     /// In real time it takes one request at most, so that no client can keep the bench busy.
-    void attend(Director& director) {
-        director_ = &director;
+    void attend(StepRunner& runner) {
+        runner_ = &runner;
         if (const std::optional<Reply> reply = std::exchange(owed_, std::nullopt)) answer(*reply);
         if (spec_.realtime) return hear(Duration{0});
-        while (!owed_ && director.directed() && !gone()) {
-            if (interrupt_caught()) return director.abandon("the run was interrupted");
+        while (!owed_ && runner.directed() && !gone()) {
+            if (interrupt_caught()) return runner.abandon("the run was interrupted");
             hear(glance_period);
         }
     }
@@ -120,15 +120,15 @@ private:
     }
 
     void obey(const Request& request, const Location& where) {
-        if (director_ == nullptr) return start(request, where);
+        if (runner_ == nullptr) return start(request, where);
         switch (request.kind_case()) {
-        case Request::kStep: return owe_done(steps_.begin(*director_, keys_in(request), where));
-        case Request::kEnd: return owe_done(steps_.end(*director_, request.end().step(), where));
+        case Request::kStep: return owe_done(steps_.begin(*runner_, keys_in(request), where));
+        case Request::kEnd: return owe_done(steps_.end(*runner_, request.end().step(), where));
         case Request::kRead:
-            return answer(read_values(request.read(), *director_, steps_.messages(), where));
+            return answer(read_values(request.read(), *runner_, steps_.messages(), where));
         case Request::kFinish:
-            if (request.finish().failure().empty()) return director_->finish();
-            return director_->fail(where, printable_lines(request.finish().failure()));
+            if (request.finish().failure().empty()) return runner_->finish();
+            return runner_->fail(where, printable_lines(request.finish().failure()));
         case Request::kPace:
         case Request::kSave: throw InputError{where, "only the live view takes this request"};
         default: throw InputError{where, "the run has started; another needs a server of its own"};
@@ -151,7 +151,7 @@ private:
     }
 
     void answer(Reply reply) {
-        if (director_ != nullptr) reply.set_time_ns(director_->clock().count());
+        if (runner_ != nullptr) reply.set_time_ns(runner_->clock().count());
         connection_.send(reply.SerializeAsString());
     }
 
@@ -161,8 +161,8 @@ private:
     RunSpec spec_;
     ClientSteps steps_;
     std::string rerun_;
-    Director* director_ = nullptr;  // while the clock runs
-    std::optional<Reply> owed_;     // until the director next asks
+    StepRunner* runner_ = nullptr;  // while the clock runs
+    std::optional<Reply> owed_;     // until the step runner next asks
     int requests_ = 0;
     WallClock::time_point next_glance_;
 };

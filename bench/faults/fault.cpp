@@ -17,7 +17,7 @@ bool acts_on_frames(Fault::Kind kind) {
 /// The nodes that the fault names, or whose frames it does.
 std::vector<std::size_t> nodes_hit(const Fault& fault, const RunSpec& spec) {
     std::vector<std::size_t> nodes = fault.nodes;
-    const MessageTable messages{spec.building.layout, spec.bench.identities()};
+    const MessageSet messages{spec.building.layout, spec.bench.identities()};
     for (const MessageInfo& message : messages.network()) {
         if (message.node && (fault.every_id || std::ranges::count(fault.ids, message.id) > 0))
             nodes.push_back(*message.node);

@@ -43,11 +43,10 @@ std::size_t place_of(std::string_view monitor, Severity severity) {
 
 }  // namespace
 
-Coverage::Coverage(const Envelope& envelope)
-    : counts_(allowances_at + 2 * envelope.allowances.size()) {
+Coverage::Coverage(const Envelope& envelope) : counts_(entries_at + 2 * envelope.entries.size()) {
     static_assert(moment_names.size() <= landings_at);
     static_assert(2 * (safety_monitors.size() + service_monitors.size() + 1) <=
-                  allowances_at - monitors_at);
+                  entries_at - monitors_at);
 }
 
 void Coverage::count(Moments begun) {
@@ -65,7 +64,7 @@ std::uint64_t Coverage::of(std::string_view monitor, Severity severity) const {
 
 void Coverage::add(const Coverage& other) {
     for (std::size_t i = 0; i < counts_.size(); ++i) {
-        const bool is_set = i >= allowances_at && (i - allowances_at) % 2 == 1;
+        const bool is_set = i >= entries_at && (i - entries_at) % 2 == 1;
         counts_[i] = is_set ? counts_[i] | other.counts_[i] : counts_[i] + other.counts_[i];
     }
 }

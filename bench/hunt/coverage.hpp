@@ -21,11 +21,11 @@ public:
     void count(Moments begun);
     void count(Landing opened) { ++counts_[landings_at + opened.index()]; }
     void count(const Violation& violation);
-    void count(const Deed& deed) { ++counts_[allowances_at + 2 * std::size_t{deed.allowance}]; }
+    void count(const Action& action) { ++counts_[entries_at + 2 * std::size_t{action.allowance}]; }
 
-    /// The deed was at work in these states.
-    void met(const Deed& deed, Moments states) {
-        counts_[allowances_at + 2 * std::size_t{deed.allowance} + 1] |= states;
+    /// The action was at work in these states.
+    void met(const Action& action, Moments states) {
+        counts_[entries_at + 2 * std::size_t{action.allowance} + 1] |= states;
     }
 
     void add(const Coverage& other);
@@ -33,11 +33,9 @@ public:
     std::uint64_t of(Moment moment) const { return counts_[index_of(moment)]; }
     std::uint64_t of(Landing landing) const { return counts_[landings_at + landing.index()]; }
     std::uint64_t of(std::string_view monitor, Severity severity) const;
-    std::uint64_t uses(std::size_t allowance) const {
-        return counts_[allowances_at + 2 * allowance];
-    }
+    std::uint64_t uses(std::size_t allowance) const { return counts_[entries_at + 2 * allowance]; }
     Moments states_met(std::size_t allowance) const {
-        return static_cast<Moments>(counts_[allowances_at + 2 * allowance + 1]);
+        return static_cast<Moments>(counts_[entries_at + 2 * allowance + 1]);
     }
 
     /// For storing it.
@@ -47,7 +45,7 @@ public:
 private:
     static constexpr std::size_t landings_at = 32;
     static constexpr std::size_t monitors_at = landings_at + Landing::count;
-    static constexpr std::size_t allowances_at = monitors_at + 64;
+    static constexpr std::size_t entries_at = monitors_at + 64;
 
     std::vector<std::uint64_t> counts_;
 };

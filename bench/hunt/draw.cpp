@@ -7,7 +7,7 @@
 namespace liftbench::bench::hunt {
 namespace {
 
-using Kind = Allowance::Kind;
+using Kind = EnvelopeEntry::Kind;
 using enum Moment;
 
 /// Of a fault that could last the whole run, when it is aimed.
@@ -78,100 +78,101 @@ std::vector<std::string_view> news_at(Moment moment) {
 }
 
 /// False if the allowance has none of them.
-bool draw_news(Deed& deed, const Allowance& allowance, Dice& dice) {
+bool draw_news(Action& action, const EnvelopeEntry& allowance, Dice& dice) {
     std::vector<std::size_t> groups;
-    for (const std::string_view name : news_at(deed.aim)) {
+    for (const std::string_view name : news_at(action.aim)) {
         const auto group = std::ranges::find(allowance.groups, name);
         if (group != allowance.groups.end())
             groups.push_back(static_cast<std::size_t>(group - allowance.groups.begin()));
     }
     if (groups.empty()) return false;
-    deed.part = 0;
+    action.part = 0;
     for (std::int64_t count = dice.between(1, 3); count > 0; --count)
-        deed.groups |= std::uint64_t{1} << dice.among(groups);
+        action.groups |= std::uint64_t{1} << dice.among(groups);
     return true;
 }
 
-void add_groups(Deed& deed, const Allowance& allowance, std::int64_t one_in, Dice& dice) {
+void add_groups(Action& action, const EnvelopeEntry& allowance, std::int64_t one_in, Dice& dice) {
     for (std::size_t group = 0; group < allowance.groups.size(); ++group)
-        deed.groups |= std::uint64_t{dice.one_in(one_in) ? 1U : 0U} << group;
+        action.groups |= std::uint64_t{dice.one_in(one_in) ? 1U : 0U} << group;
 }
 
 }  // namespace
 
-void draw_target(Deed& deed, const Allowance& allowance, Dice& dice) {
-    deed.groups = 0;
-    deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
+void draw_target(Action& action, const EnvelopeEntry& allowance, Dice& dice) {
+    action.groups = 0;
+    action.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
     if (allowance.groups.empty()) return;
     const bool messages = allowance.kind == Kind::drop || allowance.kind == Kind::delay;
-    if (messages && dice.one_in(2) && draw_news(deed, allowance, dice)) return;
+    if (messages && dice.one_in(2) && draw_news(action, allowance, dice)) return;
     if (allowance.kind == Kind::stick && dice.one_in(2)) return;
     const std::size_t group = dice.below(allowance.groups.size());
     const std::int64_t percent = dice.between(1, 100);
     if (messages && percent <= 25) {
         // The types that have many instances must not crowd out the others.
-        while (allowance.parts[deed.part].group != group)
-            deed.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
+        while (allowance.parts[action.part].group != group)
+            action.part = static_cast<std::uint16_t>(dice.below(allowance.parts.size()));
         return;
     }
-    deed.part = 0;
-    deed.groups = std::uint64_t{1} << group;
+    action.part = 0;
+    action.groups = std::uint64_t{1} << group;
     if (percent <= (messages ? 45 : 85)) return;
-    add_groups(deed, allowance, percent > (messages ? 85 : 93) ? 1 : dice.between(2, 4), dice);
+    add_groups(action, allowance, percent > (messages ? 85 : 93) ? 1 : dice.between(2, 4), dice);
 }
 
-void draw_size(Deed& deed, const Allowance& allowance, const plant::Building& building,
+void draw_size(Action& action, const EnvelopeEntry& allowance, const plant::Building& building,
                Dice& dice) {
     if (allowance.is_person()) return;
     const bool mostly_full = allowance.kind == Kind::drop && allowance.is_failure;
     const bool at_limit = allowance.most == 0 || !dice.one_in(mostly_full ? 6 : 2);
-    deed.amount =
+    action.amount =
         at_limit ? allowance.most : static_cast<std::int32_t>(dice.between(1, allowance.most));
-    if (allowance.kind == Kind::delay && deed.amount > 1000) deed.amount -= deed.amount % 1000;
+    if (allowance.kind == Kind::delay && action.amount > 1000)
+        action.amount -= action.amount % 1000;
     if ((allowance.kind == Kind::clock_drift || allowance.kind == Kind::slip) && dice.one_in(2))
-        deed.amount = -deed.amount;
+        action.amount = -action.amount;
     if (allowance.kind == Kind::load && dice.one_in(2)) {
         // Just at the capacity, or a person short of it, or just over.
         const double edge = building.car.capacity -
                             building.people.weight * static_cast<double>(dice.between(0, 2));
-        deed.amount =
+        action.amount =
             std::clamp(static_cast<std::int32_t>(edge) + dice.one_of({0, 1}), 1, allowance.most);
     }
 
     const Duration longest =
         std::min(allowance.longest, allowance.longest == never ? longest_spell : never);
     const Duration shortest = allowance.kind == Kind::press ? building.people.press.least : 30ms;
-    deed.length =
+    action.length =
         dice.one_in(8) ? dice.of_any_length(1ms, 30ms) : dice.of_any_length(shortest, longest);
     if (allowance.kind == Kind::press)
-        deed.length = dice.one_in(4) ? std::max(deed.length, shortest) : 300ms;
-    if (dice.one_in(8) || deed.length > longest) deed.length = longest / 1ms * 1ms;
-    if (allowance.kind == Kind::reset && dice.one_in(2)) deed.length = 0s;
+        action.length = dice.one_in(4) ? std::max(action.length, shortest) : 300ms;
+    if (dice.one_in(8) || action.length > longest) action.length = longest / 1ms * 1ms;
+    if (allowance.kind == Kind::reset && dice.one_in(2)) action.length = 0s;
 }
 
-void draw_outage(Deed& deed, const Allowance& allowance, Dice& dice) {
-    deed.amount = allowance.most;
-    deed.length = allowance.longest / 1ms / dice.between(1, 3) * 1ms;
+void draw_outage(Action& action, const EnvelopeEntry& allowance, Dice& dice) {
+    action.amount = allowance.most;
+    action.length = allowance.longest / 1ms / dice.between(1, 3) * 1ms;
     if (allowance.groups.empty()) return;
-    deed.part = 0;
-    deed.groups = 0;
-    if (dice.one_in(2)) draw_news(deed, allowance, dice);
-    deed.groups |= std::uint64_t{1} << dice.below(allowance.groups.size());
-    add_groups(deed, allowance, dice.one_of({2, 4, 8}), dice);
+    action.part = 0;
+    action.groups = 0;
+    if (dice.one_in(2)) draw_news(action, allowance, dice);
+    action.groups |= std::uint64_t{1} << dice.below(allowance.groups.size());
+    add_groups(action, allowance, dice.one_of({2, 4, 8}), dice);
 }
 
-void draw_part_at(Floor floor, Deed& deed, const Allowance& allowance, Dice& dice) {
+void draw_part_at(Floor floor, Action& action, const EnvelopeEntry& allowance, Dice& dice) {
     std::vector<std::uint16_t> there;
     for (std::size_t part = 0; part < allowance.parts.size(); ++part) {
         if (allowance.parts[part].landing.floor == floor)
             there.push_back(static_cast<std::uint16_t>(part));
     }
-    if (!there.empty()) deed.part = dice.among(there);
+    if (!there.empty()) action.part = dice.among(there);
 }
 
 Moment draw_theme(Dice& dice) { return dice.among(themes); }
 
-Moment draw_aim(const Allowance& allowance, Dice& dice) {
+Moment draw_aim(const EnvelopeEntry& allowance, Dice& dice) {
     if (allowance.is_fault()) return dice.among(aims_of_faults);
     if (allowance.kind <= Kind::press) return dice.among(aims_of_calls);
     return dice.among(aims_at_doors);

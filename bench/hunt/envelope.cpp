@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/step_entry.hpp>
-#include <liftbench/bench/hunt/allowance_entry.hpp>
 #include <liftbench/bench/hunt/envelope.hpp>
+#include <liftbench/bench/hunt/envelope_entry.hpp>
 #include <liftbench/bench/monitors/monitor_names.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
@@ -15,7 +15,7 @@ namespace liftbench::bench::hunt {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Allowance::Kind;
+using Kind = EnvelopeEntry::Kind;
 
 constexpr int most_entries = 100;
 
@@ -68,27 +68,27 @@ private:
     }
 
     void add_people() {
-        Allowance people{.key = "passenger", .name = "passenger", .longest = Duration{0}};
+        EnvelopeEntry people{.key = "passenger", .name = "passenger", .longest = Duration{0}};
         spec_.building.layout.for_each_landing([&](Landing landing) {
             people.parts.push_back(
                 {fmt::format("{} {}", landing.floor.number(), name_of(landing.hallway)), landing});
         });
-        envelope_.allowances = {people, people};
-        envelope_.allowances[Envelope::rider].kind = Kind::rider;
+        envelope_.entries = {people, people};
+        envelope_.entries[Envelope::rider].kind = Kind::rider;
     }
 
     void read_entries(const std::string& key, const auto& entries) {
         require_few(key, entries.size());
         for (int i = 0; i < entries.size(); ++i) {
             const std::string path = fmt::format("{}.{}", key, i);
-            Allowance entry = read_allowance(entries[i], lines_of(key), path, spec_, messages_);
+            EnvelopeEntry entry = read_allowance(entries[i], lines_of(key), path, spec_, messages_);
             if (entry.is_fault() != (key == "faults")) {
                 throw InputError{lines_of(key).of(path),
                                  fmt::format("{} belongs under {}", entry.key,
                                              entry.is_fault() ? "faults" : "stimuli")};
             }
             if (entry.kind == Kind::slip && !spec_.building.hoistway.levelling) continue;
-            if (!entry.parts.empty()) envelope_.allowances.push_back(std::move(entry));
+            if (!entry.parts.empty()) envelope_.entries.push_back(std::move(entry));
         }
     }
 
@@ -106,7 +106,7 @@ private:
 
     void require_motion() const {
         if (envelope_.per_minute > 0 ||
-            std::ranges::count(envelope_.allowances, Kind::press, &Allowance::kind) > 0)
+            std::ranges::count(envelope_.entries, Kind::press, &EnvelopeEntry::kind) > 0)
             return;
         throw InputError{own_lines_.of("passengers.rate"),
                          "this envelope allows nothing that calls the car; give passengers a rate "
@@ -114,7 +114,7 @@ private:
     }
 
     const RunSpec& spec_;
-    MessageTable messages_;
+    MessageSet messages_;
     schema::Envelope file_;
     FieldLines default_lines_;
     FieldLines own_lines_;

@@ -19,7 +19,7 @@ namespace liftbench::bench::hunt {
 inline constexpr DataKind envelope_files{"envelope", "envelopes", ".yaml"};
 
 /// One thing that may be done, with its limits.
-struct Allowance {
+struct EnvelopeEntry {
     enum class Kind : std::uint8_t {
         passenger,
         rider,  ///< a passenger who is in the car from the start
@@ -68,7 +68,7 @@ struct Allowance {
 struct Envelope {
     enum class Start : std::uint8_t { lobby, anywhere };
 
-    /// The places in `allowances` that people have, whether or not any may come.
+    /// The places in `entries` that people have, whether or not any may come.
     static constexpr std::uint16_t passenger = 0;
     static constexpr std::uint16_t rider = 1;
 
@@ -82,7 +82,7 @@ struct Envelope {
     int crowd = 1;
     int failures_at_once = 1;
     Duration failures_apart{0};
-    std::vector<Allowance> allowances;
+    std::vector<EnvelopeEntry> entries;
     std::map<std::string, Strictness> monitors;
     std::vector<Condition> always;
 };

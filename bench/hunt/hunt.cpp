@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include <liftbench/bench/hunt/casebook.hpp>
+#include <liftbench/bench/hunt/failure_registry.hpp>
 #include <liftbench/bench/hunt/lane_file.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
 #include <liftbench/bench/suite/workers.hpp>
@@ -20,29 +20,29 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// A worker lives for about this much CPU time, so nothing that firmware leaks can add up.
-constexpr Duration stint_time = 1s;
+constexpr Duration task_time = 1s;
 constexpr Duration saving_period = 5s;
 
 /// The first byte of a worker's answer.
 constexpr char done = '+';
 constexpr char refused = '-';
 
-Ground prepare(const Settings& settings) {
+HuntContext prepare(const Settings& settings) {
     if (settings.shard.count > settings.lanes) {
         throw InputError{{"--shard"},
                          fmt::format("a shard takes whole lanes, and there are {}; give --lanes {}",
                                      settings.lanes, settings.shard.count)};
     }
-    Ground ground{settings.options, resolve(settings.options)};
-    ground.options.seed.reset();
-    if (ground.spec.realtime) {
+    HuntContext context{settings.options, resolve(settings.options)};
+    context.options.seed.reset();
+    if (context.spec.realtime) {
         throw InputError{{"--bench"},
                          fmt::format("{} runs in real time, where no run can be repeated; a hunt "
                                      "takes builtin, library and emulated nodes, and no ports",
-                                     quote(ground.spec.bench.name))};
+                                     quote(context.spec.bench.name))};
     }
-    ground.envelope = load_envelope(settings.envelope, ground.spec, settings.options.encoding);
-    return ground;
+    context.envelope = load_envelope(settings.envelope, context.spec, settings.options.encoding);
+    return context;
 }
 
 /// What firmware prints in thousands of runs would drown all else.
@@ -71,14 +71,14 @@ class Hunt {
 public:
     Hunt(const Settings& settings, const std::string& program)
         : settings_{settings},
-          ground_{prepare(settings)},
-          result_{blank_result(ground_, settings)},
+          context_{prepare(settings)},
+          result_{blank_result(context_, settings)},
           folder_{{settings.out, program}, settings.resumes},
-          cases_{ground_, folder_, take_up_earlier()} {
+          cases_{context_, folder_, take_up_earlier()} {
         const Shard shard = settings.shard;
         for (std::uint64_t number = shard.index - 1; number < settings.lanes; number += shard.count)
             lanes_.push_back(
-                folder_.read_lane(static_cast<std::uint32_t>(number), ground_.envelope));
+                folder_.read_lane(static_cast<std::uint32_t>(number), context_.envelope));
         deaths_.resize(lanes_.size());
         cases_.update(lanes_);
     }
@@ -104,7 +104,7 @@ private:
     struct Job {
         std::size_t lane = 0;
         std::optional<Find> find;  ///< if it shrinks
-        Journal journal;
+        WorkerStatus status;
         bool hung = false;
         Clock::time_point began = Clock::now();
     };
@@ -180,14 +180,14 @@ private:
 
     std::string work(Job& job) {
         if (job.find) {
-            const std::optional<Shrunk> shrunk = shrink(ground_, *job.find);
-            return shrunk ? Casebook::pack(*shrunk) : "";
+            const std::optional<Shrunk> shrunk = shrink(context_, *job.find);
+            return shrunk ? FailureRegistry::pack(*shrunk) : "";
         }
         Lane& lane = lanes_[job.lane];
         search(
-            ground_,
-            {settings_.lanes, share_of(lane), std::min(stint_time, cpu_left()), deaths_[job.lane]},
-            lane, job.journal);
+            context_,
+            {settings_.lanes, share_of(lane), std::min(task_time, cpu_left()), deaths_[job.lane]},
+            lane, job.status);
         return pack(lane);
     }
 
@@ -196,8 +196,8 @@ private:
         const bool stop = called_off();
         for (auto& [ticket, job] : jobs_) {
             if (job.find) continue;
-            if (stop) job.journal.tell_to_stop();
-            job.hung = job.hung || job.journal.hung();
+            if (stop) job.status.tell_to_stop();
+            job.hung = job.hung || job.status.hung();
             if (job.hung) workers_.kill(ticket);
         }
     }
@@ -215,7 +215,7 @@ private:
 
     void take_back(std::size_t place, const std::string& bytes) {
         Lane& lane = lanes_[place];
-        lane = unpack_lane(bytes, ground_.envelope, {"a worker"});
+        lane = unpack_lane(bytes, context_.envelope, {"a worker"});
         std::erase_if(deaths_[place], [&](const auto& death) {
             return death.first <= lane.runs * settings_.lanes;
         });
@@ -223,27 +223,27 @@ private:
             if (find.cpu == 0s) find.cpu = total(&Lane::cpu);
         }
         folder_.write_lane(lane.number, pack(lane));
-        for (const Casebook::Failure& failure : cases_.update(lanes_)) {
+        for (const FailureRegistry::Failure& failure : cases_.update(lanes_)) {
             if (settings_.found) settings_.found(headline(failure));
             save_at_ = {};
         }
     }
 
-    /// The lane's next worker repeats the stint, and takes this for the run that it died of.
+    /// The lane's next worker repeats the task, and takes this for the run that it died of.
     void bury(const Job& job, const std::string& how) {
         if (interrupt_caught()) return;
         if (job.find) {
             const Find& find = *job.find;
             return cases_.settle(
-                find,
-                Casebook::pack({scenario_text(find.trial, find.breach, ground_), find.breach}));
+                find, FailureRegistry::pack(
+                          {scenario_text(find.trial, find.breach, context_), find.breach}));
         }
         Lane& lane = lanes_[job.lane];
         const std::uint64_t next = lane.runs * settings_.lanes + lane.number + 1;
-        const std::uint64_t run = job.journal.run();
+        const std::uint64_t run = job.status.run();
         const bool in_a_run = run >= next && (run - next) % settings_.lanes == 0;
-        const Find death{death_of(job.journal, job.hung ? "" : how),
-                         job.journal.trial(ground_.envelope), in_a_run ? run : next};
+        const Find death{death_of(job.status, job.hung ? "" : how),
+                         job.status.trial(context_.envelope), in_a_run ? run : next};
         deaths_[job.lane][death.run] = death;
         lane.cpu += Clock::now() - job.began;
         // If the budget ends first, the death must count all the same.
@@ -254,7 +254,7 @@ private:
 
     Report save(const std::string& reason) {
         save_at_ = Clock::now() + saving_period;
-        count_lanes(result_, lanes_, ground_.envelope);
+        count_lanes(result_, lanes_, context_.envelope);
         cases_.copy_to(result_);
         result_.set_reason(reason);
         result_.set_finished(reason.empty());
@@ -274,10 +274,10 @@ private:
 
     const Settings& settings_;
     Clock::time_point began_ = Clock::now();
-    Ground ground_;
+    HuntContext context_;
     schema::Hunt result_;
     Folder folder_;
-    Casebook cases_;
+    FailureRegistry cases_;
     std::vector<Lane> lanes_;
     std::vector<std::map<std::uint64_t, Find>> deaths_;  // beside the lanes
     std::map<std::uint64_t, Job> jobs_;                  // by ticket

@@ -10,7 +10,7 @@
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/results/result.hpp>
 #include <liftbench/bench/suite/plan.hpp>
-#include <liftbench/bench/suite/shard_roll.hpp>
+#include <liftbench/bench/suite/shard_list.hpp>
 
 namespace liftbench::bench::hunt {
 
@@ -54,6 +54,6 @@ Report hunt(const Settings& settings, const std::string& program);
 
 /// Joins the shards of a hunt in `out`, as if one hunt had had all their lanes. Throws UserError.
 Report merge(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& out,
-             ShardRoll& roll, const std::string& program);
+             ShardList& roll, const std::string& program);
 
 }  // namespace liftbench::bench::hunt

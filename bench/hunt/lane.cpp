@@ -36,25 +36,25 @@ bool note(Find find, Lane& lane) {
 }
 
 void keep(Trial trial, Time novel, Lane& lane, Dice& dice) {
-    std::erase_if(trial.deeds, [&](const Deed& deed) { return deed.time > novel; });
+    std::erase_if(trial.actions, [&](const Action& action) { return action.time > novel; });
     trial.end = novel;
     if (lane.kept.size() < most_kept) return lane.kept.push_back(std::move(trial));
     lane.kept[dice.below(most_kept)] = std::move(trial);
 }
 
-/// False if the stint must end.
-bool try_run(const Ground& ground, std::uint64_t run, Lane& lane, Journal& journal) {
-    const Envelope& envelope = ground.envelope;
-    Dice dice{ground.spec.seed, fmt::format("run {}", run)};
+/// False if the task must end.
+bool try_run(const HuntContext& context, std::uint64_t run, Lane& lane, WorkerStatus& status) {
+    const Envelope& envelope = context.envelope;
+    Dice dice{context.spec.seed, fmt::format("run {}", run)};
     const bool builds_on = !lane.kept.empty() && !is_long_run(envelope, run) && dice.one_in(4);
-    const Plan plan = builds_on ? mutated_plan(ground, dice.among(lane.kept), dice)
-                                : fresh_plan(ground, run, dice);
-    Improviser improviser{ground, plan.style, dice};
+    const Plan plan = builds_on ? mutated_plan(context, dice.among(lane.kept), dice)
+                                : fresh_plan(context, run, dice);
+    ActionGenerator generator{context, plan.profile, dice};
     Seen seen = lane.seen;
     Coverage coverage{envelope};
-    journal.begin_run(run);
-    Played played = play(ground, plan.trial, journal,
-                         {&improviser, &coverage, envelope.guided ? &seen : nullptr});
+    status.begin_run(run);
+    Played played = play(context, plan.trial, status,
+                         {&generator, &coverage, envelope.guided ? &seen : nullptr});
     if (played.interrupted) return false;
 
     ++lane.runs;
@@ -73,19 +73,19 @@ bool try_run(const Ground& ground, std::uint64_t run, Lane& lane, Journal& journ
 
 }  // namespace
 
-void search(const Ground& ground, const Stint& stint, Lane& lane, Journal& journal) {
+void search(const HuntContext& context, const WorkerTask& task, Lane& lane, WorkerStatus& status) {
     const Duration began = cpu_so_far();
-    for (bool going = true; going && !stint.share.spent_by(lane);) {
-        const std::uint64_t run = lane.runs * stint.lanes + lane.number + 1;
-        if (const auto death = stint.deaths.find(run); death != stint.deaths.end()) {
+    for (bool going = true; going && !task.share.spent_by(lane);) {
+        const std::uint64_t run = lane.runs * task.lanes + lane.number + 1;
+        if (const auto death = task.deaths.find(run); death != task.deaths.end()) {
             ++lane.runs;
             lane.simulated += death->second.breach.time;
             note(death->second, lane);
             break;
         }
-        going = try_run(ground, run, lane, journal) && cpu_so_far() - began < stint.cpu;
+        going = try_run(context, run, lane, status) && cpu_so_far() - began < task.cpu;
     }
-    journal.begin_run(0);
+    status.begin_run(0);
     lane.cpu += cpu_so_far() - began;
 }
 

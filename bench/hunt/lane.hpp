@@ -9,13 +9,13 @@
 #include <vector>
 
 #include <liftbench/bench/hunt/coverage.hpp>
-#include <liftbench/bench/hunt/journal.hpp>
+#include <liftbench/bench/hunt/worker_status.hpp>
 
 namespace liftbench::bench::hunt {
 
 /// A lane's first run with one kind of breach.
 struct Find {
-    Breach breach;
+    RunFailure breach;
     Trial trial;
     std::uint64_t run = 0;  ///< counted through all lanes, from 1
     std::uint64_t count = 1;
@@ -44,15 +44,15 @@ struct Share {
 };
 
 /// What one worker is to do with a lane.
-struct Stint {
+struct WorkerTask {
     std::uint32_t lanes = 1;
     Share share;
     Duration cpu{0};
     std::map<std::uint64_t, Find> deaths;  ///< by run: those that an earlier worker died of
 };
 
-/// Adds whole runs to the lane, until the stint is over, there is a new find, or it is told to
+/// Adds whole runs to the lane, until the task is over, there is a new find, or it is told to
 /// stop. Throws UserError if a run cannot begin.
-void search(const Ground& ground, const Stint& stint, Lane& lane, Journal& journal);
+void search(const HuntContext& context, const WorkerTask& task, Lane& lane, WorkerStatus& status);
 
 }  // namespace liftbench::bench::hunt

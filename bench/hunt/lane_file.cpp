@@ -13,23 +13,23 @@ void store(const Trial& trial, schema::Lane::Trial& stored) {
     stored.set_seed(trial.seed);
     stored.set_start_mm(trial.start_mm);
     stored.set_end(trial.end.count());
-    for (const Deed& deed : trial.deeds) {
-        schema::Lane::Deed& entry = *stored.add_deeds();
-        entry.set_time(deed.time.count());
-        entry.set_length(deed.length.count());
-        entry.set_offset(deed.offset.count());
-        entry.set_groups(deed.groups);
-        entry.set_amount(deed.amount);
-        entry.set_allowance(deed.allowance);
-        entry.set_part(deed.part);
-        entry.set_aim(static_cast<std::uint32_t>(deed.aim));
+    for (const Action& action : trial.actions) {
+        schema::Lane::Action& entry = *stored.add_actions();
+        entry.set_time(action.time.count());
+        entry.set_length(action.length.count());
+        entry.set_offset(action.offset.count());
+        entry.set_groups(action.groups);
+        entry.set_amount(action.amount);
+        entry.set_allowance(action.allowance);
+        entry.set_part(action.part);
+        entry.set_aim(static_cast<std::uint32_t>(action.aim));
     }
 }
 
 Trial trial_of(const schema::Lane::Trial& stored) {
     Trial trial{stored.seed(), stored.start_mm(), Time{stored.end()}};
-    for (const schema::Lane::Deed& entry : stored.deeds()) {
-        trial.deeds.push_back(
+    for (const schema::Lane::Action& entry : stored.actions()) {
+        trial.actions.push_back(
             {Time{entry.time()}, Duration{entry.length()}, Duration{entry.offset()}, entry.groups(),
              entry.amount(), static_cast<std::uint16_t>(entry.allowance()),
              static_cast<std::uint16_t>(entry.part()), static_cast<Moment>(entry.aim())});
@@ -85,7 +85,7 @@ Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Locat
     std::ranges::copy(stored.counts(), lane.coverage.numbers().begin());
     for (const schema::Lane::Trial& trial : stored.kept()) lane.kept.push_back(checked(trial));
     for (const schema::Lane::Find& entry : stored.finds()) {
-        const Breach breach{entry.monitor(), entry.detail(), Time{entry.time()}};
+        const RunFailure breach{entry.monitor(), entry.detail(), Time{entry.time()}};
         lane.finds[breach.name()] = {breach, checked(entry.trial()), entry.run(), entry.count(),
                                      Duration{entry.cpu()}};
     }

@@ -71,7 +71,7 @@ void add_failures(std::map<std::string, Example>& examples, const schema::Hunt& 
 
 }  // namespace
 
-Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardRoll& roll,
+Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardList& roll,
              const std::string& program) {
     const schema::Hunt first = Folder::read_result(folders.front());
     for (const fs::path& folder : folders) {

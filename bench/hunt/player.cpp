@@ -9,22 +9,22 @@
 #include <liftbench/bench/hunt/trial_text.hpp>
 #include <liftbench/bench/nodes/memory_file.hpp>
 #include <liftbench/bench/run/run.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/bench/suite/workers.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
 
-using Kind = Allowance::Kind;
+using Kind = EnvelopeEntry::Kind;
 
 constexpr Duration look_period = 20ms;
 constexpr Duration load_patience = 100ms;
 
-/// Ends a run at its first breach, and shows the journal that it goes on.
-class Witness : public Observer {
+/// Ends a run at its first breach, and shows the status that it goes on.
+class RunWatcher : public Observer {
 public:
-    explicit Witness(Journal& journal) : journal_{journal} {}
-    virtual ~Witness() = default;
+    explicit RunWatcher(WorkerStatus& status) : status_{status} {}
+    virtual ~RunWatcher() = default;
 
     Played watch(const RunSpec& spec) {
         try {
@@ -35,8 +35,8 @@ public:
         } catch (const std::exception& error) {
             if (!started_ && !told_to_stop()) throw;
             if (!played_.breach)
-                played_.breach = {std::string{worker_monitor}, error.what(), journal_.clock()};
-            played_.simulated = journal_.clock();
+                played_.breach = {std::string{worker_monitor}, error.what(), status_.clock()};
+            played_.simulated = status_.clock();
         }
         played_.interrupted = told_to_stop();
         return std::move(played_);
@@ -53,13 +53,13 @@ protected:
     }
 
     bool interrupted() override {
-        journal_.beat(clock_);
+        status_.beat(clock_);
         return played_.breach || told_to_stop();
     }
 
-    bool told_to_stop() const { return interrupt_caught() || journal_.told_to_stop(); }
+    bool told_to_stop() const { return interrupt_caught() || status_.told_to_stop(); }
 
-    Journal& journal_;
+    WorkerStatus& status_;
     Played played_;
 
 private:
@@ -67,28 +67,29 @@ private:
     bool started_ = false;
 };
 
-/// Visits the run as a user of the live view does, so each deed acts exactly as a file's action.
-class Player final : public Witness {
+/// Visits the run as a user of the live view does, so each action acts exactly as a file's action.
+class Player final : public RunWatcher {
 public:
-    Player(const Ground& ground, const Trial& trial, Journal& journal, const Company& company)
-        : Witness{journal}, ground_{ground}, company_{company}, spec_{ground.spec} {
+    Player(const HuntContext& context, const Trial& trial, WorkerStatus& status,
+           const Participants& participants)
+        : RunWatcher{status}, context_{context}, participants_{participants}, spec_{context.spec} {
         played_.trial = {trial.seed, trial.start_mm, trial.end};
-        journal.begin(trial);
-        const std::vector<Allowance::Part>& landings = allowances()[Envelope::rider].parts;
-        for (const Deed& deed : trial.deeds) {
-            if (deed.allowance != Envelope::rider) {
-                agenda_.emplace(deed.time, deed);
+        status.begin(trial);
+        const std::vector<EnvelopeEntry::Part>& landings = entries()[Envelope::rider].parts;
+        for (const Action& action : trial.actions) {
+            if (action.allowance != Envelope::rider) {
+                agenda_.emplace(action.time, action);
             } else if (trial.start_mm == 0) {
-                spec_.trips.push_back({Time{0}, landings[deed.part].landing,
-                                       landings[static_cast<std::size_t>(deed.amount)].landing,
+                spec_.trips.push_back({Time{0}, landings[action.part].landing,
+                                       landings[static_cast<std::size_t>(action.amount)].landing,
                                        true});
-                record(deed);
+                record(action);
             }
         }
         auto scenario = std::make_shared<Scenario>(
-            Scenario{.monitors = ground.envelope.monitors, .always = ground.envelope.always});
+            Scenario{.monitors = context.envelope.monitors, .always = context.envelope.always});
         if (trial.start_mm != 0) scenario->start_position = trial.start_mm / 1000.0;
-        scenario->visitor = [this](Director& director) { return visit(director); };
+        scenario->visitor = [this](StepRunner& runner) { return visit(runner); };
         spec_.scenario = scenario;
         spec_.seed = trial.seed;
     }
@@ -96,39 +97,40 @@ public:
     Played play() { return watch(spec_); }
 
 private:
-    const std::vector<Allowance>& allowances() const { return ground_.envelope.allowances; }
+    const std::vector<EnvelopeEntry>& entries() const { return context_.envelope.entries; }
 
     void started(Rig& rig) override {
-        Witness::started(rig);
+        RunWatcher::started(rig);
         rig_ = &rig;
-        referee_ = std::make_unique<Referee>(ground_.envelope, rig.lift(),
-                                             *(lookout_ = std::make_unique<Lookout>(rig)));
-        if (company_.coverage != nullptr) company_.coverage->count(set_of(Moment::any));
+        filter_ = std::make_unique<ActionFilter>(
+            context_.envelope, rig.lift(), *(tracker_ = std::make_unique<LiftStateTracker>(rig)));
+        if (participants_.coverage != nullptr) participants_.coverage->count(set_of(Moment::any));
     }
 
     void progress(const Progress& progress) override {
-        Witness::progress(progress);
-        referee_->follow(progress);
+        RunWatcher::progress(progress);
+        filter_->follow(progress);
     }
 
     void violation(const Violation& violation) override {
-        if (company_.coverage != nullptr && !played_.breach) company_.coverage->count(violation);
-        Witness::violation(violation);
+        if (participants_.coverage != nullptr && !played_.breach)
+            participants_.coverage->count(violation);
+        RunWatcher::violation(violation);
     }
 
     // It acts once in a visit, as actions do, and comes again at once.
-    Time visit(Director& director) {
-        const Time now = director.clock();
+    Time visit(StepRunner& runner) {
+        const Time now = runner.clock();
         if (played_.breach) return now + 1h;
-        if (now == Time{0} && !over_) director.hold(true);
+        if (now == Time{0} && !over_) runner.hold(true);
         if (now >= next_look_) look(now);
-        if (now >= unload_at_) unload(director);
+        if (now >= unload_at_) unload(runner);
         if (!over_ && !agenda_.empty() && agenda_.begin()->first <= now) {
-            perform(agenda_.extract(agenda_.begin()).mapped(), director);
+            perform(agenda_.extract(agenda_.begin()).mapped(), runner);
         } else if (!over_ && now >= played_.trial.end) {
             over_ = true;
-            director.act(steps_.emplace_back());
-            director.hold(false);
+            runner.act(steps_.emplace_back());
+            runner.hold(false);
         }
         const Time next = std::min(next_look_, unload_at_);
         if (over_) return next;
@@ -138,19 +140,19 @@ private:
 
     void look(Time now) {
         next_look_ = now + look_period;
-        const Moments begun = lookout_->look(referee_->settle(now));
-        if (company_.coverage != nullptr && begun != 0) count(begun);
-        if (company_.seen != nullptr && !over_) look_for_novelty(now);
-        if (company_.improviser == nullptr || over_) return;
-        company_.improviser->improvise({now, begun, rig_->lift(), *lookout_, *referee_}, fresh_);
-        for (const Deed& deed : fresh_) agenda_.emplace(deed.time, deed);
+        const Moments begun = tracker_->look(filter_->settle(now));
+        if (participants_.coverage != nullptr && begun != 0) count(begun);
+        if (participants_.seen != nullptr && !over_) look_for_novelty(now);
+        if (participants_.generator == nullptr || over_) return;
+        participants_.generator->generate({now, begun, rig_->lift(), *tracker_, *filter_}, fresh_);
+        for (const Action& action : fresh_) agenda_.emplace(action.time, action);
         fresh_.clear();
     }
 
     void count(Moments begun) const {
-        Coverage& coverage = *company_.coverage;
+        Coverage& coverage = *participants_.coverage;
         coverage.count(begun);
-        for (const Deed& deed : referee_->active()) coverage.met(deed, begun);
+        for (const Action& action : filter_->active()) coverage.met(action, begun);
         if ((begun & set_of(Moment::door_open)) == 0) return;
         for (const Hallway hallway : front_and_back) {
             const Landing landing{rig_->lift().car().nearest_floor(), hallway};
@@ -159,78 +161,79 @@ private:
     }
 
     void look_for_novelty(Time now) {
-        const std::uint64_t situation = lookout_->situation();
+        const std::uint64_t situation = tracker_->situation();
         if (std::exchange(situation_, situation) == situation) return;
-        bool novel = company_.seen->add(situation);
-        for (const Deed& deed : referee_->active()) {
-            if (!allowances()[deed.allowance].is_failure) continue;
-            const std::uint64_t failure = std::uint64_t{deed.allowance} << 56 | lookout_->states();
-            novel = company_.seen->add(failure) || novel;
+        bool novel = participants_.seen->add(situation);
+        for (const Action& action : filter_->active()) {
+            if (!entries()[action.allowance].is_failure) continue;
+            const std::uint64_t failure =
+                std::uint64_t{action.allowance} << 56 | tracker_->states();
+            novel = participants_.seen->add(failure) || novel;
         }
         if (novel) played_.novel = now;
     }
 
-    void record(const Deed& deed) {
-        journal_.write(played_.trial.deeds.size(), deed);
-        played_.trial.deeds.push_back(deed);
+    void record(const Action& action) {
+        status_.write(played_.trial.actions.size(), action);
+        played_.trial.actions.push_back(action);
     }
 
-    void perform(Deed deed, Director& director) {
-        if (played_.trial.deeds.size() == Trial::most_deeds || !referee_->allows(deed)) return;
-        const Allowance& allowance = allowances()[deed.allowance];
+    void perform(Action action, StepRunner& runner) {
+        if (played_.trial.actions.size() == Trial::most_actions || !filter_->allows(action)) return;
+        const EnvelopeEntry& allowance = entries()[action.allowance];
         // A load that once had to wait for a door need not do so now.
         while (allowance.kind == Kind::load &&
-               deed.length > std::max(allowance.longest, load_patience))
-            deed.length -= load_patience;
-        record(deed);
-        referee_->note(deed);
-        if (company_.coverage != nullptr) {
-            company_.coverage->count(deed);
-            company_.coverage->met(deed, lookout_->states());
+               action.length > std::max(allowance.longest, load_patience))
+            action.length -= load_patience;
+        record(action);
+        filter_->note(action);
+        if (participants_.coverage != nullptr) {
+            participants_.coverage->count(action);
+            participants_.coverage->met(action, tracker_->states());
         }
         if (allowance.kind == Kind::passenger) {
-            director.act(steps_.emplace_back(Step{
-                step::Passenger{allowance.parts[deed.part].landing,
-                                allowance.parts[static_cast<std::size_t>(deed.amount)].landing}}));
+            runner.act(steps_.emplace_back(Step{step::Passenger{
+                allowance.parts[action.part].landing,
+                allowance.parts[static_cast<std::size_t>(action.amount)].landing}}));
             return;
         }
         Step& step = steps_.emplace_back(
-            read_step(keys_of(deed, ground_.envelope), {"hunt"}, spec_, rig_->messages()));
+            read_step(keys_of(action, context_.envelope), {"hunt"}, spec_, rig_->messages()));
         if (auto* load = std::get_if<step::Load>(&step.action)) {
             load->lasts = never;
             cargo_ = &step;
-            cargo_place_ = played_.trial.deeds.size() - 1;
-            unload_at_ = deed.time + deed.length - 1ms;
-            referee_->set_laden(true);
+            cargo_place_ = played_.trial.actions.size() - 1;
+            unload_at_ = action.time + action.length - 1ms;
+            filter_->set_laden(true);
         }
-        director.act(step);
+        runner.act(step);
     }
 
     /// A load stays until a door is open. Its last millisecond is a step with a length, so that it
     /// ends in the same phase of its instant as a file's would.
-    void unload(Director& director) {
-        Deed& deed = played_.trial.deeds[cargo_place_];
-        if (!referee_->doorway_open()) {
+    void unload(StepRunner& runner) {
+        Action& action = played_.trial.actions[cargo_place_];
+        if (!filter_->doorway_open()) {
             unload_at_ += load_patience;
-            deed.length += load_patience;
-            journal_.write(cargo_place_, deed);
+            action.length += load_patience;
+            status_.write(cargo_place_, action);
             return;
         }
         const double pounds = std::get<step::Load>(cargo_->action).pounds;
-        director.act(steps_.emplace_back(Step{step::Load{pounds, 1ms}}));
-        director.act(steps_.emplace_back(Step{step::End{cargo_}}));
-        rig_->after(1ms, [this] { referee_->set_laden(false); });
+        runner.act(steps_.emplace_back(Step{step::Load{pounds, 1ms}}));
+        runner.act(steps_.emplace_back(Step{step::End{cargo_}}));
+        rig_->after(1ms, [this] { filter_->set_laden(false); });
         unload_at_ = never;
     }
 
-    const Ground& ground_;
-    Company company_;
+    const HuntContext& context_;
+    Participants participants_;
     RunSpec spec_;
     Rig* rig_ = nullptr;
-    std::unique_ptr<Lookout> lookout_;
-    std::unique_ptr<Referee> referee_;
-    std::multimap<Time, Deed> agenda_;
-    std::vector<Deed> fresh_;
+    std::unique_ptr<LiftStateTracker> tracker_;
+    std::unique_ptr<ActionFilter> filter_;
+    std::multimap<Time, Action> agenda_;
+    std::vector<Action> fresh_;
     std::deque<Step> steps_;
     Time next_look_{0};
     bool over_ = false;
@@ -242,14 +245,15 @@ private:
 
 }  // namespace
 
-Played play(const Ground& ground, const Trial& trial, Journal& journal, const Company& company) {
-    return Player{ground, trial, journal, company}.play();
+Played play(const HuntContext& context, const Trial& trial, WorkerStatus& status,
+            const Participants& participants) {
+    return Player{context, trial, status, participants}.play();
 }
 
 Played play_text(const std::string& text, const std::string& file, const Options& options,
-                 Journal& journal) {
+                 WorkerStatus& status) {
     const MemoryFile copy{text};
-    Played played = Witness{journal}.watch(load_scenario(copy.path(), "hunt", options));
+    Played played = RunWatcher{status}.watch(load_scenario(copy.path(), "hunt", options));
     if (played.breach && played.breach->detail.starts_with(copy.path()))
         played.breach->detail.replace(0, copy.path().size(), file);
     return played;

@@ -40,9 +40,9 @@ std::string budget_text(const Budget& budget) {
     return fmt::format("{}", fmt::join(parts, " or "));
 }
 
-void count_allowances(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
-    for (std::size_t i = 0; i < envelope.allowances.size(); ++i) {
-        const Allowance& allowance = envelope.allowances[i];
+void count_entries(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+    for (std::size_t i = 0; i < envelope.entries.size(); ++i) {
+        const EnvelopeEntry& allowance = envelope.entries[i];
         if (i == Envelope::rider) continue;
         Covered::Fault& entry =
             allowance.is_fault() ? *covered.add_faults() : *covered.add_stimuli();
@@ -55,7 +55,7 @@ void count_allowances(Covered& covered, const Coverage& coverage, const Envelope
         }
     }
     for (const std::string_view key : fault_keys) {
-        if (std::ranges::count(envelope.allowances, key, &Allowance::key) == 0)
+        if (std::ranges::count(envelope.entries, key, &EnvelopeEntry::key) == 0)
             covered.add_faults()->set_name(std::string{key});
     }
 }
@@ -68,7 +68,7 @@ void count_states(Covered& covered, const Coverage& coverage, const Envelope& en
     };
     for (std::size_t moment = 1; moment < moment_names.size(); ++moment)
         add(moment_names.at(moment), coverage.of(static_cast<Moment>(moment)));
-    for (const Allowance::Part& part : envelope.allowances[Envelope::passenger].parts)
+    for (const EnvelopeEntry::Part& part : envelope.entries[Envelope::passenger].parts)
         add("open at " + part.name, coverage.of(part.landing));
 }
 
@@ -86,8 +86,8 @@ void count_monitors(Covered& covered, const Coverage& coverage, const Envelope& 
 
 }  // namespace
 
-schema::Hunt blank_result(const Ground& ground, const Settings& settings) {
-    const RunSpec& spec = ground.spec;
+schema::Hunt blank_result(const HuntContext& context, const Settings& settings) {
+    const RunSpec& spec = context.spec;
     schema::Hunt result;
     result.set_format(result_format);
     result.set_seed(spec.seed);
@@ -96,7 +96,7 @@ schema::Hunt blank_result(const Ground& ground, const Settings& settings) {
     result.set_budget(budget_text(settings.budget));
     result.set_building(printable(spec.building.name));
     result.set_bench(printable(spec.bench.name));
-    result.set_envelope(printable(ground.envelope.name));
+    result.set_envelope(printable(context.envelope.name));
     result.set_run_options(settings.run_options);
     for (const std::string& line : describe_firmware(firmware_of(spec.bench)))
         result.add_firmware(line);
@@ -104,9 +104,9 @@ schema::Hunt blank_result(const Ground& ground, const Settings& settings) {
     schema::Hunt::Identity& identity = *result.mutable_identity();
     identity.set_version(LIFTBENCH_VERSION);
     identity.set_building(checksum_of_files(
-        {find_data_file(building_files, ground.options.building.value_or("course"))}));
+        {find_data_file(building_files, context.options.building.value_or("course"))}));
     identity.set_bitrate(std::to_string(spec.bitrate));
-    identity.set_envelope(checksum(ground.envelope.content));
+    identity.set_envelope(checksum(context.envelope.content));
     identify_nodes(spec.bench, identity);
     return result;
 }
@@ -129,7 +129,7 @@ void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const Envelo
     covered.Clear();
     covered.set_kept_runs(static_cast<double>(kept));
     count_monitors(covered, all.coverage, envelope);
-    count_allowances(covered, all.coverage, envelope);
+    count_entries(covered, all.coverage, envelope);
     count_states(covered, all.coverage, envelope);
 }
 

@@ -18,8 +18,8 @@ constexpr Duration most_emulated_effort = 15min;
 constexpr Duration effort_of_start = 10s;
 constexpr Duration effort_of_hang = 2h;
 
-/// A scenario of so few deeds is not worth looking for another way to the breach.
-constexpr std::size_t few_deeds = 4;
+/// A scenario of so few actions is not worth looking for another way to the breach.
+constexpr std::size_t few_actions = 4;
 constexpr int retellings = 150;
 
 bool is_reference(const BenchSpec& bench) {
@@ -30,29 +30,29 @@ bool is_reference(const BenchSpec& bench) {
 
 class Shrinker {
 public:
-    Shrinker(const Ground& ground, const Find& find)
-        : ground_{ground},
+    Shrinker(const HuntContext& context, const Find& find)
+        : context_{context},
           best_{find.trial},
           breach_{find.breach},
-          dice_{ground.spec.seed, "shrinking " + find.breach.name()},
-          effort_left_{ground.spec.bench.has(Placement::emulated) ? most_emulated_effort
-                                                                  : most_effort} {
+          dice_{context.spec.seed, "shrinking " + find.breach.name()},
+          effort_left_{context.spec.bench.has(Placement::emulated) ? most_emulated_effort
+                                                                   : most_effort} {
         reference_.bench = "virtual";
     }
 
     std::optional<Shrunk> shrink() {
         Shrunk as_found{text_of(best_, breach_), breach_};
         if (accept(best_)) {
-            if (breach_.time > ground_.envelope.length) skip_to_the_end();
+            if (breach_.time > context_.envelope.length) skip_to_the_end();
             reduce();
             for (int i = 0; i < retellings && worth_retelling(); ++i) {
                 if (retell()) reduce();
             }
             simplify();
         }
-        const Played again = apart([&](Journal& journal) {
-            return play_text(text_of(best_, breach_), file_of(breach_.name()), ground_.options,
-                             journal);
+        const Played again = apart([&](WorkerStatus& status) {
+            return play_text(text_of(best_, breach_), file_of(breach_.name()), context_.options,
+                             status);
         });
         if (interrupt_caught()) return std::nullopt;
         if (!fails_alike(again)) return as_found;
@@ -60,41 +60,41 @@ public:
     }
 
 private:
-    std::string text_of(const Trial& trial, const Breach& breach) const {
-        return scenario_text(trial, breach, ground_);
+    std::string text_of(const Trial& trial, const RunFailure& breach) const {
+        return scenario_text(trial, breach, context_);
     }
 
     bool tired() const { return effort_left_ <= 0s || interrupt_caught(); }
     bool worth_retelling() const {
-        return !tired() && (best_.deeds.size() > few_deeds || fair_ == false);
+        return !tired() && (best_.actions.size() > few_actions || fair_ == false);
     }
     bool fails_alike(const Played& played) const {
         return played.breach && played.breach->signature() == breach_.signature();
     }
 
     /// Plays in a process of its own, which may die of it.
-    Played apart(const std::function<Played(Journal&)>& play) {
-        Journal journal;
+    Played apart(const std::function<Played(WorkerStatus&)>& play) {
+        WorkerStatus status;
         Workers workers;
         workers.start(0, [&] {
-            const Played played = play(journal);
-            Lane carrier{.simulated = played.simulated, .coverage = Coverage{ground_.envelope}};
+            const Played played = play(status);
+            Lane carrier{.simulated = played.simulated, .coverage = Coverage{context_.envelope}};
             if (played.breach) carrier.finds[""] = {*played.breach, played.trial};
             return pack(carrier);
         });
         bool hung = false;
         std::vector<Workers::Finished> finished;
         while ((finished = workers.wait(100ms)).empty()) {
-            hung = hung || journal.hung();
+            hung = hung || status.hung();
             if (hung) workers.kill(0);
             if (interrupt_caught()) workers.interrupt();
         }
-        Played played{.simulated = journal.clock()};
+        Played played{.simulated = status.clock()};
         if (!finished[0].death.empty()) {
-            played.trial = journal.trial(ground_.envelope);
-            played.breach = death_of(journal, hung ? "" : finished[0].death);
+            played.trial = status.trial(context_.envelope);
+            played.breach = death_of(status, hung ? "" : finished[0].death);
         } else {
-            const Lane carrier = unpack_lane(finished[0].answer, ground_.envelope, {"a worker"});
+            const Lane carrier = unpack_lane(finished[0].answer, context_.envelope, {"a worker"});
             for (const auto& [name, find] : carrier.finds) played = {find.trial, find.breach};
             played.simulated = carrier.simulated;
         }
@@ -109,10 +109,10 @@ private:
         Trial& trial = played.trial;
         trial.end = std::min<Time>(
             trial.end, std::chrono::ceil<std::chrono::seconds>(played.breach->time + 1ms));
-        if (!is_reference(ground_.spec.bench)) {
+        if (!is_reference(context_.spec.bench)) {
             const std::string text = text_of(trial, *played.breach);
-            const bool fair = !apart([&](Journal& journal) {
-                                   return play_text(text, "", reference_, journal);
+            const bool fair = !apart([&](WorkerStatus& status) {
+                                   return play_text(text, "", reference_, status);
                                }).breach;
             if (!fair && fair_ == true) return false;
             fair_ = fair;
@@ -124,13 +124,13 @@ private:
 
     bool accept(const Trial& trial) {
         return !tired() &&
-               adopt(apart([&](Journal& journal) { return play(ground_, trial, journal); }));
+               adopt(apart([&](WorkerStatus& status) { return play(context_, trial, status); }));
     }
 
     bool accept_change(const std::function<void(Trial&)>& change) {
         Trial trial = best_;
         change(trial);
-        std::ranges::stable_sort(trial.deeds, {}, &Deed::time);
+        std::ranges::stable_sort(trial.actions, {}, &Action::time);
         return trial != best_ && accept(trial);
     }
 
@@ -140,71 +140,72 @@ private:
         const Duration length = dice_.of_any_size(15, 90) * 1s;
         const Time from =
             dice_.one_in(8) ? std::max<Time>(breach_.time / 1s * 1s - length + 5s, 0s) : 0s;
-        const Plan plan = retold_plan(ground_, best_, from, from + length, dice_);
+        const Plan plan = retold_plan(context_, best_, from, from + length, dice_);
         Dice dice{static_cast<std::uint32_t>(dice_.between(0, UINT32_MAX)), "retelling"};
-        const Played played = apart([&](Journal& journal) {
-            Improviser improviser{ground_, plan.style, dice};
-            return play(ground_, plan.trial, journal, {&improviser});
+        const Played played = apart([&](WorkerStatus& status) {
+            ActionGenerator generator{context_, plan.profile, dice};
+            return play(context_, plan.trial, status, {&generator});
         });
         if (!fails_alike(played)) return false;
         const auto before = std::tuple{best_, breach_, fair_};
         if (!adopt(played)) return false;
-        remove_deeds();
+        remove_actions();
         const auto& [trial, breach, fair] = before;
-        if (fair_ != fair || best_.deeds.size() < trial.deeds.size()) return true;
+        if (fair_ != fair || best_.actions.size() < trial.actions.size()) return true;
         std::tie(best_, breach_, fair_) = before;
         return false;
     }
 
     /// There is effort for only a few long runs, and often nothing but their length matters. So
-    /// this tries one late passenger, and then the last deeds alone.
+    /// this tries one late passenger, and then the last actions alone.
     void skip_to_the_end() {
-        const auto person = std::ranges::find(best_.deeds, Envelope::passenger, &Deed::allowance);
+        const auto person =
+            std::ranges::find(best_.actions, Envelope::passenger, &Action::allowance);
         const auto only_person = [&](Trial& trial) {
-            trial.deeds = {{.time = trial.end,
-                            .amount = person->amount,
-                            .allowance = person->allowance,
-                            .part = person->part}};
+            trial.actions = {{.time = trial.end,
+                              .amount = person->amount,
+                              .allowance = person->allowance,
+                              .part = person->part}};
         };
-        if (person != best_.deeds.end() && accept_change(only_person)) return;
-        constexpr std::ptrdiff_t last_deeds = 16;
+        if (person != best_.actions.end() && accept_change(only_person)) return;
+        constexpr std::ptrdiff_t last_actions = 16;
         accept_change([](Trial& trial) {
-            if (std::ssize(trial.deeds) > last_deeds)
-                trial.deeds.erase(trial.deeds.begin(), trial.deeds.end() - last_deeds);
+            if (std::ssize(trial.actions) > last_actions)
+                trial.actions.erase(trial.actions.begin(), trial.actions.end() - last_actions);
         });
     }
 
     void reduce() {
-        for (std::size_t before = SIZE_MAX; best_.deeds.size() < before;) {
-            before = best_.deeds.size();
-            remove_deeds();
+        for (std::size_t before = SIZE_MAX; best_.actions.size() < before;) {
+            before = best_.actions.size();
+            remove_actions();
             close_gaps();
         }
     }
 
-    /// Halves first, then quarters, down to single deeds.
-    void remove_deeds() {
-        for (std::size_t chunk = std::bit_floor(best_.deeds.size()); chunk > 0; chunk /= 2) {
-            for (std::size_t first = 0; first < best_.deeds.size() && !tired();) {
+    /// Halves first, then quarters, down to single actions.
+    void remove_actions() {
+        for (std::size_t chunk = std::bit_floor(best_.actions.size()); chunk > 0; chunk /= 2) {
+            for (std::size_t first = 0; first < best_.actions.size() && !tired();) {
                 const auto remove = [&](Trial& trial) {
-                    const auto begin = trial.deeds.begin() + static_cast<std::ptrdiff_t>(first);
-                    const std::size_t count = std::min(chunk, trial.deeds.size() - first);
-                    trial.deeds.erase(begin, begin + static_cast<std::ptrdiff_t>(count));
+                    const auto begin = trial.actions.begin() + static_cast<std::ptrdiff_t>(first);
+                    const std::size_t count = std::min(chunk, trial.actions.size() - first);
+                    trial.actions.erase(begin, begin + static_cast<std::ptrdiff_t>(count));
                 };
                 if (!accept_change(remove)) first += chunk;
             }
         }
     }
 
-    /// By whole seconds, which keeps each deed's place among the periodic frames.
+    /// By whole seconds, which keeps each action's place among the periodic frames.
     void close_gaps() {
-        for (std::size_t next = 0; next < best_.deeds.size() && !tired(); ++next) {
-            const Time last = next == 0 ? Time{0} : best_.deeds[next - 1].time;
-            for (Duration cut = (best_.deeds[next].time - last) / 1s * 1s;
+        for (std::size_t next = 0; next < best_.actions.size() && !tired(); ++next) {
+            const Time last = next == 0 ? Time{0} : best_.actions[next - 1].time;
+            for (Duration cut = (best_.actions[next].time - last) / 1s * 1s;
                  cut >= 4s || (next == 0 && cut > 0s); cut = cut / 2s * 1s) {
                 const bool closed = accept_change([&](Trial& trial) {
-                    for (std::size_t i = next; i < trial.deeds.size(); ++i)
-                        trial.deeds[i].time -= cut;
+                    for (std::size_t i = next; i < trial.actions.size(); ++i)
+                        trial.actions[i].time -= cut;
                     trial.end -= cut;
                 });
                 if (closed) break;
@@ -215,57 +216,59 @@ private:
     void simplify() {
         accept_change([](Trial& trial) { trial.seed = RunSpec{}.seed; });
         accept_change([](Trial& trial) { trial.start_mm = 0; });
-        for (std::size_t place = 0; place < best_.deeds.size(); ++place) simplify_deed(place);
-        remove_deeds();
-        accept_change(
-            [](Trial& trial) { trial.end = trial.deeds.empty() ? 1s : trial.deeds.back().time; });
+        for (std::size_t place = 0; place < best_.actions.size(); ++place) simplify_action(place);
+        remove_actions();
+        accept_change([](Trial& trial) {
+            trial.end = trial.actions.empty() ? 1s : trial.actions.back().time;
+        });
         accept_change([](Trial& trial) { trial.seed = RunSpec{}.seed; });
     }
 
-    void simplify_deed(std::size_t place) {
-        const auto change = [&](const std::function<void(Deed&)>& how) {
-            return place < best_.deeds.size() &&
-                   accept_change([&](Trial& trial) { how(trial.deeds[place]); });
+    void simplify_action(std::size_t place) {
+        const auto change = [&](const std::function<void(Action&)>& how) {
+            return place < best_.actions.size() &&
+                   accept_change([&](Trial& trial) { how(trial.actions[place]); });
         };
-        if (place >= best_.deeds.size()) return;
-        const Deed was = best_.deeds[place];
+        if (place >= best_.actions.size()) return;
+        const Action was = best_.actions[place];
         // Losses by chance change with each message that is spared, and certain ones do not.
-        const Allowance& allowance = ground_.envelope.allowances[was.allowance];
-        if (allowance.kind == Allowance::Kind::drop)
-            change([&](Deed& deed) { deed.amount = allowance.most; });
+        const EnvelopeEntry& allowance = context_.envelope.entries[was.allowance];
+        if (allowance.kind == EnvelopeEntry::Kind::drop)
+            change([&](Action& action) { action.amount = allowance.most; });
         for (std::uint64_t bit = 1; bit != 0 && bit <= was.groups; bit *= 2) {
-            change([&](Deed& deed) {
-                if (deed.groups != bit) deed.groups &= ~bit;
+            change([&](Action& action) {
+                if (action.groups != bit) action.groups &= ~bit;
             });
         }
         for (const Duration unit : {1000ms, 100ms, 10ms}) {
-            const bool round =
-                was.time % unit == 0s || change([&](Deed& deed) {
-                    if (deed.offset < deed.time % unit) deed.aim = Moment::any;
-                    deed.offset = deed.aim == Moment::any ? 0s : deed.offset - deed.time % unit;
-                    deed.time -= deed.time % unit;
-                });
+            const bool round = was.time % unit == 0s || change([&](Action& action) {
+                                   if (action.offset < action.time % unit) action.aim = Moment::any;
+                                   action.offset = action.aim == Moment::any
+                                                       ? 0s
+                                                       : action.offset - action.time % unit;
+                                   action.time -= action.time % unit;
+                               });
             if (round) break;
         }
         if (was.length == never) return;
-        if (allowance.kind == Allowance::Kind::reset &&
-            change([](Deed& deed) { deed.length = 0s; }))
+        if (allowance.kind == EnvelopeEntry::Kind::reset &&
+            change([](Action& action) { action.length = 0s; }))
             return;
-        const bool press = allowance.kind == Allowance::Kind::press;
-        const Duration least = press ? ground_.spec.building.people.press.least : 1ms;
+        const bool press = allowance.kind == EnvelopeEntry::Kind::press;
+        const Duration least = press ? context_.spec.building.people.press.least : 1ms;
         for (const Duration length :
              std::initializer_list<Duration>{100ms, 300ms, 1s, was.length / 2s * 1s,
                                              was.length / 1s * 1s, was.length / 100ms * 100ms}) {
             if (length >= least && length < was.length &&
-                change([&](Deed& deed) { deed.length = length; }))
+                change([&](Action& action) { action.length = length; }))
                 break;
         }
     }
 
-    const Ground& ground_;
-    Options reference_ = ground_.options;
+    const HuntContext& context_;
+    Options reference_ = context_.options;
     Trial best_;
-    Breach breach_;
+    RunFailure breach_;
     std::optional<bool> fair_;  // whether the reference firmware passes the best
     Dice dice_;
     Duration effort_left_;
@@ -273,8 +276,8 @@ private:
 
 }  // namespace
 
-std::optional<Shrunk> shrink(const Ground& ground, const Find& find) {
-    return Shrinker{ground, find}.shrink();
+std::optional<Shrunk> shrink(const HuntContext& context, const Find& find) {
+    return Shrinker{context, find}.shrink();
 }
 
 }  // namespace liftbench::bench::hunt

@@ -9,7 +9,7 @@ namespace liftbench::bench::hunt {
 
 struct Shrunk {
     std::string scenario;
-    Breach breach;                  ///< as `run` gives it for that text
+    RunFailure breach;              ///< as `run` gives it for that text
     bool repeats = false;           ///< if not, both are as they were found
     std::optional<bool> reference;  ///< whether that firmware passes, unless it is the one hunted
 };
@@ -17,6 +17,6 @@ struct Shrunk {
 /// The least scenario that it can find with a breach of the same kind; by preference one that the
 /// reference firmware passes. The same find always gives the same. Each try is a process of its
 /// own, so the caller must have no other thread. Nothing if it is interrupted.
-std::optional<Shrunk> shrink(const Ground& ground, const Find& find);
+std::optional<Shrunk> shrink(const HuntContext& context, const Find& find);
 
 }  // namespace liftbench::bench::hunt

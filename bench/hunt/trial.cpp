@@ -30,23 +30,24 @@ std::string telling_words(std::string_view text) {
     return words;
 }
 
-bool fits(const Deed& deed, const Envelope& envelope) {
-    if (deed.allowance >= envelope.allowances.size()) return false;
-    const Allowance& allowance = envelope.allowances[deed.allowance];
+bool fits(const Action& action, const Envelope& envelope) {
+    if (action.allowance >= envelope.entries.size()) return false;
+    const EnvelopeEntry& allowance = envelope.entries[action.allowance];
     const bool amount_fits =
         allowance.is_person()
-            ? deed.amount >= 0 && std::cmp_less(deed.amount, allowance.parts.size())
-            : deed.amount >= -allowance.most && deed.amount <= allowance.most;
-    return amount_fits && deed.part < allowance.parts.size() &&
-           (deed.groups & ~all_groups(allowance)) == 0 &&
-           index_of(deed.aim) < moment_names.size() && deed.time >= Time{0} &&
-           deed.time <= longest_run && deed.offset >= Duration{0} && deed.offset <= longest_run &&
-           deed.length >= Duration{0} && (deed.length <= longest_run || deed.length == never);
+            ? action.amount >= 0 && std::cmp_less(action.amount, allowance.parts.size())
+            : action.amount >= -allowance.most && action.amount <= allowance.most;
+    return amount_fits && action.part < allowance.parts.size() &&
+           (action.groups & ~all_groups(allowance)) == 0 &&
+           index_of(action.aim) < moment_names.size() && action.time >= Time{0} &&
+           action.time <= longest_run && action.offset >= Duration{0} &&
+           action.offset <= longest_run && action.length >= Duration{0} &&
+           (action.length <= longest_run || action.length == never);
 }
 
 }  // namespace
 
-std::string Breach::signature() const {
+std::string RunFailure::signature() const {
     // The place differs between an envelope and its scenarios, and the condition does not.
     if (monitor == "always") return monitor + detail.substr(detail.rfind(": ") + 1);
     // After the first line comes a backtrace, whose innermost call tells crashes apart.
@@ -58,15 +59,16 @@ std::string Breach::signature() const {
            telling_words(call.substr(0, call.find(" at ")));
 }
 
-std::string Breach::name() const { return monitor + "-" + checksum(signature()).substr(0, 6); }
+std::string RunFailure::name() const { return monitor + "-" + checksum(signature()).substr(0, 6); }
 
 bool fits(const Trial& trial, const Envelope& envelope) {
-    return trial.deeds.size() <= Trial::most_deeds && trial.end >= Time{0} &&
+    return trial.actions.size() <= Trial::most_actions && trial.end >= Time{0} &&
            trial.end <= longest_run && trial.start_mm >= 0 &&
-           std::ranges::all_of(trial.deeds, [&](const Deed& deed) { return fits(deed, envelope); });
+           std::ranges::all_of(trial.actions,
+                               [&](const Action& action) { return fits(action, envelope); });
 }
 
-std::uint64_t all_groups(const Allowance& allowance) {
+std::uint64_t all_groups(const EnvelopeEntry& allowance) {
     return allowance.groups.empty() ? 0 : UINT64_MAX >> (64 - allowance.groups.size());
 }
 

@@ -9,19 +9,19 @@
 
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/hunt/envelope.hpp>
-#include <liftbench/bench/hunt/moment.hpp>
+#include <liftbench/bench/hunt/states.hpp>
 
 namespace liftbench::bench::hunt {
 
 /// What all runs of a hunt share.
-struct Ground {
+struct HuntContext {
     Options options;  ///< as for `run`, without a seed
     RunSpec spec;
     Envelope envelope;
 };
 
 /// One use of an allowance. Its times are whole milliseconds.
-struct Deed {
+struct Action {
     Time time{0};
     Duration length{0};
     Duration offset{0};        ///< after the moment at which it was aimed
@@ -31,17 +31,17 @@ struct Deed {
     std::uint16_t part = 0;
     Moment aim = Moment::any;
 
-    bool operator==(const Deed&) const = default;
+    bool operator==(const Action&) const = default;
 };
 
 struct Trial {
     /// A scenario may have more actions than this.
-    static constexpr std::size_t most_deeds = 8000;
+    static constexpr std::size_t most_actions = 8000;
 
     std::uint32_t seed = 1;
     std::int32_t start_mm = 0;
-    Time end{0};              ///< it lasts until then, and until everyone is delivered
-    std::vector<Deed> deeds;  ///< in order of time
+    Time end{0};                  ///< it lasts until then, and until everyone is delivered
+    std::vector<Action> actions;  ///< in order of time
 
     bool operator==(const Trial&) const = default;
 };
@@ -50,7 +50,7 @@ struct Trial {
 inline constexpr std::string_view worker_monitor = "worker";
 
 /// The first rule that a run broke.
-struct Breach {
+struct RunFailure {
     std::string monitor;
     std::string detail;
     Time time{0};
@@ -74,6 +74,6 @@ inline std::string file_of(const std::string& name) { return "failures/" + name 
 bool fits(const Trial& trial, const Envelope& envelope);
 
 /// The bits of all of an allowance's groups.
-std::uint64_t all_groups(const Allowance& allowance);
+std::uint64_t all_groups(const EnvelopeEntry& allowance);
 
 }  // namespace liftbench::bench::hunt

@@ -10,9 +10,9 @@
 namespace liftbench::bench::hunt {
 
 /// The keys of its step, without the time.
-KeyValues keys_of(const Deed& deed, const Envelope& envelope);
+KeyValues keys_of(const Action& action, const Envelope& envelope);
 
 /// An ordinary scenario file that does the same, named after the breach.
-std::string scenario_text(const Trial& trial, const Breach& breach, const Ground& ground);
+std::string scenario_text(const Trial& trial, const RunFailure& breach, const HuntContext& context);
 
 }  // namespace liftbench::bench::hunt

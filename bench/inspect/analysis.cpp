@@ -83,16 +83,16 @@ bool all_meet(std::span<const Analysis::Row> rows, std::span<const PeriodicMessa
 
 /// Returns what is no message's. A J1939 message that was not seen under its own ID takes the most
 /// urgent of its PGN.
-std::vector<const Census::Row*> assign_measurements(std::vector<Analysis::Row>& rows,
-                                                    const Census::Channel& traffic,
-                                                    const dbc::Database& database) {
+std::vector<const TrafficCounts::Row*> assign_measurements(std::vector<Analysis::Row>& rows,
+                                                           const TrafficCounts::Channel& traffic,
+                                                           const dbc::Database& database) {
     std::map<std::uint32_t, Analysis::Row*> by_id;
     for (Analysis::Row& row : rows) {
         by_id[row.message.timing.id.raw()] = &row;
-        const auto seen = traffic.rows.find(Census::key_of(row.message.timing.id));
+        const auto seen = traffic.rows.find(TrafficCounts::key_of(row.message.timing.id));
         if (seen != traffic.rows.end()) row.measured = &seen->second;
     }
-    std::vector<const Census::Row*> others;
+    std::vector<const TrafficCounts::Row*> others;
     for (const auto& [key, seen] : traffic.rows) {
         if (seen.latest.is_error() || by_id.contains(seen.latest.id.raw())) continue;
         const dbc::Message* message =
@@ -109,7 +109,7 @@ std::vector<const Census::Row*> assign_measurements(std::vector<Analysis::Row>& 
 
 /// Two frames can come as close as the period less the response time, but not for long. Clocks may
 /// differ by a hundredth.
-bool is_too_frequent(const Analysis::Row& row, const Census::Row& seen) {
+bool is_too_frequent(const Analysis::Row& row, const TrafficCounts::Row& seen) {
     const PeriodicMessage& timing = row.message.timing;
     if (!row.response || seen.gaps == 0) return false;
     const double periods =
@@ -119,8 +119,8 @@ bool is_too_frequent(const Analysis::Row& row, const Census::Row& seen) {
 }
 
 std::vector<std::string_view> findings_of(const Analysis::Row& row,
-                                          const Census::Channel& traffic) {
-    const Census::Row* seen = row.measured;
+                                          const TrafficCounts::Channel& traffic) {
+    const TrafficCounts::Row* seen = row.measured;
     const Duration bound = row.gap_bound().value_or(never);
     const std::array<bool, Analysis::findings.size()> found{
         row.gap_exceeds_bound(),
@@ -177,8 +177,8 @@ std::vector<std::string> caveats_of(const Analysis& analysis, const KnownBus& bu
     if (analysis.measured != nullptr && analysis.measured->errors > 0)
         caveats.emplace_back("Error frames were seen, and the bounds are for a bus without any.");
     if (analysis.measured != nullptr && analysis.measured->unlisted > 0) {
-        caveats.push_back(
-            fmt::format("Only the first {} IDs that were seen are measured.", Census::most_rows));
+        caveats.push_back(fmt::format("Only the first {} IDs that were seen are measured.",
+                                      TrafficCounts::most_rows));
     }
     return caveats;
 }
@@ -195,7 +195,7 @@ bool Analysis::Row::gap_exceeds_bound() const {
 }
 
 Analysis::Analysis(const KnownBus& bus, const TimingOptions& options,
-                   const Census::Channel* traffic)
+                   const TrafficCounts::Channel* traffic)
     : bitrate{bus.bitrate}, data_bitrate{bus.data_bitrate}, measured{traffic} {
     std::vector<PeriodicMessage> set;
     for (TimedMessage& message : with_options(bus.messages, options)) {

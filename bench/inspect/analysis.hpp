@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/inspect/census.hpp>
 #include <liftbench/bench/inspect/known_bus.hpp>
+#include <liftbench/bench/inspect/traffic_counts.hpp>
 
 namespace liftbench::bench {
 
@@ -26,7 +26,7 @@ struct Analysis {
         Duration frame_time{0};
         std::optional<Duration> response;  ///< nothing if it is not `analysed`, or has no bound
         std::optional<Duration> to_end_of_frame;
-        const Census::Row* measured = nullptr;
+        const TrafficCounts::Row* measured = nullptr;
         std::vector<std::string_view> findings;  ///< where what was measured belies the analysis
 
         bool analysed() const { return message.timing.period != never; }
@@ -39,7 +39,8 @@ struct Analysis {
     };
 
     /// `traffic` may be null, and must outlive this. Throws UserError.
-    Analysis(const KnownBus& bus, const TimingOptions& options, const Census::Channel* traffic);
+    Analysis(const KnownBus& bus, const TimingOptions& options,
+             const TrafficCounts::Channel* traffic);
 
     /// Each finding that a row can have.
     static constexpr std::array<std::string_view, 5> findings{
@@ -53,8 +54,8 @@ struct Analysis {
     double load = 0;
     std::optional<std::uint32_t> lowest_bitrate;
 
-    const Census::Channel* measured = nullptr;
-    std::vector<const Census::Row*> other_ids;  ///< seen, and no message's data frames
+    const TrafficCounts::Channel* measured = nullptr;
+    std::vector<const TrafficCounts::Row*> other_ids;  ///< seen, and no message's data frames
 
     /// What the bounds leave out or take for granted, in sentences.
     std::vector<std::string> caveats;

@@ -17,8 +17,8 @@ std::optional<Duration> provided(bool condition, Duration duration) {
     return condition ? std::optional{duration} : std::nullopt;
 }
 
-void add_measured_cells(Cells& cells, const Census::Row* seen) {
-    const Census::Row row = seen != nullptr ? *seen : Census::Row{};
+void add_measured_cells(Cells& cells, const TrafficCounts::Row* seen) {
+    const TrafficCounts::Row row = seen != nullptr ? *seen : TrafficCounts::Row{};
     cells.insert(cells.end(), {std::to_string(row.count), milliseconds_cell(row.period()),
                                milliseconds_cell(provided(row.gaps > 0, row.shortest_gap)),
                                milliseconds_cell(provided(row.gaps > 0, row.longest_gap))});
@@ -52,7 +52,7 @@ std::vector<std::string> timing_table(const Analysis& analysis) {
         cells.push_back(verdict_of(row));
         for (const std::string_view finding : row.findings) (cells.back() += "; ") += finding;
     }
-    for (const Census::Row* row : analysis.other_ids) {
+    for (const TrafficCounts::Row* row : analysis.other_ids) {
         Cells& cells = rows.emplace_back(Cells{
             hex_id(row->latest.id), "", std::to_string(row->latest.length), "-", "-", "-", "-"});
         add_measured_cells(cells, row);
@@ -79,8 +79,8 @@ std::string id_members(FrameId id) {
     return fmt::format(R"("id":{},"extended":{})", id.number(), id.is_extended());
 }
 
-std::string measured_members(const Census::Row* seen) {
-    const Census::Row row = seen != nullptr ? *seen : Census::Row{};
+std::string measured_members(const TrafficCounts::Row* seen) {
+    const TrafficCounts::Row row = seen != nullptr ? *seen : TrafficCounts::Row{};
     return fmt::format(R"("count":{},"period_us":{},"min_gap_us":{},"max_gap_us":{})", row.count,
                        micros_json(row.period()),
                        micros_json(provided(row.gaps > 0, row.shortest_gap)),
@@ -121,7 +121,7 @@ std::string analysis_text(const Analysis& analysis) {
     std::string text = fmt::format("{}\n\nTimes are in ms. Worst-case load: {:.1f}% at {}.\n",
                                    fmt::join(timing_table(analysis), "\n"), 100 * analysis.load,
                                    bitrate_words(analysis.bitrate));
-    if (const Census::Channel* seen = analysis.measured) {
+    if (const TrafficCounts::Channel* seen = analysis.measured) {
         const std::optional<double> load = seen->load();
         text += fmt::format(
             "Measured: {}{} in {:.3f} s{}.\n", counted(seen->frames, "frame", "frames"),
@@ -166,10 +166,10 @@ std::string analysis_json(const Analysis& analysis) {
                     string_array(names_where(analysis, &Analysis::Row::misses)),
                     number(analysis.lowest_bitrate.value_or(0)), string_array(analysis.caveats),
                     fmt::join(rows, ","));
-    if (const Census::Channel* seen = analysis.measured) {
+    if (const TrafficCounts::Channel* seen = analysis.measured) {
         std::vector<std::string> others;
         others.reserve(analysis.other_ids.size());
-        for (const Census::Row* row : analysis.other_ids) {
+        for (const TrafficCounts::Row* row : analysis.other_ids) {
             others.push_back(fmt::format(R"({{{},"remote":{},{}}})", id_members(row->latest.id),
                                          row->latest.id.is_remote(), measured_members(row)));
         }

@@ -28,7 +28,7 @@ TimedMessage from_dbc(const dbc::Message& message) {
 }
 
 /// `nodes` is empty for a recording, which does not say how they send.
-std::vector<TimedMessage> from_lift(const MessageTable& table, std::span<const NodeSpec> nodes) {
+std::vector<TimedMessage> from_lift(const MessageSet& table, std::span<const NodeSpec> nodes) {
     std::vector<TimedMessage> messages;
     for (const MessageInfo& message : table.all()) {
         const std::size_t place = message.node.value_or(nodes.size());
@@ -84,10 +84,10 @@ KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
     } else if (recording != nullptr && !lift_named) {
         const std::vector<NodeIdentity> nodes{recording->nodes.begin(), recording->nodes.end()};
         database = dbc::parse(recording->dbc, "the recording's DBC", warn);
-        messages = from_lift(MessageTable{recording->layout, nodes, recording->periods}, {});
+        messages = from_lift(MessageSet{recording->layout, nodes, recording->periods}, {});
     } else {
         const std::vector<NodeIdentity> nodes = spec.bench.identities();
-        const MessageTable table{spec.building.layout, nodes, spec.bench.periods};
+        const MessageSet table{spec.building.layout, nodes, spec.bench.periods};
         database = dbc::parse(write_dbc(spec.building.layout, nodes, table, spec.bitrate),
                               "the building's DBC", warn);
         messages = from_lift(table, spec.bench.nodes);

@@ -13,7 +13,7 @@ namespace {
 /// A longer name pushes the rest of its own row only.
 constexpr std::size_t widest_column = 48;
 
-std::vector<std::string> census_row(const Census::Row& row, const dbc::Database& database) {
+std::vector<std::string> counts_row(const TrafficCounts::Row& row, const dbc::Database& database) {
     const LogFrame& frame = row.latest;
     const dbc::Message* message = database.find(frame.id);
     std::string value = frame.fd ? "(FD) " : "";
@@ -62,11 +62,11 @@ std::string bitrate_words(std::uint32_t bitrate) {
                                : fmt::format("{:g} Mbit/s", bitrate / 1e6);
 }
 
-std::vector<std::string> census_table(const Census& census, const KnownBus& bus,
+std::vector<std::string> counts_table(const TrafficCounts& counts, const KnownBus& bus,
                                       const std::map<std::string_view, double>& recent_loads) {
-    if (census.channels().empty()) return {"no frames"};
+    if (counts.channels().empty()) return {"no frames"};
     std::vector<std::string> lines;
-    for (const auto& [name, channel] : census.channels()) {
+    for (const auto& [name, channel] : counts.channels()) {
         const auto recent = recent_loads.find(name);
         const std::optional<double> load =
             recent != recent_loads.end() ? recent->second : channel.load();
@@ -78,11 +78,11 @@ std::vector<std::string> census_table(const Census& census, const KnownBus& bus,
             bus.bitrate_assumed ? " (assumed; give --bitrate)" : ""));
         std::vector<std::vector<std::string>> rows{
             {"ID", "message", "count", "period ms", "max gap ms", "value"}};
-        for (const auto& [key, row] : channel.rows) rows.push_back(census_row(row, bus.database));
+        for (const auto& [key, row] : channel.rows) rows.push_back(counts_row(row, bus.database));
         std::ranges::move(in_columns(rows, "><>>><"), std::back_inserter(lines));
         if (channel.unlisted > 0) {
             lines.push_back(fmt::format("and {} frames of IDs past the first {}", channel.unlisted,
-                                        Census::most_rows));
+                                        TrafficCounts::most_rows));
         }
     }
     return lines;

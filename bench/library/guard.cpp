@@ -35,7 +35,7 @@ constexpr int looks_for_a_safe_place = 200;
 constexpr std::size_t interrupted_frame = 2;
 
 struct Accident {
-    Mishap::Kind kind = Mishap::Kind::crash;
+    LibraryFault::Kind kind = LibraryFault::Kind::crash;
     int code = 0;
     std::array<void*, 64> stack{};
     bool unwinding = false;
@@ -44,7 +44,7 @@ struct Accident {
 Accident accident;
 pid_t guarded_task = 0;
 std::atomic<std::uint64_t> overdue_call{0};
-std::atomic<Mishap::Kind> overdue_kind{Mishap::Kind::spin};
+std::atomic<LibraryFault::Kind> overdue_kind{LibraryFault::Kind::spin};
 std::atomic<int> looks{0};
 
 bool under_debugger() {
@@ -130,10 +130,10 @@ private:
         if (hung && (!in_library() || state_.calls != overdue_call || accident.unwinding)) return;
         if (!in_library()) return die(signal);
         if (accident.unwinding) abandon();
-        accident = {hung ? overdue_kind.load() : Mishap::Kind::crash, signal, {}, true};
+        accident = {hung ? overdue_kind.load() : LibraryFault::Kind::crash, signal, {}, true};
         undo_wild_call(*info, context);
         unwind();
-        if (accident.kind == Mishap::Kind::spin &&
+        if (accident.kind == LibraryFault::Kind::spin &&
             in_c_library(accident.stack[interrupted_frame]) && ++looks < looks_for_a_safe_place)
             return;
         abandon();
@@ -172,7 +172,7 @@ private:
             const bool spins = cpu_time() - cpu_before >= longest_spin;
             if ((!spins && waited < longest_block) || under_debugger()) continue;
             if (overdue_call.exchange(call) != call) looks = 0;
-            overdue_kind = spins ? Mishap::Kind::spin : Mishap::Kind::block;
+            overdue_kind = spins ? LibraryFault::Kind::spin : LibraryFault::Kind::block;
             pthread_kill(guarded_thread_, stop_signal);
             pause = 1ms;
         }
@@ -193,9 +193,9 @@ Guard::Guard() {
     if (!watch_) shared = watch_ = std::make_shared<Watch>();
 }
 
-Mishap Guard::mishap() {
-    Mishap result{accident.kind, accident.code};
-    const bool signalled = accident.kind != Mishap::Kind::exit;
+LibraryFault Guard::fault() {
+    LibraryFault result{accident.kind, accident.code};
+    const bool signalled = accident.kind != LibraryFault::Kind::exit;
     // A return address lies after its call, perhaps on another line.
     for (std::size_t i = interrupted_frame;
          i < accident.stack.size() && accident.stack[i] != nullptr; ++i) {
@@ -207,7 +207,7 @@ Mishap Guard::mishap() {
 
 [[gnu::noinline]] void Guard::exiting(int code) {
     if (!Watch::in_library()) return;
-    accident = {Mishap::Kind::exit, code, {}, true};
+    accident = {LibraryFault::Kind::exit, code, {}, true};
     Watch::unwind();
     Watch::abandon();
 }

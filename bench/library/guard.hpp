@@ -11,7 +11,7 @@
 namespace liftbench::bench {
 
 /// Why a call into a user's library did not return.
-struct Mishap {
+struct LibraryFault {
     enum class Kind : std::uint8_t { crash, exit, spin, block };
 
     Kind kind = Kind::crash;
@@ -45,7 +45,7 @@ public:
     }
 
     /// Of the last call that was abandoned.
-    static Mishap mishap();
+    static LibraryFault fault();
 
     /// Marks the bench's own code within a call, which is never abandoned halfway.
     class Service {

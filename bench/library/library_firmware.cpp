@@ -21,16 +21,17 @@ using firmware::to_abi;
 
 constexpr std::size_t longest_log_line = 4096;
 
-std::string what_happened(const Mishap& mishap, std::string_view call) {
-    switch (mishap.kind) {
-    case Mishap::Kind::crash:
-        return fmt::format("crashed with signal {} ({}) in {}", mishap.code, strsignal(mishap.code),
+std::string what_happened(const LibraryFault& fault, std::string_view call) {
+    switch (fault.kind) {
+    case LibraryFault::Kind::crash:
+        return fmt::format("crashed with signal {} ({}) in {}", fault.code, strsignal(fault.code),
                            call);
-    case Mishap::Kind::exit: return fmt::format("exited with code {} in {}", mishap.code, call);
-    case Mishap::Kind::spin:
+    case LibraryFault::Kind::exit:
+        return fmt::format("exited with code {} in {}", fault.code, call);
+    case LibraryFault::Kind::spin:
         return fmt::format("hung: {} did not return in {} of CPU time", call,
                            format_duration(Guard::longest_spin));
-    case Mishap::Kind::block: break;
+    case LibraryFault::Kind::block: break;
     }
     return fmt::format("hung: {} was still waiting for something after {}", call,
                        format_duration(Guard::longest_block));
@@ -136,9 +137,9 @@ private:
 
     [[gnu::cold, gnu::noinline]] void fail(const char* call) {
         failed_ = true;
-        const Mishap mishap = Guard::mishap();
-        std::string how = what_happened(mishap, call);
-        for (const std::string& line : describe_stack(mishap.stack, path_))
+        const LibraryFault fault = Guard::fault();
+        std::string how = what_happened(fault, call);
+        for (const std::string& line : describe_stack(fault.stack, path_))
             how += "\n                   " + line;
         on_failure_(how);
     }

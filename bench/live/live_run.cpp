@@ -12,7 +12,7 @@
 #include <liftbench/bench/live/sampler.hpp>
 #include <liftbench/bench/live/saved_scenario.hpp>
 #include <liftbench/bench/live/server.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/bench/suite/workers.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -28,8 +28,8 @@ constexpr Duration nap = 4ms;
 constexpr std::size_t most_line_bytes = 2000;
 
 /// What is done must fit in a scenario file, beside what the run began with.
-constexpr std::size_t most_deeds = 5000;
-constexpr std::size_t most_deed_bytes = 256 << 10;
+constexpr std::size_t most_actions = 5000;
+constexpr std::size_t most_action_bytes = 256 << 10;
 
 /// The page shows a refusal beside the control that caused it.
 const char* const asker = "live view";
@@ -48,7 +48,7 @@ LazyReply lazily(Reply reply) {
 }
 
 /// Puts the visitor into the caller's spec, and returns a copy.
-RunSpec with_visitor(RunSpec& spec, std::function<Time(Director&)> visitor) {
+RunSpec with_visitor(RunSpec& spec, std::function<Time(StepRunner&)> visitor) {
     auto scenario = std::make_shared<Scenario>(spec.scenario ? *spec.scenario : Scenario{});
     scenario->visitor = std::move(visitor);
     spec.scenario = std::move(scenario);
@@ -61,7 +61,7 @@ class LiveRun::Visitor final : public Observer {
 public:
     Visitor(RunSpec& spec, const Options& options, const Settings& settings)
         : saved_{spec, options},
-          spec_{with_visitor(spec, [this](Director& director) { return visit(director); })},
+          spec_{with_visitor(spec, [this](StepRunner& runner) { return visit(runner); })},
           steps_{spec_},
           held_{settings.held},
           server_{settings.listen, setup_of(spec_, steps_.messages()), exchange_} {
@@ -76,9 +76,9 @@ public:
 
     /// The text is made by whichever thread calls what this returns.
     std::function<std::string()> scenario() const {
-        std::vector<Deed> deeds = deeds_;
-        if (held_) deeds.push_back({now_});
-        return [this, deeds = std::move(deeds)] { return saved_.text(deeds); };
+        std::vector<Action> actions = actions_;
+        if (held_) actions.push_back({now_});
+        return [this, actions = std::move(actions)] { return saved_.text(actions); };
     }
 
     void part(Reply last) {
@@ -142,7 +142,7 @@ private:
 
     void ended(Time time) override {
         now_ = time;
-        if (director_ != nullptr) sample();
+        if (runner_ != nullptr) sample();
     }
 
     void say(Time time, Kind kind, std::string_view subject, std::string_view text) {
@@ -151,12 +151,12 @@ private:
     }
 
     void sample() {
-        State& state = news_.state.emplace(sampler_->state(*director_));
+        State& state = news_.state.emplace(sampler_->state(*runner_));
         state.speed = pace_.speed();
         state.paused = pace_.paused(now_);
         state.held = held_;
         state.delivered =
-            static_cast<std::uint32_t>(director_->read(plant_signal(PlantQuantity::delivered)));
+            static_cast<std::uint32_t>(runner_->read(plant_signal(PlantQuantity::delivered)));
         state.passengers =
             std::max(state.delivered, static_cast<std::uint32_t>(progress_.passengers));
         state.finishing = finishing_;
@@ -165,10 +165,10 @@ private:
 
     /// It takes one request at most. The next is taken when that one has had its effects, and in
     /// real time a millisecond later, so that no browser can keep the bench busy.
-    Time visit(Director& director) {
-        director_ = &director;
-        now_ = director.clock();
-        director.hold(held_);
+    Time visit(StepRunner& runner) {
+        runner_ = &runner;
+        now_ = runner.clock();
+        runner.hold(held_);
         for (;; std::this_thread::sleep_for(nap)) {
             const Pace::Wall wall = std::chrono::steady_clock::now();
             if (wall >= next_sample_) {
@@ -203,33 +203,32 @@ private:
         case Request::kStep: return act(keys_in(request), where);
         case Request::kEnd:
             return act({{"end", steps_.text_of(request.end().step(), where)}}, where);
-        case Request::kRead:
-            return read_values(request.read(), *director_, steps_.messages(), where);
+        case Request::kRead: return read_values(request.read(), *runner_, steps_.messages(), where);
         case Request::kPace: set_pace(request.pace(), where); break;
         case Request::kFinish: finish(request.finish(), where); break;
         default:
             throw InputError{where,
                              "the run has started; give step, end, read, pace, save or finish"};
         }
-        return read_values({}, *director_, steps_.messages(), where);
+        return read_values({}, *runner_, steps_.messages(), where);
     }
 
     Reply act(KeyValues keys, const Location& where) {
         if (finishing_) throw InputError{where, "the run is finishing, and takes no more actions"};
-        std::size_t bytes = deed_bytes_;
+        std::size_t bytes = action_bytes_;
         for (const auto& [key, value] : keys) bytes += key.size() + value.size();
-        if (deeds_.size() == most_deeds || bytes > most_deed_bytes) {
+        if (actions_.size() == most_actions || bytes > most_action_bytes) {
             throw InputError{
                 where, fmt::format("a live run may have {} actions, of {} KiB in all; finish it",
-                                   most_deeds, most_deed_bytes >> 10)};
+                                   most_actions, most_action_bytes >> 10)};
         }
         require_in_time(keys, where);
         Reply reply;
         reply.mutable_done()->set_step(
-            static_cast<std::uint32_t>(steps_.begin(*director_, keys, where)));
-        deeds_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});
-        deed_bytes_ = bytes;
-        director_->hold(held_ = true);
+            static_cast<std::uint32_t>(steps_.begin(*runner_, keys, where)));
+        actions_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});
+        action_bytes_ = bytes;
+        runner_->hold(held_ = true);
         return reply;
     }
 
@@ -247,11 +246,11 @@ private:
     void finish(const control::Finish& wanted, const Location& where) {
         pace_.run_until(never);
         if (!wanted.failure().empty())
-            return director_->fail(where, printable_lines(wanted.failure()));
+            return runner_->fail(where, printable_lines(wanted.failure()));
         if (std::exchange(finishing_, true)) return;
-        director_->act(last_action_);
-        deeds_.push_back({now_});
-        director_->hold(held_ = false);
+        runner_->act(last_action_);
+        actions_.push_back({now_});
+        runner_->hold(held_ = false);
     }
 
     LazyReply saved_reply() const {
@@ -268,13 +267,13 @@ private:
     ClientSteps steps_;
     const Step last_action_{step::Wait{}, {asker}, "no more actions"};
     std::unique_ptr<Sampler> sampler_;
-    Director* director_ = nullptr;  // from the first visit until the run has ended
+    StepRunner* runner_ = nullptr;  // from the first visit until the run has ended
     Time now_{0};
     Progress progress_;
     Pace pace_;
     Pace::Wall next_sample_;
-    std::vector<Deed> deeds_;
-    std::size_t deed_bytes_ = 0;
+    std::vector<Action> actions_;
+    std::size_t action_bytes_ = 0;
     bool held_;
     bool finishing_ = false;
     bool parted_ = false;

@@ -2,7 +2,7 @@
 
 #include <liftbench/bench/config/fault_targets.hpp>
 #include <liftbench/bench/live/sampler.hpp>
-#include <liftbench/bench/scenario/director.hpp>
+#include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/host/names.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
@@ -18,7 +18,7 @@ std::uint8_t byte_of(Floor floor) { return static_cast<std::uint8_t>(floor.numbe
 
 }  // namespace
 
-Setup setup_of(const RunSpec& spec, const MessageTable& messages) {
+Setup setup_of(const RunSpec& spec, const MessageSet& messages) {
     const plant::Building& building = spec.building;
     Setup setup{.name = printable(spec.name),
                 .building = printable(building.name),
@@ -85,8 +85,8 @@ void Sampler::frame(Time time, const Frame& frame, bool delivered) {
     row.sent = time;
 }
 
-State Sampler::state(Director& director) {
-    const Time now = director.clock();
+State Sampler::state(StepRunner& runner) {
+    const Time now = runner.clock();
     if (now - measured_ >= 1s) {
         const Duration busy = rig_.bus().totals().busy;
         bus_load_ = to_seconds(busy - busy_) / to_seconds(now - measured_);
@@ -99,7 +99,7 @@ State Sampler::state(Director& director) {
                 .bus_load = bus_load_};
     read_lift(state);
     read_nodes(state, now);
-    read_effects(state, director);
+    read_effects(state, runner);
     for (const auto& [number, person] : people_) {
         if (state.people.size() == most_people) break;
         state.people.push_back(person);
@@ -149,8 +149,8 @@ void Sampler::read_nodes(State& state, Time now) const {
     }
 }
 
-void Sampler::read_effects(State& state, Director& director) const {
-    for (const Director::Effect& effect : director.effects()) {
+void Sampler::read_effects(State& state, StepRunner& runner) const {
+    for (const StepRunner::Effect& effect : runner.effects()) {
         if (state.effects.size() == most_effects) return;
         const Step* const* begun = std::get_if<const Step*>(&effect.begun);
         const Step::Action* action = begun == nullptr ? nullptr : &(*begun)->action;

@@ -12,12 +12,12 @@
 #include <liftbench/plant/sim/channels/subscription.hpp>
 
 namespace liftbench::bench {
-class Director;
+class StepRunner;
 }
 
 namespace liftbench::bench::live {
 
-Setup setup_of(const RunSpec& spec, const MessageTable& messages);
+Setup setup_of(const RunSpec& spec, const MessageSet& messages);
 
 /// Reads a rig for the live view, and changes nothing in it. Times are on the scenario's clock.
 class Sampler {
@@ -35,13 +35,13 @@ public:
     }
 
     /// All but the pace, and the count of passengers.
-    State state(Director& director);
+    State state(StepRunner& runner);
     const std::vector<Traffic>& traffic() const { return traffic_; }
 
 private:
     void read_lift(State& state) const;
     void read_nodes(State& state, Time now) const;
-    void read_effects(State& state, Director& director) const;
+    void read_effects(State& state, StepRunner& runner) const;
 
     Rig& rig_;
     std::vector<Traffic> traffic_;                    // by row of the messages, then unknown IDs

@@ -135,21 +135,21 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options)
     }
 }
 
-std::string SavedScenario::text(const std::vector<Deed>& deeds) const {
-    std::vector<Line> actions = actions_;
-    for (const auto& [time, keys] : deeds) {
+std::string SavedScenario::text(const std::vector<Action>& actions) const {
+    std::vector<Line> lines = actions_;
+    for (const auto& [time, keys] : actions) {
         YAML::Node action{YAML::NodeType::Map};
         action.force_insert("time", exact_time(time));
         for (const auto& [key, value] : keys ? *keys : KeyValues{}) action.force_insert(key, value);
-        actions.push_back({time, one_line(action)});
+        lines.push_back({time, one_line(action)});
     }
     // In one instant the file's actions came before the user's.
-    std::ranges::stable_sort(actions, {}, &Line::time);
+    std::ranges::stable_sort(lines, {}, &Line::time);
 
     std::string text = "# Saved from the live view.\n" + head_;
     if (duration_ != never) text += fmt::format("duration: {}\n", exact_time(duration_));
-    if (!actions.empty()) text += "actions:\n";
-    for (const Line& action : actions) text += fmt::format("  - {}\n", action.text);
+    if (!lines.empty()) text += "actions:\n";
+    for (const Line& action : lines) text += fmt::format("  - {}\n", action.text);
     return text;
 }
 

@@ -10,12 +10,12 @@
 namespace liftbench::bench::live {
 
 /// What the user did, and when. With no keys, the run only lasts until then.
-struct Deed {
+struct Action {
     Time time{0};
     std::shared_ptr<const KeyValues> keys;
 };
 
-/// Writes scenario files that repeat a live run: its own file and options, with the user's deeds
+/// Writes scenario files that repeat a live run: its own file and options, with the user's actions
 /// among the actions. They can be kept in any folder.
 class SavedScenario {
 public:
@@ -26,7 +26,7 @@ public:
     SavedScenario(const RunSpec& spec, const Options& options);
 
     /// Any thread may call it.
-    std::string text(const std::vector<Deed>& deeds) const;
+    std::string text(const std::vector<Action>& actions) const;
 
 private:
     struct Line {

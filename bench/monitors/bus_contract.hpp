@@ -92,7 +92,7 @@ private:
     void sweep();
 
     Rig& rig_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     Findings& findings_;
     std::vector<Watch> watches_;        // by row
     std::vector<std::int32_t> drifts_;  // by node

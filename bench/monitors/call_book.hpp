@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <liftbench/bench/monitors/spell.hpp>
+#include <liftbench/bench/monitors/condition_timer.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 
 namespace liftbench::bench {
@@ -39,7 +39,7 @@ private:
         Button button;
         Time since = never;
         Time lapses = never;
-        Spell held;
+        ConditionTimer held;
         bool rested = false;  ///< its call ended only because the lamp was put to rest
     };
 

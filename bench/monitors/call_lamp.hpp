@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include <liftbench/bench/monitors/condition_timer.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
-#include <liftbench/bench/monitors/spell.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 
 namespace liftbench::bench {
@@ -16,10 +16,11 @@ public:
 private:
     struct Lamp {
         Button button;
-        Spell lit;
-        Spell door_open;
-        Spell served;  ///< the door is not closed, and for a hall call the opposite lantern is dark
-        Spell surely_served;  ///< the same, and that lantern is not merely at rest
+        ConditionTimer lit;
+        ConditionTimer door_open;
+        ConditionTimer
+            served;  ///< the door is not closed, and for a hall call the opposite lantern is dark
+        ConditionTimer surely_served;  ///< the same, and that lantern is not merely at rest
         Time unanswered_press = never;
         bool overdue = false;
     };

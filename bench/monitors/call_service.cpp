@@ -19,10 +19,10 @@ constexpr int exchanges_in_errand = 10;
 
 }  // namespace
 
-CallServiceRule::CallServiceRule(plant::Lift& lift, const Clues& clues, Findings& findings,
+CallServiceRule::CallServiceRule(plant::Lift& lift, const FailureHints& hints, Findings& findings,
                                  HeldUp held_up)
     : lift_{lift},
-      clues_{clues},
+      hints_{hints},
       findings_{findings},
       held_up_{std::move(held_up)},
       errand_{longest_errand(lift.building())},
@@ -132,7 +132,7 @@ void CallServiceRule::report(Call& call) {
             name_of(msg::call(call.button).id),
             format_duration(std::chrono::floor<std::chrono::seconds>(lift_.now() - call.pressed)),
             format_duration(std::chrono::floor<std::chrono::seconds>(call.allowed)),
-            clues_.describe_lift()),
+            hints_.describe_lift()),
         dependence_of(call));
 }
 

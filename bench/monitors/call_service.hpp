@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include <liftbench/bench/monitors/clues.hpp>
+#include <liftbench/bench/monitors/failure_hints.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 
@@ -17,7 +17,8 @@ public:
     /// Says whether the scenario holds the car up, or plays a controller.
     using HeldUp = std::function<bool()>;
 
-    CallServiceRule(plant::Lift& lift, const Clues& clues, Findings& findings, HeldUp held_up);
+    CallServiceRule(plant::Lift& lift, const FailureHints& hints, Findings& findings,
+                    HeldUp held_up);
 
     /// Call it ten times a second.
     void tick();
@@ -47,7 +48,7 @@ private:
     void report(Call& call);
 
     plant::Lift& lift_;
-    const Clues& clues_;
+    const FailureHints& hints_;
     Findings& findings_;
     HeldUp held_up_;
     Duration errand_;  // without injected delays

@@ -23,12 +23,12 @@ std::string describe(std::size_t number, const plant::Trip& trip) {
 
 }  // namespace
 
-DeliveryRule::DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const Clues& clues,
+DeliveryRule::DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const FailureHints& hints,
                            Findings& findings, std::function<void()> on_end,
                            std::function<bool()> may_end_faults)
     : lift_{lift},
       crowd_{crowd},
-      clues_{clues},
+      hints_{hints},
       findings_{findings},
       on_end_{std::move(on_end)},
       may_end_faults_{std::move(may_end_faults)},
@@ -73,7 +73,7 @@ void DeliveryRule::report_stranded(const std::string& why) {
         first.push_back(fmt::format("and {} more", count - most_in_detail));
     }
     findings_.report(delivery_monitor, fmt::format("{}, leaving {} stranded: {}. {}", why, count,
-                                                   fmt::join(first, "; "), clues_.describe_lift()));
+                                                   fmt::join(first, "; "), hints_.describe_lift()));
 }
 
 void DeliveryRule::check_landing(const plant::PassengerState& person) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/monitors/clues.hpp>
+#include <liftbench/bench/monitors/failure_hints.hpp>
 #include <liftbench/bench/monitors/findings.hpp>
 #include <liftbench/plant/people/crowd.hpp>
 #include <liftbench/plant/sim/channels/watcher.hpp>
@@ -17,7 +17,7 @@ class DeliveryRule final : private plant::LiftListener {
 public:
     /// `on_end` is called when the last person has left the lift, or service has stalled.
     /// `may_end_faults` says whether a step, an action or a client may still end a fault.
-    DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const Clues& clues,
+    DeliveryRule(plant::Lift& lift, const plant::Crowd& crowd, const FailureHints& hints,
                  Findings& findings, std::function<void()> on_end,
                  std::function<bool()> may_end_faults);
 
@@ -40,7 +40,7 @@ private:
 
     plant::Lift& lift_;
     const plant::Crowd& crowd_;
-    const Clues& clues_;
+    const FailureHints& hints_;
     Findings& findings_;
     std::function<void()> on_end_;
     std::function<bool()> may_end_faults_;

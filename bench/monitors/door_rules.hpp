@@ -14,7 +14,7 @@ public:
 
 private:
     struct DoorState {
-        Spell reversal;
+        ConditionTimer reversal;
         bool reversed_at_stop = false;
         std::array<bool, 2> nudging{};
     };
@@ -27,7 +27,7 @@ private:
     plant::Lift& lift_;
     const CallBook& calls_;
     Findings& findings_;
-    Spell overload_;
+    ConditionTimer overload_;
     Time last_trip_{0};  // when it started
     std::array<DoorState, 2> doors_;
 };

@@ -22,7 +22,7 @@ LanternRule::LanternRule(plant::Lift& lift, CallBook& calls, Findings& findings)
 
 void LanternRule::lantern_changed(Direction direction) {
     const Time now = lift_.now();
-    Spell& lit = lit_[index_of(direction)];
+    ConditionTimer& lit = lit_[index_of(direction)];
     const Time lit_since = lit.since();
     lit.set(lift_.panel().lantern(direction), now);
     if (lit.holds()) {

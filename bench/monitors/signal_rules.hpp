@@ -28,9 +28,9 @@ private:
     const plant::ServiceSettings& rules_;
     const CallBook& calls_;
     Findings& findings_;
-    std::array<Spell, 2> lit_;
-    Spell open_;
-    Spell dark_while_open_;
+    std::array<ConditionTimer, 2> lit_;
+    ConditionTimer open_;
+    ConditionTimer dark_while_open_;
     std::optional<Time> shut_at_;
     Hallway hallway_ = Hallway::front;   // of the latest opening
     Direction shown_ = Direction::stop;  // at the latest opening

@@ -10,22 +10,22 @@
 namespace liftbench::bench {
 
 CpuWaits::CpuWaits(std::size_t nodes, OnWait on_wait)
-    : on_wait_{std::move(on_wait)}, wanted_(nodes), slots_(nodes), clerk_{[this] {
+    : on_wait_{std::move(on_wait)}, wanted_(nodes), slots_(nodes), worker_{[this] {
           for (Slot& slot : slots_) slot.read();
       }} {
-    clerk_.promote(Rank::sampler);
+    worker_.promote(Rank::sampler);
 }
 
 void CpuWaits::sample(Time time) {
-    if (!clerk_.idle()) return;
+    if (!worker_.idle()) return;
     report();
     for (std::size_t node = 0; node < slots_.size(); ++node) slots_[node].program = wanted_[node];
     unreported_ = time;
-    clerk_.ask();
+    worker_.ask();
 }
 
 void CpuWaits::finish() {
-    clerk_.wait();
+    worker_.wait();
     report();
 }
 

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include <liftbench/bench/ports/clerk.hpp>
+#include <liftbench/bench/ports/background_worker.hpp>
 #include <liftbench/can_db/core/time.hpp>
 #include <liftbench/can_db/host/descriptor.hpp>
 
@@ -46,8 +46,8 @@ private:
     OnWait on_wait_;
     std::vector<pid_t> wanted_;
     std::optional<Time> unreported_;
-    std::vector<Slot> slots_;  // the clerk's, unless it is idle
-    Clerk clerk_;
+    std::vector<Slot> slots_;  // the worker's, unless it is idle
+    BackgroundWorker worker_;
 };
 
 }  // namespace liftbench::bench

@@ -3,7 +3,7 @@
 namespace liftbench::bench {
 
 Port::Port(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator& simulator,
-           Pacer& pacer, const MessageTable& messages, Link::OnFrame on_input)
+           Pacer& pacer, const MessageSet& messages, Link::OnFrame on_input)
     : simulator_{simulator},
       messages_{messages},
       on_input_{std::move(on_input)},

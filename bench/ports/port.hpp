@@ -16,7 +16,7 @@ class Port final : public QueuedEndpoint {
 public:
     /// `on_input` sees each frame as it is read.
     Port(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator& simulator,
-         Pacer& pacer, const MessageTable& messages, Link::OnFrame on_input);
+         Pacer& pacer, const MessageSet& messages, Link::OnFrame on_input);
 
     void receive(const Frame& frame) override { link_.write(frame); }
 
@@ -42,7 +42,7 @@ private:
     bool silenced(const Frame& frame) const;
 
     sim::Simulator& simulator_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     Link::OnFrame on_input_;
     std::vector<Time> next_period_;  // by row
     std::set<std::size_t> silenced_;

@@ -9,7 +9,7 @@ namespace liftbench::bench {
 struct WireLine {
     /// `callbacks` needs no `write`.
     WireLine(std::string name, std::unique_ptr<FrameDevice> device, Pacer& pacer,
-             sim::Simulator& simulator, const MessageTable& messages, Wires& wires,
+             sim::Simulator& simulator, const MessageSet& messages, Wires& wires,
              const WirePort::Callbacks& callbacks)
         : link{std::move(name), std::move(device), simulator, pacer,
                [this](const Frame& value) { port.take(value); }},

@@ -4,7 +4,7 @@
 
 namespace liftbench::bench {
 
-WirePort::WirePort(sim::Simulator& simulator, const MessageTable& messages, Wires& wires,
+WirePort::WirePort(sim::Simulator& simulator, const MessageSet& messages, Wires& wires,
                    Callbacks callbacks)
     : simulator_{simulator},
       messages_{messages},

@@ -30,7 +30,7 @@ public:
         std::function<void(const MessageInfo& wire, Duration after)> silent;
     };
 
-    WirePort(sim::Simulator& simulator, const MessageTable& messages, Wires& wires,
+    WirePort(sim::Simulator& simulator, const MessageSet& messages, Wires& wires,
              Callbacks callbacks);
 
     void wire_changed(const Frame& value) override { callbacks_.write(value); }
@@ -50,7 +50,7 @@ private:
     void check_silence();
 
     sim::Simulator& simulator_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     Wires& wires_;
     Callbacks callbacks_;
     std::map<const MessageInfo*, Time> motor_deadlines_;

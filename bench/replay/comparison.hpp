@@ -19,7 +19,7 @@ public:
         Ratings ratings;
     };
 
-    Comparison(const MessageTable& messages, const Settings& settings)
+    Comparison(const MessageSet& messages, const Settings& settings)
         : messages_{messages}, settings_{settings} {}
 
     void recorded(const Track::Output& output, Time began);
@@ -37,7 +37,7 @@ public:
 private:
     Track& track(FrameId id);
 
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     Settings settings_;
     std::map<std::uint32_t, Track> tracks_;  // by arbitration key
     Time last_idle_{0};

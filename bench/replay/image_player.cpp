@@ -31,7 +31,7 @@ public:
         request_.Clear();
     }
 
-    void power_on(const cue::PowerOn& how, std::span<const Frame> wires) override {
+    void power_on(const event::PowerOn& how, std::span<const Frame> wires) override {
         powered_ = true;
         spoke_ = listens_ = false;
         wires_.assign(wires.begin(), wires.end());

@@ -29,7 +29,7 @@ public:
         if (!spec_.library.empty()) library_.emplace(spec_.library);
     }
 
-    void power_on(const cue::PowerOn& how, std::span<const Frame> wires) override {
+    void power_on(const event::PowerOn& how, std::span<const Frame> wires) override {
         const std::map<std::uint32_t, Frame> missed = std::move(missed_);
         power_off();
         firmware_ = make_firmware();

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/replay/cue.hpp>
+#include <liftbench/bench/replay/recorded_event.hpp>
 #include <liftbench/bench/results/recording.hpp>
 #include <liftbench/bench/run/spec.hpp>
 
@@ -23,7 +23,7 @@ public:
         unknown,  ///< a drift or a delay, of which the recording lacks the amount
     };
 
-    NodeFaults(const BenchSpec& bench, const MessageTable& messages, std::size_t node)
+    NodeFaults(const BenchSpec& bench, const MessageSet& messages, std::size_t node)
         : bench_{bench}, messages_{messages}, node_{node} {}
 
     Change take(const recorded::Fault& fault);
@@ -50,7 +50,7 @@ private:
     Change delay(const recorded::Fault& fault, const IdSet& ids);
 
     const BenchSpec& bench_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     std::size_t node_;
     int outages_ = 0;
     ResetCause cause_ = ResetCause::power;

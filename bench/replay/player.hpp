@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <liftbench/bench/replay/cue.hpp>
+#include <liftbench/bench/replay/recorded_event.hpp>
 #include <liftbench/bench/run/spec.hpp>
 
 namespace liftbench::bench::replay {
@@ -43,7 +43,7 @@ public:
 
     /// `wires` are the present values of those from the plant. With `how.powered` its own clock
     /// runs ahead until its first output. Throws UserError if it refuses to start.
-    virtual void power_on(const cue::PowerOn& how, std::span<const Frame> wires) = 0;
+    virtual void power_on(const event::PowerOn& how, std::span<const Frame> wires) = 0;
     virtual void power_off() = 0;
     virtual void set_clock_drift(std::int32_t ppm) = 0;
     virtual void set_lateness(Duration /*by*/) {}  ///< an image wakes by itself

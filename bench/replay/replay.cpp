@@ -6,7 +6,7 @@
 
 #include <liftbench/bench/bus/wires.hpp>
 #include <liftbench/bench/replay/comparison.hpp>
-#include <liftbench/bench/replay/cue_reader.hpp>
+#include <liftbench/bench/replay/event_reader.hpp>
 #include <liftbench/bench/replay/input_history.hpp>
 #include <liftbench/bench/replay/player.hpp>
 #include <liftbench/bench/replay/replay.hpp>
@@ -35,8 +35,8 @@ public:
           is_image_{request.firmware.placement == Placement::emulated},
           exact_{node_.placement == Placement::builtin && !is_image_},
           tolerance_{request.tolerance.value_or(exact_ ? Duration{0} : usual_tolerance)},
-          cues_{reader,    request.file, request.run,
-                messages_, request.node, node_.placement == request.firmware.placement},
+          events_{reader,    request.file, request.run,
+                  messages_, request.node, node_.placement == request.firmware.placement},
           comparison_{messages_,
                       {tolerance_, exact_, node_.wires_on_bus(), request.run.building.ratings()}},
           player_{(is_image_ ? make_image_player : make_library_player)(*this, request.run, node_,
@@ -54,13 +54,13 @@ public:
 
     Report play() {
         while (!found_) {
-            const std::optional<Cue> cue = cues_.next();
-            if (!cue) {
+            const std::optional<RecordedEvent> next = events_.next();
+            if (!next) {
                 finish();
                 break;
             }
-            run_before(cue->time);
-            if (!found_) std::visit([this](const auto& what) { this->take(what); }, cue->what);
+            run_before(next->time);
+            if (!found_) std::visit([this](const auto& what) { this->take(what); }, next->what);
         }
         return report();
     }
@@ -97,7 +97,7 @@ private:
 
     // The recorded outputs are all due, so the firmware gets the tolerance to make the last ones.
     void finish() {
-        const Time end = cues_.end();
+        const Time end = events_.end();
         run_before(end);
         player_->bus_idle(never);
         run_before(end + tolerance_);
@@ -105,7 +105,7 @@ private:
         if (!found_) found_ = comparison_.close(never, end - tolerance_);
     }
 
-    void take(const cue::PowerOn& how) {
+    void take(const event::PowerOn& how) {
         ++starts_;
         running_ = true;
         if (!exact_) settled_at_ = now_ + tolerance_;
@@ -115,7 +115,7 @@ private:
         player_->power_on(how, std::span{inputs_}.first(bench_runs ? inputs_.size() : 0));
     }
 
-    void take(const cue::PowerOff& /*cut*/) {
+    void take(const event::PowerOff& /*cut*/) {
         found_ = comparison_.close(now_ - tolerance_, now_ - tolerance_);
         running_ = false;
         player_->power_off();
@@ -124,31 +124,31 @@ private:
         for (auto& [id, values] : outputs_) values = {};
     }
 
-    void take(const cue::Lateness& late) { player_->set_lateness(late.by); }
-    void take(const cue::Drift& drift) { player_->set_clock_drift(drift.ppm); }
-    void take(const cue::Delays& delays) { delays_ = delays.active; }
-    void take(const cue::NodesHaveRun& /*mark*/) { run_instant(); }
-    void take(const cue::BusWon& won) { comparison_.bus_won(won.began, won.key); }
+    void take(const event::Lateness& late) { player_->set_lateness(late.by); }
+    void take(const event::Drift& drift) { player_->set_clock_drift(drift.ppm); }
+    void take(const event::Delays& delays) { delays_ = delays.active; }
+    void take(const event::NodesHaveRun& /*mark*/) { run_instant(); }
+    void take(const event::BusWon& won) { comparison_.bus_won(won.began, won.key); }
 
-    void take(const cue::BusIdle& idle) {
+    void take(const event::BusIdle& idle) {
         comparison_.bus_idle(now_, idle.until);
         player_->bus_idle(idle.until);
     }
 
-    void take(const cue::FrameIn& input) {
+    void take(const event::FrameIn& input) {
         if (player_->receive(input.frame)) history_.add(now_, input.frame);
     }
 
     // The bench repeats a value among the first ones, which are those of every wire.
-    void take(const cue::WireIn& input) {
-        if (type_of(input.value.id) == Type::drive_speed) cues_.speed().advance();
+    void take(const event::WireIn& input) {
+        if (type_of(input.value.id) == Type::drive_speed) events_.speed().advance();
         Frame& held = *std::ranges::find(inputs_, input.value.id, &Frame::id);
         if (std::exchange(held, input.value) == input.value) return;
         history_.add(now_, input.value);
         give(input.value);
     }
 
-    void take(const cue::FrameOut& output) {
+    void take(const event::FrameOut& output) {
         if (running_ && compared(output.frame.id)) {
             frames_ += output.babbled ? 0 : 1;
             comparison_.recorded(recorded_output(output.frame, output.babbled), output.began);
@@ -157,7 +157,7 @@ private:
     }
 
     // After a rest any value is a change. What a write leads to comes after the write.
-    void take(const cue::WireOut& output) {
+    void take(const event::WireOut& output) {
         WireValues& values = outputs_.at(output.value.id.raw());
         if (is_rest(output.value)) {
             values = {};
@@ -193,7 +193,7 @@ private:
         return {.value = value,
                 .time = now_,
                 .clock = player_->clock(),
-                .excused = cues_.whole_from() > Time{0} && now_ < cues_.whole_from(),
+                .excused = events_.whole_from() > Time{0} && now_ < events_.whole_from(),
                 .tentative = now_ < settled_at_};
     }
 
@@ -208,7 +208,7 @@ private:
 
     std::optional<Frame> speed() const override {
         if (!has_speed_) return std::nullopt;
-        return cues_.speed().at(now_);
+        return events_.speed().at(now_);
     }
 
     bool send(const Frame& frame, Trigger trigger) override {
@@ -257,17 +257,17 @@ private:
         Report result{.tolerance = tolerance_,
                       .frames = frames_,
                       .wire_changes = wire_changes_,
-                      .notes = cues_.notes(),
+                      .notes = events_.notes(),
                       .difference = found_,
                       .starts = starts_};
         if (!later_failure_.empty()) result.notes.push_back(later_failure_);
-        const Time origin = cues_.origin();
-        result.played = (found_ ? found_->time : cues_.end()) - origin;
+        const Time origin = events_.origin();
+        result.played = (found_ ? found_->time : events_.end()) - origin;
         if (result.difference) {
             result.inputs = history_.before(result.difference->time);
             for (Input& input : result.inputs) input.time -= origin;
             result.difference->time -= origin;
-        } else if (frames_ + wire_changes_ == 0 || cues_.end() <= cues_.whole_from()) {
+        } else if (frames_ + wire_changes_ == 0 || events_.end() <= events_.whole_from()) {
             if (off_since_ <= origin) result.notes.emplace_back("the node is off throughout");
             throw InputError{{printable(request_.file)},
                              fmt::format("this has no output of node {} that can be compared{}{}",
@@ -279,11 +279,11 @@ private:
 
     const Request& request_;
     const NodeSpec& node_;
-    MessageTable messages_;
+    MessageSet messages_;
     bool is_image_;
     bool exact_;
     Duration tolerance_;
-    CueReader cues_;
+    EventReader events_;
     Comparison comparison_;
     InputHistory history_;
 

@@ -70,7 +70,7 @@ std::string ReportTraffic::json(const recorded::Header& header,
     };
 
     const std::vector<NodeIdentity> nodes{header.nodes.begin(), header.nodes.end()};
-    const MessageTable table{header.layout, nodes, header.periods};
+    const MessageSet table{header.layout, nodes, header.periods};
     const std::vector<std::optional<Duration>> bounds = table.response_times(header.bitrate);
     for (const MessageInfo& message : table.network()) {
         if (message.periodic()) {

@@ -42,7 +42,7 @@ recorded::Node recorded_node(const NodeSpec& spec) {
 recorded::Header header_of(const RunSpec& spec) {
     const Layout& layout = spec.building.layout;
     const std::vector<NodeIdentity> identities = spec.bench.identities();
-    const MessageTable messages{layout, identities, spec.bench.periods};
+    const MessageSet messages{layout, identities, spec.bench.periods};
     recorded::Header header{.version = recorded::version,
                             .release = LIFTBENCH_VERSION,
                             .name = spec.name,

@@ -6,7 +6,7 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
-#include <liftbench/bench/ports/spool.hpp>
+#include <liftbench/bench/ports/batch_queue.hpp>
 #include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
 #include <liftbench/can_db/host/names.hpp>
@@ -296,26 +296,26 @@ private:
 class RecordingWriter::Relay {
 public:
     explicit Relay(Encoder& encoder)
-        : spool_{{.batch = 1024, .most = 65536}, [&encoder](const Entries& entries) {
-                     for (const auto& entry : entries)
-                         entry ? encoder.add(*entry) : encoder.flush();
-                 }} {}
+        : batches_{{.batch = 1024, .most = 65536}, [&encoder](const Entries& entries) {
+                       for (const auto& entry : entries)
+                           entry ? encoder.add(*entry) : encoder.flush();
+                   }} {}
 
     void add(const recorded::Entry& entry) {
-        spool_.add([&](Entries& entries) { entries.emplace_back(entry); });
+        batches_.add([&](Entries& entries) { entries.emplace_back(entry); });
     }
 
     void flush() {
-        spool_.add([](Entries& entries) { entries.emplace_back(); });
-        spool_.send();
+        batches_.add([](Entries& entries) { entries.emplace_back(); });
+        batches_.send();
     }
 
-    void drain() { spool_.drain(); }
+    void drain() { batches_.drain(); }
 
 private:
     using Entries = std::vector<std::optional<recorded::Entry>>;
 
-    Spool<Entries> spool_;
+    BatchQueue<Entries> batches_;
 };
 
 RecordingWriter::RecordingWriter(const std::filesystem::path& path, const recorded::Header& header)

@@ -29,8 +29,8 @@ TraceFile::TraceFile(const std::filesystem::path& path, Medium medium, std::stri
       medium_{medium},
       interface_{std::move(interface)},
       file_{open_trace(path), &std::fclose},
-      spool_{{block_bytes, 2 * block_bytes},
-             [this](const std::string& lines) { write_block(lines); }} {}
+      batches_{{block_bytes, 2 * block_bytes},
+               [this](const std::string& lines) { write_block(lines); }} {}
 
 void TraceFile::frame(Time time, const Frame& frame, bool delivered) {
     if (medium_ == Medium::bus && delivered) add(time, frame);
@@ -46,7 +46,7 @@ void TraceFile::wire(Time time, const Frame& value) {
 
 void TraceFile::finish() {
     finished_ = true;
-    spool_.drain();
+    batches_.drain();
     if (error_ != 0) {
         throw InputError{{path_.string()},
                          fmt::format("the trace is not whole: {}", std::strerror(error_))};
@@ -54,7 +54,7 @@ void TraceFile::finish() {
 }
 
 void TraceFile::add(Time time, const Frame& frame) {
-    spool_.add([&](std::string& lines) { append_candump_line(lines, time, interface_, frame); });
+    batches_.add([&](std::string& lines) { append_candump_line(lines, time, interface_, frame); });
 }
 
 void TraceFile::write_block(const std::string& lines) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include <liftbench/bench/ports/spool.hpp>
+#include <liftbench/bench/ports/batch_queue.hpp>
 #include <liftbench/bench/run/observer.hpp>
 
 namespace liftbench::bench {
@@ -36,12 +36,12 @@ private:
     std::string interface_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 
-    // The spool's thread's, until it is drained.
+    // The queue's thread's, until it is drained.
     bool truncated_ = false;
     int error_ = 0;
 
     std::atomic<bool> finished_{false};
-    Spool<std::string> spool_;
+    BatchQueue<std::string> batches_;
 };
 
 }  // namespace liftbench::bench

@@ -25,7 +25,7 @@ public:
     explicit Rig(const RunSpec& spec);
 
     const RunSpec& spec() const { return spec_; }
-    const MessageTable& messages() const { return messages_; }
+    const MessageSet& messages() const { return messages_; }
     sim::Simulator& simulator() { return simulator_; }
     sim::Channels& channels() { return lift_.channels(); }
     plant::Lift& lift() { return lift_; }
@@ -61,7 +61,7 @@ public:
 
 private:
     const RunSpec& spec_;
-    MessageTable messages_;
+    MessageSet messages_;
     sim::Simulator simulator_;
     plant::Lift lift_;
     plant::SafetyChain safety_;

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/run/active_run.hpp>
 #include <liftbench/bench/run/blank_result.hpp>
 #include <liftbench/bench/run/emulation.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/bench/run/run.hpp>
-#include <liftbench/bench/run/scene.hpp>
 #include <liftbench/can_db/core/messages.hpp>
 #include <liftbench/can_db/host/text.hpp>
 
@@ -27,15 +27,15 @@ public:
           findings_{rig_.simulator(), rig_.channels(), [this] { return clock(); }},
           violations_{rig_.channels(), violation_channel,
                       [this](const auto& violation) { found(violation.value); }},
-          clues_{rig_, [this](const std::string& text) { warn(text); }},
+          hints_{rig_, [this](const std::string& text) { warn(text); }},
           tick_{rig_.simulator(), sim::Phase::monitors, [this] { tick(); }},
           safety_trips_{rig_.channels(), plant::safety_channel,
                         [this](const auto& trip) { tripped(trip.value); }} {
         if (!spec.scenario) return;
         for (const auto& [monitor, strictness] : spec.scenario->monitors)
             findings_.set_strictness(monitor, strictness);
-        director_.emplace(rig_, *spec.scenario, findings_,
-                          [this](const StepEvent& event) { tell(&Observer::step, event); });
+        runner_.emplace(rig_, *spec.scenario, findings_,
+                        [this](const StepEvent& event) { tell(&Observer::step, event); });
         if (const std::optional<double> position = spec.scenario->start_position) {
             rig_.wires().rest(*rig_.messages().find(msg::car_position_indicator().wire().id));
             rig_.lift().car().displace(*position);
@@ -60,7 +60,7 @@ public:
             rig_.simulator().run_until(never);
         }
         Result outcome = result();
-        if (scene_) tell(&Observer::ended, clock());
+        if (active_) tell(&Observer::ended, clock());
         return outcome;
     }
 
@@ -70,20 +70,20 @@ private:
         for (Observer* observer : observers_) (observer->*event)(args...);
     }
 
-    Time clock() { return scene_ ? rig_.simulator().now() - scene_->origin() : Time{0}; }
+    Time clock() { return active_ ? rig_.simulator().now() - active_->origin() : Time{0}; }
 
     OutsideEvents outside_events() {
         OutsideEvents events{.check_health =
                                  [this] {
-                                     if (scene_) scene_->health().check();
+                                     if (active_) active_->health().check();
                                  },
                              .wire_silent =
                                  [this](const MessageInfo& wire, Duration after) {
-                                     if (scene_) scene_->health().wire_silent(wire, after);
+                                     if (active_) active_->health().wire_silent(wire, after);
                                  },
                              .watchdog_bit =
                                  [this](NodeIndex node) {
-                                     if (scene_) scene_->health().watchdog_bit(node);
+                                     if (active_) active_->health().watchdog_bit(node);
                                  },
                              .invalidate = [this](const std::string& why) { invalidate(why); },
                              .output =
@@ -93,7 +93,7 @@ private:
                              .warn = [this](const std::string& text) { warn(text); }};
         if (!spec_.bench.rest_without_refresh) return events;
         events.motor_rested = [this](const MessageInfo& wire) {
-            if (scene_) scene_->health().motor_rested(wire, WirePort::motor_timeout);
+            if (active_) active_->health().motor_rested(wire, WirePort::motor_timeout);
         };
         return events;
     }
@@ -122,20 +122,21 @@ private:
 
     void start_clock() {
         hold_car(false);
-        scene_ = std::make_unique<Scene>(rig_, clues_, findings_, director_ ? &*director_ : nullptr,
-                                         [this](const Fault& fault, bool active) {
-                                             tell(&Observer::fault, clock(), fault, active);
-                                         });
+        active_ =
+            std::make_unique<ActiveRun>(rig_, hints_, findings_, runner_ ? &*runner_ : nullptr,
+                                        [this](const Fault& fault, bool active) {
+                                            tell(&Observer::fault, clock(), fault, active);
+                                        });
         for (Observer* observer : observers_) observer->started(rig_);
-        if (const auto& warning = scene_->warning()) warn(*warning);
+        if (const auto& warning = active_->warning()) warn(*warning);
         if (!observers_.empty()) {
             rig_.bus().watch(*this);
             rig_.wires().watch(*this);
             for (const Frame& value : rig_.wires().values()) wire_changed(value);
         }
-        if (early_trip_) scene_->braked_by(*early_trip_);
-        scene_->health().check();
-        scene_->begin();
+        if (early_trip_) active_->braked_by(*early_trip_);
+        active_->health().check();
+        active_->begin();
         if (spec_.script) spec_.script(rig_);
     }
 
@@ -150,14 +151,14 @@ private:
 
     void tripped(const plant::SafetyTrip& trip) {
         findings_.report(trip.monitor, trip.detail);
-        if (scene_) return scene_->braked_by(trip.monitor);
+        if (active_) return active_->braked_by(trip.monitor);
         early_trip_ = trip.monitor;
     }
 
     void found(const Violation& violation) {
         if (real_time_ && violation.severity == Severity::error)
             real_time_->punctuality().violation(violation.time);
-        if (director_) director_->wake();
+        if (runner_) runner_->wake();
         if (!violation.omitted) tell(&Observer::violation, violation);
     }
 
@@ -179,11 +180,11 @@ private:
     void tick() {
         tick_.set_after(tick_period);
         if (interrupted()) rig_.simulator().stop();
-        if (!scene_) return;
-        const plant::ServiceScore score = scene_->score();
+        if (!active_) return;
+        const plant::ServiceScore score = active_->score();
         tell(&Observer::progress,
              Progress{clock(), score.delivered, score.total, rig_.lift().car().position()});
-        scene_->tick();
+        active_->tick();
     }
 
     Result result() {
@@ -191,9 +192,9 @@ private:
         result.duration = clock();
         result.violations = findings_.violations();
         result.violations_omitted = findings_.omitted();
-        if (scene_) scene_->report(result);
-        if (director_) result.failure = director_->failure();
-        if (findings_.failed()) clues_.warn_of_idle_motors();
+        if (active_) active_->report(result);
+        if (runner_) result.failure = runner_->failure();
+        if (findings_.failed()) hints_.warn_of_idle_motors();
         if (result.bus.overflowed > 0) {
             warn(fmt::format("{} frames found their sender's queue full, and never reached the bus",
                              result.bus.overflowed));
@@ -206,12 +207,12 @@ private:
         }
         result.reason = invalid_.value_or(result.reason);
         if (interrupted_) result.reason = "the run was interrupted";
-        if (director_) result.reason = director_->abandoned().value_or(result.reason);
+        if (runner_) result.reason = runner_->abandoned().value_or(result.reason);
         result.warnings = warnings_;
         if (result.reason.empty())
             result.verdict = findings_.failed() ? Verdict::fail : Verdict::pass;
-        if (const auto why =
-                result.verdict == Verdict::pass && scene_ ? scene_->why_untested() : std::nullopt) {
+        if (const auto why = result.verdict == Verdict::pass && active_ ? active_->why_untested()
+                                                                        : std::nullopt) {
             result.verdict = Verdict::skipped;
             result.reason = *why;
         }
@@ -229,9 +230,9 @@ private:
     Rig rig_;
     Findings findings_;
     sim::Subscription<Violation> violations_;
-    Clues clues_;
-    std::optional<Director> director_;
-    std::unique_ptr<Scene> scene_;
+    FailureHints hints_;
+    std::optional<StepRunner> runner_;
+    std::unique_ptr<ActiveRun> active_;
     std::unique_ptr<Emulation> emulation_;
     std::unique_ptr<RealTime> real_time_;
     sim::Alarm tick_;

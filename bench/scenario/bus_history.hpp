@@ -68,7 +68,7 @@ private:
 
     Rig& rig_;
     sim::Simulator& simulator_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     std::function<void()> on_change_;
     std::vector<Row> rows_;
     std::vector<unsigned> starts_;  // by node

@@ -106,7 +106,7 @@ Truth judge_comparison(const Comparison& comparison, const Condition::Read& read
 // NOLINTBEGIN(misc-no-recursion)
 class Condition::Parser {
 public:
-    Parser(Condition& out, const MessageTable& messages, int floors)
+    Parser(Condition& out, const MessageSet& messages, int floors)
         : out_{out}, messages_{messages}, floors_{floors}, tokens_{tokenise(out.text_)} {}
 
     void parse() {
@@ -264,7 +264,7 @@ private:
     }
 
     Condition& out_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     int floors_;
     std::vector<Token> tokens_;
     std::size_t place_ = 0;
@@ -272,7 +272,7 @@ private:
 };
 // NOLINTEND(misc-no-recursion)
 
-Condition::Condition(std::string_view text, const MessageTable& messages, int floors,
+Condition::Condition(std::string_view text, const MessageSet& messages, int floors,
                      const Location& where)
     : text_{trim(plain_spaces(text))}, where_{where} {
     if (text.size() > max_length)

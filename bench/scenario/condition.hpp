@@ -43,8 +43,7 @@ public:
     using Read = std::function<std::optional<double>(const Signal&)>;
 
     /// Throws InputError.
-    Condition(std::string_view text, const MessageTable& messages, int floors,
-              const Location& where);
+    Condition(std::string_view text, const MessageSet& messages, int floors, const Location& where);
 
     const std::string& text() const { return text_; }
     const Location& where() const { return where_; }

@@ -70,7 +70,7 @@ private:
     std::string describe(const Signal& signal) const;
 
     plant::Lift& lift_;
-    const MessageTable& messages_;
+    const MessageSet& messages_;
     std::vector<Signal> signals_;
     std::function<void()> on_change_;
     BusHistory history_;

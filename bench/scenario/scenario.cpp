@@ -34,16 +34,16 @@ Duration Step::lasts() const {
         action);
 }
 
-Endable::Endable(const Scenario& scenario) {
+EffectNames::EffectNames(const Scenario& scenario) {
     for (const Fault& fault : scenario.faults) texts_.insert(lower(fault.text));
     for (const Step* each : scenario.all_steps()) add(*each);
 }
 
-void Endable::add(const Step& step) {
+void EffectNames::add(const Step& step) {
     if (step.lasts() > Duration{0}) texts_.insert(lower(step.text));
 }
 
-void Endable::check(const Step& step) const {
+void EffectNames::check(const Step& step) const {
     const auto* end = std::get_if<step::EndNamed>(&step.action);
     if (end == nullptr || texts_.contains(end->text)) return;
     throw InputError{
@@ -127,7 +127,7 @@ void Scenario::require_within(Duration duration) const {
 }
 
 std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repeat,
-                                           const RunSpec& spec, const MessageTable& messages) {
+                                           const RunSpec& spec, const MessageSet& messages) {
     if (fault.kind != Fault::Kind::power_off || fault.length != never || fault.comes_and_goes())
         return std::nullopt;
     const auto* send = std::get_if<step::Send>(&repeat.action);
@@ -152,7 +152,7 @@ std::optional<std::string> why_skipped(const RunSpec& spec) {
     }
     if (!spec.scenario) return std::nullopt;
     if (spec.scenario->lack) return spec.scenario->lack;
-    const MessageTable messages{spec.building.layout, spec.bench.identities()};
+    const MessageSet messages{spec.building.layout, spec.bench.identities()};
     const std::vector<const Step*> steps = spec.scenario->all_steps();
     for (const Fault* fault : spec.scenario->all_faults()) {
         std::optional<std::string> why = why_impossible(*fault, spec);

@@ -17,7 +17,7 @@
 
 namespace liftbench::bench {
 
-class Director;
+class StepRunner;
 struct Step;
 
 namespace step {
@@ -130,13 +130,13 @@ struct Scenario {
 
     /// If set, a client gives further steps as the run goes. This is called when the clock starts
     /// and when the client's step has passed, and again each millisecond until it gives the
-    /// director something to do.
-    std::function<void(Director&)> client;
+    /// step runner something to do.
+    std::function<void(StepRunner&)> client;
 
     /// If set, somebody may add actions as the run goes. This is called at the clock's zero, and
     /// then at the time on it that it returns, when all else in that instant has happened. Unless
     /// it acts, the run goes exactly as it would without.
-    std::function<Time(Director&)> visitor;
+    std::function<Time(StepRunner&)> visitor;
 
     /// Those of the actions too.
     std::vector<const Step*> all_steps() const;
@@ -156,9 +156,9 @@ struct Scenario {
 };
 
 /// The texts of a run's stimuli and faults, by which a step may end them.
-class Endable {
+class EffectNames {
 public:
-    explicit Endable(const Scenario& scenario);
+    explicit EffectNames(const Scenario& scenario);
 
     void add(const Step& step);
 
@@ -172,7 +172,7 @@ private:
 /// Steps that cut a node's power for good and repeat its message play that controller. They then
 /// count on the controllers of the other default nodes. This says why they cannot, if they cannot.
 std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repeat,
-                                           const RunSpec& spec, const MessageTable& messages);
+                                           const RunSpec& spec, const MessageSet& messages);
 
 /// Why this run's bench or building cannot carry out its scenario, with file and line, if it
 /// cannot.

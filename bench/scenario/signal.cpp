@@ -35,7 +35,7 @@ Signal field_of(const MessageInfo& message, std::string_view field, const Locati
                                         signal_name(message.id), fmt::join(names, ", ."))};
 }
 
-[[noreturn]] void reject_medium(std::string_view name, const MessageTable& messages,
+[[noreturn]] void reject_medium(std::string_view name, const MessageSet& messages,
                                 const Location& where) {
     std::vector<std::string> names;
     for (const MessageInfo& message : messages.all())
@@ -70,7 +70,7 @@ bool names_a_signal(std::string_view word) {
     return text.starts_with("bus.") || text.starts_with("wire.") || text.starts_with("plant.");
 }
 
-std::vector<Signal> find_signals(std::string_view name, const MessageTable& messages,
+std::vector<Signal> find_signals(std::string_view name, const MessageSet& messages,
                                  const Location& where) {
     if (!names_a_signal(name)) reject_medium(name, messages, where);
     const std::string medium = lower(name.substr(0, name.find('.')));

@@ -77,7 +77,7 @@ inline Signal plant_signal(PlantQuantity quantity) {
 bool names_a_signal(std::string_view word);
 
 /// The signal of that name, or several for a pattern. Throws InputError.
-std::vector<Signal> find_signals(std::string_view name, const MessageTable& messages,
+std::vector<Signal> find_signals(std::string_view name, const MessageSet& messages,
                                  const Location& where);
 
 }  // namespace liftbench::bench

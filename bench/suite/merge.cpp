@@ -46,7 +46,7 @@ bool belong_together(const schema::Result& result, pugi::xml_node testcase) {
 
 class Merger {
 public:
-    Merger(const fs::path& out, bool force, ShardRoll& roll,
+    Merger(const fs::path& out, bool force, ShardList& roll,
            const std::function<void(const Outcome&)>& report)
         : out_{out, force}, roll_{roll}, report_{report} {
         out_.discard_earlier();
@@ -117,7 +117,7 @@ private:
     }
 
     OutFolder out_;
-    ShardRoll& roll_;
+    ShardList& roll_;
     const std::function<void(const Outcome&)>& report_;
     Unfinished rest_ =
         unfinished({.name = "merge", .reason = "the merge has not finished"}, "merge", "merge");
@@ -155,7 +155,7 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
 }
 
 Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, bool force,
-                   ShardRoll& roll, const std::function<void(const Outcome&)>& report) {
+                   ShardList& roll, const std::function<void(const Outcome&)>& report) {
     const schema::SuiteShard first = read_mark(folders.front());
     for (const fs::path& folder : folders) {
         const schema::SuiteShard mark = read_mark(folder);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/suite/shard_roll.hpp>
+#include <liftbench/bench/suite/shard_list.hpp>
 #include <liftbench/bench/suite/suite.hpp>
 
 namespace liftbench::bench {
@@ -17,7 +17,7 @@ void mark_shard(const std::filesystem::path& folder, const Plan& plan);
 /// `report` for each run. Whatever the roll then has to say counts as an invalid run. Throws
 /// UserError.
 Tally merge_suites(const std::vector<std::filesystem::path>& folders,
-                   const std::filesystem::path& out, bool force, ShardRoll& roll,
+                   const std::filesystem::path& out, bool force, ShardList& roll,
                    const std::function<void(const Outcome&)>& report);
 
 }  // namespace liftbench::bench

@@ -11,10 +11,10 @@ namespace liftbench::bench {
 /// How one run of a suite went, in every form in which it is reported.
 struct Outcome {
     /// Why the run gave no result of its own. Its verdict is then `invalid`.
-    enum class Mishap : std::uint8_t { none, crash, set_up, no_can_in_kernel };
+    enum class LibraryFault : std::uint8_t { none, crash, set_up, no_can_in_kernel };
 
     Verdict verdict = Verdict::invalid;
-    Mishap mishap = Mishap::none;
+    LibraryFault fault = LibraryFault::none;
     Duration took{0};
     std::string reason;
     std::string summary;

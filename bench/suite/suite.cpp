@@ -13,7 +13,7 @@
 namespace liftbench::bench {
 namespace {
 
-using Mishap = Outcome::Mishap;
+using LibraryFault = Outcome::LibraryFault;
 
 /// How many runs may wait to be reported behind a long one. It bounds the suite's memory.
 constexpr std::size_t most_waiting = 256;
@@ -64,7 +64,7 @@ private:
         // An interrupt that came between two runs must not look like a suite that passed.
         if (!done_ && next_ && tally_.invalid == 0) {
             const Task task = task_for(*next_);
-            report(task, abandon(task, Mishap::none, "the run was interrupted"));
+            report(task, abandon(task, LibraryFault::none, "the run was interrupted"));
         }
     }
 
@@ -100,7 +100,7 @@ private:
         for (const Workers::Finished& finished : workers_->wait(100ms)) {
             Slot& slot = slots_.at(finished.ticket);
             slot.outcome = finished.death.empty() ? unpack_outcome(finished.answer)
-                                                  : abandon(slot.task, Mishap::crash,
+                                                  : abandon(slot.task, LibraryFault::crash,
                                                             "the run's process " + finished.death);
         }
         while (!done_ && !slots_.empty()) {
@@ -114,12 +114,13 @@ private:
     }
 
     void report(const Task& task, const Outcome& outcome) {
-        const bool began = outcome.mishap == Mishap::none || outcome.mishap == Mishap::crash;
+        const bool began =
+            outcome.fault == LibraryFault::none || outcome.fault == LibraryFault::crash;
         tally_.count(outcome.verdict);
         const bool only_skips =
             tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
         done_ = (settings_.until_fail &&
-                 (outcome.verdict == Verdict::fail || outcome.mishap == Mishap::crash)) ||
+                 (outcome.verdict == Verdict::fail || outcome.fault == LibraryFault::crash)) ||
                 (!plan_.size() && only_skips);
 
         // The screen and the folder each get the result, even if the other is full.
@@ -129,7 +130,7 @@ private:
         } catch (const UserError&) {
             unwritten = std::current_exception();
         }
-        if (outcome.mishap == Mishap::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
+        if (outcome.fault == LibraryFault::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
         if (!began) throw UserError{outcome.reason};
         settings_.report(outcome);
         if (unwritten) std::rethrow_exception(unwritten);

@@ -52,14 +52,14 @@ private:
 };
 
 Outcome render(const Task& task, const Result& result, Duration took,
-               const std::string& node_output, Outcome::Mishap mishap) {
+               const std::string& node_output, Outcome::LibraryFault fault) {
     Outcome outcome{.verdict = result.verdict,
-                    .mishap = mishap,
+                    .fault = fault,
                     .took = took,
                     .reason = result.reason,
                     .summary = summarise(result),
                     .json = to_json(result)};
-    if (mishap != Outcome::Mishap::none)  // nothing was measured
+    if (fault != Outcome::LibraryFault::none)  // nothing was measured
         outcome.summary = summary_head(result);
     if (!result.recording.empty())
         outcome.summary += fmt::format("  {:<13}{}\n", "recording", printable(result.recording));
@@ -213,34 +213,34 @@ private:
 Outcome perform(const Task& task) {
     const auto began = std::chrono::steady_clock::now();
     Transcript transcript;
-    const auto conclude = [&](const Result& result, Outcome::Mishap mishap) {
+    const auto conclude = [&](const Result& result, Outcome::LibraryFault fault) {
         return render(task, result, std::chrono::steady_clock::now() - began, transcript.text(),
-                      mishap);
+                      fault);
     };
     try {
         const Result result = Performance{task}.result(transcript);
-        return conclude(result, Outcome::Mishap::none);
+        return conclude(result, Outcome::LibraryFault::none);
     } catch (const UserError& error) {
         std::error_code gone;  // a run that could not begin has recorded nothing
         if (fs::is_regular_file(fs::symlink_status(task.recording, gone)))
             fs::remove(task.recording, gone);
         const bool no_can = dynamic_cast<const NoCanInKernel*>(&error) != nullptr;
         Outcome outcome =
-            conclude(no_result(task, error.what()),
-                     no_can ? Outcome::Mishap::no_can_in_kernel : Outcome::Mishap::set_up);
+            conclude(no_result(task, error.what()), no_can ? Outcome::LibraryFault::no_can_in_kernel
+                                                           : Outcome::LibraryFault::set_up);
         outcome.reason = error.what();
         return outcome;
     } catch (const std::exception& error) {
         return conclude(no_result(task, fmt::format("the bench itself failed: {}", error.what())),
-                        Outcome::Mishap::crash);
+                        Outcome::LibraryFault::crash);
     }
 }
 
-Outcome abandon(const Task& task, Outcome::Mishap mishap, const std::string& reason) {
+Outcome abandon(const Task& task, Outcome::LibraryFault fault, const std::string& reason) {
     Result result = no_result(task, reason);
     if (const auto why = report_on(task, result))
         result.warnings.push_back("there is no report: " + *why);
-    return render(task, result, Duration{0}, "", mishap);
+    return render(task, result, Duration{0}, "", fault);
 }
 
 }  // namespace liftbench::bench

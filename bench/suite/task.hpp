@@ -34,6 +34,6 @@ struct Task {
 Outcome perform(const Task& task);
 
 /// The outcome of a task that gave no result, for this reason.
-Outcome abandon(const Task& task, Outcome::Mishap mishap, const std::string& reason);
+Outcome abandon(const Task& task, Outcome::LibraryFault fault, const std::string& reason);
 
 }  // namespace liftbench::bench

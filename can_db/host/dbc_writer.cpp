@@ -82,7 +82,7 @@ std::string value_tables(const MessageInfo& message) {
 }  // namespace
 
 std::string write_dbc(const Layout& layout, std::span<const NodeIdentity> nodes,
-                      const MessageTable& messages, std::uint32_t bitrate) {
+                      const MessageSet& messages, std::uint32_t bitrate) {
     const std::vector<std::string> names = identifiers(nodes);
     std::string text = fmt::format(
         "VERSION \"\"\n\nNS_ :\n\tCM_\n\tBA_DEF_\n\tBA_\n\tVAL_\n\tBA_DEF_DEF_\n\nBS_:\n\n"

@@ -10,6 +10,6 @@ namespace liftbench {
 
 /// The network and wire messages of a building as a DBC file, in plain ASCII.
 std::string write_dbc(const Layout& layout, std::span<const NodeIdentity> nodes,
-                      const MessageTable& messages, std::uint32_t bitrate);
+                      const MessageSet& messages, std::uint32_t bitrate);
 
 }  // namespace liftbench

@@ -19,8 +19,8 @@ std::optional<std::size_t> node_of(FrameId id, std::span<const NodeIdentity> nod
 
 }  // namespace
 
-MessageTable::MessageTable(const Layout& layout, std::span<const NodeIdentity> nodes,
-                           std::span<const DeclaredPeriod> declared) {
+MessageSet::MessageSet(const Layout& layout, std::span<const NodeIdentity> nodes,
+                       std::span<const DeclaredPeriod> declared) {
     std::vector<MessageInfo> wires;
     for (const MessageType& type : catalogue) {
         for (int i = 0; i <= UINT8_MAX; ++i) {
@@ -49,7 +49,7 @@ PeriodicMessage timing_of(const MessageInfo& message) {
             .per_period = message.type->on_change ? 2 : 1};
 }
 
-std::vector<std::optional<Duration>> MessageTable::response_times(std::uint32_t bitrate) const {
+std::vector<std::optional<Duration>> MessageSet::response_times(std::uint32_t bitrate) const {
     std::vector<PeriodicMessage> set;
     for (const MessageInfo& message : network()) set.push_back(timing_of(message));
     return liftbench::response_times(set, bitrate);

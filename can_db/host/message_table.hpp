@@ -28,10 +28,10 @@ struct MessageInfo {
 };
 
 /// The messages that exist in one building with one set of nodes, in order of ID.
-class MessageTable {
+class MessageSet {
 public:
-    MessageTable(const Layout& layout, std::span<const NodeIdentity> nodes,
-                 std::span<const DeclaredPeriod> declared = {});
+    MessageSet(const Layout& layout, std::span<const NodeIdentity> nodes,
+               std::span<const DeclaredPeriod> declared = {});
 
     std::span<const MessageInfo> all() const { return messages_; }
     std::span<const MessageInfo> network() const { return all().first(network_count_); }

@@ -12,7 +12,7 @@ Sensors::Cadence::Cadence(Sensors& sensors, Duration every)
     alarm.set_after(Duration{0});
 }
 
-Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages)
+Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageSet& messages)
     : lift_{lift},
       safety_{safety},
       brake_id_{msg::emergency_brake().id},

@@ -15,7 +15,7 @@ namespace liftbench::plant {
 /// on change; and it hears EmergencyBrake from others.
 class Sensors final : public QueuedEndpoint, private LiftListener {
 public:
-    Sensors(Lift& lift, SafetyChain& safety, const MessageTable& messages);
+    Sensors(Lift& lift, SafetyChain& safety, const MessageSet& messages);
 
     bool wants(FrameId id) const override { return id == brake_id_; }
     void receive(const Frame& frame) override;

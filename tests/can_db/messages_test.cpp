@@ -229,8 +229,8 @@ TEST(Names, CoverTheThirtySixControllersOfTheCourseBuilding) {
     EXPECT_EQ(count("HallButtonControl_8_*_Up") + count("HallButtonControl_1_*_Down"), 0);
 }
 
-TEST(MessageTable, HoldsOnlyWhatTheBuildingHas) {
-    const MessageTable table{test::course_layout(), test::six_nodes()};
+TEST(MessageSet, HoldsOnlyWhatTheBuildingHas) {
+    const MessageSet table{test::course_layout(), test::six_nodes()};
     EXPECT_NE(table.find(msg::at_floor({Floor{2}, back}).id), nullptr);
     EXPECT_EQ(table.find(msg::at_floor({Floor{2}, front}).id), nullptr);
     EXPECT_EQ(table.find(msg::node_status(7).id), nullptr);
@@ -240,8 +240,8 @@ TEST(MessageTable, HoldsOnlyWhatTheBuildingHas) {
     EXPECT_EQ(table.find_on_network(msg::drive().wire().id), nullptr);
 }
 
-TEST(MessageTable, AddsUpToAboutAThousandAndSixtyFramesASecond) {
-    const MessageTable table{test::course_layout(), test::six_nodes()};
+TEST(MessageSet, AddsUpToAboutAThousandAndSixtyFramesASecond) {
+    const MessageSet table{test::course_layout(), test::six_nodes()};
     std::int64_t frames = 0;
     for (const MessageInfo& message : table.network()) {
         if (message.periodic()) frames += 1s / message.period;
@@ -249,10 +249,10 @@ TEST(MessageTable, AddsUpToAboutAThousandAndSixtyFramesASecond) {
     EXPECT_EQ(frames, 1062);
 }
 
-TEST(MessageTable, TakesDeclaredPeriods) {
+TEST(MessageSet, TakesDeclaredPeriods) {
     const std::vector<DeclaredPeriod> declared{{msg::drive().id, 20ms},
                                                {msg::desired_dwell(front).id, never}};
-    const MessageTable table{test::course_layout(), test::six_nodes(), declared};
+    const MessageSet table{test::course_layout(), test::six_nodes(), declared};
     EXPECT_EQ(table.find(msg::drive().id)->period, 20ms);
     EXPECT_FALSE(table.find(msg::desired_dwell(front).id)->periodic());
     EXPECT_EQ(table.find(msg::desired_dwell(back).id)->period, 200ms);

@@ -3,10 +3,10 @@
 #include <array>
 #include <cstdlib>
 
-#include <liftbench/bench/inspect/census.hpp>
 #include <liftbench/bench/inspect/frame_filter.hpp>
 #include <liftbench/bench/inspect/frame_json.hpp>
 #include <liftbench/bench/inspect/frame_text.hpp>
+#include <liftbench/bench/inspect/traffic_counts.hpp>
 #include <liftbench/can_db/host/dbc/reader.hpp>
 #include <liftbench/can_db/host/log/log_reader.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
@@ -91,11 +91,11 @@ bool log_file(const std::string& input) {
         const std::array writers{candump_writer(), asc_writer(), pcapng_writer()};
         bench::FrameFilter changes{database, {}, true};
         bench::FrameJson json;
-        bench::Census census{500'000, 2'000'000};
+        bench::TrafficCounts counts{500'000, 2'000'000};
         std::string out;
         for (LogFrame frame; reader.next(frame); out.clear()) {
             show(frame, database, json);
-            census.add(frame, changes.passes(frame, database.find(frame.id)));
+            counts.add(frame, changes.passes(frame, database.find(frame.id)));
             for (const auto& writer : writers) {
                 if (out.empty()) writer->begin(out, frame.time, reader.origin());
                 writer->write(out, frame);

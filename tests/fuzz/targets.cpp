@@ -125,7 +125,7 @@ Seeds bench_seeds() {
 
 /// The small languages within a file: conditions, message values with their quantities, and frames.
 bool values(const std::string& input) {
-    static const MessageTable messages{course().building.layout, course().bench.identities()};
+    static const MessageSet messages{course().building.layout, course().bench.identities()};
     bool accepted = succeeds(
         [&] { Condition{input, messages, 8, {}}.judge([](const Signal&) { return 1.0; }); });
     accepted = succeeds([&] { parse_frame(input, {}); }) || accepted;

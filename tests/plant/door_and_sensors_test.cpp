@@ -226,7 +226,7 @@ struct SensedLift final : BareLift, Arbiter {
     using Sent = std::pair<Time, int>;
 
     SafetyChain safety{lift};
-    MessageTable messages{building.layout, {}};
+    MessageSet messages{building.layout, {}};
     Sensors sensors{lift, safety, messages};
     sim::Alarm bus{simulator, sim::Phase::arbitration, [this] { drain(); }};
     std::map<std::string, std::vector<Sent>> sent;

@@ -39,9 +39,9 @@ Building uniform_people() {
 }
 
 /// Passengers and their lift, with the test as its firmware. A press lights its lamp.
-struct Scene final : test::BareLift, LiftListener {
-    explicit Scene(std::vector<Trip> all, int floor = 1, Building settings = uniform_people(),
-                   std::uint32_t seed = 1)
+struct ActiveRun final : test::BareLift, LiftListener {
+    explicit ActiveRun(std::vector<Trip> all, int floor = 1, Building settings = uniform_people(),
+                       std::uint32_t seed = 1)
         : BareLift{std::move(settings)}, trips{std::move(all)}, crowd{lift, trips, seed} {
         lift.listen(*this);
         go_to(floor);
@@ -97,7 +97,7 @@ struct Scene final : test::BareLift, LiftListener {
 };
 
 TEST(InTheHall, PeoplePressAfter200MillisecondsAndAgainWhenTheLampGoesDark) {
-    Scene s{{trip(4, 1, 1s)}};
+    ActiveRun s{{trip(4, 1, 1s)}};
     s.until(5050ms);
     EXPECT_THAT(s.releases, ElementsAre(1500ms));
     EXPECT_THAT(s.buttons, ElementsAre(Button{at(4), down}));
@@ -108,7 +108,7 @@ TEST(InTheHall, PeoplePressAfter200MillisecondsAndAgainWhenTheLampGoesDark) {
 }
 
 TEST(InTheHall, PeoplePressADeadButtonEveryHalfSecondAndLoseATenthEachTime) {
-    Scene s{{trip(4, 8)}};
+    ActiveRun s{{trip(4, 8)}};
     s.lamps_work = false;
     s.until(1500ms);
     EXPECT_THAT(s.presses, ElementsAre(200ms, 700ms, 1200ms));
@@ -116,13 +116,13 @@ TEST(InTheHall, PeoplePressADeadButtonEveryHalfSecondAndLoseATenthEachTime) {
 }
 
 TEST(InTheHall, NobodyPressesALitButton) {
-    Scene s{{trip(4, 8), trip(4, 5, 1s)}};
+    ActiveRun s{{trip(4, 8), trip(4, 5, 1s)}};
     s.until(9s);
     EXPECT_THAT(s.presses, ElementsAre(200ms));
 }
 
 TEST(InTheHall, WhoeverArrivesAtAnOpenDoorStaysOutAndCallsWhenItShuts) {
-    Scene s{{trip(1, 3, 1s)}};
+    ActiveRun s{{trip(1, 3, 1s)}};
     s.door(open);
     s.door_at(5050ms, close);
     s.until(9s);
@@ -131,7 +131,7 @@ TEST(InTheHall, WhoeverArrivesAtAnOpenDoorStaysOutAndCallsWhenItShuts) {
 }
 
 TEST(InTheHall, PeopleIgnoreTheOtherHallwaysDoor) {
-    Scene s{{trip(1, 3, 1s)}};
+    ActiveRun s{{trip(1, 3, 1s)}};
     s.door_at(1s, open, back);
     s.until(9s);
     EXPECT_THAT(s.presses, ElementsAre(1200ms));
@@ -139,7 +139,7 @@ TEST(InTheHall, PeopleIgnoreTheOtherHallwaysDoor) {
 }
 
 TEST(InTheHall, PeopleLeftBehindWaitTenSecondsBeforePressing) {
-    Scene s{{trip(4, 1)}, 4};
+    ActiveRun s{{trip(4, 1)}, 4};
     s.lantern(up);
     s.door_at(1s, open);
     s.darken_lamps();
@@ -149,14 +149,14 @@ TEST(InTheHall, PeopleLeftBehindWaitTenSecondsBeforePressing) {
 }
 
 TEST(InTheHall, PeopleLeftBehindBoardIfTheDoorReopens) {
-    Scene s{{trip(4, 1)}, 4};
+    ActiveRun s{{trip(4, 1)}, 4};
     s.visit(up);
     s.visit(down);
     EXPECT_THAT(s.crossings, ElementsAre(10200ms));
 }
 
 TEST(Boarding, StartsAtTheFirstLookAtAWideGapAndAddsTheWeightAtItsEnd) {
-    Scene s{{trip(1, 3)}};
+    ActiveRun s{{trip(1, 3)}};
     s.door_at(1s, open);
     s.until(3200ms - 1ns);
     EXPECT_EQ(s.read(msg::car_weight()), 0);
@@ -165,7 +165,7 @@ TEST(Boarding, StartsAtTheFirstLookAtAWideGapAndAddsTheWeightAtItsEnd) {
 }
 
 TEST(Boarding, WaitsUntilTheCarIsLevel) {
-    Scene s{{trip(1, 3)}};
+    ActiveRun s{{trip(1, 3)}};
     s.place(-0.006);
     s.door_at(1s, open);
     s.until(5050ms);
@@ -175,14 +175,14 @@ TEST(Boarding, WaitsUntilTheCarIsLevel) {
 }
 
 TEST(Boarding, IsNotBlockedByThoseGoingTheOtherWay) {
-    Scene s{{trip(4, 1), trip(4, 8)}, 4};
+    ActiveRun s{{trip(4, 1), trip(4, 8)}, 4};
     s.visit(up);
     EXPECT_THAT(s.crossings, ElementsAre(2200ms));
     EXPECT_TRUE(s.person(2).in_car());
 }
 
 TEST(Boarding, GoesOneAtATimeInOrderAfterThoseWhoLeave) {
-    Scene s{{trip(4, 8), trip(4, 1), rider(at(4))}, 4};
+    ActiveRun s{{trip(4, 8), trip(4, 1), rider(at(4))}, 4};
     s.door_at(1s, open);
     s.until(3200ms);
     EXPECT_EQ(s.left_at.size(), 1);
@@ -195,7 +195,7 @@ TEST(Boarding, GoesOneAtATimeInOrderAfterThoseWhoLeave) {
 }
 
 TEST(Boarding, GoesByArrivalAndNotByWhoLooksFirst) {
-    Scene s{{trip(4, 5, 90ms), trip(4, 6, 1050ms), trip(4, 7, 2010ms)}, 4};
+    ActiveRun s{{trip(4, 5, 90ms), trip(4, 6, 1050ms), trip(4, 7, 2010ms)}, 4};
     s.door_at(2920ms, open);
     for (const std::size_t next : {1U, 2U, 3U}) {
         EXPECT_FALSE(s.person(next).in_car());
@@ -208,7 +208,7 @@ TEST(Boarding, GoesByArrivalAndNotByWhoLooksFirst) {
 std::size_t first_of_three(std::uint32_t seed, int missed_openings) {
     Building building = uniform_people();
     building.people.random_order = true;
-    Scene s{{trip(4, 5), trip(4, 6, 10ms), trip(4, 7, 20ms)}, 4, building, seed};
+    ActiveRun s{{trip(4, 5), trip(4, 6, 10ms), trip(4, 7, 20ms)}, 4, building, seed};
     s.until(1s);
     for (int i = 0; i < missed_openings; ++i) s.visit(down);
     s.door(open);
@@ -233,7 +233,7 @@ TEST(Boarding, InRandomOrderFavoursNobodyAndIsDrawnAnewAtEachOpening) {
 }
 
 TEST(Boarding, FailsInANarrowGapAndBlocksTheDoorWhileBackingOut) {
-    Scene s{{trip(1, 3)}};
+    ActiveRun s{{trip(1, 3)}};
     s.door_at(1s, open);
     s.door_at(2s, close);
     s.until(6200ms - 1ns);
@@ -249,7 +249,7 @@ TEST(Boarding, FailsInANarrowGapAndBlocksTheDoorWhileBackingOut) {
 }
 
 TEST(Lanterns, AreIgnoredOnceMissesExceedAPersonsNumber) {
-    Scene s{{trip(4, 1)}, 4};
+    ActiveRun s{{trip(4, 1)}, 4};
     for (int miss = 0; miss < 4; ++miss) s.visit(up);
     EXPECT_FALSE(s.person().in_car());
     s.lantern(up);
@@ -262,7 +262,7 @@ TEST(Lanterns, AreIgnoredOnceMissesExceedAPersonsNumber) {
 }
 
 TEST(Lanterns, CountAsAMissThoughTheyGoDarkBeforeTheDoorIsShut) {
-    Scene s{{trip(4, 1)}, 4};
+    ActiveRun s{{trip(4, 1)}, 4};
     for (int miss = 0; miss < 4; ++miss) {
         s.lantern(up);
         s.door_at(miss * 8s, open);
@@ -278,7 +278,7 @@ TEST(Lanterns, CountAsAMissThoughTheyGoDarkBeforeTheDoorIsShut) {
 TEST(Lanterns, DoNotMatterOnATripToTheSameFloor) {
     std::map<Direction, int> called;
     for (std::uint32_t seed = 1; seed <= 12; ++seed) {
-        Scene s{{{0s, at(7), at(7, back)}}, 7, uniform_people(), seed};
+        ActiveRun s{{{0s, at(7), at(7, back)}}, 7, uniform_people(), seed};
         s.until(1s);
         const Direction way = s.buttons.at(0).direction;
         ++called[way];
@@ -295,7 +295,7 @@ TEST(Lanterns, DoNotMatterOnATripToTheSameFloor) {
 
 TEST(SameFloorTrip, PressesOnlyAButtonThatExistsAndGoesInAndOut) {
     for (std::uint32_t seed = 1; seed <= 6; ++seed) {
-        Scene s{{trip(8, 8)}, 8, uniform_people(), seed};
+        ActiveRun s{{trip(8, 8)}, 8, uniform_people(), seed};
         s.door_at(1s, open);
         s.until(9s);
         EXPECT_THAT(s.buttons, ElementsAre(Button{at(8), down}));
@@ -306,7 +306,7 @@ TEST(SameFloorTrip, PressesOnlyAButtonThatExistsAndGoesInAndOut) {
 
 TEST(Lanterns, SendRidersOutAgainIfTheyChangeWhileTheDoorIsOpen) {
     for (const Direction changed_to : {down, Direction::stop}) {
-        Scene s{{trip(4, 8)}, 4};
+        ActiveRun s{{trip(4, 8)}, 4};
         s.lantern(up);
         s.door_at(1s, open);
         s.until(4050ms);
@@ -318,7 +318,7 @@ TEST(Lanterns, SendRidersOutAgainIfTheyChangeWhileTheDoorIsOpen) {
 }
 
 TEST(InTheCar, PeoplePressOnceTheDoorOfTheirDestinationsHallwayIsClosed) {
-    Scene s{{trip(1, 3), {0s, at(1), at(2, back)}}};
+    ActiveRun s{{trip(1, 3), {0s, at(1), at(2, back)}}};
     s.door_at(1s, open);
     s.door_at(6050ms, close);
     s.until(8050ms);
@@ -331,7 +331,7 @@ TEST(InTheCar, PeoplePressOnceTheDoorOfTheirDestinationsHallwayIsClosed) {
 }
 
 TEST(InTheCar, PeopleStillPressWhileWaitingToStepOut) {
-    Scene s{{{0s, at(1), at(2, back)}}};
+    ActiveRun s{{{0s, at(1), at(2, back)}}};
     s.lantern(up);
     s.door_at(1s, open);
     s.until(3s);
@@ -342,7 +342,7 @@ TEST(InTheCar, PeopleStillPressWhileWaitingToStepOut) {
 }
 
 TEST(Leaving, NeedsTheIndicatorTheRightDoorAndALevelCar) {
-    Scene s{{rider(at(7, back))}, 7};
+    ActiveRun s{{rider(at(7, back))}, 7};
     s.door(open, front);
     s.until(5s);
     s.show(6);
@@ -358,7 +358,7 @@ TEST(Leaving, NeedsTheIndicatorTheRightDoorAndALevelCar) {
 }
 
 TEST(Leaving, AtTheWrongFloorByAWrongIndicatorIsNoDelivery) {
-    Scene s{{rider(at(5))}, 4};
+    ActiveRun s{{rider(at(5))}, 4};
     s.show(5);
     s.visit(up);
     EXPECT_EQ(s.left_at.at(1), at(4));
@@ -366,7 +366,7 @@ TEST(Leaving, AtTheWrongFloorByAWrongIndicatorIsNoDelivery) {
 }
 
 TEST(Overload, SendsOutTheLastOneInAtEachChangeOfWeight) {
-    Scene s{std::vector<Trip>(11, rider(at(7, back)))};
+    ActiveRun s{std::vector<Trip>(11, rider(at(7, back)))};
     s.door(open, back);
     s.door(open, front);
     s.until(20s);
@@ -386,7 +386,7 @@ std::vector<Trip> one_too_many() {
 }
 
 TEST(Overload, MakesThoseWaitingStandBackUntilTenSecondsAfterTheDoorShuts) {
-    Scene s{one_too_many()};
+    ActiveRun s{one_too_many()};
     s.door_at(1s, open);
     s.write(msg::lamp({at(1), up}), false);
     s.door_at(8050ms, close);
@@ -399,7 +399,7 @@ TEST(Overload, MakesThoseWaitingStandBackUntilTenSecondsAfterTheDoorShuts) {
 }
 
 TEST(Overload, KeepsThoseWhoStandBackOutOfAReopenedDoor) {
-    Scene s{one_too_many()};
+    ActiveRun s{one_too_many()};
     s.until(1s);
     s.visit(up);
     s.visit(up);
@@ -421,7 +421,7 @@ TEST(Overload, IsNotCausedByRoundingInTheSumOfWeights) {
 }
 
 TEST(Overload, SoundsAgainEveryTenSeconds) {
-    Scene s{{trip(1, 3, 1s)}};
+    ActiveRun s{{trip(1, 3, 1s)}};
     s.lift.add_load(1500);
     s.door(open);
     s.until(2s);
@@ -432,7 +432,7 @@ TEST(Overload, SoundsAgainEveryTenSeconds) {
 }
 
 TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAnOverload) {
-    Scene s{one_too_many()};
+    ActiveRun s{one_too_many()};
     s.door_at(1s, open);
     s.write(msg::lamp({at(1), up}), false);
     s.door_at(8050ms, close);
@@ -444,7 +444,7 @@ TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAnOverload) {
 }
 
 TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAFailedCrossing) {
-    Scene s{{trip(1, 3)}};
+    ActiveRun s{{trip(1, 3)}};
     s.door_at(1s, open);
     s.darken_lamps();
     s.door_at(2s, close);
@@ -455,7 +455,7 @@ TEST(Satisfaction, IsUntouchedByTheFirstPressAfterAFailedCrossing) {
 
 TEST(Satisfaction, HalvesWhenTheCarLeavesAgainstTheLantern) {
     for (const Direction way : up_and_down) {
-        Scene s{{trip(4, 8)}, 4};
+        ActiveRun s{{trip(4, 8)}, 4};
         s.visit(up);
         s.drive(Speed::slow, way);
         s.wait(1s);
@@ -464,7 +464,7 @@ TEST(Satisfaction, HalvesWhenTheCarLeavesAgainstTheLantern) {
 }
 
 TEST(Satisfaction, IsUntouchedByACarThatLeavesTheRightWayWithItsDoorOpen) {
-    Scene s{{trip(4, 8)}, 4};
+    ActiveRun s{{trip(4, 8)}, 4};
     s.lantern(up);
     s.door_at(1s, open);
     s.until(4s);
@@ -475,7 +475,7 @@ TEST(Satisfaction, IsUntouchedByACarThatLeavesTheRightWayWithItsDoorOpen) {
 
 TEST(Satisfaction, HalvesWhenTheIndicatorPassesTheDestination) {
     const auto after = [](std::initializer_list<int> shown) {
-        Scene s{{rider(at(3))}};
+        ActiveRun s{{rider(at(3))}};
         s.drive(Speed::fast, up);
         for (const int floor : shown) {
             s.wait(1s);
@@ -494,7 +494,7 @@ TEST(Satisfaction, HalvesWhenTheIndicatorPassesTheDestination) {
 }
 
 TEST(Satisfaction, HalvesWhenTheDoorShutsBeforeSomeoneGetsOut) {
-    Scene s{{rider(at(4))}, 4};
+    ActiveRun s{{rider(at(4))}, 4};
     s.door_at(1s, open);
     s.door_at(1500ms, close);
     s.until(5s);
@@ -502,7 +502,7 @@ TEST(Satisfaction, HalvesWhenTheDoorShutsBeforeSomeoneGetsOut) {
 }
 
 TEST(Score, IsFourTimesTheMeanDeliveryTimePlusTheLongest) {
-    Scene s{{rider(at(4)), trip(1, 3, 1s), trip(8, 1, 1h)}};
+    ActiveRun s{{rider(at(4)), trip(1, 3, 1s), trip(8, 1, 1h)}};
     s.until(2s);
     s.visit(up);
     s.go_to(3);
@@ -523,7 +523,7 @@ TEST(Score, IsFourTimesTheMeanDeliveryTimePlusTheLongest) {
 TEST(Traits, AreDrawnFromTheBuildingsRanges) {
     std::vector<Duration> presses;
     for (std::uint32_t seed = 1; seed <= 30; ++seed) {
-        Scene s{{trip(1, 3)}, 1, test::course(), seed};
+        ActiveRun s{{trip(1, 3)}, 1, test::course(), seed};
         s.door_at(2s, open);
         s.until(9s);
         presses.push_back(s.releases.at(0) - s.presses.at(0));

@@ -25,8 +25,8 @@ namespace {
 constexpr std::size_t output_block_bytes = 65536;
 
 int sniff_table(Selection& frames) {
-    bench::Census census{frames.bus().bitrate, frames.bus().data_bitrate};
-    LiveTable live{census, frames.bus()};
+    bench::TrafficCounts counts{frames.bus().bitrate, frames.bus().data_bitrate};
+    LiveTable live{counts, frames.bus()};
     std::string warnings;
     if (isatty(STDOUT_FILENO) != 0) {
         frames.on_idle = [&] { live.refresh(); };
@@ -37,11 +37,11 @@ int sniff_table(Selection& frames) {
         };
     }
     frames.read([&](const LogFrame& frame, const dbc::Message*, bool selected) {
-        census.add(frame, selected);
+        counts.add(frame, selected);
     });
     live.clear();
-    if (!frames.failed() || !census.channels().empty())
-        print(fmt::format("{}\n", fmt::join(bench::census_table(census, frames.bus()), "\n")));
+    if (!frames.failed() || !counts.channels().empty())
+        print(fmt::format("{}\n", fmt::join(bench::counts_table(counts, frames.bus()), "\n")));
     std::fputs(warnings.c_str(), stderr);
     return frames.exit_code();
 }
@@ -185,19 +185,19 @@ int analyze_command(const CanOptions& options) {
     Selection frames{all};
     // This refuses bad options before a long log is read.
     const bench::Analysis unmeasured{frames.bus(), options.timing, nullptr};
-    bench::Census census{frames.bus().bitrate, frames.bus().data_bitrate};
-    frames.read([&](const LogFrame& frame, const dbc::Message*, bool) { census.add(frame); });
+    bench::TrafficCounts counts{frames.bus().bitrate, frames.bus().data_bitrate};
+    frames.read([&](const LogFrame& frame, const dbc::Message*, bool) { counts.add(frame); });
     const int trouble = frames.exit_code();
 
     const Location where{frames.capture().name()};
-    if (census.channels().empty()) throw InputError{where, "there is nothing to measure"};
-    if (census.channels().size() > 1) {
+    if (counts.channels().empty()) throw InputError{where, "there is nothing to measure"};
+    if (counts.channels().size() > 1) {
         std::vector<std::string_view> names;
-        for (const auto& [name, channel] : census.channels()) names.push_back(name);
+        for (const auto& [name, channel] : counts.channels()) names.push_back(name);
         throw InputError{where, fmt::format("this has several buses; give one with --channel: {}",
                                             fmt::join(names, ", "))};
     }
-    const bench::Census::Channel& traffic = census.channels().begin()->second;
+    const bench::TrafficCounts::Channel& traffic = counts.channels().begin()->second;
     if (!traffic.latest) throw InputError{where, "its frames have no times; log with `candump -l`"};
     return std::max(report({frames.bus(), options.timing, &traffic}, options.json), trouble);
 }

@@ -34,7 +34,7 @@ void print(const std::string& text) {
 int dbc_command(const bench::Options& options) {
     const bench::RunSpec spec = bench::resolve(options);
     const std::vector<NodeIdentity> nodes = spec.bench.identities();
-    const MessageTable messages{spec.building.layout, nodes, spec.bench.periods};
+    const MessageSet messages{spec.building.layout, nodes, spec.bench.periods};
     print(write_dbc(spec.building.layout, nodes, messages, spec.bitrate));
     return 0;
 }

@@ -9,7 +9,7 @@
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
-#include <liftbench/bench/ports/spool.hpp>
+#include <liftbench/bench/ports/batch_queue.hpp>
 #include <liftbench/bench/run/rig.hpp>
 #include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/text.hpp>
@@ -27,19 +27,19 @@ void write_now(std::string_view text) { std::fwrite(text.data(), 1, text.size(),
 /// Standard error. For the pacer another thread writes, since a terminal or a pipe can block.
 class Console::Stream final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
 public:
-    void spool(bool on) {
-        spool_.reset();
-        if (on) spool_.emplace(TextSpool::Sizes{.batch = 64 << 10, .most = 16 << 20}, write_now);
+    void batches(bool on) {
+        batches_.reset();
+        if (on) batches_.emplace(TextSpool::Sizes{.batch = 64 << 10, .most = 16 << 20}, write_now);
     }
 
     void write(std::string_view text) {
-        if (!spool_) return write_now(text);
-        spool_->add([&](std::string& waiting) { waiting += text; });
-        spool_->send();
+        if (!batches_) return write_now(text);
+        batches_->add([&](std::string& waiting) { waiting += text; });
+        batches_->send();
     }
 
 private:
-    using TextSpool = bench::Spool<std::string>;
+    using TextSpool = bench::BatchQueue<std::string>;
 
     void sink_it_(const spdlog::details::log_msg& message) override {
         spdlog::memory_buf_t line;
@@ -48,7 +48,7 @@ private:
     }
     void flush_() override {}
 
-    std::optional<TextSpool> spool_;
+    std::optional<TextSpool> batches_;
 };
 
 Console::Console()
@@ -62,7 +62,7 @@ Console::~Console() { clear_progress(); }
 
 void Console::started(bench::Rig& rig) { show_violations_ = rig.spec().realtime; }
 
-void Console::pacing(bool on) { stream_->spool(on); }
+void Console::pacing(bool on) { stream_->batches(on); }
 
 void Console::violation(const bench::Violation& violation) {
     if (!show_violations_) return;

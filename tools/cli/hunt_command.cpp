@@ -94,7 +94,7 @@ int show(const bench::hunt::Report& report, const fs::path& out, bool json) {
 
 /// Those that have results. A shard that was killed at once has none.
 std::vector<fs::path> shard_folders(const MergeOptions& merge, const fs::path& out,
-                                    bench::ShardRoll& roll) {
+                                    bench::ShardList& roll) {
     std::vector<fs::path> folders;
     for (const std::string& folder : merge.folders) {
         if (!fs::is_directory(folder))
@@ -145,7 +145,7 @@ int hunt_command(const std::string& program, const bench::Options& options,
 
 int merge_command(const std::string& program, const MergeOptions& merge) {
     const fs::path out = out_folder(merge.out, "merged");
-    bench::ShardRoll roll;
+    bench::ShardList roll;
     const std::vector<fs::path> folders = shard_folders(merge, out, roll);
     if (fs::is_directory(folders.front() / bench::lanes_name))
         return show(bench::hunt::merge(folders, out, roll, program), out, merge.json);

@@ -19,14 +19,14 @@ void LiveTable::refresh() {
     drawn_ = now;
     if (now - sampled_ >= 1s) {
         const double seconds = to_seconds(now - std::exchange(sampled_, now));
-        for (const auto& [name, channel] : census_.channels())
+        for (const auto& [name, channel] : counts_.channels())
             loads_[name] =
                 to_seconds(channel.busy - std::exchange(busy_[name], channel.busy)) / seconds;
         // More than a bus can carry is a log that is being read, and its own times tell its load.
         std::erase_if(loads_, [](const auto& load) { return load.second > 1.5; });
     }
 
-    std::vector<std::string> lines = bench::census_table(census_, bus_, loads_);
+    std::vector<std::string> lines = bench::counts_table(counts_, bus_, loads_);
     winsize size{};
     const std::size_t height =
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 2 ? size.ws_row : 24;

@@ -4,16 +4,16 @@
 #include <map>
 #include <string_view>
 
-#include <liftbench/bench/inspect/census.hpp>
 #include <liftbench/bench/inspect/known_bus.hpp>
+#include <liftbench/bench/inspect/traffic_counts.hpp>
 
 namespace liftbench::cli {
 
-/// Keeps a census on the terminal, and takes it off again at the end.
+/// Keeps a counts on the terminal, and takes it off again at the end.
 class LiveTable {
 public:
-    LiveTable(const bench::Census& census, const bench::KnownBus& bus)
-        : census_{census}, bus_{bus} {}
+    LiveTable(const bench::TrafficCounts& counts, const bench::KnownBus& bus)
+        : counts_{counts}, bus_{bus} {}
 
     /// Draws, if that is due.
     void refresh();
@@ -22,7 +22,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    const bench::Census& census_;
+    const bench::TrafficCounts& counts_;
     const bench::KnownBus& bus_;
     Clock::time_point drawn_ = Clock::now();
     Clock::time_point sampled_ = drawn_;

@@ -243,7 +243,7 @@ struct Drops : testing::Test {
     }
 
     RunSpec spec = reference_spec();
-    MessageTable messages{spec.building.layout, spec.bench.identities()};
+    MessageSet messages{spec.building.layout, spec.bench.identities()};
     FrameId known = msg::drive().id;
     FrameId unknown = FrameId::standard(known.number());
 };

@@ -29,7 +29,7 @@ struct FaultBench::Parts {
           crowd{rig.lift(), bench.spec.trips, bench.spec.seed},
           delivery{rig.lift(),
                    crowd,
-                   clues,
+                   hints,
                    findings,
                    [&] {
                        bench.ended = now();
@@ -47,7 +47,7 @@ struct FaultBench::Parts {
             findings.end_service();
         }};
     Faults faults;
-    Clues clues{rig, [](const std::string&) {}};
+    FailureHints hints{rig, [](const std::string&) {}};
     ServiceRules service{rig.lift(), findings};
     BusContract contract{rig, findings};
     NodeHealthRule health{rig, findings, {}};

@@ -103,7 +103,7 @@ NodeIndex node_index(const RunSpec& spec, std::string_view name) {
 }
 
 void declare_controller_periods(RunSpec& spec, Duration period) {
-    const MessageTable messages{spec.building.layout, spec.bench.identities()};
+    const MessageSet messages{spec.building.layout, spec.bench.identities()};
     for (const MessageInfo& message : messages.network()) {
         if (message.type->sender == Sender::controller)
             spec.bench.periods.push_back({message.id, period});

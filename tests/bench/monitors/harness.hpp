@@ -111,7 +111,7 @@ private:
     using Timeline = std::multimap<Time, std::function<void(firmware::Host&)>>;
 
     RunSpec spec_;
-    MessageTable messages_;
+    MessageSet messages_;
     std::vector<Timeline> timelines_;  // by node
     std::multimap<Time, std::function<void(Rig&)>> actions_;
 };

@@ -6,9 +6,9 @@
 #include <rapidcheck.h>
 #include <sched.h>
 
+#include <liftbench/bench/ports/batch_queue.hpp>
 #include <liftbench/bench/ports/lateness.hpp>
 #include <liftbench/bench/ports/priority.hpp>
-#include <liftbench/bench/ports/spool.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -41,47 +41,47 @@ TEST(Lateness, OfNoInstantsIsNone) { EXPECT_EQ(Lateness{}.percentile(99), 0ns); 
 
 using Numbers = std::vector<int>;
 
-void add(Spool<Numbers>& spool, int number) {
-    spool.add([&](Numbers& numbers) { numbers.push_back(number); });
+void add(BatchQueue<Numbers>& batches, int number) {
+    batches.add([&](Numbers& numbers) { numbers.push_back(number); });
 }
 
-TEST(Spool, CarriesEverythingOnceAndInOrderInBoundedBatches) {
+TEST(BatchQueue, CarriesEverythingOnceAndInOrderInBoundedBatches) {
     Numbers sent(20'003);
     std::iota(sent.begin(), sent.end(), 0);
     Numbers got;
     {
-        Spool<Numbers> spool{{.batch = 16, .most = 500}, [&](const Numbers& batch) {
-                                 EXPECT_LE(batch.size(), 500U);
-                                 got.insert(got.end(), batch.begin(), batch.end());
-                             }};
-        for (const int number : sent) add(spool, number);
+        BatchQueue<Numbers> batches{{.batch = 16, .most = 500}, [&](const Numbers& batch) {
+                                        EXPECT_LE(batch.size(), 500U);
+                                        got.insert(got.end(), batch.begin(), batch.end());
+                                    }};
+        for (const int number : sent) add(batches, number);
     }
     EXPECT_EQ(got, sent);
 }
 
-TEST(Spool, TakesMoreWhileItsSinkIsStuck) {
+TEST(BatchQueue, TakesMoreWhileItsSinkIsStuck) {
     std::promise<void> stuck;
     std::promise<void> freed;
     std::vector<Numbers> got;
-    Spool<Numbers> spool{{.batch = 2, .most = 100}, [&](const Numbers& batch) {
-                             if (!batch.empty()) got.push_back(batch);
-                             if (batch != Numbers{0}) return;
-                             stuck.set_value();
-                             freed.get_future().wait();
-                         }};
-    add(spool, 0);
-    spool.send();
+    BatchQueue<Numbers> batches{{.batch = 2, .most = 100}, [&](const Numbers& batch) {
+                                    if (!batch.empty()) got.push_back(batch);
+                                    if (batch != Numbers{0}) return;
+                                    stuck.set_value();
+                                    freed.get_future().wait();
+                                }};
+    add(batches, 0);
+    batches.send();
     stuck.get_future().wait();
-    for (const int number : {1, 2, 3, 4, 5}) add(spool, number);
+    for (const int number : {1, 2, 3, 4, 5}) add(batches, number);
     freed.set_value();
-    spool.drain();
+    batches.drain();
     EXPECT_THAT(got, ElementsAre(Numbers{0}, Numbers{1, 2, 3, 4, 5}));
 }
 
-TEST(Spool, PassesOnWhatItsSinkThrows) {
-    Spool<Numbers> spool{{.batch = 2, .most = 100},
-                         [](const Numbers& /*batch*/) { throw std::runtime_error{"full"}; }};
-    EXPECT_THROW(spool.drain(), std::runtime_error);
+TEST(BatchQueue, PassesOnWhatItsSinkThrows) {
+    BatchQueue<Numbers> batches{{.batch = 2, .most = 100},
+                                [](const Numbers& /*batch*/) { throw std::runtime_error{"full"}; }};
+    EXPECT_THROW(batches.drain(), std::runtime_error);
 }
 
 int policy() { return sched_getscheduler(0) & ~SCHED_RESET_ON_FORK; }

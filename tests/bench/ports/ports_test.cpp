@@ -246,7 +246,7 @@ struct Ported : Socketed {
 
     static Frame desired(int floor) { return msg::desired_floor().frame({Floor{floor}}); }
 
-    std::optional<MessageTable> messages;
+    std::optional<MessageSet> messages;
     std::optional<Port> port;
 };
 

@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include <liftbench/bench/replay/boot_clues.hpp>
-#include <liftbench/bench/replay/cue.hpp>
+#include <liftbench/bench/replay/recorded_event.hpp>
+#include <liftbench/bench/replay/start_estimate.hpp>
 #include <liftbench/bench/replay/track.hpp>
 #include <liftbench/can_db/core/messages.hpp>
 
@@ -143,22 +143,22 @@ TEST(ReplayTrack, OfNodeStatusOnlyTheStateAndTheResetCauseCount) {
 }
 
 TEST(ReplayBootClues, TheFrameThatWaitedLeastGivesTheStart) {
-    BootClues clues{1s};
-    clues.first_output(1020ms, 1030ms);
-    EXPECT_EQ(clues.estimate(), 1030ms);
-    clues.periodic_frame(1075ms, 1078ms, 50ms);
-    clues.periodic_frame(1126ms, 1126ms, 50ms);
-    clues.periodic_frame(1175ms, 1221ms, 50ms);  // it waited too long to tell
-    clues.periodic_frame(1215ms, 1215ms, 50ms);  // of another phase
-    EXPECT_EQ(clues.estimate(), 1026ms);
+    StartEstimate hints{1s};
+    hints.first_output(1020ms, 1030ms);
+    EXPECT_EQ(hints.estimate(), 1030ms);
+    hints.periodic_frame(1075ms, 1078ms, 50ms);
+    hints.periodic_frame(1126ms, 1126ms, 50ms);
+    hints.periodic_frame(1175ms, 1221ms, 50ms);  // it waited too long to tell
+    hints.periodic_frame(1215ms, 1215ms, 50ms);  // of another phase
+    EXPECT_EQ(hints.estimate(), 1026ms);
 }
 
 TEST(ReplayBootClues, AProcessMayHaveStartedBeforeTheBenchListened) {
-    BootClues clues{0s};
-    clues.first_output(dawn, 1ms);
-    clues.periodic_frame(6ms, 6ms, 20ms);
-    clues.periodic_frame(466ms, 467ms, 500ms);
-    EXPECT_EQ(clues.estimate(), -34ms);
+    StartEstimate hints{0s};
+    hints.first_output(dawn, 1ms);
+    hints.periodic_frame(6ms, 6ms, 20ms);
+    hints.periodic_frame(466ms, 467ms, 500ms);
+    EXPECT_EQ(hints.estimate(), -34ms);
 }
 
 }  // namespace

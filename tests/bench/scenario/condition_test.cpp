@@ -17,9 +17,9 @@ namespace {
 using testing::HasSubstr;
 using Values = std::map<std::string, double>;
 
-const MessageTable& course_messages() {
+const MessageSet& course_messages() {
     static const RunSpec spec = resolve({});
-    static const MessageTable table{spec.building.layout, spec.bench.identities()};
+    static const MessageSet table{spec.building.layout, spec.bench.identities()};
     return table;
 }
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include <liftbench/bench/hunt/action_filter.hpp>
+#include <liftbench/bench/hunt/generation_profile.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// Makes up a run's actions as it goes, in one profile, from what the lift is doing.
+class ActionGenerator {
+public:
+    /// What it goes by.
+    struct View {
+        Time now;
+        Moments begun;
+        const plant::Lift& lift;
+        const LiftStateTracker& tracker;
+        const ActionFilter& filter;
+    };
+
+    ActionGenerator(const HuntContext& context, const GenerationProfile& profile, Dice& dice)
+        : context_{context}, profile_{profile}, dice_{dice}, next_arrival_{profile.from} {}
+
+    /// Adds actions for now or a little later. The filter may yet refuse them.
+    void generate(const View& view, std::vector<Action>& actions);
+
+private:
+    void add_arrivals(const View& view, std::vector<Action>& actions);
+    Action follow(const Tactic& tactic, const View& view);
+
+    const HuntContext& context_;
+    const GenerationProfile& profile_;
+    Dice& dice_;
+    Time next_arrival_;
+    Time calm_until_{0};
+};
+
+}  // namespace liftbench::bench::hunt

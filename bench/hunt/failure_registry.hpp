@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/hunt/folder.hpp>
+#include <liftbench/bench/hunt/shrink.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// The distinct failures of all lanes, each with its scenario in the folder. The earliest run
+/// stands for all of its kind, so the order in which lanes report makes no difference.
+class FailureRegistry {
+public:
+    using Failure = schema::Hunt::Failure;
+
+    /// What an earlier result has shrunk is not shrunk again.
+    FailureRegistry(const HuntContext& context, const Folder& folder, const schema::Hunt& earlier);
+
+    /// Returns the kinds that are new.
+    std::vector<Failure> update(std::span<const Lane> lanes);
+
+    bool empty() const { return cases_.empty(); }
+    std::size_t size() const { return cases_.size(); }
+    std::size_t unshrunk() const;
+
+    /// A find that has not been handed out for shrinking before.
+    std::optional<Find> take();
+
+    /// By a worker: a shrunk find, as bytes for `settle`.
+    static std::string pack(const Shrunk& shrunk);
+
+    /// Ignores it if an earlier run has been found meanwhile.
+    void settle(const Find& find, const std::string& packed);
+
+    void copy_to(schema::Hunt& result) const;
+
+private:
+    struct Case {
+        Failure failure;
+        Find find;
+        bool taken = false;
+
+        bool settled() const { return failure.shrunk() || failure.unrepeatable(); }
+    };
+
+    void open(Case& entry, const Find& find, std::uint32_t lane);
+
+    const HuntContext& context_;
+    const Folder& folder_;
+    std::map<std::string, Failure> earlier_;
+    std::map<std::string, Case> cases_;
+};
+
+}  // namespace liftbench::bench::hunt

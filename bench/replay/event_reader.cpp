@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/bus/wires.hpp>
+#include <liftbench/bench/replay/event_reader.hpp>
+#include <liftbench/can_db/core/frame_bits.hpp>
+#include <liftbench/can_db/core/messages.hpp>
+#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/text.hpp>
+
+namespace liftbench::bench::replay {
+namespace {
+
+constexpr Duration read_ahead = StartEstimate::span + 400ms;
+constexpr std::size_t most_events = 100'000;
+constexpr std::size_t most_notes = 16;
+
+/// From the start of a process's clock to its first output, while others start too.
+constexpr Duration longest_start = 10ms;
+
+/// By then a node has had each periodic message twice, and has answered.
+constexpr Duration time_to_catch_up = 600ms;
+
+}  // namespace
+
+EventReader::EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
+                         const MessageSet& messages, std::size_t node, bool same_placement)
+    : reader_{reader},
+      file_{std::move(file)},
+      run_{run},
+      messages_{messages},
+      index_{node},
+      node_{run.bench.nodes[node]},
+      same_placement_{same_placement},
+      faults_{run.bench, messages, node} {
+    power_on(ResetCause::power);
+}
+
+std::optional<RecordedEvent> EventReader::next() {
+    while (!ended_ && events_.size() < most_events &&
+           (events_.empty() || read_ - events_.front().time < read_ahead))
+        read();
+    if (events_.empty()) {
+        if (!damaged_) return std::nullopt;
+        throw InputError{{printable(file_)},
+                         fmt::format("this recording is damaged after {:.3f} s",
+                                     to_seconds(read_ - origin_.value_or(read_)))};
+    }
+    speed_.forget_before(given_);
+    std::optional<RecordedEvent> next = std::move(events_.front());
+    events_.pop_front();
+    given_ = next->time;
+    return next;
+}
+
+Time EventReader::origin() {
+    for (; !origin_ && !ended_; events_.clear()) read();
+    return origin_.value_or(read_);
+}
+
+void EventReader::read() {
+    const std::optional<recorded::Entry> entry = reader_.next();
+    if (!entry || entry->time > longest_run) {
+        damaged_ = entry || reader_.ending() == RecordingReader::Ending::damaged;
+        if (!damaged_ && reader_.ending() == RecordingReader::Ending::cut_short)
+            note(read_, "the recording is cut short");
+        return finish();
+    }
+    has_prelude_ = has_prelude_ || entry->prelude;
+    if (entry->prelude || origin_)
+        read_ = std::max(read_, entry->time + (entry->prelude ? Time{0} : *origin_));
+    if (booting_ && read_ - StartEstimate::span > booting_->heard()) boot();
+    std::visit(
+        [this](const auto& what) {
+            if constexpr (requires { this->take(what); }) this->take(what);
+        },
+        entry->what);
+}
+
+void EventReader::finish() {
+    boot();
+    ended_ = true;
+}
+
+void EventReader::add(Time time, decltype(RecordedEvent::what) what) {
+    time = std::max(time, given_);
+    const bool last = events_.empty() || events_.back().time <= time;
+    events_.insert(
+        last ? events_.end() : std::ranges::upper_bound(events_, time, {}, &RecordedEvent::time),
+        {time, std::move(what)});
+}
+
+void EventReader::note(Time time, const std::string& text) {
+    if (notes_.size() == most_notes) return;
+    notes_.push_back(
+        fmt::format("at {:.3f} s {}", to_seconds(time - origin_.value_or(time)), text));
+}
+
+bool EventReader::is_own(FrameId id) const {
+    const MessageInfo* message = messages_.find(id);
+    return message != nullptr && message->node == index_;
+}
+
+void EventReader::power_on(ResetCause cause) {
+    cause_ = cause;
+    if (same_placement_) {
+        add(read_, event::PowerOn{cause});
+    } else {
+        booting_.emplace(read_);
+    }
+}
+
+void EventReader::boot() {
+    const std::optional<StartEstimate> hints = std::exchange(booting_, std::nullopt);
+    if (!hints) return;
+    if (hints->heard() == never) {
+        if (read_ - hints->powered() > StartEstimate::span)
+            note(hints->powered(), "the node got power and was not heard, so it is not played");
+        return;
+    }
+    // Before any output of that instant.
+    const Time time = std::max(hints->estimate(), given_);
+    const auto at_once = std::ranges::equal_range(events_, time, {}, &RecordedEvent::time);
+    const auto output = std::ranges::find_if(at_once, [](const RecordedEvent& each) {
+        return std::holds_alternative<event::WireOut>(each.what) &&
+               !is_rest(std::get<event::WireOut>(each.what).value);
+    });
+    events_.insert(output,
+                   {time, event::PowerOn{cause_, std::max(time - hints->powered(), Duration{0})}});
+}
+
+void EventReader::take(const recorded::Start& start) {
+    if (origin_) return;
+    if (start.powered < read_ || start.powered > longest_run) {
+        damaged_ = true;
+        return finish();
+    }
+    origin_ = read_ = start.powered;
+    if (has_prelude_ || read_ == Time{0}) return;
+    whole_from_ = read_ + time_to_catch_up;
+    frame_ended_ = never;
+    if (booting_)
+        booting_->first_output(node_.placement == Placement::process ? dawn : Time{0}, read_);
+    note(whole_from_, "the comparison begins, as this recording lacks the nodes' start-up");
+}
+
+void EventReader::take(const recorded::Sender& sender) {
+    if (std::ranges::count(sender.nodes, index_) == 0) return;
+    endpoint_ = sender.number;
+    shares_endpoint_ = sender.nodes.size() > 1;
+}
+
+void EventReader::take(const recorded::BusFrame& sent) {
+    const Frame& frame = sent.frame;
+    const Time began = read_ - bit_times(frame_bits(frame), run_.bitrate);
+    watch_bus(frame, began);
+    const bool same_port = sent.sender == endpoint_;
+    const MessageInfo* message = messages_.find(frame.id);
+    if (message != nullptr && is_wire(frame.id) && node_.wires_on_bus()) {
+        if (message->type->wire == Wire::from_plant && (!message->node || is_own(frame.id)) &&
+            error_state_ != ErrorState::bus_off)
+            add(read_, event::WireIn{frame});
+    } else if (same_port && (!shares_endpoint_ || is_own(frame.id))) {
+        take_own(frame, began);
+    } else if (same_port || (sent.delivered && error_state_ != ErrorState::bus_off)) {
+        add(read_, event::FrameIn{frame});
+    }
+}
+
+// A board's mailboxes, a plain queue and an error-passive node may all let a lesser frame go first.
+void EventReader::watch_bus(const Frame& frame, Time began) {
+    const Time free_since = std::exchange(frame_ended_, read_);
+    if (error_state_ != ErrorState::active) return;
+    if (free_since < began) {
+        add(free_since, event::BusIdle{began});
+        last_idle_ = began;
+        faults_.bus_idle();
+    }
+    if (!node_.fifo &&
+        (node_.placement == Placement::builtin || node_.placement == Placement::process))
+        add(read_, event::BusWon{began, frame.id.arbitration_key()});
+}
+
+void EventReader::take_own(const Frame& frame, Time began) {
+    const bool babbled = faults_.babbles(frame.id);
+    add(read_, event::FrameOut{frame, began, babbled});
+    if (!booting_ || babbled) return;
+    const bool builtin = node_.placement == Placement::builtin;
+    booting_->first_output(last_idle_ - longest_start, builtin ? last_idle_ : began);
+    const MessageInfo* message = messages_.find(frame.id);
+    if (message != nullptr && message->periodic() && faults_.delays().empty())
+        booting_->periodic_frame(last_idle_, began, message->period);
+}
+
+void EventReader::take(const BusError& error) {
+    frame_ended_ = never;
+    if (error.endpoint == endpoint_) error_state_ = error.counters.state();
+}
+
+void EventReader::take(const recorded::WireValue& wire) {
+    const MessageInfo* message = messages_.find(wire.value.id);
+    if (message == nullptr || !is_wire(message->id) || (message->node && !is_own(message->id)))
+        return;
+    if (message->type->wire == Wire::to_plant) {
+        if (!message->node) return;
+        add(read_, event::WireOut{wire.value});
+        if (message->type->type == Type::drive) speed_.commanded(read_);
+        if (booting_ && !wire.at_rest && read_ > booting_->powered())
+            booting_->first_output(read_ - longest_start, read_);
+    } else if (!node_.wires_on_bus() && wire.value.length == message->type->length()) {
+        add(read_, event::WireIn{wire.value});
+        if (message->type->type == Type::drive_speed) speed_.add(read_, wire.value);
+    }
+}
+
+void EventReader::take(const recorded::Fault& fault) {
+    speed_.disturbed(read_);
+    switch (faults_.take(fault)) {
+    case NodeFaults::Change::none: break;
+    case NodeFaults::Change::power_off:
+        boot();
+        add(read_, event::PowerOff{});
+        break;
+    case NodeFaults::Change::power_on:
+        error_state_ = ErrorState::active;
+        power_on(faults_.cause());
+        break;
+    case NodeFaults::Change::drift: add(read_, event::Drift{faults_.drift_ppm()}); break;
+    case NodeFaults::Change::lateness: add(read_, event::Lateness{faults_.lateness()}); break;
+    case NodeFaults::Change::delays: add(read_, event::Delays{faults_.delays()}); break;
+    case NodeFaults::Change::unknown:
+        note(read_, fmt::format("the comparison ends, as the recording lacks the amount of {}",
+                                quote(fault.text)));
+        finish();
+        break;
+    }
+}
+
+// What a process sends before the bench listens is all stamped 0, and so is heard before any frame.
+void EventReader::take(const recorded::Heard& heard) {
+    if (heard.node != index_ || !booting_) return;
+    booting_->first_output(frame_ended_ == Time{0} ? dawn : read_ - longest_start, read_);
+}
+
+// Steps begin and end after the nodes' turn, but for the first of a run that begins at power-on.
+void EventReader::take(const recorded::Step& step) {
+    speed_.disturbed(read_);
+    if (read_ > Time{0} || step.state != StepEvent::State::began) add(read_, event::NodesHaveRun{});
+}
+
+void EventReader::take(const recorded::Plant& plant) {
+    if (is_own(msg::drive_speed().id))
+        speed_.add({read_, plant.position_m, plant.velocity_m_s, !faults_.speed_stuck()});
+}
+
+}  // namespace liftbench::bench::replay

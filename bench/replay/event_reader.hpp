@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/replay/node_faults.hpp>
+#include <liftbench/bench/replay/speed_trace.hpp>
+#include <liftbench/bench/replay/start_estimate.hpp>
+#include <liftbench/bench/results/recording_reader.hpp>
+
+namespace liftbench::bench::replay {
+
+/// Picks one node's part out of a recording, in order of time. It reads a second or two ahead.
+class EventReader {
+public:
+    /// `reader` must keep the prelude. `file` is for messages. With `same_placement` the firmware
+    /// will take as long to start as it did, and otherwise it is started at its first output.
+    EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
+                const MessageSet& messages, std::size_t node, bool same_placement);
+
+    /// Throws UserError once all that comes before a damaged record has been given.
+    std::optional<RecordedEvent> next();
+
+    /// Known once `next` has given nothing.
+    Time end() const { return read_; }
+
+    /// When the scenario's clock started. It reads on as far as that, and then gives no more
+    /// events.
+    Time origin();
+
+    /// Before this the recording lacks some of the node's inputs. Known with the first event.
+    Time whole_from() const { return whole_from_; }
+
+    /// Whoever takes the events advances it at each WireIn of DriveSpeed.
+    SpeedTrace& speed() { return speed_; }
+    const SpeedTrace& speed() const { return speed_; }
+
+    /// What a user should know of the parts that cannot be compared.
+    const std::vector<std::string>& notes() const { return notes_; }
+
+private:
+    void read();
+    void finish();
+    void add(Time time, decltype(RecordedEvent::what) what);
+    void note(Time time, const std::string& text);
+    bool is_own(FrameId id) const;
+    void power_on(ResetCause cause);
+    void boot();
+    void watch_bus(const Frame& frame, Time began);
+    void take_own(const Frame& frame, Time began);
+
+    void take(const recorded::Start& start);
+    void take(const recorded::Sender& sender);
+    void take(const recorded::BusFrame& sent);
+    void take(const BusError& error);
+    void take(const recorded::WireValue& wire);
+    void take(const recorded::Fault& fault);
+    void take(const recorded::Heard& heard);
+    void take(const recorded::Step& step);
+    void take(const recorded::Plant& plant);
+
+    RecordingReader& reader_;
+    std::string file_;
+    const RunSpec& run_;
+    const MessageSet& messages_;
+    std::size_t index_;
+    const NodeSpec& node_;
+    bool same_placement_;
+    NodeFaults faults_;
+
+    std::deque<RecordedEvent> events_;
+    SpeedTrace speed_;
+    std::vector<std::string> notes_;
+    Time given_ = dawn;
+    Time read_{0};
+    std::optional<Time> origin_;
+    Time whole_from_{0};
+    bool has_prelude_ = false;
+    bool ended_ = false;
+    bool damaged_ = false;
+
+    std::optional<StartEstimate> booting_;
+    ResetCause cause_ = ResetCause::power;
+    std::optional<EndpointIndex> endpoint_;
+    bool shares_endpoint_ = false;
+    ErrorState error_state_ = ErrorState::active;
+    Time frame_ended_{0};  // `never` after an error, whose length the recording does not have
+    Time last_idle_{0};
+};
+
+}  // namespace liftbench::bench::replay
