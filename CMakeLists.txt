@@ -4,7 +4,7 @@ project(liftbench VERSION 0.2.0 LANGUAGES C CXX)
 option(LIFTBENCH_TESTS "Build the tests and benchmarks" OFF)
 option(LIFTBENCH_WERROR "Treat warnings as errors" OFF)
 option(LIFTBENCH_SANITIZE "Build with ASan and UBSan" OFF)
-option(LIFTBENCH_UNITY "Compile the sources of a folder as one unit" ON)
+option(LIFTBENCH_UNITY "Compile the sources of a folder as one unit, with precompiled headers" ON)
 option(LIFTBENCH_FUZZ "Add the libFuzzer program; needs Clang, tests and sanitizers" OFF)
 
 include(cmake/settings.cmake)

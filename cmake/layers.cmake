@@ -1,10 +1,50 @@
-# The layers that each layer may use.
-set(LIFTBENCH_USES_can_db/core "")
-set(LIFTBENCH_USES_can_db/host can_db/core)
-set(LIFTBENCH_USES_firmware can_db/core)
-set(LIFTBENCH_USES_plant/sim "")
-set(LIFTBENCH_USES_plant can_db/core can_db/host plant/sim)
-set(LIFTBENCH_USES_bench can_db/core can_db/host firmware plant/sim plant)
+# The layers that each layer may use, lowest first. A layer can name only those above it in this
+# list, so there is no cycle.
+macro(liftbench_uses layer)
+    foreach(used ${ARGN})
+        if(NOT used IN_LIST LIFTBENCH_LAYERS)
+            message(FATAL_ERROR "${layer} uses ${used}, which is not a lower layer")
+        endif()
+    endforeach()
+    list(APPEND LIFTBENCH_LAYERS ${layer})
+    set(LIFTBENCH_USES_${layer} ${ARGN})
+endmacro()
+
+# What knows no lift.
+liftbench_uses(can_db/core)
+liftbench_uses(can_db/support can_db/core)
+liftbench_uses(can_db/host can_db/support)
+liftbench_uses(firmware/edge can_db/core)
+liftbench_uses(plant/sim)
+liftbench_uses(bench/os can_db/host)
+liftbench_uses(bench/bus can_db/host plant/sim)
+liftbench_uses(bench/images bench/os firmware/edge)
+liftbench_uses(bench/spec bench/os can_db/host firmware/edge plant/sim)
+liftbench_uses(bench/rig bench/bus bench/spec)
+liftbench_uses(bench/config bench/spec)
+liftbench_uses(bench/ports bench/rig)
+liftbench_uses(bench/library bench/images bench/spec)
+liftbench_uses(bench/flash bench/config bench/images bench/ports)
+liftbench_uses(bench/nodes bench/flash bench/library)
+liftbench_uses(bench/monitors bench/rig)
+liftbench_uses(bench/faults bench/rig)
+liftbench_uses(bench/scenario bench/faults bench/monitors)
+liftbench_uses(bench/run bench/nodes bench/scenario)
+liftbench_uses(bench/results bench/config bench/rig)
+liftbench_uses(bench/inspect bench/ports bench/results)
+liftbench_uses(bench/report bench/inspect)
+liftbench_uses(bench/replay bench/nodes bench/results)
+liftbench_uses(bench/suite bench/report bench/run)
+liftbench_uses(bench/control bench/suite)
+liftbench_uses(bench/live bench/control)
+liftbench_uses(bench/hunt bench/suite)
+
+# The lift.
+liftbench_uses(can_db/catalogue can_db/core)
+liftbench_uses(can_db/lift can_db/catalogue can_db/host)
+liftbench_uses(firmware can_db/catalogue firmware/edge)
+liftbench_uses(plant can_db/lift plant/sim)
+liftbench_uses(bench/lift bench/hunt bench/live bench/replay firmware plant)
 
 # Makes files and folders of the source appear as <liftbench/...> in the include folder `root`.
 function(liftbench_link_headers root)
@@ -17,19 +57,23 @@ endfunction()
 
 # Adds the library of one layer, such as can_db/core, as the target liftbench_can_db_core.
 # Its headers appear as <liftbench/can_db/core/...> in an include folder that holds only its own
-# FOLDERS (by default all), so including across a forbidden edge does not compile.
-# One that is SHIPPED is installed, and can go into a user's shared library.
+# HEADERS, so including across a forbidden edge does not compile. Those are files or folders below
+# the root, and by default the layer's folder. Without SOURCES it takes all in that folder.
+# One that is SHIPPED is installed, and can go into a user's shared library. One that is SELDOM_RUN
+# is optimised less, to build sooner.
 function(liftbench_layer layer)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "BARE_METAL;SHIPPED" "" "FOLDERS;SOURCES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "BARE_METAL;SHIPPED;SELDOM_RUN" "" "HEADERS;SOURCES")
     string(REPLACE "/" "_" target liftbench_${layer})
+    if(NOT arg_SOURCES)
+        file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${layer}/*.cpp)
+    endif()
     add_library(${target} STATIC ${arg_SOURCES})
 
-    if(arg_FOLDERS)
-        list(TRANSFORM arg_FOLDERS PREPEND ${layer}/)
-    else()
-        set(arg_FOLDERS ${layer})
+    if(NOT arg_HEADERS)
+        set(arg_HEADERS ${layer})
     endif()
-    liftbench_link_headers(${PROJECT_BINARY_DIR}/layers/${target} ${arg_FOLDERS})
+    file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/layers/${target})
+    liftbench_link_headers(${PROJECT_BINARY_DIR}/layers/${target} ${arg_HEADERS})
     target_include_directories(${target} PUBLIC ${PROJECT_BINARY_DIR}/layers/${target})
 
     foreach(used IN LISTS LIFTBENCH_USES_${layer})
@@ -38,6 +82,12 @@ function(liftbench_layer layer)
     endforeach()
     if(arg_BARE_METAL AND NOT LIFTBENCH_HOST)
         target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)
+    endif()
+    if(arg_SELDOM_RUN)
+        target_compile_options(${target} PRIVATE ${LIFTBENCH_SELDOM_RUN})
+    endif()
+    if(NOT arg_BARE_METAL)
+        liftbench_compile_by_folder(${target})
     endif()
     if(arg_SHIPPED)
         liftbench_ship_library(${target})

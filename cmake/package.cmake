@@ -1,8 +1,8 @@
 # The CMake package, and the Debian one.
 
 # Every later release keeps what these headers declare outside a namespace `detail`.
-set(core catalogue frame layout messages time values)
-set(runtime arena firmware mailbox medium outbox runtime schedule timers)
+set(core catalogue enum_index frame layout messages node_status periods time values)
+set(runtime arena firmware host mailbox medium outbox runtime schedule timers)
 set(sim clock combined devs error event_queue event_simulator failure mover polynomial random runner
     simulator station time work_time channels/activity channels/archive channels/channels
     channels/data_type channels/read_token channels/subscription channels/transport
@@ -30,7 +30,7 @@ liftbench_ship(share/doc/liftbench/docs ${pages})
 if(NOT PROJECT_IS_TOP_LEVEL)
     # FetchContent gives what find_package does.
     include(${PROJECT_BINARY_DIR}/lib/cmake/liftbench/liftbench-config.cmake)
-    add_dependencies(liftbench::command liftbench)
+    add_dependencies(liftbench::command liftbench_product)
     add_dependencies(liftbench::linux liftbench_linux)
     add_dependencies(liftbench::runtime liftbench_exports)
     add_dependencies(liftbench::sim liftbench_plant_sim)
@@ -52,7 +52,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION electronics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "iproute2, python3")
 set(recommended binutils "cmake (>= 3.25)" make g++ gcc-arm-none-eabi libnewlib-dev
-    libstdc++-arm-none-eabi-dev qemu-system-x86 busybox-static kmod can-utils python3-protobuf)
+    libstdc++-arm-none-eabi-dev qemu-system-x86 busybox-static kmod zstd can-utils python3-protobuf)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openocd, stm32flash, python3-pytest, python3-can, gdb")
 include(CPack)

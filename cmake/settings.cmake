@@ -12,8 +12,21 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+    # These let ccache keep what was compiled with a precompiled header.
+    set(CMAKE_CXX_COMPILER_LAUNCHER
+        ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -fuse-ld=mold LIFTBENCH_HAS_MOLD)
+    if(LIFTBENCH_HAS_MOLD)
+        add_link_options(-fuse-ld=mold)
+    endif()
+endif()
+
+# For code that runs once for a file or a run, and not for each frame.
+set(LIFTBENCH_SELDOM_RUN $<$<CONFIG:Release>:-O1>)
 
 # A fused multiply-add rounds differently, and a trace must not depend on the build type.
 add_compile_options(-ffp-contract=off)
@@ -49,4 +62,24 @@ function(liftbench_compile_by_folder target)
         cmake_path(GET folder FILENAME group)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
+endfunction()
+
+# Gives the target a header that is compiled once for all: by default cmake/precompiled/product.hpp.
+function(liftbench_precompile target)
+    set(name product ${ARGN})
+    list(GET name -1 name)
+    if(NOT LIFTBENCH_UNITY)
+        return()
+    endif()
+    set(owner liftbench_precompiled_${name})
+    if(NOT TARGET ${owner})
+        file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${owner}.cpp CONTENT "")
+        add_library(${owner} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/${owner}.cpp)
+        target_link_libraries(${owner} PRIVATE fmt::fmt nlohmann_json::nlohmann_json protobuf::libprotobuf
+            $<$<STREQUAL:${name},tests>:test_support>)
+        target_compile_options(${owner} PRIVATE $<$<STREQUAL:${name},tests>:-O0>)
+        target_precompile_headers(${owner} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${name}.hpp)
+    endif()
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
 endfunction()

@@ -1,9 +1,15 @@
+# What a bench must know of any firmware: the C ABI, the host's calls, and how to reach a board.
+set(edge abi.h abi/frames.hpp board/bit_timing.hpp board/identity.hpp board/memory_map.hpp
+    board/uds.hpp runtime/host.hpp)
+list(TRANSFORM edge PREPEND firmware/)
+liftbench_layer(firmware/edge BARE_METAL SHIPPED HEADERS ${edge} SOURCES board/uds.cpp)
+
 liftbench_layer(firmware BARE_METAL SHIPPED
-    FOLDERS abi.h abi runtime controllers board boot SOURCES
+    HEADERS firmware/abi firmware/board firmware/boot firmware/controllers firmware/runtime
+    SOURCES
     abi/linked_firmware.cpp
     abi/translate.cpp
     board/config_page.cpp
-    board/uds.cpp
     boot/updater.cpp
     controllers/button_control.cpp
     controllers/calls.cpp

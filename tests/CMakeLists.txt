@@ -9,51 +9,44 @@ target_compile_definitions(test_files INTERFACE
 add_library(test_support INTERFACE)
 target_link_libraries(test_support INTERFACE test_files GTest::gmock GTest::gtest_main rapidcheck)
 
+add_custom_target(unit_tests)
+
 # One program for all tests in a folder. Property tests get a fixed seed.
 function(liftbench_tests folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(NOT sources)
-        return()
-    endif()
     add_executable(test_${folder} ${sources})
-    if(NOT folder MATCHES "^(can_db|plant)$")  # their files share private names
-        liftbench_compile_by_folder(test_${folder})
-    endif()
+    liftbench_compile_by_folder(test_${folder})
+    liftbench_precompile(test_${folder} tests)
     target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
-    if(NOT LIFTBENCH_SANITIZE)
-        target_compile_options(test_${folder} PRIVATE -O0)  # compiling costs more than running
-    endif()
+    target_compile_options(test_${folder} PRIVATE -O0)  # compiling costs more than running
+    add_dependencies(unit_tests test_${folder})
     gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
 endfunction()
 
-liftbench_tests(can_db liftbench_can_db_host)
+liftbench_tests(can_db liftbench_can_db_lift)
 liftbench_tests(sim liftbench_plant_sim)
 liftbench_tests(plant liftbench_plant)
 liftbench_tests(firmware liftbench_firmware)
-liftbench_tests(bench liftbench_bench liftbench_schema)
+liftbench_tests(bench liftbench_bench_lift)
+liftbench_schema(tank_schema FILES tank/tank.proto IMPORTS liftbench_schema)
+liftbench_tests(tank tank_schema liftbench_bench_hunt liftbench_bench_replay)
 if(TARGET liftbench_chip AND TARGET liftbench_images)
-    liftbench_tests(emulator liftbench_chip)
+    liftbench_tests(emulator liftbench_chip liftbench_bench_lift)
     add_dependencies(test_emulator liftbench_images)
 endif()
-liftbench_tests(fuzz liftbench_bench liftbench_schema PkgConfig::zstd)
+liftbench_tests(fuzz liftbench_bench_lift)
 include(firmwares/replay.cmake)
 
 if(LIFTBENCH_FUZZ)
     add_executable(fuzz
         fuzz/board_targets.cpp fuzz/can_targets.cpp fuzz/libfuzzer.cpp fuzz/targets.cpp)
     target_link_libraries(fuzz PRIVATE
-        test_files liftbench_bench liftbench_schema PkgConfig::zstd -fsanitize=fuzzer)
+        test_files liftbench_bench_lift -fsanitize=fuzzer)
 endif()
 
 if(NOT LIFTBENCH_SANITIZE)
-    # The threaded tests again, and the sources that they run, under ThreadSanitizer.
-    set(sim ${PROJECT_SOURCE_DIR}/plant/sim)
-    add_executable(test_threads EXCLUDE_FROM_ALL
-        sim/runner_test.cpp threads/planted_race_test.cpp ${sim}/runner.cpp ${sim}/simulator.cpp)
-    target_link_libraries(test_threads PRIVATE test_support liftbench_plant_sim)
-    target_compile_options(test_threads PRIVATE -fsanitize=thread -O0 -g1)
-    target_link_options(test_threads PRIVATE -fsanitize=thread)
+    include(threads/threads.cmake)
 
     add_executable(bare_timer probes/bare_timer.cpp)
     add_library(tell-allocations MODULE probes/tell_allocations.c)
@@ -71,5 +64,5 @@ if(NOT LIFTBENCH_SANITIZE)
     find_package(benchmark REQUIRED)
     file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
     add_executable(benchmarks ${sources})
-    target_link_libraries(benchmarks PRIVATE liftbench_bench benchmark::benchmark_main)
+    target_link_libraries(benchmarks PRIVATE liftbench_bench_lift benchmark::benchmark_main)
 endif()

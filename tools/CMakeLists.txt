@@ -1,13 +1,22 @@
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(liftbench ${sources})
-liftbench_compile_by_folder(liftbench)
+add_library(liftbench_cli OBJECT ${sources})
+liftbench_compile_by_folder(liftbench_cli)
 # CLI11 alone takes as long as all the rest of the folder.
 set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_definitions(liftbench PRIVATE LIFTBENCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(liftbench PRIVATE liftbench_bench Boost::headers CLI11::CLI11 spdlog::spdlog)
-add_dependencies(liftbench liftbench-node liftbench_linux liftbench_reference)
+target_compile_options(liftbench_cli PRIVATE ${LIFTBENCH_SELDOM_RUN})
+liftbench_precompile(liftbench_cli)
+target_compile_definitions(liftbench_cli PRIVATE LIFTBENCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(liftbench_cli PUBLIC liftbench_bench_lift CLI11::CLI11 spdlog::spdlog)
+
+add_executable(liftbench $<TARGET_OBJECTS:liftbench_cli>)
+target_link_libraries(liftbench PRIVATE liftbench_bench_lift spdlog::spdlog)
+
+# The command with all that its other placements, `init` and `vm` need.
+add_custom_target(liftbench_product)
+add_dependencies(liftbench_product
+    liftbench liftbench-node liftbench_linux liftbench_reference liftbench_template)
 if(TARGET liftbench_images)
-    add_dependencies(liftbench liftbench_images)
+    add_dependencies(liftbench_product liftbench_images)
 endif()
 liftbench_install(TARGETS liftbench DESTINATION bin)
 

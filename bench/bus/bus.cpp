@@ -3,7 +3,6 @@
 
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/bus/latency_meter.hpp>
-#include <liftbench/can_db/core/catalogue.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 
 namespace liftbench::bench {
@@ -30,9 +29,6 @@ std::size_t cache_slot(const Frame& frame) {
     return mixed * golden_ratio >> (64 - cache_bits);
 }
 
-/// No fault touches a wire, even where it must travel on the bus.
-bool is_known_wire(FrameId id) { return is_wire(id) && find_type(id) != nullptr; }
-
 template <typename Each, typename Wants>
 std::uint64_t bits_of(const std::vector<Each*>& all, const Wants& wants) {
     std::uint64_t bits = 0;
@@ -43,9 +39,10 @@ std::uint64_t bits_of(const std::vector<Each*>& all, const Wants& wants) {
 
 }  // namespace
 
-Bus::Bus(sim::Simulator& simulator, std::uint32_t bitrate)
+Bus::Bus(sim::Simulator& simulator, std::uint32_t bitrate, const MessageSet* messages)
     : simulator_{simulator},
       bitrate_{bitrate},
+      messages_{messages},
       routes_(std::size_t{1} << cache_bits),
       confinement_{simulator, bitrate, [this](const BusError& error) { tell_error(error); }},
       delays_{simulator},
@@ -122,7 +119,7 @@ inline void Bus::set_busy(bool busy) {
 
 bool Bus::hold_back(Endpoint& sender, const Frame& frame) {
     if (meter_ != nullptr) meter_->handed_over(sender, frame.id, simulator_.now());
-    if (!delaying_ || is_known_wire(frame.id)) return false;
+    if (!delaying_ || is_wire(frame.id)) return false;
     for (BusWatcher* watcher : watchers_) watcher->frame_queued(place_of(sender), frame);
     return delays_.hold(sender, frame);
 }
@@ -134,23 +131,24 @@ EndpointIndex Bus::place_of(const Endpoint& endpoint) const {
 
 void Bus::carry_in(const Frame& frame) {
     const EndpointIndex sender = place_of(*physical_);
-    const Fate fate = std::min(decide_fate(sender, frame), Fate::dropped);
+    const Route route = route_of(frame);
+    const BusFrame on_bus = BusFrame::from(frame);
+    const Fate fate = std::min(decide_fate(sender, on_bus), Fate::dropped);
     ++totals_.frames;
     totals_.dropped += fate == Fate::dropped ? 1 : 0;
-    const Route route = route_of(frame);
     totals_.busy += route.time;
     owed_ += route.time;
     if (!busy_) {
         set_busy(true);
         release_.set_after(std::exchange(owed_, Duration{0}));
     }
-    tell_watchers(sender, route, fate);
+    tell_watchers(sender, route, on_bus, fate);
     if (fate == Fate::delivered) deliver(sender, route);
 }
 
-inline Fate Bus::decide_fate(EndpointIndex sender, const Frame& frame) {
+inline Fate Bus::decide_fate(EndpointIndex sender, const BusFrame& frame) {
     Fate fate = Fate::delivered;
-    if (rules_.empty() || is_known_wire(frame.id)) return fate;
+    if (rules_.empty() || is_wire(frame.id)) return fate;
     for (BusRule* rule : rules_) fate = std::max(fate, rule->fate(sender, frame));
     return fate;
 }
@@ -201,11 +199,12 @@ void Bus::arbitrate() {
     set_busy(true);
     Endpoint& sender = *endpoints_[sender_];
     on_wire_ = route_of(*sender.offer());
+    on_bus_.assign_classic(on_wire_.frame);
     end_of_frame_.set(simulator_.now() + on_wire_.time);
     if (troubled) confinement_.bus_taken();
     sender.send_started();
     if (physical_ == nullptr) return;
-    early_fate_ = decide_fate(sender_, on_wire_.frame);
+    early_fate_ = decide_fate(sender_, on_bus_);
     if (early_fate_ == Fate::delivered) physical_->receive(on_wire_.frame);
 }
 
@@ -226,13 +225,13 @@ void Bus::fall_idle() {
 void Bus::end_frame() {
     const Frame& frame = on_wire_.frame;
     Endpoint& sender = *endpoints_[sender_];
-    const Fate fate = physical_ != nullptr ? early_fate_ : decide_fate(sender_, frame);
+    const Fate fate = physical_ != nullptr ? early_fate_ : decide_fate(sender_, on_bus_);
     totals_.busy += on_wire_.time;
     if (fate == Fate::destroyed) return destroy_frame();
     ++totals_.frames;
     totals_.dropped += fate == Fate::dropped ? 1 : 0;
     if (meter_ != nullptr) meter_->ended(sender, frame.id, simulator_.now());
-    tell_watchers(sender_, on_wire_, fate);
+    tell_watchers(sender_, on_wire_, on_bus_, fate);
 
     sender.send_ended(SendResult::sent);
     if (fate == Fate::delivered) deliver(sender_, on_wire_);
@@ -250,17 +249,20 @@ void Bus::destroy_frame() {
 }
 
 // Whoever began to listen while the frame was on the wire is not in its route.
-inline void Bus::tell_watchers(EndpointIndex sender, const Route& route, Fate fate) {
-    if (route.era != era_ || watchers_.size() > route_bits) return tell_all(sender, route, fate);
+inline void Bus::tell_watchers(EndpointIndex sender, const Route& route, const BusFrame& frame,
+                               Fate fate) {
+    if (route.era != era_ || watchers_.size() > route_bits)
+        return tell_all(sender, route, frame, fate);
     for (std::uint64_t bits = route.watchers; bits != 0; bits &= bits - 1) {
         BusWatcher& watcher = *watchers_[static_cast<unsigned>(std::countr_zero(bits))];
-        watcher.frame_ended(sender, route.frame, fate);
+        watcher.frame_ended(sender, frame, fate);
     }
 }
 
-[[gnu::noinline]] void Bus::tell_all(EndpointIndex sender, const Route& route, Fate fate) {
+[[gnu::noinline]] void Bus::tell_all(EndpointIndex sender, const Route& route,
+                                     const BusFrame& frame, Fate fate) {
     for (BusWatcher* watcher : watchers_) {
-        if (watcher->watches(route.frame.id)) watcher->frame_ended(sender, route.frame, fate);
+        if (watcher->watches(route.frame.id)) watcher->frame_ended(sender, frame, fate);
     }
 }
 

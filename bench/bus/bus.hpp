@@ -7,6 +7,8 @@
 #include <liftbench/bench/bus/delay_line.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
 #include <liftbench/can_db/core/time.hpp>
+#include <liftbench/can_db/host/bus_frame.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/plant/sim/simulator.hpp>
 
 namespace liftbench::bench {
@@ -24,7 +26,7 @@ enum class Fate : std::uint8_t {
 class BusRule {
 public:
     /// At end of frame. The harshest of all rules' answers counts.
-    virtual Fate fate(EndpointIndex sender, const Frame& frame) = 0;
+    virtual Fate fate(EndpointIndex sender, const BusFrame& frame) = 0;
 
 protected:
     ~BusRule() = default;
@@ -33,7 +35,7 @@ protected:
 class BusWatcher {
 public:
     /// A frame was delivered or dropped. Called before any endpoint hears of it.
-    virtual void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) = 0;
+    virtual void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) = 0;
     virtual void bus_error(const BusError& /*error*/) {}
 
     /// False if `frame_ended` would always ignore this ID. The bus may then leave it out.
@@ -62,7 +64,8 @@ struct BusTotals {
 /// reaches every other endpoint. A frame ends with its intermission.
 class Bus final : private Arbiter {
 public:
-    Bus(sim::Simulator& simulator, std::uint32_t bitrate);
+    /// No rule or delay touches the wires among `messages`, where they must travel on the bus.
+    Bus(sim::Simulator& simulator, std::uint32_t bitrate, const MessageSet* messages = nullptr);
 
     EndpointIndex connect(Endpoint& endpoint);
     void add_rule(BusRule& rule) { rules_.push_back(&rule); }
@@ -94,7 +97,7 @@ public:
 private:
     /// What is worked out once for a frame that comes again and again.
     struct Route {
-        Frame frame;
+        Frame frame;  ///< as endpoints get it
         Duration time{0};
         std::uint64_t endpoints = 0;  ///< a bit for each that wants it
         std::uint64_t watchers = 0;
@@ -112,10 +115,11 @@ private:
     bool may_send(EndpointIndex endpoint);
     void fall_idle();
     void end_frame();
-    Fate decide_fate(EndpointIndex sender, const Frame& frame);
+    Fate decide_fate(EndpointIndex sender, const BusFrame& frame);
+    bool is_wire(FrameId id) const { return messages_ != nullptr && messages_->is_wire(id); }
     EndpointIndex place_of(const Endpoint& endpoint) const;
-    void tell_watchers(EndpointIndex sender, const Route& route, Fate fate);
-    void tell_all(EndpointIndex sender, const Route& route, Fate fate);
+    void tell_watchers(EndpointIndex sender, const Route& route, const BusFrame& frame, Fate fate);
+    void tell_all(EndpointIndex sender, const Route& route, const BusFrame& frame, Fate fate);
     void deliver(EndpointIndex sender, const Route& route);
     void deliver_by_asking(EndpointIndex sender, const Frame& frame, EndpointIndex first);
     void destroy_frame();
@@ -128,6 +132,7 @@ private:
 
     sim::Simulator& simulator_;
     std::uint32_t bitrate_;
+    const MessageSet* messages_;
     std::vector<Endpoint*> endpoints_;
     std::vector<BusRule*> rules_;
     std::vector<BusWatcher*> watchers_;
@@ -139,6 +144,7 @@ private:
     bool busy_ = false;
     bool delaying_ = false;
     Route on_wire_;
+    BusFrame on_bus_;  // its frame, as rules and watchers get it
     EndpointIndex sender_ = 0;
     Endpoint* physical_ = nullptr;
     Fate early_fate_ = Fate::delivered;

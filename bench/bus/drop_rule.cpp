@@ -15,7 +15,7 @@ DropRule::DropRule(const MessageSet& messages, double percent, std::uint32_t see
     if (percent > 0) begin(everywhere_);
 }
 
-Fate DropRule::fate(EndpointIndex /*sender*/, const Frame& frame) {
+Fate DropRule::fate(EndpointIndex /*sender*/, const BusFrame& frame) {
     Last& last = last_of(frame.id);
     bool dropped = false;
     for (Drop* drop : drops_) {
@@ -25,7 +25,7 @@ Fate DropRule::fate(EndpointIndex /*sender*/, const Frame& frame) {
             continue;
         dropped = true;
         ++drop->hits;
-        if (drop->on_drop) drop->on_drop(frame, last == Last::delivered);
+        if (drop->on_drop) drop->on_drop(frame.classic(), last == Last::delivered);
     }
     last = dropped ? Last::dropped : Last::delivered;
     return dropped ? Fate::dropped : Fate::delivered;

@@ -7,7 +7,7 @@
 
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/bus/id_set.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/plant/sim/random.hpp>
 
 namespace liftbench::bench {
@@ -35,7 +35,7 @@ public:
     void begin(Drop& drop) { drops_.push_back(&drop); }
     void end(Drop& drop) { std::erase(drops_, &drop); }
 
-    Fate fate(EndpointIndex sender, const Frame& frame) override;
+    Fate fate(EndpointIndex sender, const BusFrame& frame) override;
 
     /// Whether a frame of this ID has come here.
     bool has_seen(FrameId id) const;

@@ -4,11 +4,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include <liftbench/can_db/core/catalogue.hpp>
+#include <liftbench/can_db/core/frame.hpp>
 
 namespace liftbench::bench {
 
-/// Numbers IDs from 1 as they are added. The lift's own are found in one step.
+/// Numbers IDs from 1 as they are added. Low extended IDs are found in one step.
 class IdSlots {
 public:
     static constexpr std::uint32_t none = 0;
@@ -23,7 +23,7 @@ public:
     std::uint32_t add(FrameId id) {
         ids_.push_back(id);
         const auto slot = static_cast<std::uint32_t>(ids_.size());
-        if (offset_of(id) >= 2 * wire_offset) return far_[id.raw()] = slot;
+        if (offset_of(id) >= low_ids) return far_[id.raw()] = slot;
         if (offset_of(id) >= near_.size()) near_.resize(offset_of(id) + 1, none);
         return near_[offset_of(id)] = slot;
     }
@@ -32,6 +32,8 @@ public:
     const std::vector<FrameId>& ids() const { return ids_; }
 
 private:
+    static constexpr std::uint32_t low_ids = 0x20000;
+
     static std::uint32_t offset_of(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
 
     std::vector<FrameId> ids_;

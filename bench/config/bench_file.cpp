@@ -8,38 +8,17 @@
 #include <net/if.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/placement_entry.hpp>
+#include <liftbench/bench/config/targets.hpp>
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
 namespace {
-
-/// A default node's number is its place here, from 1.
-constexpr std::array<std::string_view, 6> default_nodes{"drive",     "dispatcher", "door-front",
-                                                        "door-back", "car",        "hall"};
-
-int default_number(ControllerId controller) {
-    switch (controller.kind) {
-    case ControllerKind::drive: return 1;
-    case ControllerKind::dispatcher: return 2;
-    case ControllerKind::door: return controller.instance < 2 ? 3 : 4;
-    case ControllerKind::hall_button: return 6;
-    default: return 5;
-    }
-}
-
-/// 0 if it is not a default node's name.
-int default_number(std::string name) {
-    std::ranges::replace(name, '_', '-');
-    const auto* found = std::ranges::find(default_nodes, lower(name));
-    return found == default_nodes.end() ? 0 : static_cast<int>(found - default_nodes.begin()) + 1;
-}
 
 void check_interface_name(const std::string& name, const Location& where) {
     const auto plain = [](unsigned char c) {
@@ -56,11 +35,13 @@ void check_interface_name(const std::string& name, const Location& where) {
 
 class Resolver {
 public:
-    Resolver(const std::filesystem::path& path, const std::string& encoding, const Layout& layout)
+    Resolver(const std::filesystem::path& path, const std::string& encoding,
+             const PlantModel& plant)
         : path_{path},
-          layout_{layout},
+          plant_{plant},
+          default_nodes_{plant.default_nodes()},
           lines_{load_yaml(path, encoding, file_)},
-          all_{controllers_of(layout)},
+          all_{plant.controllers()},
           free_{all_} {}
 
     BenchSpec resolve() {
@@ -85,6 +66,15 @@ public:
     }
 
 private:
+    /// 0 if it is not a default node's name.
+    int default_number(std::string_view name) const {
+        std::string plain = lower(name);
+        std::ranges::replace(plain, '_', '-');
+        const auto found = std::ranges::find(default_nodes_, plain);
+        return found == default_nodes_.end() ? 0
+                                             : static_cast<int>(found - default_nodes_.begin()) + 1;
+    }
+
     Location where(int node, const std::string& field) const {
         return lines_.of(fmt::format("nodes.{}.{}", node, field));
     }
@@ -102,7 +92,7 @@ private:
                 where(index, ""),
                 fmt::format("node {} has no controllers; list them under \"controllers\", "
                             "or use a default node's name: {}",
-                            quote(node.name), fmt::join(default_nodes, ", "))};
+                            quote(node.name), fmt::join(default_nodes_, ", "))};
         }
         for (int i = 0; i < entry.controllers_size(); ++i) {
             claim(node, entry.controllers(i), where(index, fmt::format("controllers.{}", i)));
@@ -115,32 +105,32 @@ private:
     }
 
     void claim(NodeSpec& node, const std::string& pattern, const Location& at) {
-        for (const ControllerId controller : find_controllers(all_, pattern, at)) {
+        for (const Controller* controller : find_controllers(plant_, pattern, at)) {
             if (std::ranges::count(node.controllers, controller) > 0) continue;
             if (std::erase(free_, controller) == 0) {
                 const auto other = std::ranges::find_if(bench_.nodes, [&](const NodeSpec& each) {
                     return std::ranges::count(each.controllers, controller) > 0;
                 });
                 throw InputError{at, fmt::format("{} is already in another node, {}; name it once",
-                                                 name_of(controller), quote(other->name))};
+                                                 controller->name, quote(other->name))};
             }
             node.controllers.push_back(controller);
         }
     }
 
     void add_default_controllers() {
-        for (int number = 1; number <= std::ssize(default_nodes); ++number) {
-            std::vector<ControllerId> left;
-            std::ranges::copy_if(free_, std::back_inserter(left),
-                                 [&](ControllerId c) { return default_number(c) == number; });
+        for (int number = 1; number <= std::ssize(default_nodes_); ++number) {
+            Controllers left;
+            std::ranges::copy_if(free_, std::back_inserter(left), [&](const Controller* c) {
+                return default_number(c->default_node) == number;
+            });
             const auto namesake = std::ranges::find_if(bench_.nodes, [&](const NodeSpec& node) {
                 return default_number(node.name) == number;
             });
             if (namesake != bench_.nodes.end() && namesake->controllers.empty()) {
                 namesake->controllers = left;
             } else if (!left.empty()) {
-                const std::string_view name =
-                    default_nodes.at(static_cast<std::size_t>(number - 1));
+                const std::string_view name = default_nodes_[static_cast<std::size_t>(number - 1)];
                 NodeSpec node;
                 node.name =
                     fmt::format("{}{}", name, namesake == bench_.nodes.end() ? "" : "-builtin");
@@ -155,12 +145,13 @@ private:
     /// The user's firmware that this node runs, in words; empty for the reference firmware.
     std::string own_firmware(int index) {
         const NodeSpec& node = node_at(index);
-        if (!node.library.empty()) return "the library " + quote(node.library.string());
-        if (!node.image.empty()) return "the image " + quote(node.image.string());
+        if (!node.builtin.library.empty())
+            return "the library " + quote(node.builtin.library.string());
+        if (!node.board.image.empty()) return "the image " + quote(node.board.image.string());
         if (!file_.nodes(index).command().empty())
             return fmt::format("the command {}",
-                               printable(fmt::format("{}", fmt::join(node.command, " "))));
-        if (node.placement == Placement::external && !node.is_board)
+                               printable(fmt::format("{}", fmt::join(node.process.command, " "))));
+        if (node.placement == Placement::external && !node.board.known)
             return "the firmware of " + quote(node.name);
         return {};
     }
@@ -173,8 +164,8 @@ private:
         for (int i = 0; i < file_.nodes_size(); ++i) {
             if (!node_at(i).controllers.empty() && own_firmware(i) == firmware) return;
         }
-        const bool taken = std::ranges::any_of(all_, [&](ControllerId controller) {
-            return default_number(controller) == default_number(node.name);
+        const bool taken = std::ranges::any_of(all_, [&](const Controller* controller) {
+            return default_number(controller->default_node) == default_number(node.name);
         });
         throw InputError{
             where(index, ""),
@@ -199,7 +190,7 @@ private:
             }
             node_at(i).number = number;
         }
-        int spare = std::ssize(default_nodes) + 1;
+        int spare = static_cast<int>(default_nodes_.size()) + 1;
         for (NodeSpec& node : bench_.nodes) {
             if (node.number != 0) continue;
             while (taken(spare)) ++spare;
@@ -213,17 +204,16 @@ private:
     void read_periods(int index) {
         const auto& entries = file_.nodes(index).periods();
         if (entries.empty()) return;
-        const std::vector<NodeIdentity> alone{node_at(index)};
-        const MessageSet messages{layout_, alone};
+        const MessageSet messages = plant_.messages({.nodes = {node_at(index)}});
         for (int i = 0; i < entries.size(); ++i) {
             const Location at = where(index, fmt::format("periods.{}", i));
             bool matched = false;
             std::vector<std::string> names;
             for (const MessageInfo& message : messages.network()) {
-                if (!message.node || message.type->sender != Sender::controller) continue;
-                names.push_back(name_of(message.id));
+                if (!message.node || message.sender != MessageInfo::Sender::node) continue;
+                names.push_back(message.name);
                 if (!matches(entries[i].messages(), names.back()) &&
-                    !matches(entries[i].messages(), message.type->name)) {
+                    !matches(entries[i].messages(), message.family)) {
                     continue;
                 }
                 matched = true;
@@ -244,10 +234,10 @@ private:
                                 const Location& at) {
         if (lower(text) == "events") return on_events;
         if (lower(text) == "never") {
-            if (message.type->type == Type::desired_dwell) return never;
+            if (message.traits.dispensable) return never;
             throw InputError{at,
                              fmt::format("other controllers need {}; give a period or \"events\"",
-                                         name_of(message.id))};
+                                         message.name)};
         }
         const bool numeric = text.find_first_of("0123456789") != std::string::npos;
         const double seconds = numeric ? parse_quantity(text, "s", at) : 0;
@@ -280,7 +270,7 @@ private:
     void connect_nodes() {
         for (int i = 0; i < file_.nodes_size(); ++i) {
             NodeSpec& node = node_at(i);
-            if (node.is_board && node.number == board::uds::tester)
+            if (node.board.known && node.number == board::uds::tester)
                 throw InputError{
                     where(i, "number"),
                     "241 is the bench's own UDS address; give this board another number"};
@@ -308,24 +298,21 @@ private:
     }
 
     std::filesystem::path path_;
-    const Layout& layout_;
+    const PlantModel& plant_;
+    std::span<const std::string_view> default_nodes_;
     schema::Bench file_;
     FieldLines lines_;
-    std::vector<ControllerId> all_;
-    std::vector<ControllerId> free_;
+    Controllers all_;
+    Controllers free_;
     BenchSpec bench_;
 };
 
 }  // namespace
 
-BenchSpec load_bench(const std::string& name_or_path, const Layout& layout,
+BenchSpec load_bench(const std::string& name_or_path, const PlantModel& plant,
                      const std::string& encoding) {
     const std::filesystem::path path = find_data_file(bench_files, name_or_path);
-    return Resolver{path, path == name_or_path ? encoding : "UTF-8", layout}.resolve();
-}
-
-std::string_view default_node_of(ControllerId controller) {
-    return default_nodes.at(static_cast<std::size_t>(default_number(controller) - 1));
+    return Resolver{path, path == name_or_path ? encoding : "UTF-8", plant}.resolve();
 }
 
 void add_port(BenchSpec& bench, const std::string& interface, const Location& where) {
@@ -341,17 +328,6 @@ void add_port(BenchSpec& bench, const std::string& interface, const Location& wh
         throw InputError{where,
                          fmt::format("a bench may have {} ports besides its nodes'", max_ports)};
     }
-}
-
-std::vector<std::string> BenchSpec::interfaces() const {
-    std::vector<std::string> names = ports;
-    if (!wires.empty()) names.push_back(wires);
-    for (const NodeSpec& node : nodes) {
-        if (!node.port.empty() && !is_serial_port(node.port) &&
-            std::ranges::count(names, node.port) == 0)
-            names.push_back(node.port);
-    }
-    return names;
 }
 
 }  // namespace liftbench::bench

@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/fault_entry.hpp>
-#include <liftbench/bench/config/fault_targets.hpp>
+#include <liftbench/bench/config/targets.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -34,7 +34,7 @@ constexpr std::array<FaultForm, 10> fault_forms{{
     {"babble", Fault::Kind::babble, {"percent", "id", "every"}},
     {"clock_drift", Fault::Kind::clock_drift, {"by"}},
     {"late", Fault::Kind::late, {"by"}},
-    {"fail", Fault::Kind::fail_brake, {}},
+    {"fail", Fault::Kind::fail, {}},
 }};
 
 constexpr std::array<std::string_view, 4> timing_keys{"from", "for", "availability", "mttr"};
@@ -48,11 +48,7 @@ class FaultReader {
 public:
     FaultReader(const schema::Fault& entry, const FieldLines& lines, const std::string& path,
                 const RunSpec& spec)
-        : entry_{entry},
-          lines_{lines},
-          path_{path},
-          spec_{spec},
-          messages_{spec.building.layout, spec.bench.identities()} {}
+        : entry_{entry}, lines_{lines}, path_{path}, spec_{spec}, messages_{*spec.messages} {}
 
     Fault read() {
         const FaultForm& form = find_form();
@@ -149,18 +145,8 @@ private:
     }
 
     void read_failure() {
-        const std::string part = lower(trim(entry_.fail()));
-        fault_.text = "fail " + part;
-        if (part == "brake") return;
-        if (part != "fan") {
-            reject("fail", fmt::format("{} cannot fail; {}", quote(entry_.fail()),
-                                       suggest(part, {"brake", "fan"})));
-        }
-        fault_.kind = Fault::Kind::fail_fan;
-        if (spec_.building.motor.heat) return;
-        reject("fail", fmt::format("building {} has no motor heat, and so no fan; use one that "
-                                   "has, such as office",
-                                   quote(spec_.building.name)));
+        fault_.text = "fail " + lower(trim(entry_.fail()));
+        fault_.part = spec_.plant->syntax().find_failing_part(entry_.fail(), where("fail"));
     }
 
     void read_delay(std::string_view key) {
@@ -178,8 +164,7 @@ private:
         if (trim(entry_.at()).empty())
             reject("at", "at is empty; give a value, or leave it out for the present one");
         for (const FrameId id : fault_.ids) {
-            fault_.values.push_back(
-                parse_value(id, entry_.at(), spec_.building.layout.floors, where("at")));
+            fault_.values.push_back(parse_value(*messages_.find(id), entry_.at(), where("at")));
         }
     }
 
@@ -240,7 +225,7 @@ private:
     const FieldLines& lines_;
     const std::string& path_;
     const RunSpec& spec_;
-    MessageSet messages_;
+    const MessageSet& messages_;
     Fault fault_;
 };
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/bench/faults/fault.hpp>
+#include <liftbench/bench/spec/fault.hpp>
 
 namespace liftbench::schema {
 class Fault;
@@ -11,7 +11,7 @@ class Fault;
 
 namespace liftbench::bench {
 
-/// Resolves the entry at `path` of a file against the building, bench and bit rate of `spec`.
+/// Resolves the entry at `path` of a file against the plant, bench and bit rate of `spec`.
 /// Throws InputError.
 Fault read_fault(const schema::Fault& entry, const FieldLines& lines, const std::string& path,
                  const RunSpec& spec);

@@ -3,14 +3,13 @@
 #include <vector>
 
 #include <bench.pb.h>
-#include <building.pb.h>
 #include <envelope.pb.h>
 #include <scenario.pb.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/file_kind.hpp>
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -43,7 +42,8 @@ bool fits_kind(const KeyList& keys, const KeyList& of_kind) {
 
 }  // namespace
 
-bool is_other_kind_of_file(const std::filesystem::path& path, const std::string& encoding) {
+bool is_other_kind_of_file(const std::filesystem::path& path, const PlantType& plant,
+                           const std::string& encoding) {
     KeyList keys;
     try {
         keys = top_level_keys(path, encoding_of(path, encoding));
@@ -53,8 +53,7 @@ bool is_other_kind_of_file(const std::filesystem::path& path, const std::string&
     // Compose, Kubernetes and Helm, CI workflows, MkDocs, OpenAPI, conda and pre-commit.
     const KeyList of_other_tools{"services",  "apiversion", "jobs",         "stages",
                                  "site_name", "openapi",    "dependencies", "repos"};
-    const std::array kinds{key_names(*schema::Building::descriptor()),
-                           key_names(*schema::Bench::descriptor()),
+    const std::array kinds{plant.settings_keys(), key_names(*schema::Bench::descriptor()),
                            key_names(*schema::Envelope::descriptor()), of_other_tools};
     return std::ranges::any_of(kinds, [&](const KeyList& kind) { return fits_kind(keys, kind); });
 }

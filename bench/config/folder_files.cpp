@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/folder_files.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/formula.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::formula {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <variant>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench::bench::formula {
 

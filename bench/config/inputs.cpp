@@ -5,14 +5,12 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/file_kind.hpp>
 #include <liftbench/bench/config/folder_files.hpp>
 #include <liftbench/bench/config/inputs.hpp>
 #include <liftbench/bench/config/scenario_file.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/text.hpp>
-#include <liftbench/plant/people/pass_file.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -49,7 +47,9 @@ public:
 private:
     void add_shipped(const std::string& input) {
         std::vector<std::string> names{std::string{whole_suite}};
-        for (const DataKind& kind : {scenario_files, passenger_files}) {
+        std::vector<DataKind> kinds{scenario_files};
+        if (work_files_) kinds.push_back(*work_files_);
+        for (const DataKind& kind : kinds) {
             for (const std::string& name : shipped_names(kind)) {
                 if (name == lower(input)) return add_file(shipped_file(kind, name), name);
                 names.push_back(name);
@@ -60,28 +60,26 @@ private:
 
     void add_file(const fs::path& file, const std::string& source) {
         if (purpose_ == Purpose::alone && is_yaml(file) &&
-            is_other_kind_of_file(file, options_.encoding)) {
+            is_other_kind_of_file(file, *options_.plant, options_.encoding)) {
             throw InputError{{printable(source)},
                              "this is no scenario, which has steps or passengers; give a building "
                              "with --building, and a bench with --bench"};
         }
-        runs_.push_back(is_yaml(file) ? load_scenario(file, source, options_, purpose_)
-                                      : carry(file, source));
+        runs_.push_back(is_yaml(file) ? load_scenario(file, source, options_, cache_, purpose_)
+                                      : load_work(file, source));
         runs_.back().source = source;
     }
 
-    RunSpec carry(const fs::path& file, const std::string& name) {
-        if (!plain_) plain_ = resolve(options_);
-        RunSpec spec = *plain_;
+    RunSpec load_work(const fs::path& file, const std::string& name) {
+        RunSpec spec = resolve(options_, cache_);
         spec.name = name;
-        spec.about = controllers_of(spec.building.layout);
+        spec.about = spec.plant->controllers();
         spec.files = {file};
-        spec.trips =
-            plant::read_pass_file(file, spec.building, encoding_of(file, options_.encoding));
+        spec.setup = spec.plant->syntax().read_work(file, encoding_of(file, options_.encoding));
         return spec;
     }
 
-    /// Its scenarios, and then the passenger files that they do not use. Names every bad file.
+    /// Its scenarios, and then the work files that they do not use. Names every bad file.
     void add_folder(const fs::path& folder) {
         const std::set<fs::path> files = files_in(folder);
         const std::size_t before = runs_.size();
@@ -98,25 +96,31 @@ private:
             }
         };
         for (const fs::path& path : files) {
-            if (is_yaml(path) && !is_other_kind_of_file(path, options_.encoding)) try_file(path);
+            if (is_yaml(path) && !is_other_kind_of_file(path, *options_.plant, options_.encoding))
+                try_file(path);
         }
-        // A refused scenario may be the one that gives a passenger file its building.
+        // A refused scenario may be the one that gives a work file its plant's settings.
         const bool all_read = refusals.empty();
         for (const fs::path& path : files) {
-            if (all_read && lower(path.extension().string()) == ".pass" &&
+            if (all_read && work_files_ &&
+                lower(path.extension().string()) == work_files_->extension &&
                 !used.contains(real_path(path)))
                 try_file(path);
         }
         if (!refusals.empty()) throw UserError{fmt::format("{}", fmt::join(refusals, "\n"))};
         if (runs_.size() == before) {
-            throw InputError{{printable(folder.string())},
-                             "this folder has no .pass file, and no scenario (.yaml)"};
+            throw InputError{
+                {printable(folder.string())},
+                fmt::format(
+                    "this folder has {}no scenario (.yaml)",
+                    work_files_ ? fmt::format("no {} file, and ", work_files_->extension) : "")};
         }
     }
 
     const Options& options_;
     Purpose purpose_;
-    std::optional<RunSpec> plain_;
+    std::optional<DataKind> work_files_ = options_.plant->work_files();
+    BenchCache cache_;
     std::vector<RunSpec> runs_;
 };
 

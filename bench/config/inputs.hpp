@@ -7,7 +7,7 @@
 
 namespace liftbench::bench {
 
-/// The run that a client will direct: of one scenario or passenger file, or else of an idle lift.
+/// The run that a client will direct: of one scenario or work file, or else of an idle plant.
 /// Throws UserError.
 RunSpec resolve_served(const Options& options, const std::optional<std::string>& input);
 

@@ -1,15 +1,29 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
+#include <liftbench/can_db/core/node_status.hpp>
 
 namespace liftbench::bench {
 
-/// What a builtin node's firmware is told. It refers to `run` and `node`.
-firmware::Config node_config(const RunSpec& run, const NodeSpec& node);
+/// What a node's firmware is told through the C ABI, with the lists that this points to.
+class NodeConfig {
+public:
+    NodeConfig(const PlantModel& plant, const BenchSpec& bench, const NodeSpec& node);
+    NodeConfig(const NodeConfig&) = delete;
+    NodeConfig& operator=(const NodeConfig&) = delete;
 
-/// The same for a process node: the text of its LIFTBENCH_CONFIG file.
+    LiftbenchConfig& abi() { return abi_; }
+
+private:
+    std::vector<LiftbenchController> controllers_;
+    std::vector<LiftbenchPeriod> periods_;
+    LiftbenchConfig abi_;
+};
+
+/// What a process node is told: the text of its LIFTBENCH_CONFIG file.
 std::string node_config_json(const RunSpec& run, const NodeSpec& node,
                              ResetCause cause = ResetCause::power);
 

@@ -3,9 +3,9 @@
 #include <bench.pb.h>
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/placement_entry.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -40,14 +40,15 @@ public:
         }
         node_.fifo = entry_.fifo();
         if (node_.placement == Placement::process) {
-            node_.command = command("command", entry_.command());
-            if (node_.command.empty()) node_.command = {product_prefix() / "bin/liftbench-node"};
+            node_.process.command = command("command", entry_.command());
+            if (node_.process.command.empty())
+                node_.process.command = {product_prefix() / "bin/liftbench-node"};
         } else if (node_.placement != Placement::builtin) {
             read_board();
         } else if (has("library")) {
             if (entry_.library().empty())
                 reject("library", "name the library's file, such as build/door.so");
-            node_.library = in_folder(entry_.library());
+            node_.builtin.library = in_folder(entry_.library());
         }
     }
 
@@ -87,12 +88,13 @@ private:
     }
 
     void read_board() {
-        node_.is_board =
+        node_.board.known =
             node_.placement == Placement::emulated || has("image") || has("board") || has("flash");
-        node_.model = entry_.board() == schema::Node::nucleo_f103rb ? board::Model::nucleo_f103rb
-                                                                    : board::Model::blue_pill;
-        if (!entry_.image().empty()) node_.image = in_folder(entry_.image());
-        if (entry_.has_baud()) node_.baud = entry_.baud();
+        node_.board.model = entry_.board() == schema::Node::nucleo_f103rb
+                                ? board::Model::nucleo_f103rb
+                                : board::Model::blue_pill;
+        if (!entry_.image().empty()) node_.board.image = in_folder(entry_.image());
+        if (entry_.has_baud()) node_.board.baud = entry_.baud();
         const std::string wires = lower(entry_.wires());
         if (wires == "bus") node_.wires = wires;
         if (node_.placement == Placement::emulated) {
@@ -102,9 +104,9 @@ private:
         }
         read_commands();
         // With a flash command of its own, an image alone may be for any chip.
-        if (!node_.commands.flash.empty() && !has("board")) node_.is_board = false;
+        if (!node_.external.commands.flash.empty() && !has("board")) node_.board.known = false;
         if (is_serial_port(wires)) node_.wires = in_folder(entry_.wires());
-        if (node_.wires.empty() && (node_.is_board || !wires.empty()))
+        if (node_.wires.empty() && (node_.board.known || !wires.empty()))
             reject("wires",
                    "say where this node's wires are: \"wires: bus\", or a serial port such as "
                    "\"wires: /dev/ttyACM0\"");
@@ -115,10 +117,10 @@ private:
 
     void read_commands() {
         const schema::Commands& given = entry_.commands();
-        node_.commands = {command("commands.flash", given.flash()),
-                          command("commands.reset", given.reset()),
-                          command("commands.power_off", given.power_off()),
-                          command("commands.power_on", given.power_on())};
+        node_.external.commands = {command("commands.flash", given.flash()),
+                                   command("commands.reset", given.reset()),
+                                   command("commands.power_off", given.power_off()),
+                                   command("commands.power_on", given.power_on())};
         if (given.power_off().empty() != given.power_on().empty())
             reject("commands", "power_off and power_on need each other; give both");
         if (!given.flash().empty() && has("flash"))
@@ -137,7 +139,7 @@ private:
         if (how.via == FlashSpec::Via::serial) {
             // The ROM listens on USART1, which is not the NUCLEO's USB port.
             const bool same_port =
-                node_.model == board::Model::blue_pill && is_serial_port(node_.wires);
+                node_.board.model == board::Model::blue_pill && is_serial_port(node_.wires);
             if (given.port().empty() && !same_port)
                 reject("flash",
                        "name the serial port that is wired to PA9 and PA10, as in {via: serial, "
@@ -146,7 +148,7 @@ private:
         } else if (!given.port().empty()) {
             reject("flash.port", "only serial has a port of its own; write \"via: serial\"");
         }
-        node_.flash = how;
+        node_.external.flash = how;
     }
 
     const schema::Node& entry_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::schema {
 class Node;

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 
 /// The options of a command, as the user typed them. Each that is given outranks a scenario.
 struct Options {
-    std::optional<std::string> building;
+    const PlantType* plant = nullptr;     ///< which the command always gives
+    std::optional<std::string> building;  ///< the plant's settings
     std::optional<std::string> bench;
     std::string encoding = "UTF-8";
     std::optional<std::string> seed;
@@ -22,10 +25,21 @@ struct Options {
     bool realtime = false;
 };
 
-/// Everything but the passengers. Throws UserError.
-RunSpec resolve(const Options& options);
+/// Reads each pair of a plant's settings and a bench once, for the many runs that share it.
+class BenchCache {
+public:
+    /// A run with only its plant, bench and messages. Throws UserError.
+    const RunSpec& load(const Options& options);
 
-/// One run for each scenario and passenger file, each such file in a folder, and each shipped
+private:
+    std::map<std::pair<std::string, std::string>, RunSpec> loaded_;
+};
+
+/// A run without a scenario, and without work for its plant. Throws UserError.
+RunSpec resolve(const Options& options);
+RunSpec resolve(const Options& options, BenchCache& cache);
+
+/// One run for each scenario and work file, each such file in a folder, and each shipped
 /// name; with no input, the demo. Reads them all, so that bad input shows before anything runs.
 std::vector<RunSpec> resolve_runs(const Options& options, const std::vector<std::string>& inputs);
 

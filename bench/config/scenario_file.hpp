@@ -13,6 +13,11 @@ enum class Purpose : std::uint8_t { alone, beside_client };
 /// The run that a scenario file describes, with `options` over its own. `name` serves unless the
 /// file gives one. Throws UserError.
 RunSpec load_scenario(const std::filesystem::path& path, const std::string& name,
-                      const Options& options, Purpose purpose = Purpose::alone);
+                      const Options& options, BenchCache& cache, Purpose purpose = Purpose::alone);
+
+/// The file that a scenario names under `key`: a shipped name, or a path that counts from the
+/// scenario's folder. Throws InputError.
+std::string locate(const ScenarioSource& source, const DataKind& kind, const std::string& key,
+                   std::string name);
 
 }  // namespace liftbench::bench

@@ -8,13 +8,12 @@
 
 #include <liftbench/bench/config/fault_entry.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
-#include <liftbench/bench/monitors/monitor_names.hpp>
+#include <liftbench/bench/spec/violation.hpp>
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/host/dbc/decode.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
-#include <liftbench/plant/people/pass_file.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -22,43 +21,26 @@ namespace {
 /// The path of a step that is in no file.
 const char* const lone_step = "step";
 
-/// A kind of step other than a fault, and the keys that may go with it.
-struct StepKind {
-    std::string name;
-    std::vector<std::string> settings;
-};
-
-const std::vector<StepKind>& step_kinds() {
-    static const std::vector<StepKind> kinds{{"expect", {"within", "for"}},
-                                             {"expect_violation", {"within"}},
-                                             {"wait", {}},
-                                             {"press", {"for"}},
-                                             {"obstruct", {"width", "for"}},
-                                             {"load", {"for"}},
-                                             {"send", {"fields", "every", "for"}},
-                                             {"force", {"for"}},
-                                             {"slip", {}},
-                                             {"passenger", {}},
-                                             {"end", {}}};
+/// The kinds of step other than faults, in the order in which an entry is tried for them.
+std::vector<StepKind> step_kinds(const PlantSyntax& plant) {
+    std::vector<StepKind> kinds{
+        {"expect", {"within", "for"}}, {"expect_violation", {"within"}}, {"wait", {}}};
+    std::ranges::copy(plant.step_kinds(), std::back_inserter(kinds));
+    kinds.insert(kinds.end(), {{"send", {"fields", "every", "for"}}, {"end", {}}});
     return kinds;
-}
-
-std::string_view without_prefix(std::string_view name, std::string_view prefix) {
-    return lower(name).starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
 class StepReader {
 public:
     StepReader(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec, const MessageSet& messages)
-        : entry_{entry}, lines_{lines}, path_{path}, spec_{spec}, messages_{messages} {}
+               const RunSpec& spec)
+        : entry_{entry}, lines_{lines}, path_{path}, spec_{spec}, messages_{*spec.messages} {}
 
     Step read() {
         const auto kind = std::ranges::find_if(
-            step_kinds(), [&](const StepKind& candidate) { return has(candidate.name); });
-        if (kind == step_kinds().end()) return fault();
-        refuse_others(*entry_.GetDescriptor(), *kind);
-        refuse_others(*schema::Fault::descriptor(), *kind);
+            kinds_, [&](const StepKind& candidate) { return has(candidate.name); });
+        if (kind == kinds_.end()) return fault();
+        refuse_others(*kind);
 
         Step result{.action = action(kind->name), .where = at(kind->name)};
         result.text = printable(kind->name + " " + subject_);
@@ -72,16 +54,16 @@ private:
     bool has(const std::string& key) const { return lines_.has(path_ + "." + key); }
     Location at(const std::string& key) const { return lines_.of(path_ + "." + key); }
     bool in_file() const { return path_ != lone_step; }
-    int floors() const { return spec_.building.layout.floors; }
+
     Duration within() const { return from_seconds(entry_.within()); }
     Duration every() const { return has("every") ? from_seconds(entry_.fault().every()) : never; }
     Duration lasts(Duration usual) const {
         return entry_.has_for_() ? from_seconds(entry_.for_()) : usual;
     }
 
-    void refuse_others(const google::protobuf::Descriptor& type, const StepKind& kind) const {
-        for (int i = 0; i < type.field_count(); ++i) {
-            const std::string& key = type.field(i)->name();
+    void refuse_others(const StepKind& kind) const {
+        static const std::vector<std::string> keys = key_names(*schema::Step::descriptor());
+        for (const std::string& key : keys) {
             if (!has(key) || key == kind.name || std::ranges::count(kind.settings, key) > 0)
                 continue;
             throw InputError{
@@ -106,20 +88,24 @@ private:
         schema::Fault given = entry_.fault();
         if (entry_.has_for_()) given.set_for_(entry_.for_());
         const Fault resolved = read_fault(given, lines_, path_, spec_);
-        for (const std::string key : {"within", "width", "fields"}) {
-            if (has(key)) throw InputError{at(key), quote(key) + " does not go with a fault"};
+        static const std::vector<std::string> of_faults = key_names(*schema::Fault::descriptor());
+        for (const StepKind& kind : kinds_) {
+            for (const std::string& key : kind.settings) {
+                if (has(key) && std::ranges::count(of_faults, key) == 0)
+                    throw InputError{at(key), quote(key) + " does not go with a fault"};
+            }
         }
         return {resolved, resolved.where, resolved.text};
     }
 
     Step::Action action(const std::string& kind) {
         if (kind == "expect") {
-            const Condition condition{entry_.expect(), messages_, floors(), at(kind)};
+            const Condition condition{entry_.expect(), spec_.signal_scope(), at(kind)};
             subject_ = condition.text();
             return step::Expect{condition, within(), lasts(Duration{0})};
         }
         if (kind == "expect_violation") {
-            subject_ = find_monitor(entry_.expect_violation(), at(kind));
+            subject_ = find_monitor(*spec_.plant, entry_.expect_violation(), at(kind)).name;
             return step::ExpectViolation{subject_, within()};
         }
         if (kind == "wait") {
@@ -132,74 +118,12 @@ private:
             subject_ = trim(entry_.end());
             return step::EndNamed{lower(printable(subject_))};
         }
-        if (kind == "passenger") return passenger();
-        if (kind == "press") return press();
-        if (kind == "obstruct") return obstruct();
         if (kind == "send") return send();
-        if (kind == "load") {
-            subject_ = fmt::format("{:g} lb", entry_.load());
-            return step::Load{entry_.load(), lasts(never)};
-        }
-        if (kind == "force") {
-            subject_ = fmt::format("{:g} m/s", entry_.force());
-            return step::Force{entry_.force(), lasts(never)};
-        }
-        subject_ = fmt::format("{:g} mm", entry_.slip() * 1000);
-        return step::Slip{entry_.slip()};
-    }
-
-    step::Press press() {
-        if (entry_.press().empty())
-            throw InputError{at("press"), "name a button, such as HallCall_1_Front_Up"};
-        std::vector<MessageInfo> buttons;
-        for (const MessageInfo& wire : messages_.wires()) {
-            if (wire.type->type == Type::car_call || wire.type->type == Type::hall_call)
-                buttons.push_back(wire);
-        }
-        step::Press result;
-        for (const std::string& name : entry_.press()) {
-            if (name.find("_-") != std::string::npos || name.find("_0_") != std::string::npos) {
-                throw InputError{at("press"),
-                                 fmt::format("there is no button {}: the lowest floor is 1, also "
-                                             "if it is a basement",
-                                             quote(name))};
-            }
-            for (const MessageInfo* wire :
-                 find_messages(buttons, without_prefix(name, "wire."), at("press"), "button")) {
-                const Button button = indices_of(wire->id).button();
-                if (std::ranges::count(result.buttons, button) == 0)
-                    result.buttons.push_back(button);
-            }
-        }
-        result.lasts = lasts(result.lasts);
-        subject_ = fmt::format("{}", fmt::join(entry_.press(), ", "));
-        return result;
-    }
-
-    step::Passenger passenger() {
-        std::istringstream in{plain_spaces(entry_.passenger())};
-        const std::vector<std::string> words{std::istream_iterator<std::string>{in}, {}};
-        const char* const form = "give two landings, such as \"1 FRONT 5 FRONT\"";
-        if (words.size() != 4) throw InputError{at("passenger"), form};
-        subject_ = fmt::format("{}", fmt::join(words, " "));
-        const plant::Trip trip =
-            plant::read_pass_lines({{"0s " + subject_, at("passenger")}}, spec_.building, "UTF-8")
-                .front();
-        if (trip.starts_in_car) throw InputError{at("passenger"), form};
-        return {trip.from, trip.to};
-    }
-
-    step::Obstruct obstruct() {
-        step::Obstruct result{
-            .hallway = entry_.obstruct() == schema::Step::front ? Hallway::front : Hallway::back,
-            .lasts = lasts(never)};
-        subject_ = lower(name_of(result.hallway));
-        if (messages_.find(network_id(Type::door_closed, {.hallway = result.hallway})) == nullptr) {
-            throw InputError{at("obstruct"), fmt::format("building {} has no {} door",
-                                                         quote(spec_.building.name), subject_)};
-        }
-        if (entry_.has_width()) result.width = static_cast<int>(std::lround(entry_.width()));
-        return result;
+        auto [of_plant, subject] =
+            spec_.plant->syntax().read_step(kind, entry_, at(kind), messages_);
+        of_plant.lasts = lasts(of_plant.lasts);
+        subject_ = std::move(subject);
+        return std::move(of_plant);
     }
 
     step::Send send() {
@@ -218,8 +142,9 @@ private:
             return parse_frame(text, at("send"));
         }
         const std::size_t name_end = std::min(text.find_first_of(" \t="), text.size());
+        const std::size_t start = lower(text).starts_with("bus.") ? 4 : 0;
         const std::vector<const MessageInfo*> found = find_messages(
-            messages_.network(), without_prefix(text.substr(0, name_end), "bus."), at("send"));
+            messages_, messages_.network(), text.substr(start, name_end - start), at("send"));
         if (found.size() > 1)
             throw InputError{at("send"), "a step sends one message, not a pattern"};
         const MessageInfo& message = *found.front();
@@ -227,18 +152,18 @@ private:
         const std::string value =
             text.substr(std::min(text.find_first_not_of(" \t=", name_end), text.size()));
         if (value.empty() && entry_.fields().empty()) {
-            throw InputError{
-                at("send"),
-                fmt::format("give a value after the name, such as \"{} {}\"", name_of(message.id),
-                            format_value(initial_frame(message.id)))};
+            throw InputError{at("send"),
+                             fmt::format("give a value after the name, such as \"{} {}\"",
+                                         message.name, format_value(&message, message.initial))};
         }
-        Frame frame = parse_value(message.id, value, floors(), at("send"));
+        Frame frame = parse_value(message, value, at("send"));
         for (int i = 0; i < entry_.fields_size(); ++i) {
             const Location where = at(fmt::format("fields.{}", i));
-            const Field& field = find_field(*message.type, entry_.fields(i).name(), where);
-            field.write(frame.data, parse_field(field, entry_.fields(i).value(), floors(), where));
+            const dbc::Signal& field = find_field(message, entry_.fields(i).name(), where);
+            dbc::set_raw_value(field, frame.data,
+                               parse_field(field, entry_.fields(i).value(), where));
         }
-        subject_ = fmt::format("{} {}", name_of(frame.id), format_value(frame));
+        subject_ = fmt::format("{} {}", message.name, format_value(&message, frame));
         return frame;
     }
 
@@ -247,30 +172,32 @@ private:
     const std::string& path_;
     const RunSpec& spec_;
     const MessageSet& messages_;
+    std::vector<StepKind> kinds_ = step_kinds(spec_.plant->syntax());
     std::string subject_;
 };
 
 }  // namespace
 
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec, const MessageSet& messages) {
-    return StepReader{entry, lines, path, spec, messages}.read();
+               const RunSpec& spec) {
+    return StepReader{entry, lines, path, spec}.read();
 }
 
-Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec,
-               const MessageSet& messages) {
+Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec) {
     const std::string path = lone_step;
     schema::Step entry;
     const FieldLines lines = load_keys(keys, where, path, entry);
-    return read_step(entry, lines, path, spec, messages);
+    return read_step(entry, lines, path, spec);
 }
 
-std::string find_monitor(std::string_view name, const Location& where) {
+Monitor find_monitor(const PlantModel& plant, std::string_view name, const Location& where) {
     std::string wanted = lower(trim(name));
     std::ranges::replace_if(wanted, [](char c) { return c == '_' || c == ' '; }, '-');
-    std::vector<std::string> names{safety_monitors.begin(), safety_monitors.end()};
-    names.insert(names.end(), service_monitors.begin(), service_monitors.end());
-    if (std::ranges::count(names, wanted) > 0) return wanted;
+    std::vector<std::string> names;
+    for (const Monitor& monitor : plant.monitors()) {
+        if (monitor.name == wanted) return monitor;
+        names.emplace_back(monitor.name);
+    }
     throw InputError{
         where, fmt::format("there is no monitor {}; {}", quote(name), suggest(wanted, names))};
 }

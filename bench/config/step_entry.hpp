@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/bench/run/spec.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::schema {
 class Step;
@@ -13,15 +13,14 @@ class Step;
 
 namespace liftbench::bench {
 
-/// Resolves the step at `path` of a file for the building and bench of `spec`. Throws InputError.
+/// Resolves the step at `path` of a file for the plant and bench of `spec`. Throws InputError.
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec, const MessageSet& messages);
+               const RunSpec& spec);
 
 /// The same for a step that is in no file, but was given at `where`.
-Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec,
-               const MessageSet& messages);
+Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec);
 
-/// A monitor's name as results spell it. Throws InputError.
-std::string find_monitor(std::string_view name, const Location& where);
+/// Throws InputError.
+Monitor find_monitor(const PlantModel& plant, std::string_view name, const Location& where);
 
 }  // namespace liftbench::bench

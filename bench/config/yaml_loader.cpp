@@ -13,8 +13,8 @@
 
 #include <liftbench/bench/config/yaml_loader.hpp>
 #include <liftbench/bench/config/yaml_progress.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -42,11 +42,6 @@ const schema::Rule& rule_of(const FieldDescriptor& field) {
     return field.options().GetExtension(schema::rule);
 }
 
-/// Whether the items of this list are conditions or passengers, and so never begin inside a number.
-bool holds_phrases(const FieldDescriptor& field) {
-    return field.name() == "always" || field.name() == "needs" || field.name() == "trips";
-}
-
 /// A key of a mapping: a field of its message, or of a flat message down the fields `through`.
 struct Key {
     const FieldDescriptor* field = nullptr;
@@ -55,15 +50,24 @@ struct Key {
 
 // The recursion follows the schema, which has no cycles.
 // NOLINTBEGIN(misc-no-recursion)
-std::map<std::string, Key> keys_of(const google::protobuf::Descriptor& type) {
-    std::map<std::string, Key> keys;
-    for (int i = 0; i < type.field_count(); ++i) {
-        const FieldDescriptor* field = type.field(i);
+using KeyTable = std::map<std::string, Key>;
+
+/// With the keys that the linked plant adds as extensions.
+const KeyTable& keys_of(const google::protobuf::Descriptor& type) {
+    thread_local std::map<const google::protobuf::Descriptor*, KeyTable> tables;
+    const auto [table, is_new] = tables.try_emplace(&type);
+    KeyTable& keys = table->second;
+    if (!is_new) return keys;
+
+    std::vector<const FieldDescriptor*> fields;
+    type.file()->pool()->FindAllExtensions(&type, &fields);
+    for (int i = 0; i < type.field_count(); ++i) fields.push_back(type.field(i));
+    for (const FieldDescriptor* field : fields) {
         if (!rule_of(*field).flat()) {
             keys[field->name()] = {field};
             continue;
         }
-        for (auto& [name, key] : keys_of(*field->message_type())) {
+        for (auto [name, key] : keys_of(*field->message_type())) {
             key.through.insert(key.through.begin(), field);
             keys.try_emplace(name, key);
         }
@@ -99,12 +103,11 @@ public:
 
     void read_message(const YAML::Node& node, Message& message, const std::string& path,
                       const std::string& hidden = {}) {
-        std::map<std::string, Key> keys = keys_of(*message.GetDescriptor());
-        keys.erase(hidden);
+        const KeyTable& keys = keys_of(*message.GetDescriptor());
         for_each_entry(node, path, [&](const YAML::Node& key, const YAML::Node& value) {
             const std::string name = canonical(key.Scalar());
             const auto found = keys.find(name);
-            if (found == keys.end()) {
+            if (found == keys.end() || name == hidden) {
                 std::vector<std::string> known = key_names(*message.GetDescriptor());
                 std::erase(known, hidden);
                 reject(key, fmt::format("unknown key {}; {}", quote(key.Scalar()),
@@ -207,7 +210,7 @@ private:
         if (nested) return read_keyed_list(node, message, field, path);
         if (node.IsSequence()) {
             for (const YAML::Node& item : node) {
-                if (holds_phrases(field)) refuse_split_number(item);
+                if (rule_of(field).phrases()) refuse_split_number(item);
             }
             for (const YAML::Node& item : node) {
                 if (!item.IsNull()) add_strings(item, message, field, path);
@@ -345,10 +348,9 @@ private:
                   const FieldDescriptor& field) const {
         const schema::Rule& rule = rule_of(field);
         const double value = parse_quantity(text, rule.unit(), {file_, line_of(node)});
-        if (value < 1 && rule.least() == 1 && field.name() == "floor") {
-            reject(node, fmt::format("there is no floor {}: the lowest floor is 1, also if it is "
-                                     "a basement",
-                                     printable(trim(text))));
+        if (value < rule.least() && !rule.too_low().empty()) {
+            reject(node, fmt::format("there is no {} {}: {}", field.name(), printable(trim(text)),
+                                     rule.too_low()));
         }
         if (value < rule.least() || value > rule.most()) {
             reject(node, fmt::format("{0} is {1}, but must be from {2}{4} to {3}{4}", field.name(),
@@ -409,16 +411,6 @@ YAML::Node only_document(const std::string& text, const std::string& file) {
 }
 
 }  // namespace
-
-Location FieldLines::of(std::string path) const {
-    for (;;) {
-        if (const auto found = lines_.find(path); found != lines_.end())
-            return {file_, found->second};
-        const std::size_t dot = path.rfind('.');
-        if (dot == std::string::npos) return {file_};
-        path.resize(dot);
-    }
-}
 
 std::vector<std::string> top_level_keys(const std::filesystem::path& path,
                                         const std::string& encoding) {

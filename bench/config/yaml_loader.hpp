@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/bench/spec/field_lines.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace google::protobuf {
 class Descriptor;
@@ -16,22 +17,6 @@ class Message;
 }  // namespace google::protobuf
 
 namespace liftbench::bench {
-
-/// Where each field of a file stands, by its path: `drive.fast`, `nodes.2.controllers.0`.
-class FieldLines {
-public:
-    explicit FieldLines(std::string file) : file_{std::move(file)} {}
-
-    void add(const std::string& path, int line) { lines_[path] = line; }
-    bool has(const std::string& path) const { return lines_.contains(path); }
-
-    /// Of the field, or else of the nearest one that encloses it.
-    Location of(std::string path) const;
-
-private:
-    std::string file_;
-    std::map<std::string, int> lines_;
-};
 
 /// In lower case; none if the file is no mapping. Throws InputError.
 std::vector<std::string> top_level_keys(const std::filesystem::path& path,

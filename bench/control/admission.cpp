@@ -10,7 +10,7 @@
 #include <liftbench/bench/control/admission.hpp>
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/requests.hpp>
-#include <liftbench/bench/live/gate.hpp>
+#include <liftbench/bench/control/token.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -53,7 +53,7 @@ Descriptor Admission::next(Duration patience) {
     for (Descriptor& socket : waiting_) {
         const std::optional<std::string> token = offered_token(socket);
         if (!token) continue;
-        if (live::same_secret(*token, listener_.token())) return std::move(socket);
+        if (same_secret(*token, listener_.token())) return std::move(socket);
         turn_away(std::move(socket));
     }
     waiting_.remove_if([](const Descriptor& socket) { return !socket; });

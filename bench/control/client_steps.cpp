@@ -5,7 +5,7 @@
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/control/client_steps.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// An external node is told before the run whether babble may keep it off the bus.
 std::optional<std::string> why_unannounced(const Fault& fault, const RunSpec& spec) {
     if (fault.kind != Fault::Kind::babble || !spec.bench.has(Placement::external) ||
-        std::ranges::count(spec.scenario->all_faults(), fault.kind, &Fault::kind) > 0)
+        std::ranges::count(scenario_of(spec).all_faults(), fault.kind, &Fault::kind) > 0)
         return std::nullopt;
     return fault.text + ": an external node would seem dead; put this fault in the scenario file";
 }
@@ -21,23 +21,21 @@ std::optional<std::string> why_unannounced(const Fault& fault, const RunSpec& sp
 }  // namespace
 
 ClientSteps::ClientSteps(const RunSpec& spec)
-    : spec_{spec},
-      messages_{spec.building.layout, spec.bench.identities(), spec.bench.periods},
-      effect_names_{*spec.scenario} {
-    for (const Fault& fault : spec.scenario->faults) note(fault);
-    for (const Step* each : spec.scenario->all_steps()) note(*each);
+    : spec_{spec}, scenario_{scenario_of(spec)}, effect_names_{scenario_} {
+    for (const Fault& fault : scenario_.faults) note(fault);
+    for (const Step* each : scenario_.all_steps()) note(*each);
 }
 
 std::size_t ClientSteps::begin(StepRunner& runner, const KeyValues& keys, const Location& where) {
-    auto step = std::make_unique<const Step>(read_step(keys, where, spec_, messages_));
-    const bool visiting = spec_.scenario->client == nullptr;
-    if (visiting && !step->acts())
+    auto step = std::make_unique<const Step>(read_step(keys, where, spec_));
+    const bool at_once = !runner.directed();
+    if (at_once && !step->acts())
         throw InputError{where,
                          "the live view takes only stimuli and faults; put this in a scenario"};
     check_limits(*step, runner.clock());
     effect_names_.check(*step);
     check_bench(*step);
-    const std::size_t number = visiting ? runner.act(*step) : runner.take(*step);
+    const std::size_t number = at_once ? runner.act(*step) : runner.take(*step);
     note(*step);
     effect_names_.add(*step);
     (step->acts() ? kept_[number] : passing_) = std::move(step);
@@ -64,7 +62,7 @@ std::size_t ClientSteps::end(StepRunner& runner, std::size_t number, const Locat
 
 void ClientSteps::check_limits(const Step& step, Time now) const {
     if (const auto* expect = std::get_if<step::ExpectViolation>(&step.action))
-        spec_.scenario->require_on(expect->monitor, step.where);
+        scenario_.require_on(expect->monitor, step.where);
     if (now + step.longest() > longest_run)
         throw InputError{step.where, "this step can take the run past the limit of 30 days"};
     if (step.acts() && kept_.size() == most_kept) {
@@ -78,12 +76,13 @@ void ClientSteps::check_bench(const Step& step) const {
         if (why) throw Unsupported{step.where, *why};
     };
     if (const auto* fault = std::get_if<Fault>(&step.action)) {
-        refuse(why_impossible(*fault, spec_));
+        refuse(why_impossible(*fault, spec_.bench, *spec_.messages));
         refuse(why_unannounced(*fault, spec_));
         for (const Step* repeat : repeats_)
-            refuse(why_no_stand_in(*fault, *repeat, spec_, messages_));
+            refuse(why_no_stand_in(*fault, *repeat, spec_.bench, *spec_.messages));
     }
-    for (const Fault* outage : outages_) refuse(why_no_stand_in(*outage, step, spec_, messages_));
+    for (const Fault* outage : outages_)
+        refuse(why_no_stand_in(*outage, step, spec_.bench, *spec_.messages));
 }
 
 void ClientSteps::note(const Step& step) {

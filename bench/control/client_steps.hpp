@@ -6,10 +6,12 @@
 #include <vector>
 
 #include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/bench/run/spec.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
+
+class StepRunner;
 
 /// A sound step that this bench cannot carry out, for which it would skip a scenario.
 class Unsupported : public InputError {
@@ -23,10 +25,10 @@ class ClientSteps {
 public:
     static constexpr std::size_t most_kept = 100'000;
 
-    /// `spec` must have a scenario.
+    /// `spec` must outlive it.
     explicit ClientSteps(const RunSpec& spec);
 
-    /// Without a client in the scenario the steps are its visitor's, and may take no time.
+    /// The steps of a driver that does not take them in turn may take no time.
     /// Each returns the new step's number, or throws InputError and changes nothing.
     std::size_t begin(StepRunner& runner, const KeyValues& keys, const Location& where);
     std::size_t end(StepRunner& runner, std::size_t number, const Location& where);
@@ -36,8 +38,6 @@ public:
         return find(number, where).text;
     }
 
-    const MessageSet& messages() const { return messages_; }
-
 private:
     const Step& find(std::size_t number, const Location& where) const;
     void check_limits(const Step& step, Time now) const;
@@ -46,7 +46,7 @@ private:
     void note(const Fault& fault);
 
     const RunSpec& spec_;
-    MessageSet messages_;
+    const Scenario& scenario_;
     EffectNames effect_names_;
     std::map<std::size_t, std::unique_ptr<const Step>> kept_;  // stimuli and faults, by number
     std::unique_ptr<const Step> passing_;                      // the latest of any other kind

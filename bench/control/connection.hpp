@@ -6,7 +6,7 @@
 #include <string>
 
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

@@ -13,8 +13,8 @@
 #include <sys/un.h>
 
 #include <liftbench/bench/control/listener.hpp>
-#include <liftbench/bench/live/gate.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/control/token.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -105,7 +105,7 @@ void Listener::bind_port(std::string_view digits) {
         getsockname(socket_.get(), generic, &size) != 0)
         refuse(errno);
     address_ = fmt::format("{}{}", loopback, ntohs(address.sin_port));
-    token_ = live::new_token();
+    token_ = new_token();
 }
 
 void Listener::bind_path(const std::filesystem::path& path) {

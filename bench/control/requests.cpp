@@ -8,12 +8,19 @@
 #include <liftbench/bench/control/client_steps.hpp>
 #include <liftbench/bench/control/requests.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
 
 constexpr int most_signals = 100;
+
+std::vector<std::string> printable_lines(const std::string& text) {
+    std::vector<std::string> lines;
+    std::istringstream in{text};
+    for (std::string line; std::getline(in, line);) lines.push_back(printable(line));
+    return lines;
+}
 
 /// A string of Protobuf must be UTF-8, and a file's name need not be.
 std::string valid_text(const std::string& text) {
@@ -21,16 +28,35 @@ std::string valid_text(const std::string& text) {
 }
 
 void put_value(control::Value& value, const Signal& signal, double number) {
-    const Field& field = *signal.field;
-    if (field.kind == Field::Kind::flag) {
+    const dbc::Signal& field = *signal.field;
+    if (field.kind == dbc::Signal::Kind::flag) {
         value.set_flag(number != 0);
-    } else if (field.kind == Field::Kind::choice) {
+    } else if (field.kind == dbc::Signal::Kind::choice) {
         value.set_choice(signal.format(number));
-    } else if (field.unit.empty() && field.decimals == 0) {
+    } else if (field.unit.empty() && field.factor == 1) {
         value.set_integer(std::llround(number));
     } else {
         value.set_number(number);
     }
+}
+
+control::Reply read_values(const control::Read& wanted, const Probe& probe,
+                           const SignalScope& scope, const Location& where) {
+    if (wanted.signals_size() > most_signals) {
+        throw InputError{where,
+                         fmt::format("a read may name {} signals; use a pattern", most_signals)};
+    }
+    control::Reply reply;
+    control::Values& values = *reply.mutable_values();
+    for (const std::string& name : wanted.signals()) {
+        for (const Signal& signal : find_signals(trim(name), scope, where)) {
+            control::Value& value = *values.add_values();
+            value.set_signal(signal.name());
+            if (probe.lack(signal) == Probe::Lack::none)
+                put_value(value, signal, probe.read(signal));
+        }
+    }
+    return reply;
 }
 
 control::Outcome::Verdict wire_verdict(Verdict verdict) {
@@ -40,13 +66,6 @@ control::Outcome::Verdict wire_verdict(Verdict verdict) {
 }
 
 }  // namespace
-
-std::vector<std::string> printable_lines(const std::string& text) {
-    std::vector<std::string> lines;
-    std::istringstream in{text};
-    for (std::string line; std::getline(in, line);) lines.push_back(printable(line));
-    return lines;
-}
 
 Location source_of(const control::Request& request, const Location& otherwise) {
     if (request.file().empty()) return otherwise;
@@ -61,21 +80,27 @@ KeyValues keys_in(const control::Request& request) {
     return keys;
 }
 
-control::Reply read_values(const control::Read& wanted, const StepRunner& runner,
-                           const MessageSet& messages, const Location& where) {
-    if (wanted.signals_size() > most_signals) {
-        throw InputError{where,
-                         fmt::format("a read may name {} signals; use a pattern", most_signals)};
+RemoteDriver::MaybeReply RemoteDriver::obey(const control::Request& request, const Location& asker,
+                                            StepRunner& runner, const RunSpec& spec) {
+    using control::Request;
+    const Location where = source_of(request, asker);
+    switch (request.kind_case()) {
+    case Request::kStep: return begin_step(keys_in(request), where);
+    case Request::kEnd: return end_step(request.end().step(), where);
+    case Request::kRead:
+        return read_values(request.read(), runner.probe(), spec.signal_scope(), where);
+    case Request::kFinish: {
+        const std::string& failure = request.finish().failure();
+        if (!failure.empty()) runner.fail(where, printable_lines(failure));
+        return finish(!failure.empty());
     }
+    default: return other_request(request, where);
+    }
+}
+
+control::Reply done_reply(std::size_t step) {
     control::Reply reply;
-    control::Values& values = *reply.mutable_values();
-    for (const std::string& name : wanted.signals()) {
-        for (const Signal& signal : find_signals(trim(name), messages, where)) {
-            control::Value& value = *values.add_values();
-            value.set_signal(signal.name());
-            if (runner.knows(signal)) put_value(value, signal, runner.read(signal));
-        }
-    }
+    reply.mutable_done()->set_step(static_cast<std::uint32_t>(step));
     return reply;
 }
 

@@ -2,30 +2,48 @@
 
 // What `serve` and the live view do alike with the messages of `control.proto`.
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <control.pb.h>
 
 #include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/bench/scenario/run_driver.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench {
 
-class StepRunner;
+KeyValues keys_in(const control::Request& request);
 
-std::vector<std::string> printable_lines(const std::string& text);
+/// A driver that obeys requests. It sorts them out, reads signals and refuses bad input; what the
+/// rest do differs between a client and the live view.
+class RemoteDriver : public RunDriver {
+protected:
+    /// No reply, if that must wait. Each handler may throw InputError.
+    using MaybeReply = std::optional<control::Reply>;
+
+    ~RemoteDriver() = default;
+
+    /// For a run that has started. Messages name `asker`, unless the request says where it was
+    /// made. Throws InputError.
+    MaybeReply obey(const control::Request& request, const Location& asker, StepRunner& runner,
+                    const RunSpec& spec);
+
+    virtual MaybeReply begin_step(KeyValues keys, const Location& where) = 0;
+    virtual MaybeReply end_step(std::size_t number, const Location& where) = 0;
+    /// With `failed`, the client's own check has ended the run already.
+    virtual MaybeReply finish(bool failed) = 0;
+    /// Start, pace, save, or an empty request.
+    virtual MaybeReply other_request(const control::Request& request, const Location& where) = 0;
+};
 
 /// Where the client says that it makes this request, if it says so.
 Location source_of(const control::Request& request, const Location& otherwise);
 
-KeyValues keys_in(const control::Request& request);
-
-/// Throws InputError.
-control::Reply read_values(const control::Read& wanted, const StepRunner& runner,
-                           const MessageSet& messages, const Location& where);
-
+control::Reply done_reply(std::size_t step);
 control::Reply refusal(control::Refusal::Cause cause, const std::string& message);
 control::Reply refusal(const InputError& error);
 control::Reply last_reply(const Outcome& outcome);

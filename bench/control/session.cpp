@@ -9,9 +9,9 @@
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/requests.hpp>
 #include <liftbench/bench/control/session.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -27,6 +27,8 @@ constexpr Duration glance_period = 20ms;
 /// An interrupted server waits no longer for the client to take its last reply.
 constexpr Duration parting_time = 1s;
 
+/// In real time, how often the run asks for a request.
+constexpr Duration asking_period = 1ms;
 constexpr std::size_t most_name_bytes = 1000;
 
 const char* const client_gone = "the client went away before the run was over";
@@ -51,23 +53,13 @@ Request parse_request(const Connection::Message& message, const Location& where)
     return request;
 }
 
-RunSpec with_client(RunSpec spec, std::function<void(StepRunner&)> client) {
-    auto scenario = std::make_shared<Scenario>(spec.scenario ? *spec.scenario : Scenario{});
-    scenario->client = std::move(client);
-    spec.scenario = std::move(scenario);
-    if (spec.name.empty()) spec.name = "client";
-    return spec;
-}
-
 }  // namespace
 
-class Session::State {
+class Session::State final : public RemoteDriver {
 public:
     State(Descriptor socket, RunSpec spec)
-        : gone_{!socket},
-          connection_{std::move(socket)},
-          spec_{with_client(std::move(spec), [this](StepRunner& runner) { attend(runner); })},
-          steps_{spec_} {
+        : gone_{!socket}, connection_{std::move(socket)}, spec_{std::move(spec)}, steps_{spec_} {
+        if (spec_.name.empty()) spec_.name = "client";
         while (!owed_ && !gone_ && !interrupt_caught()) hear(glance_period);
     }
 
@@ -93,6 +85,13 @@ public:
     }
 
 private:
+    bool takes_steps() const override { return true; }
+
+    Time drive(StepRunner& runner) override {
+        attend(runner);
+        return runner.directed() ? runner.clock() + asking_period : never;
+    }
+
     /// In real time it takes one request at most, so that no client can keep the bench busy.
     void attend(StepRunner& runner) {
         runner_ = &runner;
@@ -113,26 +112,34 @@ private:
         requests_ = std::min(requests_, INT_MAX - 1) + 1;
         try {
             const Request request = parse_request(*message, {"request", requests_});
-            obey(request, source_of(request, {"request", requests_}));
+            if (runner_ == nullptr)
+                return start(request, source_of(request, {"request", requests_}));
+            if (const MaybeReply reply = obey(request, {"request", requests_}, *runner_, spec_))
+                answer(*reply);
         } catch (const InputError& error) {
             answer(refusal(error));
         }
     }
 
-    void obey(const Request& request, const Location& where) {
-        if (runner_ == nullptr) return start(request, where);
-        switch (request.kind_case()) {
-        case Request::kStep: return owe_done(steps_.begin(*runner_, keys_in(request), where));
-        case Request::kEnd: return owe_done(steps_.end(*runner_, request.end().step(), where));
-        case Request::kRead:
-            return answer(read_values(request.read(), *runner_, steps_.messages(), where));
-        case Request::kFinish:
-            if (request.finish().failure().empty()) return runner_->finish();
-            return runner_->fail(where, printable_lines(request.finish().failure()));
-        case Request::kPace:
-        case Request::kSave: throw InputError{where, "only the live view takes this request"};
-        default: throw InputError{where, "the run has started; another needs a server of its own"};
-        }
+    MaybeReply begin_step(KeyValues keys, const Location& where) override {
+        owed_ = done_reply(steps_.begin(*runner_, keys, where));
+        return std::nullopt;
+    }
+
+    MaybeReply end_step(std::size_t number, const Location& where) override {
+        owed_ = done_reply(steps_.end(*runner_, number, where));
+        return std::nullopt;
+    }
+
+    MaybeReply finish(bool failed) override {
+        if (!failed) runner_->finish();
+        return std::nullopt;
+    }
+
+    MaybeReply other_request(const Request& request, const Location& where) override {
+        throw InputError{where, request.has_start()
+                                    ? "the run has started; another needs a server of its own"
+                                    : "only the live view takes this request"};
     }
 
     void start(const Request& request, const Location& where) {
@@ -144,10 +151,6 @@ private:
         if (!trim(name).empty()) spec_.name = name;
         rerun_ = printable(request.start().rerun());
         owed_.emplace().mutable_started()->set_realtime(spec_.realtime);
-    }
-
-    void owe_done(std::size_t step) {
-        owed_.emplace().mutable_done()->set_step(static_cast<std::uint32_t>(step));
     }
 
     void answer(Reply reply) {
@@ -173,6 +176,8 @@ Session::Session(Descriptor socket, RunSpec spec)
 Session::~Session() = default;
 
 const RunSpec& Session::spec() const { return state_->spec(); }
+
+RunDriver& Session::driver() { return *state_; }
 
 const std::string& Session::rerun() const { return state_->rerun(); }
 

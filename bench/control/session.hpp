@@ -3,10 +3,11 @@
 #include <memory>
 #include <string>
 
-#include <liftbench/bench/run/observer.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/scenario/run_driver.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 
@@ -21,8 +22,9 @@ public:
     Session& operator=(const Session&) = delete;
     ~Session();
 
-    /// The run as the client has named it, and with the client in its scenario.
+    /// The run as the client has named it.
     const RunSpec& spec() const;
+    RunDriver& driver();
 
     /// The client's own command to run it again, or empty.
     const std::string& rerun() const;

@@ -13,9 +13,9 @@
 #include <liftbench/bench/bus/drop_rule.hpp>
 #include <liftbench/bench/faults/faults.hpp>
 #include <liftbench/bench/faults/hardware.hpp>
-#include <liftbench/bench/monitors/findings.hpp>
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
 #include <liftbench/plant/sim/failure.hpp>
 
 namespace liftbench::bench {
@@ -26,32 +26,23 @@ using Harm = Grace::Harm;
 /// How often a stuck part is compared with a free one, until they have differed.
 constexpr Duration comparing_period = 5ms;
 
-/// Of these, a receiver that hears nothing loses nothing while they are false.
-bool is_mostly_false(FrameId id) {
-    const Type type = type_of(id);
-    return type == Type::at_floor || type == Type::car_call || type == Type::hall_call;
-}
-
-bool may_have_fault_step(const RunSpec& spec) {
-    if (!spec.scenario) return false;
-    const Scenario& scenario = *spec.scenario;
-    return scenario.client || scenario.visitor ||
-           scenario.all_faults().size() > scenario.faults.size();
+bool has_fault_step(const RunSpec& spec) {
+    return spec.scenario && spec.scenario->all_faults().size() > spec.scenario->faults.size();
 }
 
 }  // namespace
 
 class Faults::State final : private BusRule, private BusWatcher {
 public:
-    State(Rig& rig, Grace& grace, OnChange on_change)
+    State(Rig& rig, bool driven, OnChange on_change)
         : rig_{rig},
-          grace_{grace},
+          grace_{rig.findings().grace()},
           on_change_{std::move(on_change)},
           drops_{rig.messages(), rig.spec().drop_percent, rig.spec().seed},
           outages_{rig},
           stuck_{rig} {
         // A later drop must know which IDs have had their first frame.
-        if (rig.spec().drop_percent > 0 || may_have_fault_step(rig.spec())) watch_frames();
+        if (rig.spec().drop_percent > 0 || driven || has_fault_step(rig.spec())) watch_frames();
     }
 
     void inject(const Fault& fault) {
@@ -171,9 +162,10 @@ private:
     };
 
     bool occurs(const MessageInfo& message) const {
-        const Sender sender = message.type->sender;
-        const bool optional =
-            sender == Sender::each_node || (sender == Sender::optional_echo && !message.periodic());
+        using Sender = MessageInfo::Sender;
+        const Sender sender = message.sender;
+        const bool optional = sender == Sender::node_status ||
+                              (sender == Sender::optional_echo && !message.periodic());
         return drops_.has_seen(message.id) || (!optional && message.period != never);
     }
 
@@ -183,7 +175,7 @@ private:
             return injection.drop.frames > 0 ||
                    std::ranges::any_of(rig_.messages().network(), [&](const MessageInfo& each) {
                        return each.node && std::ranges::count(fault.nodes, *each.node) > 0 &&
-                              each.type->sender != Sender::plant && occurs(each);
+                              each.sender != MessageInfo::Sender::plant && occurs(each);
                    });
         }
         if (fault.every_id || (fault.kind != Fault::Kind::drop && fault.kind != Fault::Kind::delay))
@@ -196,7 +188,8 @@ private:
     }
 
     void harm_message(const Fault& fault, FrameId id) {
-        if (rig_.messages().find(id) != nullptr) grace_.note(fault, Harm::message, Grace::key(id));
+        if (const MessageInfo* message = rig_.messages().find(id))
+            grace_.note(fault, Harm::message, Grace::key(*message));
     }
 
     // The next frame of a periodic message makes a loss good, and firmware must survive a single
@@ -205,10 +198,9 @@ private:
         const MessageInfo* message = rig_.messages().find_on_network(frame.id);
         if (message == nullptr) return;
         if (!message->periodic()) return harm_message(fault, frame.id);
-        const bool no_news = is_mostly_false(frame.id) && frame.data[0] == 0 &&
+        const bool no_news = message->traits.quiet_when_zero && frame.data[0] == 0 &&
                              !heard_true_.contains(frame.id.raw());
-        if (!single && !no_news)
-            grace_.note_passing(frame.id, rig_.spec().building.service.fault_grace);
+        if (!single && !no_news) grace_.note_passing(*message, rig_.spec().plant->fault_grace());
     }
 
     /// Without power a node has no wires either.
@@ -216,7 +208,7 @@ private:
         grace_.note(fault, Harm::node, node);
         grace_.note(fault, Harm::silence, node);
         for (const MessageInfo& message : rig_.messages().all()) {
-            if (message.node == node && message.type->sender != Sender::plant)
+            if (message.node == node && message.sender != MessageInfo::Sender::plant)
                 harm_message(fault, message.id);
         }
     }
@@ -225,23 +217,14 @@ private:
         std::erase_if(injection.unharmed, [&](FrameId id) {
             if (!stuck_.differs(id)) return false;
             ++injection.hits;
-            if (misleads(id)) harm_message(injection.fault, id);
+            if (rig_.plant().misleads(id)) harm_message(injection.fault, id);
             return true;
         });
         if (!injection.unharmed.empty()) injection.compare.set_after(comparing_period);
     }
 
-    /// Only people see that a lamp is stuck, and a button that is stuck up is not pressed for
-    /// anyone.
-    bool misleads(FrameId stuck) const {
-        const Type type = type_of(stuck);
-        if (type == Type::car_call || type == Type::hall_call)
-            return rig_.lift().panel().pressed(indices_of(stuck).button());
-        return type != Type::car_light && type != Type::hall_light;
-    }
-
     bool watches(FrameId /*id*/) const override { return false; }
-    void frame_ended(EndpointIndex /*sender*/, const Frame& /*frame*/, Fate /*fate*/) override {}
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& /*frame*/, Fate /*fate*/) override {}
 
     void bus_error(const BusError& error) override {
         if (!error.enters(ErrorState::bus_off)) return;
@@ -286,7 +269,7 @@ private:
         if (active) {
             grace_.begin(injection.fault);
         } else {
-            grace_.end(injection.fault, rig_.spec().building.service.fault_grace);
+            grace_.end(injection.fault, rig_.spec().plant->fault_grace());
         }
         if (on_change_) on_change_(injection.fault, active);
         if (active) {
@@ -302,8 +285,8 @@ private:
         const Fault& fault = injection.fault;
         if (fault.is_outage() || fault.kind == clock_drift || fault.kind == late)
             injection.hits += fault.nodes.size();
-        if (fault.kind == fail_brake || fault.kind == fail_fan) ++injection.hits;
-        if (fault.kind == fail_brake) harm_message(fault, network_id(Type::level, 0));
+        if (fault.kind == fail) ++injection.hits;
+        for (const FrameId id : fault.part.harmed) harm_message(fault, id);
         if (!fault.is_outage()) return;
         for (const NodeIndex node : fault.nodes) silence(fault, node);
     }
@@ -325,8 +308,7 @@ private:
         case Fault::Kind::babble: babble(injection); break;
         case Fault::Kind::clock_drift: set_clocks(fault); break;
         case Fault::Kind::late: add_lateness(fault, fault.delay); break;
-        case Fault::Kind::fail_brake: rig_.lift().car().fail_brake(++brake_failures_ > 0); break;
-        case Fault::Kind::fail_fan: rig_.lift().car().fail_fan(++fan_failures_ > 0); break;
+        case Fault::Kind::fail: count_failure(fault.part.number, 1); break;
         }
     }
 
@@ -345,9 +327,12 @@ private:
         case Fault::Kind::babble: injection.babble.cancel(); break;
         case Fault::Kind::clock_drift: set_clocks(fault); break;
         case Fault::Kind::late: add_lateness(fault, -fault.delay); break;
-        case Fault::Kind::fail_brake: rig_.lift().car().fail_brake(--brake_failures_ > 0); break;
-        case Fault::Kind::fail_fan: rig_.lift().car().fail_fan(--fan_failures_ > 0); break;
+        case Fault::Kind::fail: count_failure(fault.part.number, -1); break;
         }
+    }
+
+    void count_failure(std::size_t part, int more) {
+        rig_.plant().fail(part, (part_failures_[part] += more) > 0);
     }
 
     void babble(Injection& injection) {
@@ -359,8 +344,9 @@ private:
             ++injection.hits;
             grace_.note(fault, Harm::node, index);
             grace_.note(fault, Harm::crowding);
-            if (rig_.messages().find_on_network(fault.babble.id) == nullptr) continue;
-            grace_.note(fault, Harm::forgery, Grace::key(fault.babble.id));
+            const MessageInfo* forged = rig_.messages().find_on_network(fault.babble.id);
+            if (forged == nullptr) continue;
+            grace_.note(fault, Harm::forgery, Grace::key(*forged));
             harm_message(fault, fault.babble.id);
         }
         injection.babble.set_after(fault.every);
@@ -376,10 +362,11 @@ private:
     }
 
     // A destroyed frame is sent again, so the drops must not count it.
-    Fate fate(EndpointIndex sender, const Frame& frame) override {
+    Fate fate(EndpointIndex sender, const BusFrame& frame) override {
         if (!corrupting_.empty() && destroys(sender)) return Fate::destroyed;
         const Fate fate = drops_.fate(sender, frame);
-        if (fate == Fate::delivered && is_mostly_false(frame.id)) {
+        const MessageInfo* message = rig_.messages().find_on_network(frame.id);
+        if (fate == Fate::delivered && message != nullptr && message->traits.quiet_when_zero) {
             if (frame.data[0] != 0) {
                 heard_true_.insert(frame.id.raw());
             } else {
@@ -415,14 +402,13 @@ private:
     std::set<std::uint32_t> heard_true_;  // raw IDs
     bool watching_ = false;
     bool watching_errors_ = false;
-    int brake_failures_ = 0;
-    int fan_failures_ = 0;
-    std::map<std::string, int> injected_;  // how many of each text
+    std::map<std::size_t, int> part_failures_;  // how many faults hold each part failed
+    std::map<std::string, int> injected_;       // how many of each text
     std::deque<Injection> injections_;
 };
 
-Faults::Faults(Rig& rig, Findings& findings, OnChange on_change)
-    : state_{std::make_unique<State>(rig, findings.grace(), std::move(on_change))} {}
+Faults::Faults(Rig& rig, bool driven, OnChange on_change)
+    : state_{std::make_unique<State>(rig, driven, std::move(on_change))} {}
 
 Faults::~Faults() = default;
 

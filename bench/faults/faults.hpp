@@ -5,11 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include <liftbench/bench/faults/fault.hpp>
+#include <liftbench/bench/spec/fault.hpp>
 
 namespace liftbench::bench {
 
-class Findings;
 class Rig;
 struct FaultOutcome;
 
@@ -19,7 +18,8 @@ class Faults {
 public:
     using OnChange = std::function<void(const Fault& fault, bool active)>;
 
-    Faults(Rig& rig, Findings& findings, OnChange on_change);
+    /// A run that is `driven` may get faults that its scenario does not have.
+    Faults(Rig& rig, bool driven, OnChange on_change);
     Faults(const Faults&) = delete;
     Faults& operator=(const Faults&) = delete;
     ~Faults();

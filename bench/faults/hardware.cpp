@@ -17,24 +17,19 @@ void Outages::end(const Fault& fault) {
         Outage& outage = outages_[node];
         if (--outage.faults > 0) continue;
         rig_.bus().set_powered(rig_.endpoint_of(node), true);
-        rig_.node(node).power_on(std::exchange(outage.lost_power, false) ? ResetCause::power
-                                                                         : ResetCause::pin);
-        rig_.after(rig_.spec().building.service.fault_grace,
+        rig_.power_on(
+            node, std::exchange(outage.lost_power, false) ? ResetCause::power : ResetCause::pin);
+        rig_.after(rig_.spec().plant->fault_grace(),
                    [this, node, starts = rig_.node(node).health().starts] {
                        if (outages_[node].faults == 0 && rig_.node(node).health().starts == starts)
-                           darken_lamps(node);
+                           note_unwritten_wires(node);
                    });
     }
 }
 
-// Monitors ignore a lamp at rest, but one that its node has not written by now is simply dark.
-void Outages::darken_lamps(NodeIndex node) {
+void Outages::note_unwritten_wires(NodeIndex node) {
     for (const MessageInfo& wire : rig_.messages().wires()) {
-        const Type type = wire.type->type;
-        const bool lamp =
-            type == Type::car_light || type == Type::hall_light || type == Type::car_lantern;
-        if (lamp && wire.node == node && !rig_.wires().value(wire))
-            rig_.lift().write(initial_frame(wire.id));
+        if (wire.node == node && !rig_.wires().value(wire)) rig_.plant().left_at_rest(wire);
     }
 }
 
@@ -56,32 +51,33 @@ void StuckParts::end(const Fault& fault, const void* owner) {
 
 bool StuckParts::differs(FrameId id) {
     const Frame& stuck = claims_[id.raw()].back().second;
-    const Type type = type_of(id);
-    if (type == Type::car_call || type == Type::hall_call) return true;
     const MessageInfo& part = *rig_.messages().find(id);
-    if (part.type->wire == Wire::to_plant) {
-        const MessageInfo& wire = *rig_.messages().find(wire_id(id));
-        return rig_.wires().value(wire).value_or(initial_frame(id)).data != stuck.data;
-    }
+    if (part.traits.button) return true;
+    if (part.medium == MessageInfo::Medium::wire_to_plant)
+        return rig_.wires().value(part).value_or(part.initial).data != stuck.data;
+
     // Freeing a sensor tells nobody, so this has no other effect.
-    rig_.lift().stick(id, nullptr);
-    const Frame truth = rig_.lift().read(id);
-    rig_.lift().stick(id, &stuck);
+    rig_.plant().stick(id, nullptr);
+    const Frame truth = rig_.plant().read(id);
+    rig_.plant().stick(id, &stuck);
     return truth.data != stuck.data;
 }
 
 Frame StuckParts::present_value(FrameId id) {
     if (const Claims& claims = claims_[id.raw()]; !claims.empty()) return claims.back().second;
     const MessageInfo& part = *rig_.messages().find(id);
-    if (part.type->wire != Wire::to_plant) return rig_.lift().read(id);
-    return rig_.wires().value(part).value_or(initial_frame(id));
+    if (part.medium != MessageInfo::Medium::wire_to_plant) return rig_.plant().read(id);
+    return rig_.wires().value(part).value_or(part.initial);
 }
 
 void StuckParts::apply(FrameId id) {
     const Claims& claims = claims_[id.raw()];
-    rig_.lift().stick(id, claims.empty() ? nullptr : &claims.back().second);
-    rig_.sensors().look_again();
-    if (find_type(id)->wire == Wire::from_plant) rig_.wires().publish(wire_id(id));
+    rig_.plant().stick(id, claims.empty() ? nullptr : &claims.back().second);
+    rig_.plant().readings_changed();
+    const MessageInfo* part = rig_.messages().find(id);
+    const MessageInfo* wire = part->is_wire() ? part : rig_.messages().find(part->twin);
+    if (wire != nullptr && wire->medium == MessageInfo::Medium::wire_from_plant)
+        rig_.wires().publish(wire->id);
 }
 
 }  // namespace liftbench::bench

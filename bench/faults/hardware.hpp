@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include <liftbench/bench/faults/fault.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/bench/spec/fault.hpp>
 
 namespace liftbench::bench {
 
@@ -24,7 +24,7 @@ private:
         bool lost_power = false;
     };
 
-    void darken_lamps(NodeIndex node);
+    void note_unwritten_wires(NodeIndex node);
 
     Rig& rig_;
     std::vector<Outage> outages_;  // by node

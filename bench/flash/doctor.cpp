@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/doctor.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
 #include <liftbench/bench/flash/tools.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
@@ -63,13 +63,14 @@ private:
     }
 
     void examine_files(const NodeSpec& node) {
-        std::vector<Command> commands{node.command, node.commands.flash,
-                                      reset_command(run_.bench, node), node.commands.power_off,
-                                      node.commands.power_on};
+        std::vector<Command> commands{
+            node.process.command, node.external.commands.flash, reset_command(run_.bench, node),
+            node.external.commands.power_off, node.external.commands.power_on};
         if (node.placement == Placement::emulated)
             commands.push_back({product_prefix() / "bin/liftbench-emulator"});
-        if (node.placement == Placement::external && node.is_board && node.commands.flash.empty()) {
-            const FlashSpec::Via via = node.flash.value_or(FlashSpec{}).via;
+        if (node.placement == Placement::external && node.board.known &&
+            node.external.commands.flash.empty()) {
+            const FlashSpec::Via via = node.external.flash.value_or(FlashSpec{}).via;
             if (via != FlashSpec::Via::can)
                 commands.push_back({via == FlashSpec::Via::swd ? "openocd" : "stm32flash"});
         }
@@ -80,7 +81,7 @@ private:
                 return printable(command[0]) + " is there";
             });
         }
-        if (!node.is_board) return;
+        if (!node.board.known) return;
         check([&] {
             flash_contents(run_, node);
             return fmt::format("node {}: {} fits, and has the CRC {:08X}", quote(node.name),
@@ -134,19 +135,19 @@ private:
         return fmt::format(
             "node {} is {} with firmware {:08X}, and counts {} transmit and {} receive errors",
             quote(node.name),
-            fields::node_states.at(index_of(status->state) % fields::node_states.size()),
+            node_state_names.at(index_of(status->state) % node_state_names.size()),
             status->firmware, status->tx_errors, status->rx_errors);
     }
 
     std::string examine_wires(const NodeSpec& node) const {
-        SlcanLine line{node.wires, node.baud};
+        SlcanLine line{node.wires, node.board.baud};
         const std::optional<int> number =
             Expectation{run_, node}.demanding() ? line.ask_number() : node.number;
         if (!number) {
             throw UserError{
                 fmt::format("node {} does not answer on {}; check that this is its port, that TX "
                             "and RX are crossed, and that it runs at {} baud",
-                            quote(node.name), printable(node.wires), node.baud)};
+                            quote(node.name), printable(node.wires), node.board.baud)};
         }
         if (*number != node.number) {
             throw UserError{

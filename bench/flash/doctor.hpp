@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 

@@ -2,19 +2,20 @@
 
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
 
 Expectation::Expectation(const RunSpec& run, const NodeSpec& node) : number_{node.number} {
-    if (!node.is_board) return;
+    if (!node.board.known) return;
     const Image image = image_of(node);
     image_name_ = printable(image_path(node).filename().string());
     image_crc_ = image.crc();
     demanding_ = image.is_application() && image.is_marked();
     const std::vector<std::uint8_t> bytes = config_page_of(run, node);
-    if (const auto page = board::ConfigPage::open(bytes)) config_crc_ = page->crc();
+    // A page ends with the CRC of all before it.
+    config_crc_ = crc32(std::span{bytes}.first(bytes.size() - sizeof config_crc_));
 }
 
 std::optional<std::string> Expectation::fault_in(const NodeStatus& status) const {

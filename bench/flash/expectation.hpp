@@ -1,7 +1,7 @@
 #pragma once
 
 #include <liftbench/bench/flash/port_bus.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 

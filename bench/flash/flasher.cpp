@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/fault_targets.hpp>
 #include <liftbench/bench/config/node_config.hpp>
+#include <liftbench/bench/config/targets.hpp>
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
 #include <liftbench/bench/flash/flasher.hpp>
 #include <liftbench/bench/flash/tools.hpp>
-#include <liftbench/bench/nodes/child_process.hpp>
-#include <liftbench/bench/nodes/memory_file.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/child_process.hpp>
+#include <liftbench/bench/os/memory_file.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -23,7 +23,8 @@ constexpr Duration longest_tool_run = 2min;
 constexpr Duration longest_own_command = 30min;
 
 bool can_be_flashed(const NodeSpec& node) {
-    return node.placement == Placement::external && (node.is_board || !node.commands.flash.empty());
+    return node.placement == Placement::external &&
+           (node.board.known || !node.external.commands.flash.empty());
 }
 
 /// All that one node needs, found and checked.
@@ -32,11 +33,11 @@ public:
     FlashJob(const RunSpec& run, const NodeSpec& node, const FlashLog& log)
         : run_{run},
           node_{node},
-          how_{node.flash.value_or(FlashSpec{})},
+          how_{node.external.flash.value_or(FlashSpec{})},
           log_{log},
           expectation_{run, node} {
         if (own_command()) {
-            require_program(node.commands.flash[0], node.folder);
+            require_program(node.external.commands.flash[0], node.folder);
             return;
         }
         contents_ = flash_contents(run, node);
@@ -76,7 +77,7 @@ public:
     }
 
 private:
-    bool own_command() const { return !node_.commands.flash.empty(); }
+    bool own_command() const { return !node_.external.commands.flash.empty(); }
 
     void say(const std::string& text, bool passing = false) const {
         log_(fmt::format("{}: {}", node_.name, text), passing);
@@ -102,9 +103,10 @@ private:
     void run_own_command() const {
         const MemoryFile config{node_config_json(run_, node_, ResetCause::power)};
         ChildProcess::Environment environment{{"LIFTBENCH_CONFIG", config.path()}};
-        if (!node_.image.empty()) environment["LIFTBENCH_IMAGE"] = absolute(node_.image);
-        say(printable(shell_line(node_.commands.flash)));
-        run_tool(node_.commands.flash, environment, longest_own_command,
+        if (!node_.board.image.empty())
+            environment["LIFTBENCH_IMAGE"] = absolute(node_.board.image);
+        say(printable(shell_line(node_.external.commands.flash)));
+        run_tool(node_.external.commands.flash, environment, longest_own_command,
                  "it is this node's flash command");
         say("flashed");
     }

@@ -4,9 +4,8 @@
 #include <poll.h>
 
 #include <liftbench/bench/flash/port_bus.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
-#include <liftbench/can_db/core/messages.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 
 namespace liftbench::bench {
@@ -50,8 +49,8 @@ std::optional<Frame> PortBus::receive(Time deadline) {
 std::optional<NodeStatus> PortBus::status_of(int node, Time deadline) {
     while (now() < deadline) {
         const std::optional<Frame> frame = receive(deadline);
-        if (frame && frame->id == msg::node_status(node).id && frame->length == 8)
-            return decode<NodeStatus>(*frame);
+        if (frame && frame->id == node_status_id(node) && frame->length == 8)
+            return node_status_in(*frame);
     }
     return std::nullopt;
 }

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include <liftbench/bench/flash/uds_client.hpp>
-#include <liftbench/can_db/core/values.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/core/node_status.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

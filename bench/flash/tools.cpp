@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <liftbench/bench/flash/tools.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -47,11 +47,11 @@ Command stm32flash(const FlashSpec& how, const std::string& file) {
 
 bool may_share_programmer(const NodeSpec& one, const NodeSpec& other) {
     const auto programmed = [](const NodeSpec& node) {
-        return node.placement == Placement::external && node.is_board &&
-               node.commands.flash.empty();
+        return node.placement == Placement::external && node.board.known &&
+               node.external.commands.flash.empty();
     };
-    const FlashSpec a = one.flash.value_or(FlashSpec{});
-    const FlashSpec b = other.flash.value_or(FlashSpec{});
+    const FlashSpec a = one.external.flash.value_or(FlashSpec{});
+    const FlashSpec b = other.external.flash.value_or(FlashSpec{});
     if (&one == &other || !programmed(one) || !programmed(other) || a.via != b.via) return false;
     if (a.via == FlashSpec::Via::serial) return a.port == b.port;
     return a.via == FlashSpec::Via::swd && a.adapter == b.adapter &&
@@ -59,11 +59,11 @@ bool may_share_programmer(const NodeSpec& one, const NodeSpec& other) {
 }
 
 Command reset_command(const BenchSpec& bench, const NodeSpec& node) {
-    if (!node.commands.reset.empty()) return node.commands.reset;
+    if (!node.external.commands.reset.empty()) return node.external.commands.reset;
     const bool shared = std::ranges::any_of(
         bench.nodes, [&](const NodeSpec& other) { return may_share_programmer(node, other); });
-    return node.flash && node.flash->via == FlashSpec::Via::swd && !shared
-               ? openocd_reset(*node.flash)
+    return node.external.flash && node.external.flash->via == FlashSpec::Via::swd && !shared
+               ? openocd_reset(*node.external.flash)
                : Command{};
 }
 

@@ -2,7 +2,7 @@
 
 // The command lines of the programs that flash and reset a board.
 
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 

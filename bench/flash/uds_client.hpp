@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <liftbench/bench/flash/image.hpp>
+#include <liftbench/bench/images/image.hpp>
 #include <liftbench/can_db/core/isotp.hpp>
 
 namespace liftbench::bench {

@@ -7,15 +7,14 @@
 
 namespace liftbench::bench::hunt {
 
-/// Makes up a run's actions as it goes, in one profile, from what the lift is doing.
+/// Makes up a run's actions as it goes, in one profile, from what the plant is doing.
 class ActionGenerator {
 public:
     /// What it goes by.
     struct View {
         Time now;
-        Moments begun;
-        const plant::Lift& lift;
-        const LiftStateTracker& tracker;
+        States begun;
+        const StateTracker& tracker;
         const ActionFilter& filter;
     };
 

@@ -1,41 +1,41 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <liftbench/bench/hunt/trial.hpp>
-#include <liftbench/bench/monitors/findings.hpp>
 
 namespace liftbench::bench::hunt {
 
-/// How often runs came to each state, landing and monitor, and used each allowance.
+/// How often runs came to each state, place and monitor, and used each entry of their envelope.
 class Coverage {
 public:
     Coverage() = default;
     explicit Coverage(const Envelope& envelope);
 
-    void count(Moments begun);
-    void count(Landing opened) { ++counts_[landings_at + opened.index()]; }
-    void count(const Violation& violation);
-    void count(const Action& action) { ++counts_[entries_at + 2 * std::size_t{action.allowance}]; }
-
-    /// The action was at work in these states.
-    void met(const Action& action, Moments states) {
-        counts_[entries_at + 2 * std::size_t{action.allowance} + 1] |= states;
+    void count(States begun);
+    /// `part` is one of the jobs' parts.
+    void count_served(std::size_t part) { ++counts_[most_states + part]; }
+    void count(const Violation& violation) {
+        ++counts_[slot_of(violation.monitor, violation.severity)];
     }
-
+    void count(const Action& action) { ++counts_[entries_at_ + 2 * std::size_t{action.entry}]; }
+    /// The action was at work in these states.
+    void met(const Action& action, States states) {
+        counts_[entries_at_ + 2 * std::size_t{action.entry} + 1] |= states;
+    }
     void add(const Coverage& other);
 
-    std::uint64_t of(Moment moment) const { return counts_[index_of(moment)]; }
-    std::uint64_t of(Landing landing) const { return counts_[landings_at + landing.index()]; }
-    std::uint64_t of(std::string_view monitor, Severity severity) const;
-    std::uint64_t uses(std::size_t allowance) const { return counts_[entries_at + 2 * allowance]; }
-    Moments states_met(std::size_t allowance) const {
-        return static_cast<Moments>(counts_[entries_at + 2 * allowance + 1]);
+    std::uint64_t of(State state) const { return counts_[state]; }
+    std::uint64_t served(std::size_t part) const { return counts_[most_states + part]; }
+    std::uint64_t of(std::string_view monitor, Severity severity) const {
+        return counts_[slot_of(monitor, severity)];
+    }
+    std::uint64_t uses(std::size_t entry) const { return counts_[entries_at_ + 2 * entry]; }
+    States states_met(std::size_t entry) const {
+        return static_cast<States>(counts_[entries_at_ + 2 * entry + 1]);
     }
 
     /// For storing it.
@@ -43,11 +43,12 @@ public:
     std::span<const std::uint64_t> numbers() const { return counts_; }
 
 private:
-    static constexpr std::size_t landings_at = 32;
-    static constexpr std::size_t monitors_at = landings_at + Landing::count;
-    static constexpr std::size_t entries_at = monitors_at + 64;
+    std::size_t slot_of(std::string_view monitor, Severity severity) const;
 
-    std::vector<std::uint64_t> counts_;
+    std::span<const Monitor> monitors_;
+    std::size_t monitors_at_ = 0;
+    std::size_t entries_at_ = 0;
+    std::vector<std::uint64_t> counts_;  // of states, parts, monitors and entries, in that order
 };
 
 /// The combinations of state that a lane has seen, each as one bit by its hash.
@@ -60,11 +61,5 @@ public:
 
     std::string bits = std::string(bytes, '\0');
 };
-
-/// The safety chain's, and then the service rules'.
-std::vector<std::string_view> all_monitors();
-
-/// The state in which firmware could have broken this monitor's rule.
-Moment test_of(std::string_view monitor);
 
 }  // namespace liftbench::bench::hunt

@@ -6,10 +6,10 @@
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/hunt/envelope.hpp>
 #include <liftbench/bench/hunt/envelope_entry.hpp>
-#include <liftbench/bench/monitors/monitor_names.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/hunt/hunt_model.hpp>
+#include <liftbench/bench/spec/violation.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -21,10 +21,11 @@ constexpr int most_entries = 100;
 
 class EnvelopeReader {
 public:
-    EnvelopeReader(const fs::path& path, const RunSpec& spec, const std::string& encoding)
+    EnvelopeReader(const fs::path& path, const RunSpec& spec, const HuntModel& model,
+                   const std::string& encoding)
         : spec_{spec},
-          messages_{spec.building.layout, spec.bench.identities(), spec.bench.periods},
-          default_lines_{load_yaml(shipped_file(envelope_files, "default"), "UTF-8", file_)},
+          model_{model},
+          default_lines_{load_base()},
           own_lines_{load_yaml(path, encoding_of(path, encoding), file_)} {}
 
     Envelope read() {
@@ -33,9 +34,8 @@ public:
         envelope_.length = std::chrono::floor<std::chrono::seconds>(from_seconds(file_.length()));
         envelope_.long_runs =
             std::chrono::floor<std::chrono::seconds>(from_seconds(file_.long_runs()));
-        envelope_.start = static_cast<Envelope::Start>(file_.start());  // same order
-        envelope_.per_minute = file_.passengers().rate();
-        envelope_.crowd = static_cast<int>(file_.passengers().crowd());
+        envelope_.known_monitors = spec_.plant->monitors();
+        envelope_.state_count = model_.states().names.size();
         envelope_.failures_at_once = static_cast<int>(file_.failures().at_once());
         envelope_.failures_apart = from_seconds(file_.failures().apart());
         // An emulated hour takes many minutes.
@@ -43,13 +43,15 @@ public:
             envelope_.length = std::min<Duration>(envelope_.length, 1min);
             envelope_.long_runs = 0s;
         }
-        add_people();
+        envelope_.entries = {{.kind = Kind::job, .longest = 0s},
+                             {.kind = Kind::starting_job, .longest = 0s}};
+        model_.read_jobs({file_, own_lines_}, envelope_);
         read_entries("stimuli", file_.stimuli());
         read_entries("faults", file_.faults());
         read_monitors();
         require_few("always", file_.always_size());
         for (int i = 0; i < file_.always_size(); ++i) {
-            envelope_.always.emplace_back(file_.always(i), messages_, spec_.building.layout.floors,
+            envelope_.always.emplace_back(file_.always(i), spec_.signal_scope(),
                                           lines_of("always").of(fmt::format("always.{}", i)));
         }
         require_motion();
@@ -67,27 +69,23 @@ private:
                          fmt::format("{} may have {} entries", key, most_entries)};
     }
 
-    void add_people() {
-        EnvelopeEntry people{.key = "passenger", .name = "passenger", .longest = Duration{0}};
-        spec_.building.layout.for_each_landing([&](Landing landing) {
-            people.parts.push_back(
-                {fmt::format("{} {}", landing.floor.number(), name_of(landing.hallway)), landing});
-        });
-        envelope_.entries = {people, people};
-        envelope_.entries[Envelope::rider].kind = Kind::rider;
+    FieldLines load_base() {
+        const std::optional<fs::path> base = model_.base_envelope();
+        return base ? load_yaml(*base, "UTF-8", file_) : FieldLines{""};
     }
 
     void read_entries(const std::string& key, const auto& entries) {
         require_few(key, entries.size());
         for (int i = 0; i < entries.size(); ++i) {
             const std::string path = fmt::format("{}.{}", key, i);
-            EnvelopeEntry entry = read_allowance(entries[i], lines_of(key), path, spec_, messages_);
+            EnvelopeEntry entry =
+                read_envelope_entry(entries[i], lines_of(key), path, spec_, model_);
             if (entry.is_fault() != (key == "faults")) {
                 throw InputError{lines_of(key).of(path),
                                  fmt::format("{} belongs under {}", entry.key,
                                              entry.is_fault() ? "faults" : "stimuli")};
             }
-            if (entry.kind == Kind::slip && !spec_.building.hoistway.levelling) continue;
+
             if (!entry.parts.empty()) envelope_.entries.push_back(std::move(entry));
         }
     }
@@ -95,10 +93,11 @@ private:
     void read_monitors() {
         for (int i = 0; i < file_.monitors_size(); ++i) {
             const Location where = lines_of("monitors").of(fmt::format("monitors.{}", i));
-            const std::string name = find_monitor(file_.monitors(i).name(), where);
+            const Monitor monitor = find_monitor(*spec_.plant, file_.monitors(i).name(), where);
+            const std::string name{monitor.name};
             const auto strictness = static_cast<Strictness>(file_.monitors(i).setting());
             if (strictness == Strictness::fail) continue;
-            if (std::ranges::count(safety_monitors, name) > 0)
+            if (monitor.safety)
                 throw InputError{where, name + " is part of the safety chain, which is always on"};
             envelope_.monitors[name] = strictness;
         }
@@ -106,15 +105,13 @@ private:
 
     void require_motion() const {
         if (envelope_.per_minute > 0 ||
-            std::ranges::count(envelope_.entries, Kind::press, &EnvelopeEntry::kind) > 0)
+            std::ranges::count(envelope_.entries, Kind::call, &EnvelopeEntry::kind) > 0)
             return;
-        throw InputError{own_lines_.of("passengers.rate"),
-                         "this envelope allows nothing that calls the car; give passengers a rate "
-                         "above 0, or add a press to stimuli"};
+        throw model_.nothing_to_do(own_lines_);
     }
 
     const RunSpec& spec_;
-    MessageSet messages_;
+    const HuntModel& model_;
     schema::Envelope file_;
     FieldLines default_lines_;
     FieldLines own_lines_;
@@ -123,10 +120,10 @@ private:
 
 }  // namespace
 
-Envelope load_envelope(const std::string& name_or_path, const RunSpec& spec,
+Envelope load_envelope(const std::string& name_or_path, const RunSpec& spec, const HuntModel& model,
                        const std::string& encoding) {
     Envelope envelope =
-        EnvelopeReader{find_data_file(envelope_files, name_or_path), spec, encoding}.read();
+        EnvelopeReader{find_data_file(envelope_files, name_or_path), spec, model, encoding}.read();
     envelope.name = name_or_path;
     return envelope;
 }

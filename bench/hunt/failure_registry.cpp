@@ -3,7 +3,7 @@
 
 #include <liftbench/bench/hunt/failure_registry.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::hunt {
 
@@ -41,19 +41,19 @@ void FailureRegistry::open(Case& entry, const Find& find, std::uint32_t lane) {
         entry.find.run == 0 ? to_seconds(find.cpu) : entry.failure.cpu_seconds();
     entry = {.find = find};
     Failure& failure = entry.failure;
-    const auto earlier = earlier_.find(find.breach.name());
+    const auto earlier = earlier_.find(find.failure.name());
     if (earlier != earlier_.end() && earlier->second.run() == static_cast<double>(find.run)) {
         failure = earlier->second;
         return;
     }
-    failure.set_name(find.breach.name());
-    failure.set_monitor(find.breach.monitor);
-    failure.set_detail(find.breach.detail);
-    failure.set_time_s(to_seconds(find.breach.time));
+    failure.set_name(find.failure.name());
+    failure.set_monitor(find.failure.monitor);
+    failure.set_detail(find.failure.detail);
+    failure.set_time_s(to_seconds(find.failure.time));
     failure.set_lane(lane + 1);
     failure.set_run(static_cast<double>(find.run));
     failure.set_cpu_seconds(first_seen);
-    folder_.write_failure(failure, scenario_text(find.trial, find.breach, context_));
+    folder_.write_failure(failure, scenario_text(find.trial, find.failure, context_));
 }
 
 std::size_t FailureRegistry::unshrunk() const {
@@ -72,8 +72,8 @@ std::optional<Find> FailureRegistry::take() {
 std::string FailureRegistry::pack(const Shrunk& shrunk) {
     Failure failure;
     failure.set_file(shrunk.scenario);
-    failure.set_detail(shrunk.breach.detail);
-    failure.set_time_s(to_seconds(shrunk.breach.time));
+    failure.set_detail(shrunk.failure.detail);
+    failure.set_time_s(to_seconds(shrunk.failure.time));
     failure.set_shrunk(shrunk.repeats);
     failure.set_unrepeatable(!shrunk.repeats);
     if (shrunk.reference) failure.set_reference(*shrunk.reference ? "pass" : "fail");
@@ -81,7 +81,7 @@ std::string FailureRegistry::pack(const Shrunk& shrunk) {
 }
 
 void FailureRegistry::settle(const Find& find, const std::string& packed) {
-    Case& entry = cases_.at(find.breach.name());
+    Case& entry = cases_.at(find.failure.name());
     Failure shrunk;
     if (entry.find.run != find.run || !shrunk.ParseFromString(packed)) return;
     entry.failure.MergeFrom(shrunk);

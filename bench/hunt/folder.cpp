@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/json.hpp>
+#include <liftbench/bench/config/proto_json.hpp>
 #include <liftbench/bench/hunt/folder.hpp>
 #include <liftbench/bench/hunt/lane_file.hpp>
-#include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {

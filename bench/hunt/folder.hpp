@@ -6,7 +6,7 @@
 
 #include <liftbench/bench/hunt/result.hpp>
 #include <liftbench/bench/hunt/summary.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench::hunt {
 

@@ -6,7 +6,7 @@
 
 #include <liftbench/bench/hunt/draw.hpp>
 #include <liftbench/bench/hunt/generation_profile.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -23,10 +23,6 @@ constexpr Duration long_run = 12min;
 /// A tactic without an aim comes about every 10 s.
 constexpr int looks_between_unaimed = 500;
 
-constexpr std::array rare_moments{
-    Moment::before_reversal, Moment::before_reversal, Moment::before_reversal, Moment::nudging,
-    Moment::overload,        Moment::between_floors,  Moment::failure};
-
 Duration longest_of(const Envelope& envelope, std::uint64_t run) {
     if (run % between_longest_runs == between_longest_runs - 1) return envelope.long_runs;
     return run % between_long_runs == 0 ? std::min<Duration>(long_run, envelope.long_runs) : 0s;
@@ -36,16 +32,14 @@ Duration gap_at(double per_minute) {
     return per_minute <= 0 ? never : from_seconds(std::min(60 / per_minute, 1e6)) / 1ms * 1ms;
 }
 
-/// All landings, or those of a few floors, so that people meet.
-std::vector<std::uint16_t> draw_places(const HuntContext& context, std::int64_t floors,
-                                       Dice& dice) {
-    const std::vector<EnvelopeEntry::Part>& all =
-        context.envelope.entries[Envelope::passenger].parts;
-    std::vector<Floor> chosen(static_cast<std::size_t>(floors));
-    for (Floor& floor : chosen) floor = dice.among(all).landing.floor;
+/// All the jobs' parts, or those at a few places, so that jobs meet.
+std::vector<std::uint16_t> draw_places(const HuntContext& context, std::int64_t count, Dice& dice) {
+    const std::vector<EnvelopeEntry::Part>& all = context.envelope.entries[Envelope::job].parts;
+    std::vector<int> chosen(static_cast<std::size_t>(count));
+    for (int& place : chosen) place = dice.among(all).place;
     std::vector<std::uint16_t> places;
     for (std::size_t i = 0; i < all.size(); ++i) {
-        if (chosen.empty() || std::ranges::count(chosen, all[i].landing.floor) > 0)
+        if (chosen.empty() || std::ranges::count(chosen, all[i].place) > 0)
             places.push_back(static_cast<std::uint16_t>(i));
     }
     return places;
@@ -53,6 +47,7 @@ std::vector<std::uint16_t> draw_places(const HuntContext& context, std::int64_t 
 
 void draw_traffic(GenerationProfile& profile, const HuntContext& context, Dice& dice) {
     const Envelope& envelope = context.envelope;
+    if (envelope.entries[Envelope::job].parts.empty()) return;
     profile.mean_gap = gap_at(envelope.per_minute / static_cast<double>(dice.between(1, 6)));
     profile.origins = profile.destinations = draw_places(context, 0, dice);
     profile.crowd = envelope.crowd;
@@ -67,75 +62,71 @@ void draw_traffic(GenerationProfile& profile, const HuntContext& context, Dice& 
     if (dice.one_in(5)) profile.room = 1;
 }
 
-Tactic draw_tactic(std::uint16_t index, Moment theme, Moment aim, const HuntContext& context,
+Tactic draw_tactic(std::uint16_t index, State theme, State aim, const HuntContext& context,
                    Dice& dice) {
-    const EnvelopeEntry& allowance = context.envelope.entries[index];
-    Tactic tactic{.pattern = {.allowance = index}};
-    if (context.envelope.guided) tactic.pattern.aim = draw_aim(allowance, dice);
-    // An obstacle or a load can only come while the door is open.
-    const bool needs_door = allowance.kind > Kind::press && !allowance.is_fault();
-    const bool at_door = theme == Moment::door_closing || theme == Moment::nearly_shut;
-    if (theme != Moment::any && (at_door || !needs_door) && !dice.one_in(4))
-        tactic.pattern.aim = theme;
-    if (aim != Moment::any) tactic.pattern.aim = aim;
-    draw_target(tactic.pattern, allowance, dice);
-    draw_size(tactic.pattern, allowance, context.spec.building, dice);
-    tactic.keeps_target = allowance.is_fault() && dice.one_in(3);
+    const EnvelopeEntry& entry = context.envelope.entries[index];
+    const StateTable& states = context.model->states();
+    Tactic tactic{.pattern = {.entry = index}};
+    if (context.envelope.guided) tactic.pattern.aim = draw_aim(entry, states, dice);
+    const bool suits_theme =
+        entry.kind != Kind::stimulus || (set_of(theme) & states.themes_for_stimuli) != 0;
+    if (theme != no_state && suits_theme && !dice.one_in(4)) tactic.pattern.aim = theme;
+    if (aim != no_state) tactic.pattern.aim = aim;
+    draw_target(tactic.pattern, context, dice);
+    draw_size(tactic.pattern, entry, dice);
+    tactic.keeps_target = entry.is_fault() && dice.one_in(3);
     tactic.keeps_size = dice.one_in(4);
     tactic.one_in = dice.one_of({1, 1, 2, 4});
-    if (theme != Moment::any && tactic.pattern.aim == theme) tactic.one_in = dice.one_of({1, 1, 2});
-    if (aim != Moment::any) tactic.one_in = 1;
-    if (tactic.pattern.aim == Moment::any) tactic.one_in *= looks_between_unaimed;
+    if (theme != no_state && tactic.pattern.aim == theme) tactic.one_in = dice.one_of({1, 1, 2});
+    if (aim != no_state) tactic.one_in = 1;
+    if (tactic.pattern.aim == no_state) tactic.one_in *= looks_between_unaimed;
     tactic.spread = dice.one_of<Duration>({30ms, 120ms, 400ms, 400ms, 1s, 1s, 2s});
     // What is soon over must be hit at once.
-    if ((set_of(tactic.pattern.aim) & set_of(Moment::before_reversal, Moment::nearly_shut)) != 0)
+    if ((set_of(tactic.pattern.aim) & states.brief) != 0)
         tactic.spread = dice.one_of<Duration>({80ms, 80ms, 200ms});
     return tactic;
 }
 
 /// Of the entries that `wanted` picks, a few get a tactic each, with this aim if it has one.
 void add_tactics(GenerationProfile& profile, std::int64_t count, const HuntContext& context,
-                 Dice& dice, auto wanted, Moment aim = Moment::any) {
+                 Dice& dice, auto wanted, State aim = no_state) {
     const Envelope& envelope = context.envelope;
     std::vector<std::uint16_t> choices;
     for (std::size_t i = 0; i < envelope.entries.size(); ++i) {
-        const EnvelopeEntry& allowance = envelope.entries[i];
-        if (!wanted(allowance)) continue;
+        const EnvelopeEntry& entry = envelope.entries[i];
+        if (!wanted(entry)) continue;
         // Those with more to choose from are chosen more often.
-        choices.insert(choices.end(), 1 + allowance.groups.size() / 5,
-                       static_cast<std::uint16_t>(i));
+        choices.insert(choices.end(), 1 + entry.groups.size() / 5, static_cast<std::uint16_t>(i));
     }
     for (std::int64_t i = 0; i < count && !choices.empty(); ++i)
         profile.tactics.push_back(
             draw_tactic(dice.among(choices), profile.theme, aim, context, dice));
 }
 
-/// Keeps the doors at work, if the theme is among their moments. A trip takes three times as long.
-void set_the_stage(GenerationProfile& profile, const HuntContext& context, Dice& dice) {
-    const auto add = [&](Kind kind, Moment aim) {
+/// Adds the stimuli that keep the plant coming to the theme.
+void prepare_theme(GenerationProfile& profile, const HuntContext& context, Dice& dice) {
+    for (const StateTable::Preparation& each : context.model->states().preparations) {
+        if ((each.themes & set_of(profile.theme)) == 0 ||
+            (each.one_in > 1 && !dice.one_in(each.one_in)))
+            continue;
         add_tactics(
-            profile, 1, context, dice, [&](const EnvelopeEntry& each) { return each.kind == kind; },
-            aim);
-    };
-    if (profile.theme == Moment::before_reversal) add(Kind::obstruct, Moment::door_open);
-    if (profile.theme == Moment::nearly_shut && dice.one_in(2))
-        add(Kind::load, Moment::nearly_shut);
-    if (profile.theme >= Moment::door_opening && dice.one_in(2))
-        add(Kind::press, Moment::door_shut);
+            profile, 1, context, dice,
+            [&](const EnvelopeEntry& entry) { return entry.key == each.key; }, each.aim);
+    }
 }
 
 void add_failures(GenerationProfile& profile, const HuntContext& context, Dice& dice) {
     const auto failure = std::mem_fn(&EnvelopeEntry::is_failure);
-    add_tactics(profile, dice.between(profile.theme == Moment::any ? 1 : 3, 5), context, dice,
+    add_tactics(profile, dice.between(profile.theme == no_state ? 1 : 3, 5), context, dice,
                 failure);
     // A rare moment must not pass unused, and a tactic costs nothing until its moment comes.
-    for (const Moment rare : rare_moments) {
+    for (const State rare : context.model->states().rare) {
         const bool wanted = context.envelope.guided && dice.one_in(2);
         add_tactics(profile, wanted ? 1 : 0, context, dice, failure, rare);
     }
 }
 
-/// Firmware that trusts an old value errs only once the lift has moved on, and only if no other
+/// Firmware that trusts an old value errs only once the plant has moved on, and only if no other
 /// message tells it better. Short losses of one message seldom show that.
 bool add_outages(GenerationProfile& profile, const HuntContext& context, Dice& dice) {
     const std::size_t before = profile.tactics.size();
@@ -143,7 +134,7 @@ bool add_outages(GenerationProfile& profile, const HuntContext& context, Dice& d
         return each.is_failure && each.kind == Kind::drop;
     };
     add_tactics(profile, dice.between(2, 4), context, dice, burst);
-    for (const Moment rare : {Moment::off_level, Moment::overload})
+    for (const State rare : context.model->states().rare_for_outages)
         add_tactics(profile, dice.between(0, 1), context, dice, burst, rare);
     for (Tactic& tactic : std::span{profile.tactics}.subspan(before)) tactic.outage = true;
     return profile.tactics.size() > before;
@@ -151,17 +142,17 @@ bool add_outages(GenerationProfile& profile, const HuntContext& context, Dice& d
 
 void draw_tactics(GenerationProfile& profile, bool with_failures, const HuntContext& context,
                   Dice& dice) {
-    const bool people = context.envelope.per_minute > 0;
-    const bool aimed_people = people && context.envelope.guided;
-    if (context.envelope.guided && dice.one_in(2)) profile.theme = draw_theme(dice);
-    set_the_stage(profile, context, dice);
-    const int more = profile.theme == Moment::any ? 0 : 1;
+    const bool jobs = context.envelope.per_minute > 0;
+    const bool aimed_jobs = jobs && context.envelope.guided;
+    if (context.envelope.guided && dice.one_in(2))
+        profile.theme = dice.among(context.model->states().themes);
+    prepare_theme(profile, context, dice);
+    const int more = profile.theme == no_state ? 0 : 1;
     add_tactics(profile, dice.between(0, 2), context, dice, [&](const EnvelopeEntry& each) {
-        return each.kind == Kind::press || (each.kind == Kind::passenger && aimed_people);
+        return each.kind == Kind::call || (each.kind == Kind::job && aimed_jobs);
     });
-    add_tactics(profile, dice.between(more, 2), context, dice, [](const EnvelopeEntry& each) {
-        return each.kind > Kind::press && !each.is_fault();
-    });
+    add_tactics(profile, dice.between(more, 2), context, dice,
+                [](const EnvelopeEntry& each) { return each.kind == Kind::stimulus; });
     add_tactics(profile, dice.one_in(4) ? 1 : 0, context, dice,
                 [](const EnvelopeEntry& each) { return each.is_fault() && !each.is_failure; });
     if (with_failures) {
@@ -169,16 +160,16 @@ void draw_tactics(GenerationProfile& profile, bool with_failures, const HuntCont
             context.envelope.guided && dice.one_in(4) && add_outages(profile, context, dice);
         if (!outages) add_failures(profile, context, dice);
     }
-    if (dice.one_in(6)) profile.calm = context.spec.building.service.fault_grace + dice.up_to(20s);
-    // Few people, who are soon delivered when it is over.
-    if (profile.theme != Moment::any && !dice.one_in(4)) {
+    if (dice.one_in(6)) profile.calm = context.spec.plant->fault_grace() + dice.up_to(20s);
+    // Few jobs, which are soon done when it is over.
+    if (profile.theme != no_state && !dice.one_in(4)) {
         profile.crowd = 1;
         profile.room = std::min<std::size_t>(profile.room, 2);
     }
-    if (people) return;
+    if (jobs) return;
     add_tactics(profile, 1, context, dice,
-                [](const EnvelopeEntry& each) { return each.kind == Kind::press; });
-    profile.tactics.back().pattern.aim = Moment::any;
+                [](const EnvelopeEntry& each) { return each.kind == Kind::call; });
+    profile.tactics.back().pattern.aim = no_state;
     profile.tactics.back().one_in = looks_between_unaimed;
 }
 
@@ -187,15 +178,15 @@ void add_background(Trial& trial, const HuntContext& context, Dice& dice) {
     const std::vector<EnvelopeEntry>& entries = context.envelope.entries;
     const bool worst_case = context.envelope.guided && dice.one_in(5);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        const EnvelopeEntry& allowance = entries[i];
-        if (allowance.longest != never) continue;
-        if (!worst_case && !dice.one_in(allowance.kind == Kind::drop ? 2 : 4)) continue;
-        for (int times = allowance.kind == Kind::clock_drift ? 2 : 1; times > 0; --times) {
-            Action action{.allowance = static_cast<std::uint16_t>(i)};
-            draw_target(action, allowance, dice);
-            draw_size(action, allowance, context.spec.building, dice);
-            if (!allowance.groups.empty() && dice.one_in(2)) action.groups = all_groups(allowance);
-            if (worst_case) action.amount = action.amount < 0 ? -allowance.most : allowance.most;
+        const EnvelopeEntry& entry = entries[i];
+        if (entry.longest != never) continue;
+        if (!worst_case && !dice.one_in(entry.kind == Kind::drop ? 2 : 4)) continue;
+        for (int times = entry.kind == Kind::clock_drift ? 2 : 1; times > 0; --times) {
+            Action action{.entry = static_cast<std::uint16_t>(i)};
+            draw_target(action, context, dice);
+            draw_size(action, entry, dice);
+            if (!entry.groups.empty() && dice.one_in(2)) action.groups = all_groups(entry);
+            if (worst_case) action.amount = action.amount < 0 ? -entry.most : entry.most;
             action.length = never;
             trial.actions.push_back(action);
         }
@@ -203,22 +194,21 @@ void add_background(Trial& trial, const HuntContext& context, Dice& dice) {
 }
 
 void draw_start(Plan& plan, const HuntContext& context, Dice& dice) {
-    const Layout& layout = context.spec.building.layout;
     const Envelope& envelope = context.envelope;
-    if (envelope.start == Envelope::Start::lobby) return;
-    const std::vector<EnvelopeEntry::Part>& landings = envelope.entries[Envelope::rider].parts;
+    if (!envelope.starts_anywhere) return;
+    const std::vector<EnvelopeEntry::Part>& parts = envelope.entries[Envelope::starting_job].parts;
     if (dice.one_in(2)) {
-        plan.trial.start_mm = layout.position_mm(dice.among(landings).landing.floor);
-    } else if (envelope.per_minute > 0 && landings[0].landing.floor == Floor{1} && dice.one_in(4)) {
-        for (std::int64_t riders = dice.of_any_size(1, envelope.crowd); riders > 0; --riders) {
+        plan.trial.start = context.model->start_at(dice.among(parts).place);
+    } else if (envelope.per_minute > 0 && dice.one_in(4)) {
+        for (std::int64_t jobs = dice.of_any_size(1, envelope.crowd); jobs > 0; --jobs) {
             plan.trial.actions.push_back(
-                {.amount = dice.among(plan.profile.destinations), .allowance = Envelope::rider});
+                {.amount = dice.among(plan.profile.destinations), .entry = Envelope::starting_job});
         }
     }
 }
 
-/// Nothing restarts a node, so that its clock runs on. The lift is busy throughout, or else is left
-/// alone for most of the time.
+/// Nothing restarts a node, so that its clock runs on. The plant is busy throughout, or else is
+/// left alone for most of the time.
 void lengthen(Plan& plan, Duration length, const HuntContext& context, Dice& dice) {
     GenerationProfile& profile = plan.profile;
     plan.trial.end = profile.faults_until = length;
@@ -233,20 +223,20 @@ void lengthen(Plan& plan, Duration length, const HuntContext& context, Dice& dic
 }
 
 void change(Action& action, const HuntContext& context, Dice& dice) {
-    const EnvelopeEntry& allowance = context.envelope.entries[action.allowance];
+    const EnvelopeEntry& entry = context.envelope.entries[action.entry];
     const std::int64_t way = action.length == never ? dice.between(1, 2) : dice.between(1, 4);
-    if (action.allowance == Envelope::rider) return;
+    if (action.entry == Envelope::starting_job) return;
     if (way == 1) {
-        draw_target(action, allowance, dice);
+        draw_target(action, context, dice);
     } else if (way == 2) {
         const bool throughout = action.length == never;
-        draw_size(action, allowance, context.spec.building, dice);
+        draw_size(action, entry, dice);
         if (throughout) action.length = never;
     } else {
         const Duration shift = dice.of_any_length(1ms, 1s) * dice.one_of({-1, 1});
         action.time = std::max(action.time + shift, Time{0});
-        if (action.offset + shift < 0s) action.aim = Moment::any;
-        action.offset = action.aim == Moment::any ? 0s : action.offset + shift;
+        if (action.offset + shift < 0s) action.aim = no_state;
+        action.offset = action.aim == no_state ? 0s : action.offset + shift;
     }
 }
 
@@ -293,10 +283,9 @@ Plan mutated_plan(const HuntContext& context, const Trial& kept, Dice& dice) {
     // The first of them strikes at the new state itself.
     if (!profile.tactics.empty()) {
         Action action = dice.among(profile.tactics).pattern;
-        if (action.allowance == Envelope::passenger)
-            action.amount = dice.among(profile.destinations);
+        if (action.entry == Envelope::job) action.amount = dice.among(profile.destinations);
         action.time = kept.end + dice.up_to(100ms);
-        action.aim = Moment::any;
+        action.aim = no_state;
         actions.push_back(action);
     }
     profile.from = kept.end;
@@ -309,32 +298,32 @@ Plan retold_plan(const HuntContext& context, const Trial& trial, Time from, Time
               .profile = {.from = from, .faults_until = end}};
     GenerationProfile& profile = plan.profile;
     const auto recent = static_cast<std::size_t>(dice.of_any_size(1, 16));
-    std::size_t people = 0;
+    std::size_t jobs = 0;
     std::size_t others = 0;
     for (const Action& action : std::views::reverse(trial.actions)) {
-        const bool person = context.envelope.entries[action.allowance].is_person();
+        const bool is_job = context.envelope.entries[action.entry].is_job();
         if (action.length == never) {
             plan.trial.actions.insert(plan.trial.actions.begin(), action);
-        } else if (person && ++people <= recent) {
+        } else if (is_job && ++jobs <= recent) {
             profile.origins.push_back(action.part);
             profile.destinations.push_back(static_cast<std::uint16_t>(action.amount));
         }
-        if (action.length == never || action.allowance == Envelope::rider ||
-            (person && action.aim == Moment::any) || ++others > std::min<std::size_t>(recent, 4))
+        if (action.length == never || action.entry == Envelope::starting_job ||
+            (is_job && action.aim == no_state) || ++others > std::min<std::size_t>(recent, 4))
             continue;
-        const bool at_a_floor = context.envelope.entries[action.allowance].kind <= Kind::press;
-        profile.tactics.push_back({.pattern = action,
-                                   .keeps_target = !at_a_floor || dice.one_in(3),
-                                   .keeps_size = true,
-                                   .one_in = action.aim == Moment::any ? looks_between_unaimed / 2
-                                                                       : dice.one_of({1, 1, 2}),
-                                   .spread = dice.one_of<Duration>({0ms, 20ms, 200ms})});
+        const bool at_a_place = context.entry_of(action).sets_going();
+        profile.tactics.push_back(
+            {.pattern = action,
+             .keeps_target = !at_a_place || dice.one_in(3),
+             .keeps_size = true,
+             .one_in = action.aim == no_state ? looks_between_unaimed / 2 : dice.one_of({1, 1, 2}),
+             .spread = dice.one_of<Duration>({0ms, 20ms, 200ms})});
     }
     if (profile.origins.empty() || dice.one_in(3))
         profile.origins = profile.destinations = draw_places(context, 0, dice);
     if (context.envelope.per_minute > 0) profile.mean_gap = (end - from) / dice.between(1, 5);
     if (dice.one_in(4)) profile.crowd = context.envelope.crowd;
-    if (dice.one_in(4)) plan.trial.start_mm = trial.start_mm;
+    if (dice.one_in(4)) plan.trial.start = trial.start;
     return plan;
 }
 

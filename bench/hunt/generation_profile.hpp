@@ -11,14 +11,14 @@
 
 namespace liftbench::bench::hunt {
 
-/// A standing order: at a kind of moment, use an allowance.
+/// A standing order: at a kind of moment, use an entry.
 struct Tactic {
-    /// Its allowance and aim count, and what is kept of the rest.
+    /// Its entry and aim count, and what is kept of the rest.
     Action pattern;
     bool keeps_target = false;
     bool keeps_size = false;  ///< the amount and the length
     bool outage = false;      ///< many messages are all lost, for long
-    int one_in = 1;           ///< of such moments; without an aim, of the looks at the lift
+    int one_in = 1;           ///< of such moments; without an aim, of the looks at the plant
     Duration spread{0};       ///< it comes up to this long after the pattern's offset
 };
 
@@ -29,12 +29,12 @@ struct GenerationProfile {
     Duration mean_gap = never;  ///< between arrivals
     std::vector<std::uint16_t> origins, destinations;
     int crowd = 1;
-    std::size_t room = 6;     ///< nobody comes while so many wait; more would take long to clear
-    Time pause_from = never;  ///< once, nobody comes for so long
+    std::size_t room = 6;     ///< no job comes while so many wait; more would take long to clear
+    Time pause_from = never;  ///< once, no job comes for so long
     Duration pause{0};
 
-    Duration calm{0};            ///< between failures
-    Moment theme = Moment::any;  ///< most tactics aim at it, so that their actions meet
+    Duration calm{0};        ///< between failures
+    State theme = no_state;  ///< most tactics aim at it, so that their actions meet
     std::vector<Tactic> tactics;
 };
 
@@ -51,7 +51,7 @@ Plan fresh_plan(const HuntContext& context, std::uint64_t run, Dice& dice);
 /// A kept trial with a few changes near its end, where it did something new, and more after that.
 Plan mutated_plan(const HuntContext& context, const Trial& kept, Dice& dice);
 
-/// A run from `from` to `end` with few people, which aims the last actions of `trial` as that did.
+/// A run from `from` to `end` with few jobs, which aims the last actions of `trial` as that did.
 Plan retold_plan(const HuntContext& context, const Trial& trial, Time from, Time end, Dice& dice);
 
 /// Whether the run of this number is a long one.

@@ -10,9 +10,9 @@
 #include <liftbench/bench/hunt/failure_registry.hpp>
 #include <liftbench/bench/hunt/lane_file.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/workers.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -41,7 +41,9 @@ HuntContext prepare(const Settings& settings) {
                                      "takes builtin, library and emulated nodes, and no ports",
                                      quote(context.spec.bench.name))};
     }
-    context.envelope = load_envelope(settings.envelope, context.spec, settings.options.encoding);
+    context.model = settings.model(context.spec);
+    context.envelope =
+        load_envelope(settings.envelope, context.spec, *context.model, settings.options.encoding);
     return context;
 }
 
@@ -236,7 +238,7 @@ private:
             const Find& find = *job.find;
             return cases_.settle(
                 find, FailureRegistry::pack(
-                          {scenario_text(find.trial, find.breach, context_), find.breach}));
+                          {scenario_text(find.trial, find.failure, context_), find.failure}));
         }
         Lane& lane = lanes_[job.lane];
         const std::uint64_t next = lane.runs * settings_.lanes + lane.number + 1;
@@ -248,13 +250,13 @@ private:
         lane.cpu += Clock::now() - job.began;
         // If the budget ends first, the death must count all the same.
         if (!called_off()) return;
-        lane.finds.try_emplace(death.breach.name(), death);
+        lane.finds.try_emplace(death.failure.name(), death);
         take_back(job.lane, pack(lane));
     }
 
     Report save(const std::string& reason) {
         save_at_ = Clock::now() + saving_period;
-        count_lanes(result_, lanes_, context_.envelope);
+        count_lanes(result_, lanes_, context_);
         cases_.copy_to(result_);
         result_.set_reason(reason);
         result_.set_finished(reason.empty());

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include <liftbench/bench/config/resolve.hpp>
-#include <liftbench/bench/results/result.hpp>
+#include <liftbench/bench/hunt/hunt_model.hpp>
+#include <liftbench/bench/rig/result.hpp>
 #include <liftbench/bench/suite/plan.hpp>
 #include <liftbench/bench/suite/shard_list.hpp>
 
@@ -25,6 +26,7 @@ struct Budget {
 
 struct Settings {
     Options options;
+    HuntModelFactory model;
     std::string envelope = "default";
     Budget budget;
     std::uint32_t lanes = 16;

@@ -27,7 +27,7 @@ Duration cpu_so_far() {
 
 /// True if it is the lane's first of that kind.
 bool note(Find find, Lane& lane) {
-    const std::string name = find.breach.name();
+    const std::string name = find.failure.name();
     if (const auto known = lane.finds.find(name); known != lane.finds.end()) {
         ++known->second.count;
         return false;
@@ -61,14 +61,14 @@ bool try_run(const HuntContext& context, std::uint64_t run, Lane& lane, WorkerSt
     lane.simulated += played.simulated;
     lane.seen = std::move(seen);
     lane.coverage.add(coverage);
-    if (!played.breach) {
+    if (!played.failure) {
         if (played.novel && *played.novel <= envelope.length)
             keep(std::move(played.trial), *played.novel, lane, dice);
         return true;
     }
     // A library that has crashed may have harmed this process.
-    const bool sound = !played.breach->is_death();
-    return !note({*played.breach, std::move(played.trial), run}, lane) && sound;
+    const bool sound = !played.failure->is_death();
+    return !note({*played.failure, std::move(played.trial), run}, lane) && sound;
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ void search(const HuntContext& context, const WorkerTask& task, Lane& lane, Work
         const std::uint64_t run = lane.runs * task.lanes + lane.number + 1;
         if (const auto death = task.deaths.find(run); death != task.deaths.end()) {
             ++lane.runs;
-            lane.simulated += death->second.breach.time;
+            lane.simulated += death->second.failure.time;
             note(death->second, lane);
             break;
         }

@@ -13,9 +13,9 @@
 
 namespace liftbench::bench::hunt {
 
-/// A lane's first run with one kind of breach.
+/// A lane's first run with one kind of failure.
 struct Find {
-    RunFailure breach;
+    RunFailure failure;
     Trial trial;
     std::uint64_t run = 0;  ///< counted through all lanes, from 1
     std::uint64_t count = 1;
@@ -29,7 +29,7 @@ struct Lane {
     Duration cpu{0};
     Seen seen;
     std::vector<Trial> kept;            ///< each ends where it came to something new
-    std::map<std::string, Find> finds;  ///< by the breach's name
+    std::map<std::string, Find> finds;  ///< by the failure's name
     Coverage coverage;
 };
 

@@ -7,11 +7,11 @@
 namespace liftbench::bench::hunt {
 namespace {
 
-constexpr std::uint32_t format = 1;
+constexpr std::uint32_t format = 2;
 
 void store(const Trial& trial, schema::Lane::Trial& stored) {
     stored.set_seed(trial.seed);
-    stored.set_start_mm(trial.start_mm);
+    stored.set_start(trial.start);
     stored.set_end(trial.end.count());
     for (const Action& action : trial.actions) {
         schema::Lane::Action& entry = *stored.add_actions();
@@ -20,19 +20,19 @@ void store(const Trial& trial, schema::Lane::Trial& stored) {
         entry.set_offset(action.offset.count());
         entry.set_groups(action.groups);
         entry.set_amount(action.amount);
-        entry.set_allowance(action.allowance);
+        entry.set_entry(action.entry);
         entry.set_part(action.part);
         entry.set_aim(static_cast<std::uint32_t>(action.aim));
     }
 }
 
 Trial trial_of(const schema::Lane::Trial& stored) {
-    Trial trial{stored.seed(), stored.start_mm(), Time{stored.end()}};
+    Trial trial{stored.seed(), stored.start(), Time{stored.end()}};
     for (const schema::Lane::Action& entry : stored.actions()) {
         trial.actions.push_back(
             {Time{entry.time()}, Duration{entry.length()}, Duration{entry.offset()}, entry.groups(),
-             entry.amount(), static_cast<std::uint16_t>(entry.allowance()),
-             static_cast<std::uint16_t>(entry.part()), static_cast<Moment>(entry.aim())});
+             entry.amount(), static_cast<std::uint16_t>(entry.entry()),
+             static_cast<std::uint16_t>(entry.part()), static_cast<State>(entry.aim())});
     }
     return trial;
 }
@@ -50,9 +50,11 @@ std::string pack(const Lane& lane) {
     for (const Trial& trial : lane.kept) store(trial, *stored.add_kept());
     for (const auto& [name, find] : lane.finds) {
         schema::Lane::Find& entry = *stored.add_finds();
-        entry.set_monitor(find.breach.monitor);
-        entry.set_detail(find.breach.detail);
-        entry.set_time(find.breach.time.count());
+        entry.set_monitor(find.failure.monitor);
+        entry.set_detail(find.failure.detail);
+        entry.set_time(find.failure.time.count());
+        entry.set_cause(find.failure.cause.what);
+        entry.set_subject(find.failure.cause.subject);
         store(find.trial, *entry.mutable_trial());
         entry.set_run(find.run);
         entry.set_count(find.count);
@@ -85,9 +87,10 @@ Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Locat
     std::ranges::copy(stored.counts(), lane.coverage.numbers().begin());
     for (const schema::Lane::Trial& trial : stored.kept()) lane.kept.push_back(checked(trial));
     for (const schema::Lane::Find& entry : stored.finds()) {
-        const RunFailure breach{entry.monitor(), entry.detail(), Time{entry.time()}};
-        lane.finds[breach.name()] = {breach, checked(entry.trial()), entry.run(), entry.count(),
-                                     Duration{entry.cpu()}};
+        const RunFailure failure{
+            entry.monitor(), entry.detail(), Time{entry.time()}, {entry.cause(), entry.subject()}};
+        lane.finds[failure.name()] = {failure, checked(entry.trial()), entry.run(), entry.count(),
+                                      Duration{entry.cpu()}};
     }
     return lane;
 }

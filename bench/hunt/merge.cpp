@@ -5,7 +5,7 @@
 
 #include <liftbench/bench/hunt/folder.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {

@@ -9,10 +9,10 @@
 
 namespace liftbench::bench::hunt {
 
-/// How a run went, up to its first breach.
+/// How a run went, up to its first failure.
 struct Played {
     Trial trial;  ///< what was really done. As a scenario it gives the same run
-    std::optional<RunFailure> breach;
+    std::optional<RunFailure> failure;
     Duration simulated{0};
     std::optional<Time> novel;  ///< when it last came to a combination that had not been seen
     bool interrupted = false;

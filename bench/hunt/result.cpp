@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/hunt/result.hpp>
-#include <liftbench/bench/results/checksum.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/checksum.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -24,7 +24,8 @@ void identify_nodes(const BenchSpec& bench, schema::Hunt::Identity& identity) {
     for (const NodeSpec& node : bench.nodes) {
         nodes += fmt::format("{} {} {} {} {};", node.name, name_of(node.placement),
                              node.controllers.size(), node.fifo, node.wires);
-        firmware += checksum_of_files({node.library}) + checksum_of_files({node.image});
+        firmware +=
+            checksum_of_files({node.builtin.library}) + checksum_of_files({node.board.image});
     }
     identity.set_bench(checksum(nodes));
     identity.set_firmware(checksum(firmware));
@@ -40,18 +41,19 @@ std::string budget_text(const Budget& budget) {
     return fmt::format("{}", fmt::join(parts, " or "));
 }
 
-void count_entries(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+void count_entries(Covered& covered, const Coverage& coverage, const HuntContext& context) {
+    const Envelope& envelope = context.envelope;
+    const StateTable& states = context.model->states();
     for (std::size_t i = 0; i < envelope.entries.size(); ++i) {
-        const EnvelopeEntry& allowance = envelope.entries[i];
-        if (i == Envelope::rider) continue;
-        Covered::Fault& entry =
-            allowance.is_fault() ? *covered.add_faults() : *covered.add_stimuli();
-        entry.set_name(allowance.name);
-        entry.set_count(static_cast<double>(coverage.uses(i)));
-        for (std::size_t moment = 1; allowance.is_fault() && moment < moment_names.size();
-             ++moment) {
-            if ((coverage.states_met(i) >> moment & 1U) == 0)
-                entry.add_missed(std::string{moment_names.at(moment)});
+        const EnvelopeEntry& entry = envelope.entries[i];
+        if (i == Envelope::starting_job || entry.parts.empty()) continue;
+        Covered::Fault& counts = entry.is_fault() ? *covered.add_faults() : *covered.add_stimuli();
+        counts.set_name(entry.name);
+        counts.set_count(static_cast<double>(coverage.uses(i)));
+        for (std::size_t state_number = 1; entry.is_fault() && state_number < states.names.size();
+             ++state_number) {
+            if ((coverage.states_met(i) >> state_number & 1U) == 0)
+                counts.add_missed(std::string{states.names.at(state_number)});
         }
     }
     for (const std::string_view key : fault_keys) {
@@ -60,25 +62,30 @@ void count_entries(Covered& covered, const Coverage& coverage, const Envelope& e
     }
 }
 
-void count_states(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
+void count_states(Covered& covered, const Coverage& coverage, const HuntContext& context) {
+    const Envelope& envelope = context.envelope;
+    const StateTable& states = context.model->states();
     const auto add = [&](std::string_view name, std::uint64_t count) {
         Covered::State& state = *covered.add_states();
         state.set_name(std::string{name});
         state.set_count(static_cast<double>(count));
     };
-    for (std::size_t moment = 1; moment < moment_names.size(); ++moment)
-        add(moment_names.at(moment), coverage.of(static_cast<Moment>(moment)));
-    for (const EnvelopeEntry::Part& part : envelope.entries[Envelope::passenger].parts)
-        add("open at " + part.name, coverage.of(part.landing));
+    for (std::size_t state_number = 1; state_number < states.names.size(); ++state_number)
+        add(states.names.at(state_number), coverage.of(static_cast<State>(state_number)));
+    const std::vector<EnvelopeEntry::Part>& parts = envelope.entries[Envelope::job].parts;
+    for (std::size_t part = 0; part < parts.size(); ++part)
+        add(std::string{states.place_prefix} + parts[part].name, coverage.served(part));
 }
 
-void count_monitors(Covered& covered, const Coverage& coverage, const Envelope& envelope) {
-    for (const std::string_view name : all_monitors()) {
+void count_monitors(Covered& covered, const Coverage& coverage, const HuntContext& context) {
+    const Envelope& envelope = context.envelope;
+
+    for (const auto& [name, safety] : envelope.known_monitors) {
         Covered::Monitor& monitor = *covered.add_monitors();
         monitor.set_name(std::string{name});
         const auto setting = envelope.monitors.find(monitor.name());
         if (setting == envelope.monitors.end() || setting->second != Strictness::off)
-            monitor.set_tested(static_cast<double>(coverage.of(test_of(name))));
+            monitor.set_tested(static_cast<double>(coverage.of(context.model->test_of(name))));
         monitor.set_failed(static_cast<double>(coverage.of(name, Severity::error)));
         monitor.set_warned(static_cast<double>(coverage.of(name, Severity::warning)));
     }
@@ -94,7 +101,7 @@ schema::Hunt blank_result(const HuntContext& context, const Settings& settings) 
     result.set_lanes(settings.lanes);
     if (settings.shard.count > 1) result.set_shard(text_of(settings.shard));
     result.set_budget(budget_text(settings.budget));
-    result.set_building(printable(spec.building.name));
+    result.set_building(printable(spec.plant->name()));
     result.set_bench(printable(spec.bench.name));
     result.set_envelope(printable(context.envelope.name));
     result.set_run_options(settings.run_options);
@@ -103,16 +110,15 @@ schema::Hunt blank_result(const HuntContext& context, const Settings& settings) 
 
     schema::Hunt::Identity& identity = *result.mutable_identity();
     identity.set_version(LIFTBENCH_VERSION);
-    identity.set_building(checksum_of_files(
-        {find_data_file(building_files, context.options.building.value_or("course"))}));
+    identity.set_building(checksum_of_files(spec.plant->files()));
     identity.set_bitrate(std::to_string(spec.bitrate));
     identity.set_envelope(checksum(context.envelope.content));
     identify_nodes(spec.bench, identity);
     return result;
 }
 
-void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const Envelope& envelope) {
-    Lane all{.coverage = Coverage{envelope}};
+void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const HuntContext& context) {
+    Lane all{.coverage = Coverage{context.envelope}};
     std::size_t kept = 0;
     std::int64_t seconds = 0;  // whole ones, so that shards add up exactly
     for (const Lane& lane : lanes) {
@@ -128,9 +134,9 @@ void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const Envelo
     Covered& covered = *result.mutable_coverage();
     covered.Clear();
     covered.set_kept_runs(static_cast<double>(kept));
-    count_monitors(covered, all.coverage, envelope);
-    count_entries(covered, all.coverage, envelope);
-    count_states(covered, all.coverage, envelope);
+    count_monitors(covered, all.coverage, context);
+    count_entries(covered, all.coverage, context);
+    count_states(covered, all.coverage, context);
 }
 
 void conclude(schema::Hunt& result) {

@@ -19,7 +19,7 @@ inline constexpr std::uint32_t result_format = 1;
 schema::Hunt blank_result(const HuntContext& context, const Settings& settings);
 
 /// Sets the counts of runs and time, and the coverage.
-void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const Envelope& envelope);
+void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const HuntContext& context);
 
 /// Sets the verdict from the failures and the reason.
 void conclude(schema::Hunt& result);

@@ -7,7 +7,7 @@
 #include <liftbench/bench/hunt/player.hpp>
 #include <liftbench/bench/hunt/shrink.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
-#include <liftbench/bench/suite/workers.hpp>
+#include <liftbench/bench/os/workers.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -18,13 +18,14 @@ constexpr Duration most_emulated_effort = 15min;
 constexpr Duration effort_of_start = 10s;
 constexpr Duration effort_of_hang = 2h;
 
-/// A scenario of so few actions is not worth looking for another way to the breach.
+/// A scenario of so few actions is not worth looking for another way to the failure.
 constexpr std::size_t few_actions = 4;
 constexpr int retellings = 150;
 
 bool is_reference(const BenchSpec& bench) {
     return std::ranges::all_of(bench.nodes, [](const NodeSpec& node) {
-        return node.placement == Placement::builtin && node.library.empty() && !node.firmware;
+        return node.placement == Placement::builtin && node.builtin.library.empty() &&
+               !node.builtin.firmware;
     });
 }
 
@@ -33,17 +34,17 @@ public:
     Shrinker(const HuntContext& context, const Find& find)
         : context_{context},
           best_{find.trial},
-          breach_{find.breach},
-          dice_{context.spec.seed, "shrinking " + find.breach.name()},
+          failure_{find.failure},
+          dice_{context.spec.seed, "shrinking " + find.failure.name()},
           effort_left_{context.spec.bench.has(Placement::emulated) ? most_emulated_effort
                                                                    : most_effort} {
         reference_.bench = "virtual";
     }
 
     std::optional<Shrunk> shrink() {
-        Shrunk as_found{text_of(best_, breach_), breach_};
+        Shrunk as_found{text_of(best_, failure_), failure_};
         if (accept(best_)) {
-            if (breach_.time > context_.envelope.length) skip_to_the_end();
+            if (failure_.time > context_.envelope.length) skip_to_the_end();
             reduce();
             for (int i = 0; i < retellings && worth_retelling(); ++i) {
                 if (retell()) reduce();
@@ -51,17 +52,17 @@ public:
             simplify();
         }
         const Played again = apart([&](WorkerStatus& status) {
-            return play_text(text_of(best_, breach_), file_of(breach_.name()), context_.options,
+            return play_text(text_of(best_, failure_), file_of(failure_.name()), context_.options,
                              status);
         });
         if (interrupt_caught()) return std::nullopt;
         if (!fails_alike(again)) return as_found;
-        return Shrunk{text_of(best_, breach_), again.breach.value_or(breach_), true, fair_};
+        return Shrunk{text_of(best_, failure_), again.failure.value_or(failure_), true, fair_};
     }
 
 private:
-    std::string text_of(const Trial& trial, const RunFailure& breach) const {
-        return scenario_text(trial, breach, context_);
+    std::string text_of(const Trial& trial, const RunFailure& failure) const {
+        return scenario_text(trial, failure, context_);
     }
 
     bool tired() const { return effort_left_ <= 0s || interrupt_caught(); }
@@ -69,7 +70,7 @@ private:
         return !tired() && (best_.actions.size() > few_actions || fair_ == false);
     }
     bool fails_alike(const Played& played) const {
-        return played.breach && played.breach->signature() == breach_.signature();
+        return played.failure && played.failure->signature() == failure_.signature();
     }
 
     /// Plays in a process of its own, which may die of it.
@@ -79,7 +80,7 @@ private:
         workers.start(0, [&] {
             const Played played = play(status);
             Lane carrier{.simulated = played.simulated, .coverage = Coverage{context_.envelope}};
-            if (played.breach) carrier.finds[""] = {*played.breach, played.trial};
+            if (played.failure) carrier.finds[""] = {*played.failure, played.trial};
             return pack(carrier);
         });
         bool hung = false;
@@ -92,33 +93,33 @@ private:
         Played played{.simulated = status.clock()};
         if (!finished[0].death.empty()) {
             played.trial = status.trial(context_.envelope);
-            played.breach = death_of(status, hung ? "" : finished[0].death);
+            played.failure = death_of(status, hung ? "" : finished[0].death);
         } else {
             const Lane carrier = unpack_lane(finished[0].answer, context_.envelope, {"a worker"});
-            for (const auto& [name, find] : carrier.finds) played = {find.trial, find.breach};
+            for (const auto& [name, find] : carrier.finds) played = {find.trial, find.failure};
             played.simulated = carrier.simulated;
         }
         effort_left_ -= played.simulated + effort_of_start;
-        if (played.breach && played.breach->is_hang()) effort_left_ -= effort_of_hang;
+        if (played.failure && played.failure->is_hang()) effort_left_ -= effort_of_hang;
         return played;
     }
 
-    /// Takes what was played for the best so far, if it shows the breach and keeps the blame.
+    /// Takes what was played for the best so far, if it shows the failure and keeps the blame.
     bool adopt(Played played) {
-        if (!played.breach || !fails_alike(played)) return false;
+        if (!played.failure || !fails_alike(played)) return false;
         Trial& trial = played.trial;
         trial.end = std::min<Time>(
-            trial.end, std::chrono::ceil<std::chrono::seconds>(played.breach->time + 1ms));
+            trial.end, std::chrono::ceil<std::chrono::seconds>(played.failure->time + 1ms));
         if (!is_reference(context_.spec.bench)) {
-            const std::string text = text_of(trial, *played.breach);
+            const std::string text = text_of(trial, *played.failure);
             const bool fair = !apart([&](WorkerStatus& status) {
                                    return play_text(text, "", reference_, status);
-                               }).breach;
+                               }).failure;
             if (!fair && fair_ == true) return false;
             fair_ = fair;
         }
         best_ = std::move(trial);
-        breach_ = *played.breach;
+        failure_ = *played.failure;
         return true;
     }
 
@@ -134,12 +135,12 @@ private:
         return trial != best_ && accept(trial);
     }
 
-    /// Deeds that were aimed miss when those before them go. This aims them again, in a run that
+    /// Actions that were aimed miss when those before them go. This aims them again, in a run that
     /// has few others.
     bool retell() {
         const Duration length = dice_.of_any_size(15, 90) * 1s;
         const Time from =
-            dice_.one_in(8) ? std::max<Time>(breach_.time / 1s * 1s - length + 5s, 0s) : 0s;
+            dice_.one_in(8) ? std::max<Time>(failure_.time / 1s * 1s - length + 5s, 0s) : 0s;
         const Plan plan = retold_plan(context_, best_, from, from + length, dice_);
         Dice dice{static_cast<std::uint32_t>(dice_.between(0, UINT32_MAX)), "retelling"};
         const Played played = apart([&](WorkerStatus& status) {
@@ -147,27 +148,24 @@ private:
             return play(context_, plan.trial, status, {&generator});
         });
         if (!fails_alike(played)) return false;
-        const auto before = std::tuple{best_, breach_, fair_};
+        const auto before = std::tuple{best_, failure_, fair_};
         if (!adopt(played)) return false;
         remove_actions();
-        const auto& [trial, breach, fair] = before;
+        const auto& [trial, failure, fair] = before;
         if (fair_ != fair || best_.actions.size() < trial.actions.size()) return true;
-        std::tie(best_, breach_, fair_) = before;
+        std::tie(best_, failure_, fair_) = before;
         return false;
     }
 
     /// There is effort for only a few long runs, and often nothing but their length matters. So
-    /// this tries one late passenger, and then the last actions alone.
+    /// this tries one late job, and then the last actions alone.
     void skip_to_the_end() {
-        const auto person =
-            std::ranges::find(best_.actions, Envelope::passenger, &Action::allowance);
-        const auto only_person = [&](Trial& trial) {
-            trial.actions = {{.time = trial.end,
-                              .amount = person->amount,
-                              .allowance = person->allowance,
-                              .part = person->part}};
+        const auto job = std::ranges::find(best_.actions, Envelope::job, &Action::entry);
+        const auto only_job = [&](Trial& trial) {
+            trial.actions = {
+                {.time = trial.end, .amount = job->amount, .entry = job->entry, .part = job->part}};
         };
-        if (person != best_.actions.end() && accept_change(only_person)) return;
+        if (job != best_.actions.end() && accept_change(only_job)) return;
         constexpr std::ptrdiff_t last_actions = 16;
         accept_change([](Trial& trial) {
             if (std::ssize(trial.actions) > last_actions)
@@ -215,7 +213,7 @@ private:
 
     void simplify() {
         accept_change([](Trial& trial) { trial.seed = RunSpec{}.seed; });
-        accept_change([](Trial& trial) { trial.start_mm = 0; });
+        accept_change([](Trial& trial) { trial.start = 0; });
         for (std::size_t place = 0; place < best_.actions.size(); ++place) simplify_action(place);
         remove_actions();
         accept_change([](Trial& trial) {
@@ -232,9 +230,9 @@ private:
         if (place >= best_.actions.size()) return;
         const Action was = best_.actions[place];
         // Losses by chance change with each message that is spared, and certain ones do not.
-        const EnvelopeEntry& allowance = context_.envelope.entries[was.allowance];
-        if (allowance.kind == EnvelopeEntry::Kind::drop)
-            change([&](Action& action) { action.amount = allowance.most; });
+        const EnvelopeEntry& entry = context_.envelope.entries[was.entry];
+        if (entry.kind == EnvelopeEntry::Kind::drop)
+            change([&](Action& action) { action.amount = entry.most; });
         for (std::uint64_t bit = 1; bit != 0 && bit <= was.groups; bit *= 2) {
             change([&](Action& action) {
                 if (action.groups != bit) action.groups &= ~bit;
@@ -242,8 +240,8 @@ private:
         }
         for (const Duration unit : {1000ms, 100ms, 10ms}) {
             const bool round = was.time % unit == 0s || change([&](Action& action) {
-                                   if (action.offset < action.time % unit) action.aim = Moment::any;
-                                   action.offset = action.aim == Moment::any
+                                   if (action.offset < action.time % unit) action.aim = no_state;
+                                   action.offset = action.aim == no_state
                                                        ? 0s
                                                        : action.offset - action.time % unit;
                                    action.time -= action.time % unit;
@@ -251,11 +249,10 @@ private:
             if (round) break;
         }
         if (was.length == never) return;
-        if (allowance.kind == EnvelopeEntry::Kind::reset &&
+        if (entry.kind == EnvelopeEntry::Kind::reset &&
             change([](Action& action) { action.length = 0s; }))
             return;
-        const bool press = allowance.kind == EnvelopeEntry::Kind::press;
-        const Duration least = press ? context_.spec.building.people.press.least : 1ms;
+        const Duration least = entry.kind == EnvelopeEntry::Kind::call ? entry.shortest : 1ms;
         for (const Duration length :
              std::initializer_list<Duration>{100ms, 300ms, 1s, was.length / 2s * 1s,
                                              was.length / 1s * 1s, was.length / 100ms * 100ms}) {
@@ -268,7 +265,7 @@ private:
     const HuntContext& context_;
     Options reference_ = context_.options;
     Trial best_;
-    RunFailure breach_;
+    RunFailure failure_;
     std::optional<bool> fair_;  // whether the reference firmware passes the best
     Dice dice_;
     Duration effort_left_;

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/hunt/summary.hpp>
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/results/result_text.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {

@@ -13,25 +13,32 @@
 
 namespace liftbench::bench::hunt {
 
-/// What all runs of a hunt share.
-struct HuntContext {
-    Options options;  ///< as for `run`, without a seed
-    RunSpec spec;
-    Envelope envelope;
-};
+class HuntModel;
 
-/// One use of an allowance. Its times are whole milliseconds.
+/// One use of an envelope's entry. Its times are whole milliseconds.
 struct Action {
     Time time{0};
     Duration length{0};
     Duration offset{0};        ///< after the moment at which it was aimed
     std::uint64_t groups = 0;  ///< a bit for each that it hits; if none, it hits `part`
-    std::int32_t amount = 0;   ///< for a person, the part to go to
-    std::uint16_t allowance = 0;
+    std::int32_t amount = 0;   ///< for a job, the part to go to
+    std::uint16_t entry = 0;
     std::uint16_t part = 0;
-    Moment aim = Moment::any;
+    State aim = no_state;
 
     bool operator==(const Action&) const = default;
+};
+
+/// What all runs of a hunt share.
+struct HuntContext {
+    Options options;  ///< as for `run`, without a seed
+    RunSpec spec;
+    std::shared_ptr<const HuntModel> model;
+    Envelope envelope;
+
+    const EnvelopeEntry& entry_of(const Action& action) const {
+        return envelope.entries[action.entry];
+    }
 };
 
 struct Trial {
@@ -39,8 +46,8 @@ struct Trial {
     static constexpr std::size_t most_actions = 8000;
 
     std::uint32_t seed = 1;
-    std::int32_t start_mm = 0;
-    Time end{0};                  ///< it lasts until then, and until everyone is delivered
+    std::int32_t start = 0;  ///< where the plant starts, as its model counts; 0 is the usual place
+    Time end{0};             ///< it lasts until then, and until all jobs are done
     std::vector<Action> actions;  ///< in order of time
 
     bool operator==(const Trial&) const = default;
@@ -54,26 +61,27 @@ struct RunFailure {
     std::string monitor;
     std::string detail;
     Time time{0};
+    Cause cause;
 
-    /// The same for breaches that differ only in floor, side, direction, passenger or figures.
+    /// The same for failures of one monitor with one cause.
     std::string signature() const;
 
     /// The monitor, and a checksum of the signature: `lantern-3fa2c1`.
     std::string name() const;
 
     /// Each such run takes seconds.
-    bool is_hang() const { return detail.find(" hung") != std::string::npos; }
-    bool is_death() const { return monitor == "node-health" || monitor == worker_monitor; }
+    bool is_hang() const { return cause.what == hang_cause; }
+    bool is_death() const { return monitor == health_monitor || monitor == worker_monitor; }
 };
 
-/// Where the scenario of the breach with this name is, in a hunt's folder.
+/// Where the scenario of the failure with this name is, in a hunt's folder.
 inline std::string file_of(const std::string& name) { return "failures/" + name + ".yaml"; }
 
 /// Whether all of it lies within the envelope's tables, as one that was stored or left by a crash
 /// may not.
 bool fits(const Trial& trial, const Envelope& envelope);
 
-/// The bits of all of an allowance's groups.
-std::uint64_t all_groups(const EnvelopeEntry& allowance);
+/// The bits of all of an entry's groups.
+std::uint64_t all_groups(const EnvelopeEntry& entry);
 
 }  // namespace liftbench::bench::hunt

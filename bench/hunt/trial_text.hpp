@@ -9,10 +9,14 @@
 
 namespace liftbench::bench::hunt {
 
+/// `300ms`, `2.5s`.
+std::string time_text(Duration time);
+
 /// The keys of its step, without the time.
 KeyValues keys_of(const Action& action, const Envelope& envelope);
 
-/// An ordinary scenario file that does the same, named after the breach.
-std::string scenario_text(const Trial& trial, const RunFailure& breach, const HuntContext& context);
+/// An ordinary scenario file that does the same, named after the failure.
+std::string scenario_text(const Trial& trial, const RunFailure& failure,
+                          const HuntContext& context);
 
 }  // namespace liftbench::bench::hunt

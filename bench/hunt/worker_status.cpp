@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include <liftbench/bench/hunt/worker_status.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::hunt {
 
@@ -29,7 +29,7 @@ void WorkerStatus::begin_run(std::uint64_t run) {
 void WorkerStatus::begin(const Trial& trial) {
     page_->count = 0;
     page_->seed = trial.seed;
-    page_->start_mm = trial.start_mm;
+    page_->start = trial.start;
     page_->end = trial.end;
     beat(Time{0});
 }
@@ -47,7 +47,7 @@ void WorkerStatus::beat(Time clock) {
 Trial WorkerStatus::trial(const Envelope& envelope) const {
     const auto count = static_cast<std::ptrdiff_t>(std::min(page_->count, Trial::most_actions));
     Trial trial{page_->seed,
-                page_->start_mm,
+                page_->start,
                 page_->end,
                 {page_->actions.begin(), page_->actions.begin() + count}};
     return fits(trial, envelope) ? trial : Trial{};
@@ -65,8 +65,10 @@ bool WorkerStatus::hung() {
 RunFailure death_of(const WorkerStatus& status, const std::string& how) {
     const std::string hung =
         "hung: its clock stood still for " + format_duration(WorkerStatus::patience);
-    return {std::string{worker_monitor}, "the run's process " + (how.empty() ? hung : how),
-            std::clamp<Time>(status.clock(), Time{0}, longest_run)};
+    return {std::string{worker_monitor},
+            "the run's process " + (how.empty() ? hung : how),
+            std::clamp<Time>(status.clock(), Time{0}, longest_run),
+            {std::string{how.empty() ? hang_cause : "death"}, how}};
 }
 
 }  // namespace liftbench::bench::hunt

@@ -44,7 +44,7 @@ private:
         std::atomic<Time> clock;
         std::atomic<bool> stop;
         std::uint32_t seed;
-        std::int32_t start_mm;
+        std::int32_t start;
         Time end;
         std::size_t count;
         std::array<Action, Trial::most_actions> actions;

@@ -8,9 +8,8 @@
 #include <liftbench/bench/inspect/analysis.hpp>
 #include <liftbench/bench/inspect/frame_filter.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

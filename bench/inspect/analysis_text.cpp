@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/inspect/analysis.hpp>
-#include <liftbench/bench/inspect/frame_json.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
+#include <liftbench/bench/os/json.hpp>
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -71,48 +71,40 @@ std::vector<std::string_view> names_where(const Analysis& analysis, Which which)
     return names;
 }
 
-std::string micros_json(std::optional<Duration> duration) {
-    return duration ? fmt::format("{}", static_cast<double>(duration->count()) / 1e3) : "null";
+Json micros_json(std::optional<Duration> duration) {
+    return duration ? json_number(static_cast<double>(duration->count()) / 1e3) : Json{};
 }
 
-std::string id_members(FrameId id) {
-    return fmt::format(R"("id":{},"extended":{})", id.number(), id.is_extended());
-}
-
-std::string measured_members(const TrafficCounts::Row* seen) {
+Json measured_json(const TrafficCounts::Row* seen) {
     const TrafficCounts::Row row = seen != nullptr ? *seen : TrafficCounts::Row{};
-    return fmt::format(R"("count":{},"period_us":{},"min_gap_us":{},"max_gap_us":{})", row.count,
-                       micros_json(row.period()),
-                       micros_json(provided(row.gaps > 0, row.shortest_gap)),
-                       micros_json(provided(row.gaps > 0, row.longest_gap)));
+    return {{"count", row.count},
+            {"period_us", micros_json(row.period())},
+            {"min_gap_us", micros_json(provided(row.gaps > 0, row.shortest_gap))},
+            {"max_gap_us", micros_json(provided(row.gaps > 0, row.longest_gap))}};
 }
 
-template <typename Texts>
-std::string string_array(const Texts& texts) {
-    std::string json;
-    for (const auto& text : texts) append_quoted(json += json.empty() ? "" : ",", text);
-    return '[' + json + ']';
-}
-
-std::string row_json(const Analysis::Row& row, bool measured) {
+Json row_json(const Analysis::Row& row, bool measured) {
     const PeriodicMessage& timing = row.message.timing;
-    std::string json = R"({"name":)";
-    append_quoted(json, row.message.name);
-    json += fmt::format(
-        R"(,{},"length":{},"fd":{},"period_us":{},"frames_per_period":{},"jitter_us":{},)"
-        R"("deadline_us":{},"frame_us":{},"response_us":{},"end_of_frame_us":{},"schedulable":{})",
-        id_members(timing.id), timing.length, timing.fd,
-        micros_json(provided(row.analysed(), timing.period)), timing.per_period,
-        micros_json(timing.jitter), micros_json(provided(row.analysed(), row.deadline())),
-        micros_json(row.frame_time), micros_json(row.response), micros_json(row.to_end_of_frame),
-        row.analysed() ? fmt::format("{}", !row.misses()) : "null");
-    if (!row.analysed()) append_quoted(json += R"(,"reason":)", verdict_of(row));
-    if (measured) {
-        json += fmt::format(R"(,"measured":{{{},"gap_bound_us":{},"over_bound":{},"findings":{}}})",
-                            measured_members(row.measured), micros_json(row.gap_bound()),
-                            row.gap_exceeds_bound(), string_array(row.findings));
-    }
-    return json + '}';
+    Json json{{"name", row.message.name},
+              {"id", timing.id.number()},
+              {"extended", timing.id.is_extended()},
+              {"length", timing.length},
+              {"fd", timing.fd},
+              {"period_us", micros_json(provided(row.analysed(), timing.period))},
+              {"frames_per_period", timing.per_period},
+              {"jitter_us", micros_json(timing.jitter)},
+              {"deadline_us", micros_json(provided(row.analysed(), row.deadline()))},
+              {"frame_us", micros_json(row.frame_time)},
+              {"response_us", micros_json(row.response)},
+              {"end_of_frame_us", micros_json(row.to_end_of_frame)},
+              {"schedulable", row.analysed() ? Json(!row.misses()) : Json{}}};
+    if (!row.analysed()) json["reason"] = verdict_of(row);
+    if (!measured) return json;
+    Json& seen = json["measured"] = measured_json(row.measured);
+    seen["gap_bound_us"] = micros_json(row.gap_bound());
+    seen["over_bound"] = row.gap_exceeds_bound();
+    seen["findings"] = row.findings;
+    return json;
 }
 
 }  // namespace
@@ -149,37 +141,33 @@ std::string analysis_text(const Analysis& analysis) {
 }
 
 std::string analysis_json(const Analysis& analysis) {
-    const auto number = [](std::uint32_t value) {
-        return value > 0 ? std::to_string(value) : "null";
-    };
-    std::vector<std::string> rows;
-    rows.reserve(analysis.rows.size());
+    const bool any_analysed = std::ranges::any_of(analysis.rows, &Analysis::Row::analysed);
+    Json json{{"bitrate", analysis.bitrate},
+              {"data_bitrate", analysis.data_bitrate > 0 ? Json(analysis.data_bitrate) : Json{}},
+              {"load", json_number(analysis.load)},
+              {"schedulable", any_analysed ? Json(!analysis.any_misses()) : Json{}},
+              {"misses", names_where(analysis, &Analysis::Row::misses)},
+              {"lowest_bitrate", json_or_null(analysis.lowest_bitrate)},
+              {"caveats", analysis.caveats},
+              {"messages", Json::array()}};
     for (const Analysis::Row& row : analysis.rows)
-        rows.push_back(row_json(row, analysis.measured != nullptr));
-    std::string json =
-        fmt::format(R"({{"bitrate":{},"data_bitrate":{},"load":{},"schedulable":{},"misses":{},)"
-                    R"("lowest_bitrate":{},"caveats":{},"messages":[{}])",
-                    analysis.bitrate, number(analysis.data_bitrate), analysis.load,
-                    std::ranges::any_of(analysis.rows, &Analysis::Row::analysed)
-                        ? fmt::format("{}", !analysis.any_misses())
-                        : "null",
-                    string_array(names_where(analysis, &Analysis::Row::misses)),
-                    number(analysis.lowest_bitrate.value_or(0)), string_array(analysis.caveats),
-                    fmt::join(rows, ","));
+        json["messages"].push_back(row_json(row, analysis.measured != nullptr));
     if (const TrafficCounts::Channel* seen = analysis.measured) {
-        std::vector<std::string> others;
-        others.reserve(analysis.other_ids.size());
+        Json others = Json::array();
         for (const TrafficCounts::Row* row : analysis.other_ids) {
-            others.push_back(fmt::format(R"({{{},"remote":{},{}}})", id_members(row->latest.id),
-                                         row->latest.id.is_remote(), measured_members(row)));
+            const FrameId id = row->latest.id;
+            others.push_back(
+                {{"id", id.number()}, {"extended", id.is_extended()}, {"remote", id.is_remote()}});
+            others.back().update(measured_json(row));
         }
         const std::optional<double> load = seen->load();
-        json += fmt::format(
-            R"(,"measured":{{"frames":{},"errors":{},"seconds":{},"load":{},"other_ids":[{}]}})",
-            seen->frames, seen->errors, to_seconds(seen->span),
-            load ? fmt::format("{}", *load) : "null", fmt::join(others, ","));
+        json["measured"] = {{"frames", seen->frames},
+                            {"errors", seen->errors},
+                            {"seconds", json_seconds(seen->span)},
+                            {"load", load ? json_number(*load) : Json{}},
+                            {"other_ids", others}};
     }
-    return json + "}\n";
+    return json_line(json);
 }
 
 }  // namespace liftbench::bench

@@ -4,14 +4,13 @@
 #include <net/if.h>
 
 #include <liftbench/bench/inspect/capture.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/can_db/host/log/live_bus.hpp>
 #include <liftbench/can_db/host/log/log_reader.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -19,10 +18,11 @@ namespace {
 /// The same frames as the run's traces have.
 class RecordedFrames final : public FrameSource {
 public:
-    RecordedFrames(std::unique_ptr<LogInput> input, const CaptureOptions& options, Warn warn)
+    RecordedFrames(std::unique_ptr<LogInput> input, const CaptureOptions& options,
+                   const PlantType& plant, Warn warn)
         : input_{std::move(input)},
           stream_{input_.get()},
-          reader_{throwing(stream_), input_->name()},
+          reader_{throwing(stream_), input_->name(), plant},
           options_{options},
           warn_{std::move(warn)} {}
 
@@ -55,7 +55,7 @@ private:
     }
 
     bool take(const recorded::Entry& entry, LogFrame& frame) {
-        if (const auto* sent = std::get_if<recorded::BusFrame>(&entry.what)) {
+        if (const auto* sent = std::get_if<recorded::SentFrame>(&entry.what)) {
             frame = LogFrame::from(entry.time, "vcan0", sent->frame);
             return sent->delivered || options_.dropped;
         }
@@ -106,14 +106,15 @@ Capture::Capture(CaptureOptions options, const BusOptions& bus, const Idle& idle
     auto input = std::make_unique<LogInput>(source, idle);
     name_ = input->name();
     if (input->start().starts_with(recorded::magic.substr(0, 4))) {
-        auto frames = std::make_unique<RecordedFrames>(std::move(input), options_, warn);
+        auto frames =
+            std::make_unique<RecordedFrames>(std::move(input), options_, *bus.run.plant, warn);
         bus_ = std::make_unique<KnownBus>(bus, &frames->header(), 0, warn);
         source_ = std::move(frames);
         return;
     }
     bus_ = std::make_unique<KnownBus>(bus, nullptr, 0, warn);
     source_ = std::make_unique<LogReader>(
-        std::move(input), LogOptions{bus.lift.encoding, options_.delta_times, &bus_->database},
+        std::move(input), LogOptions{bus.run.encoding, options_.delta_times, &bus_->database},
         warn);
 }
 

@@ -5,8 +5,7 @@
 #include <liftbench/bench/inspect/frame_filter.hpp>
 #include <liftbench/can_db/host/dbc/decode.hpp>
 #include <liftbench/can_db/host/log/log_line.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

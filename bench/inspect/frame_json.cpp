@@ -10,6 +10,9 @@ namespace liftbench::bench {
 
 using namespace std::string_view_literals;
 
+namespace {
+
+/// A JSON string, of text that is already `printable`.
 void append_quoted(std::string& out, std::string_view text) {
     out += '"';
     for (const char c : text) {
@@ -18,6 +21,8 @@ void append_quoted(std::string& out, std::string_view text) {
     }
     out += '"';
 }
+
+}  // namespace
 
 FrameJson::Form& FrameJson::form_of(const LogFrame& frame, const dbc::Message* message) {
     const Kind kind{static_cast<const void*>(frame.channel.data()),

@@ -52,7 +52,4 @@ private:
     std::string missing_;
 };
 
-/// A JSON string, of text that is already `printable`.
-void append_quoted(std::string& out, std::string_view text);
-
 }  // namespace liftbench::bench

@@ -10,7 +10,7 @@
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/dbc/decode.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -6,11 +6,9 @@
 #include <liftbench/bench/inspect/known_bus.hpp>
 #include <liftbench/bench/results/recording.hpp>
 #include <liftbench/can_db/host/dbc/reader.hpp>
-#include <liftbench/can_db/host/dbc_writer.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -28,15 +26,14 @@ TimedMessage from_dbc(const dbc::Message& message) {
 }
 
 /// `nodes` is empty for a recording, which does not say how they send.
-std::vector<TimedMessage> from_lift(const MessageSet& table, std::span<const NodeSpec> nodes) {
+std::vector<TimedMessage> from_set(const MessageSet& table, std::span<const NodeSpec> nodes) {
     std::vector<TimedMessage> messages;
     for (const MessageInfo& message : table.all()) {
         const std::size_t place = message.node.value_or(nodes.size());
         const NodeSpec* node = place < nodes.size() ? &nodes[place] : nullptr;
-        if (is_wire(message.id) && (node == nullptr || !node->wires_on_bus())) continue;
-        TimedMessage timed{.name = name_of(message.id),
-                           .timing = timing_of(message),
-                           .periodic = message.periodic()};
+        if (message.is_wire() && (node == nullptr || !node->wires_on_bus())) continue;
+        TimedMessage timed{
+            .name = message.name, .timing = message.timing(), .periodic = message.periodic()};
         if (node != nullptr) timed.timing.jitter = node->jitter.value_or(Duration{0});
         messages.push_back(std::move(timed));
     }
@@ -48,7 +45,7 @@ dbc::Database read_all(const BusOptions& options, const Warn& warn) {
     for (const std::string& file : options.dbc_files) {
         const Location where{printable(file)};
         const dbc::Database more = dbc::read(
-            file, options.encoding_given ? options.lift.encoding : dbc::usual_encoding, warn);
+            file, options.encoding_given ? options.run.encoding : dbc::usual_encoding, warn);
         for (const dbc::Message& message : more.messages()) {
             const dbc::Message* earlier = all.find(message.id);
             if (earlier == nullptr || earlier->id != message.id) continue;
@@ -75,22 +72,23 @@ std::uint32_t parse_data_bitrate(const std::string& text) {
 
 KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
                    std::uint32_t found_bitrate, const Warn& warn) {
-    const RunSpec spec = resolve(options.lift);
-    const bool lift_named = options.lift.building || options.lift.bench;
+    const RunSpec spec = resolve(options.run);
+    const bool bench_named = options.run.building || options.run.bench;
     if (!options.dbc_files.empty()) {
         database = read_all(options, warn);
         for (const dbc::Message& message : database.messages())
             messages.push_back(from_dbc(message));
-    } else if (recording != nullptr && !lift_named) {
-        const std::vector<NodeIdentity> nodes{recording->nodes.begin(), recording->nodes.end()};
+    } else if (recording != nullptr && !bench_named) {
         database = dbc::parse(recording->dbc, "the recording's DBC", warn);
-        messages = from_lift(MessageSet{recording->layout, nodes, recording->periods}, {});
+        messages = from_set(*recording->messages, {});
     } else {
-        const std::vector<NodeIdentity> nodes = spec.bench.identities();
-        const MessageSet table{spec.building.layout, nodes, spec.bench.periods};
-        database = dbc::parse(write_dbc(spec.building.layout, nodes, table, spec.bitrate),
-                              "the building's DBC", warn);
-        messages = from_lift(table, spec.bench.nodes);
+        for (const MessageInfo& message : spec.messages->all()) {
+            dbc::Message entry = message;
+            if (message.periodic()) entry.cycle_time = message.period;
+            database.add(std::move(entry));
+        }
+        database.bitrate = spec.bitrate;
+        messages = from_set(*spec.messages, spec.bench.nodes);
         for (const NodeSpec& node : spec.bench.nodes) {
             if (node.fifo) fifo_nodes.push_back(node.name);
         }
@@ -100,8 +98,8 @@ KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
     });
 
     bitrate = recording != nullptr ? recording->bitrate : found_bitrate;
-    if (options.lift.bitrate) bitrate = spec.bitrate;
-    if (bitrate == 0) bitrate = database.bitrate.value_or(lift_named ? spec.bitrate : 0);
+    if (options.run.bitrate) bitrate = spec.bitrate;
+    if (bitrate == 0) bitrate = database.bitrate.value_or(bench_named ? spec.bitrate : 0);
     bitrate_assumed = bitrate == 0;
     if (bitrate_assumed)
         bitrate =

@@ -8,7 +8,7 @@
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
-#include <liftbench/can_db/host/warn.hpp>
+#include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench::bench {
 
@@ -18,9 +18,9 @@ struct Header;
 
 /// What the user has said of a bus, as they typed it.
 struct BusOptions {
-    Options lift;
+    Options run;
     std::vector<std::string> dbc_files;
-    bool encoding_given = false;  ///< then `lift.encoding` is that of the DBC files too
+    bool encoding_given = false;  ///< then `run.encoding` is that of the DBC files too
     std::optional<std::string> data_bitrate;
 };
 

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/library/backtrace.hpp>
-#include <liftbench/bench/nodes/child_process.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/child_process.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

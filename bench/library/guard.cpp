@@ -19,7 +19,7 @@
 #include <ucontext.h>
 
 #include <liftbench/bench/library/guard.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -11,7 +11,7 @@
 #include <gelf.h>
 
 #include <liftbench/bench/library/library_file.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -8,10 +8,10 @@
 #include <liftbench/bench/library/backtrace.hpp>
 #include <liftbench/bench/library/guard.hpp>
 #include <liftbench/bench/library/library_firmware.hpp>
-#include <liftbench/bench/nodes/memory_file.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
-#include <liftbench/firmware/abi/translate.hpp>
+#include <liftbench/bench/os/memory_file.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
+#include <liftbench/firmware/abi/frames.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -37,6 +37,11 @@ std::string what_happened(const LibraryFault& fault, std::string_view call) {
                        format_duration(Guard::longest_block));
 }
 
+std::string fault_word(const LibraryFault& fault) {
+    if (fault.kind == LibraryFault::Kind::crash) return "crash";
+    return fault.kind == LibraryFault::Kind::exit ? "exit" : std::string{hang_cause};
+}
+
 /// The loader knows a library by its path, and keeps some for good, such as one with a
 /// thread-local object. So each copy of a file in memory gets a spelling of the path of its own.
 std::string unused_spelling(const std::string& path) {
@@ -47,9 +52,9 @@ std::string unused_spelling(const std::string& path) {
     return "/proc" + spelling + path.substr(std::strlen("/proc"));
 }
 
-class LibraryFirmware final : public firmware::Firmware {
+class LibraryFirmware final : public Program, private firmware::EntryPoints {
 public:
-    LibraryFirmware(const LibraryFile& file, std::function<void(const std::string&)> on_failure)
+    LibraryFirmware(const LibraryFile& file, OnLibraryFailure on_failure)
         : copy_{file.bytes()}, on_failure_{std::move(on_failure)} {}
     LibraryFirmware(const LibraryFirmware&) = delete;
     LibraryFirmware& operator=(const LibraryFirmware&) = delete;
@@ -89,9 +94,13 @@ public:
         poll_ = find<decltype(liftbench_poll)>("liftbench_poll");
     }
 
-    bool start(const firmware::Config& config, firmware::Host& host) override {
+    firmware::EntryPoints& entry_points() override { return *this; }
+
+    bool start(const LiftbenchConfig& config, firmware::Host& host) override {
         host_ = &host;
-        config_ = to_abi(config, *memory_);
+        config_ = config;
+        config_.memory = memory_->data();
+        config_.memory_size = memory_->size();
         bool started = false;
         enter("liftbench_start", [&] { started = start_(&config_, &table_); });
         return started;
@@ -139,9 +148,11 @@ private:
         failed_ = true;
         const LibraryFault fault = Guard::fault();
         std::string how = what_happened(fault, call);
-        for (const std::string& line : describe_stack(fault.stack, path_))
-            how += "\n                   " + line;
-        on_failure_(how);
+        const std::vector<std::string> stack = describe_stack(fault.stack, path_);
+        for (const std::string& line : stack) how += "\n                   " + line;
+        // The innermost function tells crashes apart.
+        const std::string function = stack.empty() ? "" : stack[0].substr(0, stack[0].find(" at "));
+        on_failure_(how, {fault_word(fault), fmt::format("{} {} {}", fault.code, call, function)});
     }
 
     /// Arguments are read before this, so that a bad pointer counts as the library's crash. The
@@ -186,7 +197,7 @@ private:
     Guard guard_;
     MemoryFile copy_;
     std::string path_ = unused_spelling(copy_.path());
-    std::function<void(const std::string&)> on_failure_;
+    OnLibraryFailure on_failure_;
     void* handle_ = nullptr;
     bool failed_ = false;
     std::exception_ptr thrown_;
@@ -205,8 +216,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<firmware::Firmware> load_firmware(
-    const LibraryFile& file, std::function<void(const std::string&)> on_failure) {
+std::unique_ptr<Program> load_firmware(const LibraryFile& file, OnLibraryFailure on_failure) {
     auto firmware = std::make_unique<LibraryFirmware>(file, std::move(on_failure));
     firmware->load(file);
     return firmware;

@@ -4,16 +4,15 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/live/feed.hpp>
-#include <liftbench/can_db/core/catalogue.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::live {
 namespace {
 
 constexpr int lines_at_once = 100;
 
-Row row_of(const Traffic& traffic) {
+Row row_of(const Traffic& traffic, const MessageSet& messages) {
     const Frame& frame = traffic.last;
     const bool remote = frame.id.is_remote();
     const auto bytes = std::span{frame.data}.first(frame.length);
@@ -24,7 +23,8 @@ Row row_of(const Traffic& traffic) {
             .gap = to_seconds(traffic.gap)};
     if (!traffic.any_delivered()) return row;
     row.data = remote ? "remote" : fmt::format("{:02X}", fmt::join(bytes, " "));
-    if (find_type(frame.id) != nullptr) row.value = format_value(frame);
+    if (const MessageInfo* message = messages.find(frame.id))
+        row.value = format_value(message, frame);
     return row;
 }
 
@@ -80,7 +80,7 @@ void Feed::write_bus() {
         }
         BusEntry& entry = bus_.at(place);
         if (std::exchange(entry.count, traffic.count) != traffic.count)
-            entry.writer.write(stamp_, row_of(traffic));
+            entry.writer.write(stamp_, row_of(traffic, *board_.messages));
     }
 }
 

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include <liftbench/bench/live/exchange.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/plant/sim/channels/transport.hpp>
 #include <liftbench/plant/sim/channels/write_token.hpp>
 
@@ -14,6 +16,7 @@ namespace liftbench::bench::live {
 /// The run as the server knows it: the latest state, and the end of the log with all violations.
 struct Board {
     Setup setup;
+    std::shared_ptr<const MessageSet> messages;
     std::optional<State> state;
     std::vector<Traffic> traffic;
     std::map<std::uint64_t, LogLine> log;  ///< by number

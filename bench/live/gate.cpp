@@ -7,8 +7,9 @@
 #include <fmt/format.h>
 #include <sys/random.h>
 
+#include <liftbench/bench/control/token.hpp>
 #include <liftbench/bench/live/gate.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::live {
 namespace {
@@ -22,21 +23,6 @@ bool is_ours(std::string_view host, std::string_view local_address) {
 }
 
 }  // namespace
-
-std::string new_token() {
-    std::array<std::uint8_t, 16> bytes{};
-    if (getentropy(bytes.data(), bytes.size()) != 0)
-        throw std::system_error{errno, std::generic_category(), "getentropy"};
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
-bool same_secret(std::string_view given, std::string_view secret) {
-    if (given.size() != secret.size()) return false;
-    volatile int difference = 0;
-    for (std::size_t i = 0; i < secret.size(); ++i)
-        difference = difference | (given[i] ^ secret[i]);
-    return difference == 0;
-}
 
 std::optional<std::string> why_refused(const Knock& knock, std::string_view token) {
     if (!is_ours(knock.host, knock.local_address))

@@ -18,12 +18,6 @@ inline constexpr std::size_t most_message_bytes = 16 << 10;
 inline constexpr int message_burst = 100;
 inline constexpr int messages_a_second = 50;
 
-/// 128 bits from the kernel, in hex.
-std::string new_token();
-
-/// Compares in a time that tells nothing of where the two differ.
-bool same_secret(std::string_view given, std::string_view secret);
-
 /// An HTTP request, as far as it decides who is asking.
 struct Knock {
     std::string_view host;

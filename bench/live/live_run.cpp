@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/json.hpp>
+#include <liftbench/bench/config/proto_json.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/control/client_steps.hpp>
 #include <liftbench/bench/control/requests.hpp>
@@ -12,9 +12,9 @@
 #include <liftbench/bench/live/sampler.hpp>
 #include <liftbench/bench/live/saved_scenario.hpp>
 #include <liftbench/bench/live/server.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::live {
 namespace {
@@ -47,29 +47,23 @@ LazyReply lazily(Reply reply) {
     return [reply = std::move(reply)] { return to_json(reply); };
 }
 
-/// Puts the visitor into the caller's spec, and returns a copy.
-RunSpec with_visitor(RunSpec& spec, std::function<Time(StepRunner&)> visitor) {
-    auto scenario = std::make_shared<Scenario>(spec.scenario ? *spec.scenario : Scenario{});
-    scenario->visitor = std::move(visitor);
-    spec.scenario = std::move(scenario);
-    return spec;
-}
-
 }  // namespace
 
-class LiveRun::Visitor final : public Observer {
+class LiveRun::Driver final : public Observer, public RemoteDriver {
 public:
-    Visitor(RunSpec& spec, const Options& options, const Settings& settings)
-        : saved_{spec, options},
-          spec_{with_visitor(spec, [this](StepRunner& runner) { return visit(runner); })},
+    Driver(const RunSpec& spec, const Options& options, std::unique_ptr<PlantView> view,
+           const Settings& settings)
+        : view_{std::move(view)},
+          saved_{spec, options, *view_},
+          spec_{spec},
           steps_{spec_},
           held_{settings.held},
-          server_{settings.listen, setup_of(spec_, steps_.messages()), exchange_} {
+          server_{settings.listen, Board{setup_of(spec_, *view_), spec_.messages}, exchange_} {
         pace_.set_speed(settings.speed);
         if (settings.paused) pace_.run_until(Time{0});
         // Protobuf builds its tables at their first use, which would make a real-time run late.
         read_step(keys_in(parse_json(R"({"step": {"entries": [{"key": "wait", "value": "1s"}]}})")),
-                  {asker}, spec_, steps_.messages());
+                  {asker}, spec_);
     }
 
     const Server& server() const { return server_; }
@@ -91,7 +85,7 @@ public:
 private:
     /// Refuses an action whose effect would come after the run's end, as a scenario file does.
     void require_in_time(const KeyValues& keys, const Location& where) const {
-        const Step step = read_step(keys, where, spec_, steps_.messages());
+        const Step step = read_step(keys, where, spec_);
         const auto* fault = std::get_if<Fault>(&step.action);
         const Time start = now_ + (fault != nullptr ? fault->from : Duration{0});
         if (start < spec_.duration) return;
@@ -101,8 +95,8 @@ private:
                                step.text, format_duration(start), format_duration(spec_.duration))};
     }
 
-    void started(Rig& rig) override { sampler_ = std::make_unique<Sampler>(rig); }
-    void frame(Time time, const Frame& frame, bool delivered) override {
+    void started(Rig& rig) override { sampler_ = std::make_unique<Sampler>(rig, *view_); }
+    void frame(Time time, const BusFrame& frame, bool delivered) override {
         sampler_->frame(time, frame, delivered);
     }
 
@@ -117,7 +111,7 @@ private:
 
     void step(const StepEvent& event) override {
         if (event.state != StepEvent::State::began) return;
-        const bool scripted = event.number <= spec_.scenario->steps.size();
+        const bool scripted = event.number <= scenario_of(spec_).steps.size();
         say(event.time, Kind::step, scripted ? fmt::format("step {}", event.number) : "action",
             event.text);
     }
@@ -138,8 +132,6 @@ private:
         say(time, Kind::output, node, line);
     }
 
-    void progress(const Progress& progress) override { progress_ = progress; }
-
     void ended(Time time) override {
         now_ = time;
         if (runner_ != nullptr) sample();
@@ -155,17 +147,13 @@ private:
         state.speed = pace_.speed();
         state.paused = pace_.paused(now_);
         state.held = held_;
-        state.delivered =
-            static_cast<std::uint32_t>(runner_->read(plant_signal(PlantQuantity::delivered)));
-        state.passengers =
-            std::max(state.delivered, static_cast<std::uint32_t>(progress_.passengers));
         state.finishing = finishing_;
         news_.traffic = sampler_->traffic();
     }
 
     /// It takes one request at most. The next is taken when that one has had its effects, and in
     /// real time a millisecond later, so that no browser can keep the bench busy.
-    Time visit(StepRunner& runner) {
+    Time drive(StepRunner& runner) override {
         runner_ = &runner;
         now_ = runner.clock();
         runner.hold(held_);
@@ -190,7 +178,8 @@ private:
         try {
             const Request request = parse_json(json);
             if (request.has_save()) return saved_reply();
-            reply = obey(request, source_of(request, {asker}));
+            reply.mutable_values();  // if there is nothing to say but the time
+            reply = obey(request, {asker}, *runner_, spec_).value_or(reply);
         } catch (const InputError& error) {
             reply = refusal(error);
         }
@@ -198,22 +187,19 @@ private:
         return lazily(std::move(reply));
     }
 
-    Reply obey(const Request& request, const Location& where) {
-        switch (request.kind_case()) {
-        case Request::kStep: return act(keys_in(request), where);
-        case Request::kEnd:
-            return act({{"end", steps_.text_of(request.end().step(), where)}}, where);
-        case Request::kRead: return read_values(request.read(), *runner_, steps_.messages(), where);
-        case Request::kPace: set_pace(request.pace(), where); break;
-        case Request::kFinish: finish(request.finish(), where); break;
-        default:
-            throw InputError{where,
-                             "the run has started; give step, end, read, pace, save or finish"};
-        }
-        return read_values({}, *runner_, steps_.messages(), where);
+    MaybeReply end_step(std::size_t number, const Location& where) override {
+        return begin_step({{"end", steps_.text_of(number, where)}}, where);
     }
 
-    Reply act(KeyValues keys, const Location& where) {
+    MaybeReply other_request(const Request& request, const Location& where) override {
+        if (!request.has_pace())
+            throw InputError{where,
+                             "the run has started; give step, end, read, pace, save or finish"};
+        set_pace(request.pace(), where);
+        return std::nullopt;
+    }
+
+    MaybeReply begin_step(KeyValues keys, const Location& where) override {
         if (finishing_) throw InputError{where, "the run is finishing, and takes no more actions"};
         std::size_t bytes = action_bytes_;
         for (const auto& [key, value] : keys) bytes += key.size() + value.size();
@@ -223,13 +209,11 @@ private:
                                    most_actions, most_action_bytes >> 10)};
         }
         require_in_time(keys, where);
-        Reply reply;
-        reply.mutable_done()->set_step(
-            static_cast<std::uint32_t>(steps_.begin(*runner_, keys, where)));
+        const std::size_t number = steps_.begin(*runner_, keys, where);
         actions_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});
         action_bytes_ = bytes;
         runner_->hold(held_ = true);
-        return reply;
+        return done_reply(number);
     }
 
     void set_pace(const control::Pace& wanted, const Location& where) {
@@ -243,14 +227,13 @@ private:
             where, "give paused, a speed from 0.01 to 1000000, or a step_s from 0.001 to 3600"};
     }
 
-    void finish(const control::Finish& wanted, const Location& where) {
+    MaybeReply finish(bool failed) override {
         pace_.run_until(never);
-        if (!wanted.failure().empty())
-            return runner_->fail(where, printable_lines(wanted.failure()));
-        if (std::exchange(finishing_, true)) return;
+        if (failed || std::exchange(finishing_, true)) return std::nullopt;
         runner_->act(last_action_);
         actions_.push_back({now_});
         runner_->hold(held_ = false);
+        return std::nullopt;
     }
 
     LazyReply saved_reply() const {
@@ -262,14 +245,15 @@ private:
         };
     }
 
+    std::unique_ptr<PlantView> view_;
     SavedScenario saved_;
     RunSpec spec_;
     ClientSteps steps_;
     const Step last_action_{step::Wait{}, {asker}, "no more actions"};
     std::unique_ptr<Sampler> sampler_;
-    StepRunner* runner_ = nullptr;  // from the first visit until the run has ended
+    StepRunner* runner_ = nullptr;  // from the first call of `drive` until the run has ended
     Time now_{0};
-    Progress progress_;
+
     Pace pace_;
     Pace::Wall next_sample_;
     std::vector<Action> actions_;
@@ -282,23 +266,26 @@ private:
     Server server_;  // its thread ends first
 };
 
-LiveRun::LiveRun(RunSpec& spec, const Options& options, const Settings& settings)
-    : visitor_{std::make_unique<Visitor>(spec, options, settings)} {}
+LiveRun::LiveRun(const RunSpec& spec, const Options& options, std::unique_ptr<PlantView> view,
+                 const Settings& settings)
+    : driver_{std::make_unique<Driver>(spec, options, std::move(view), settings)} {}
 
 LiveRun::~LiveRun() = default;
 
-Observer& LiveRun::observer() { return *visitor_; }
+Observer& LiveRun::observer() { return *driver_; }
 
-std::string LiveRun::url() const { return visitor_->server().url(); }
+RunDriver& LiveRun::driver() { return *driver_; }
 
-bool LiveRun::on_loopback() const { return visitor_->server().on_loopback(); }
+std::string LiveRun::url() const { return driver_->server().url(); }
 
-std::string LiveRun::scenario() const { return visitor_->scenario()(); }
+bool LiveRun::on_loopback() const { return driver_->server().on_loopback(); }
 
-void LiveRun::conclude(const Outcome& outcome) { visitor_->part(last_reply(outcome)); }
+std::string LiveRun::scenario() const { return driver_->scenario()(); }
+
+void LiveRun::conclude(const Outcome& outcome) { driver_->part(last_reply(outcome)); }
 
 void LiveRun::refuse(const std::string& why) {
-    visitor_->part(refusal(control::Refusal::SET_UP, why));
+    driver_->part(refusal(control::Refusal::SET_UP, why));
 }
 
 }  // namespace liftbench::bench::live

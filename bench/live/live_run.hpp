@@ -4,7 +4,9 @@
 #include <string>
 
 #include <liftbench/bench/config/resolve.hpp>
-#include <liftbench/bench/run/observer.hpp>
+#include <liftbench/bench/live/plant_view.hpp>
+#include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/scenario/run_driver.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
 
 namespace liftbench::bench::live {
@@ -18,18 +20,19 @@ struct Settings {
     bool held = false;
 };
 
-/// One run in the live view: it shows the run to the browsers, and obeys them. It must observe the
-/// run and outlive it. Only a pause or a speed in virtual time ever makes the run wait.
+/// One run in the live view: it shows the run to the browsers, and obeys them. It must observe and
+/// drive the run and outlive it. Only a pause or a speed in virtual time ever makes the run wait.
 class LiveRun {
 public:
-    /// Begins to listen, and adds itself to the scenario of `spec`, which is what `options` and
-    /// one input resolved to. Throws UserError.
-    LiveRun(RunSpec& spec, const Options& options, const Settings& settings);
+    /// Begins to listen. `spec` is what `options` and one input resolved to. Throws UserError.
+    LiveRun(const RunSpec& spec, const Options& options, std::unique_ptr<PlantView> view,
+            const Settings& settings);
     LiveRun(const LiveRun&) = delete;
     LiveRun& operator=(const LiveRun&) = delete;
     ~LiveRun();
 
     Observer& observer();
+    RunDriver& driver();
     std::string url() const;
     bool on_loopback() const;
 
@@ -42,8 +45,8 @@ public:
     void refuse(const std::string& why);
 
 private:
-    class Visitor;
-    std::unique_ptr<Visitor> visitor_;
+    class Driver;
+    std::unique_ptr<Driver> driver_;
 };
 
 }  // namespace liftbench::bench::live

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::live {
 

@@ -2,27 +2,20 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <scenario.pb.h>
 #include <yaml-cpp/yaml.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/live/saved_scenario.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::live {
 namespace {
 
 namespace fs = std::filesystem;
 using Keys = std::map<std::string, YAML::Node>;
-
-/// To the nanosecond.
-std::string exact_time(Time time) {
-    std::string text = fmt::format("{}.{:09}", time / 1s, (time % 1s).count());
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.ends_with('.')) text.pop_back();
-    return text + "s";
-}
 
 /// Only what YAML cannot take for anything but text goes without quotes.
 void emit_text(YAML::Emitter& out, const std::string& text) {
@@ -73,16 +66,16 @@ std::string located(const DataKind& kind, std::string name, const fs::path& fold
     return fs::weakly_canonical(fs::absolute(folder / name));
 }
 
-std::string trip_line(const plant::Trip& trip) {
-    return fmt::format("{} {} {} {} {}", exact_time(trip.arrival),
-                       trip.starts_in_car ? 0 : trip.from.floor.number(),
-                       name_of(trip.from.hallway), trip.to.floor.number(),
-                       name_of(trip.to.hallway));
-}
-
 }  // namespace
 
-SavedScenario::SavedScenario(const RunSpec& spec, const Options& options)
+std::string exact_time(Time time) {
+    std::string text = fmt::format("{}.{:09}", time / 1s, (time % 1s).count());
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    return text + "s";
+}
+
+SavedScenario::SavedScenario(const RunSpec& spec, const Options& options, const PlantView& view)
     : duration_{spec.duration} {
     const fs::path file = fs::absolute(spec.files.front());
     Keys own;
@@ -109,25 +102,23 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options)
             put(key, YAML::Node{located(kind, own[key].Scalar(), file.parent_path())});
     };
 
-    copy({"version", "name", "description", "needs", "let", "about"});
-    place("building", building_files, options.building);
+    copy({"version", "name", "description", "about"});
+    place("building", spec.plant->type().settings_files(), options.building);
     place("bench", bench_files, options.bench);
     head_ += fmt::format("seed: {}\nbitrate: {}\n", spec.seed, spec.bitrate);
     if (options.drop || own.contains("drop"))
         head_ += fmt::format("drop: {}%\n", spec.drop_percent);
-    if (spec.trips.empty() ||
-        (spec.trips.size() > most_copied_trips && spec.scenario && spec.files.size() == 1)) {
-        copy({"passengers"});
-    } else if (spec.trips.size() > most_copied_trips) {
-        put("passengers",
-            YAML::Node{fs::weakly_canonical(fs::absolute(spec.files.back())).string()});
-    } else {
-        head_ += "passengers:\n";
-        for (const plant::Trip& trip : spec.trips)
-            head_ += fmt::format("  - {}\n", trip_line(trip));
+    if (const std::optional<PlantView::SavedWork> work = view.saved_work(spec)) {
+        own.erase(work->key);
+        if (work->lines.empty()) put(work->key, YAML::Node{work->file});
+        if (!work->lines.empty())
+            head_ += fmt::format("{}:\n  - {}\n", work->key, fmt::join(work->lines, "\n  - "));
     }
-    copy({"start", "monitors", "faults", "steps", "always"});
-
+    for (const auto& [key, value] : own) {
+        const bool is_the_plants = schema::Scenario::descriptor()->FindFieldByName(key) == nullptr;
+        if (is_the_plants) put(key, value);
+    }
+    copy({"monitors", "faults", "steps", "always"});
     for (const YAML::Node& action : own["actions"]) {
         if (action.IsNull()) continue;
         const double seconds = parse_quantity(entries_of(action)["time"].Scalar(), "s", {});

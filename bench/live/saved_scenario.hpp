@@ -6,8 +6,12 @@
 
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/config/yaml_loader.hpp>
+#include <liftbench/bench/live/plant_view.hpp>
 
 namespace liftbench::bench::live {
+
+/// To the nanosecond: `2.5s`.
+std::string exact_time(Time time);
 
 /// What the user did, and when. With no keys, the run only lasts until then.
 struct Action {
@@ -19,11 +23,8 @@ struct Action {
 /// among the actions. They can be kept in any folder.
 class SavedScenario {
 public:
-    /// Longer lists of passengers are named by their file's path, and not copied.
-    static constexpr std::size_t most_copied_trips = 10'000;
-
     /// `spec` is what `options` and one input resolved to. Throws UserError.
-    SavedScenario(const RunSpec& spec, const Options& options);
+    SavedScenario(const RunSpec& spec, const Options& options, const PlantView& view);
 
     /// Any thread may call it.
     std::string text(const std::vector<Action>& actions) const;

@@ -18,11 +18,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/control/token.hpp>
 #include <liftbench/bench/live/feed.hpp>
 #include <liftbench/bench/live/gate.hpp>
 #include <liftbench/bench/live/server.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::live {
 namespace {
@@ -288,8 +289,8 @@ private:
 
 class Server::Loop {
 public:
-    Loop(const std::string& listen, Setup setup, Exchange& exchange)
-        : site_{exchange, {std::move(setup)}}, endpoint_{parse_endpoint(listen)} {
+    Loop(const std::string& listen, Board board, Exchange& exchange)
+        : site_{exchange, std::move(board)}, endpoint_{parse_endpoint(listen)} {
         try {
             acceptor_ = tcp::acceptor{io_, endpoint_};
         } catch (const boost::system::system_error& error) {
@@ -381,8 +382,8 @@ private:
 };
 // NOLINTEND(misc-no-recursion)
 
-Server::Server(const std::string& listen, Setup setup, Exchange& exchange)
-    : loop_{std::make_unique<Loop>(listen, std::move(setup), exchange)} {}
+Server::Server(const std::string& listen, Board board, Exchange& exchange)
+    : loop_{std::make_unique<Loop>(listen, std::move(board), exchange)} {}
 
 Server::~Server() = default;
 

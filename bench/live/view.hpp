@@ -10,7 +10,6 @@
 
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/core/values.hpp>
 #include <liftbench/plant/sim/channels/archive.hpp>
 
 namespace liftbench::bench::live {
@@ -29,11 +28,7 @@ struct Setup {
     std::uint32_t seed = 0;
     std::uint32_t bitrate = 0;
     bool realtime = false;
-    bool fan = false;
-    std::uint32_t floors = 0;
-    double floor_height = 0;
-    double capacity = 0;
-    std::vector<std::uint32_t> front, back;  ///< the floors with such a landing
+    sim::Bytes plant;
     std::vector<Node> nodes;
     std::vector<Message> messages;
     std::vector<std::string> parts;  ///< those that can stick
@@ -50,13 +45,6 @@ struct State {
 
         bool operator==(const Node&) const = default;
     };
-    struct Person {
-        std::uint8_t floor = 0;  ///< 0 in the car
-        Hallway hallway = Hallway::front;
-        std::uint8_t to = 0;
-
-        bool operator==(const Person&) const = default;
-    };
     struct Effect {
         double over = 0;      ///< in seconds; infinite if it has no end
         bool absent = false;  ///< a fault that has not begun, or that comes and goes
@@ -70,23 +58,15 @@ struct State {
     bool paused = false;
     bool held = false;  ///< it lasts until a Finish
     bool finishing = false;
-    double position = 0;
-    double velocity = 0;
-    double load = 0;
-    bool brake = false;
-    std::array<double, 4> leaves{};
-    std::array<bool, 2> blocked{};
-    std::array<bool, 2> lanterns{};
-    std::uint8_t indicator = 0;
-    std::uint32_t delivered = 0;
-    std::uint32_t passengers = 0;
+    std::uint32_t work_done = 0;
+    std::uint32_t work_total = 0;
     double unlisted_errors = 0;  ///< violations that are only counted, and so are not in the log
     double unlisted_warnings = 0;
-    double bus_load = 0;                                ///< over the last second
-    std::array<std::uint8_t, Button::count> buttons{};  ///< 1 lit, 2 pressed
+    double bus_load = 0;  ///< over the last second
+    sim::Bytes plant;     ///< always of the same size
     std::vector<Node> nodes;
     std::vector<Effect> effects;
-    std::vector<Person> people;
+    sim::Bytes work;  ///< what the plant has in hand
 
     bool operator==(const State&) const = default;
 };
@@ -124,25 +104,22 @@ struct LogLine {
 inline void serialize(sim::Archive& archive, Setup::Node& v) { archive(v.name, v.placement); }
 inline void serialize(sim::Archive& archive, Setup::Message& v) { archive(v.id, v.name, v.sender); }
 inline void serialize(sim::Archive& archive, Setup& v) {
-    archive(v.name, v.building, v.bench, v.seed, v.bitrate, v.realtime, v.fan, v.floors,
-            v.floor_height, v.capacity, v.front, v.back, v.nodes, v.messages, v.parts);
+    archive(v.name, v.building, v.bench, v.seed, v.bitrate, v.realtime, v.plant, v.nodes,
+            v.messages, v.parts);
 }
 
 inline void serialize(sim::Archive& archive, State::Node& v) {
     archive(v.powered, v.silent, v.starts, v.transmit_errors, v.receive_errors, v.status,
             v.failure);
 }
-inline void serialize(sim::Archive& archive, State::Person& v) {
-    archive(v.floor, v.hallway, v.to);
-}
+
 inline void serialize(sim::Archive& archive, State::Effect& v) {
     archive(v.over, v.absent, v.text);
 }
 inline void serialize(sim::Archive& archive, State& v) {
-    archive(v.time, v.speed, v.paused, v.held, v.finishing, v.position, v.velocity, v.load, v.brake,
-            v.leaves, v.blocked, v.lanterns, v.indicator, v.delivered, v.passengers,
-            v.unlisted_errors, v.unlisted_warnings, v.bus_load, v.buttons, v.nodes, v.effects,
-            v.people);
+    archive(v.time, v.speed, v.paused, v.held, v.finishing, v.work_done, v.work_total,
+            v.unlisted_errors, v.unlisted_warnings, v.bus_load, v.plant, v.nodes, v.effects,
+            v.work);
 }
 
 inline void serialize(sim::Archive& archive, Row& v) {

@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/monitors/bus_contract.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-constexpr std::string_view contract_monitor = "bus-contract";
+using Sender = MessageInfo::Sender;
 
 constexpr std::int64_t million = 1'000'000;
 
@@ -34,13 +33,13 @@ constexpr Duration enough_room = 100ms;
 
 }  // namespace
 
-BusContract::BusContract(Rig& rig, Findings& findings)
+BusContract::BusContract(Rig& rig)
     : rig_{rig},
       messages_{rig.messages()},
-      findings_{findings},
+      findings_{rig.findings()},
       watches_(messages_.all().size()),
       drifts_(rig.node_count()),
-      starts_(rig.node_count()),
+
       started_(rig.node_count()),
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
       restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_faults(); }} {
@@ -49,11 +48,11 @@ BusContract::BusContract(Rig& rig, Findings& findings)
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
-        if (message.type->sender != Sender::optional_echo) {
+        if (message.sender != Sender::optional_echo) {
             watch.sender = message.node ? rig.endpoint_of(*message.node) : Rig::plant_endpoint;
         }
         // A node need not send NodeStatus at all.
-        if (message.periodic() && message.type->sender != Sender::each_node)
+        if (message.periodic() && message.sender != Sender::node_status)
             watch.deadline = rig.simulator().now() + start_up + watch.longest_gap;
     }
     if (const std::size_t count = can_miss.size(); count > 0) {
@@ -64,8 +63,9 @@ BusContract::BusContract(Rig& rig, Findings& findings)
     }
     rig.bus().watch(*this);
     rig.wires().watch(*this);
-    follow_starts();
-    findings.grace().on_change([this] {
+    for (NodeIndex node = 0; node < rig.node_count(); ++node) node_started(node);
+    rig.on_node_start([this](NodeIndex node) { node_started(node); });
+    findings_.grace().on_change([this] {
         follow_clocks();
         restarted_.set(rig_.simulator().now());
     });
@@ -83,7 +83,7 @@ std::vector<std::string> BusContract::set_longest_gaps() {
     for (const MessageInfo& message : messages_.network()) {
         if (!message.periodic()) continue;
         const std::optional<Duration>& bound = bounds[messages_.row(message)];
-        if (!bound || *bound > message.period) can_miss.push_back(name_of(message.id));
+        if (!bound || *bound > message.period) can_miss.push_back(message.name);
         Duration period = message.period;
         Duration jitter{0};
         if (message.node) {
@@ -108,33 +108,36 @@ void BusContract::follow_clocks() {
     if (drifts_ != before) set_longest_gaps();
 }
 
-void BusContract::frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) {
-    const MessageInfo* message = messages_.find_on_network(frame.id);
-    if (message == nullptr) return;
-    Watch& watch = watches_[messages_.row(*message)];
+void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
+    const std::size_t row = messages_.network_row(frame.id);
+    if (row >= messages_.network_size()) return;
+    Watch& watch = watches_[row];
     if (fate == Fate::delivered) watch.delivered = rig_.simulator().now();
-    if (frame != watch.checked || sender != watch.sender)
-        return check_frame(sender, *message, frame);
-    if (!watch.timed_at_queue) end_gap(*message, watch);
+    if (!frame.equals(watch.checked) || sender != watch.sender)
+        return check_frame(sender, messages_.all()[row], frame);
+    if (!watch.timed_at_queue) end_gap(messages_.all()[row], watch);
 }
 
 [[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
-                                                const Frame& frame) {
+                                                const BusFrame& frame) {
     Watch& watch = watches_[messages_.row(message)];
     const bool firmware = is_firmware(sender);
-    if (frame != watch.checked) check_form(message, frame, rig_.endpoint_name(sender), firmware);
+    if (!frame.equals(watch.checked))
+        check_form(message, frame.classic(), rig_.endpoint_name(sender), firmware);
 
-    if (!watch.sender && is_forged(frame.id)) return;
+    if (!watch.sender && is_forged(message)) return;
     if (!watch.sender) watch.sender = sender;
     if (sender != *watch.sender) {
-        if (message.type->type == Type::emergency_brake) return;
+        if (message.traits.any_sender) return;
         const bool stands_in = !firmware && message.node &&
                                findings_.grace().forgives(Grace::Harm::silence, *message.node);
         if (stands_in && !is_expected()) return;
-        return report(watch.wrong_sender, stands_in || is_forged(frame.id), firmware, [&] {
-            return fmt::format("{} came from {}, but its sender is {}", name_of(frame.id),
-                               rig_.endpoint_name(sender), rig_.endpoint_name(*watch.sender));
-        });
+        return report(watch.wrong_sender, {"sender", message.family},
+                      stands_in || is_forged(message), firmware, [&] {
+                          return fmt::format("{} came from {}, but its sender is {}", message.name,
+                                             rig_.endpoint_name(sender),
+                                             rig_.endpoint_name(*watch.sender));
+                      });
     }
     if (!watch.timed_at_queue) end_gap(message, watch);
 }
@@ -170,21 +173,21 @@ void BusContract::wire_malformed(const MessageInfo& wire, const Frame& value) {
 void BusContract::check_form(const MessageInfo& message, const Frame& frame,
                              const std::string& sender, bool firmware) {
     Watch& watch = watches_[messages_.row(message)];
-    const MessageType& type = *message.type;
-    const int floors = rig_.spec().building.layout.floors;
-    const Field* field = field_out_of_range(type, frame, floors);
-    if (frame.length == type.length() && field == nullptr) {
+    const bool whole = frame.length == message.length;
+    const dbc::Signal* field = whole ? message.out_of_range(frame.data) : nullptr;
+    if (whole && field == nullptr) {
         watch.checked = frame;
         return;
     }
-    report(watch.wrong_form, is_forged(frame.id), firmware, [&] {
-        const std::string fault =
-            frame.length != type.length()
-                ? fmt::format("{} bytes instead of {}", frame.length, type.length())
-                : fmt::format("{} = {}, outside {} to {}", field->name, field->read(frame.data),
-                              field->minimum(), field->maximum(floors));
-        return fmt::format("{} from {} has {}", name_of(frame.id), sender, fault);
-    });
+    report(watch.wrong_form, {whole ? "range" : "length", message.family}, is_forged(message),
+           firmware, [&] {
+               const std::string fault =
+                   !whole
+                       ? fmt::format("{} bytes instead of {}", frame.length, message.length)
+                       : fmt::format("{} = {}, outside {} to {}", field->name,
+                                     dbc::raw_value(*field, frame.data), field->least, field->most);
+               return fmt::format("{} from {} has {}", message.name, sender, fault);
+           });
 }
 
 bool BusContract::is_firmware(EndpointIndex sender) const {
@@ -197,22 +200,23 @@ bool BusContract::is_firmware(EndpointIndex sender) const {
 /// If not, a node that is off and its stand-in are not worth a warning.
 bool BusContract::is_expected() const { return expected_ || findings_.awaits(contract_monitor); }
 
-bool BusContract::is_forged(FrameId id) const {
-    return !is_wire(id) && findings_.grace().forgives(Grace::Harm::forgery, Grace::key(id));
+bool BusContract::is_forged(const MessageInfo& message) const {
+    return !message.is_wire() &&
+           findings_.grace().forgives(Grace::Harm::forgery, Grace::key(message));
 }
 
 // An excuse covers the past, so firmware that goes on is reported again. What the scenario itself
 // sends is reported once for each step that waits for it.
-void BusContract::report(Reported& reported, bool forgiven, bool firmware,
+void BusContract::report(Reported& reported, const Cause& cause, bool forgiven, bool firmware,
                          const std::function<std::string()>& detail) {
     const std::size_t excuses = firmware || findings_.awaits(contract_monitor)
                                     ? findings_.excuses(contract_monitor)
                                     : reported.excuses;
     if (!reported.claim(forgiven, excuses)) return;
     const Severity severity = forgiven ? Severity::warning : Severity::error;
-    // Nodes owe their frames even after the emergency brake.
-    if (firmware && !ended_) return findings_.report(contract_monitor, detail(), severity);
-    findings_.report_service(contract_monitor, detail(), severity);
+    // Nodes owe their frames even after the plant has halted.
+    if (firmware && !ended_) return findings_.report(contract_monitor, cause, detail(), severity);
+    findings_.report_service(contract_monitor, cause, detail(), severity);
 }
 
 /// Whether babble or error frames can have kept the message off the bus.
@@ -232,11 +236,12 @@ bool BusContract::crowded_out(Watch& watch, Duration gap) {
 bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
     if (!watch.owed || !message.node) return false;
     const Grace& grace = findings_.grace();
-    const Dependence inputs = Dependence::of_starting(message);
+
     const auto withheld = [&](const MessageInfo& input) {
-        const bool faulted = grace.forgives(Grace::Harm::message, Grace::key(input.id)) ||
+        const bool faulted = grace.forgives(Grace::Harm::message, Grace::key(input)) ||
                              grace.lag(input) > Duration{0};
-        return input.periodic() && input.node != message.node && inputs.on(input.id) && faulted &&
+        return input.periodic() && input.node != message.node && faulted &&
+               rig_.plant().waits_for(message, input) &&
                watches_[messages_.row(input)].delivered < started_[*message.node];
     };
     const Time now = rig_.simulator().now();
@@ -253,15 +258,14 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const bool silenced =
         message.node && findings_.grace().forgives(Grace::Harm::silence, *message.node,
                                                    std::min(gap, start_up + watch.longest_gap));
-    const bool in_doubt = message.type->type == Type::drive_speed &&
-                          findings_.grace().forgives(Dependence::of_echoing_speed());
+    const bool in_doubt = rig_.plant().may_withhold(message);
     const bool forgiven =
         silenced || in_doubt || waits_for_input(message, watch) || crowded_out(watch, gap);
-    report(watch.gap, forgiven, true, [&] {
+    report(watch.gap, {"gap", message.family}, forgiven, true, [&] {
         return fmt::format(
             "{} from {} was not on the bus for {}; its period is {}, and the longest gap allowed "
             "{}{}",
-            name_of(message.id), rig_.endpoint_name(watch.sender.value_or(0)), format_duration(gap),
+            message.name, rig_.endpoint_name(watch.sender.value_or(0)), format_duration(gap),
             format_duration(message.period), format_duration(allowed),
             message.node ? rig_.activity_of(*message.node) : "");
     });
@@ -274,16 +278,12 @@ Duration BusContract::longest_absence(const MessageInfo& message) const {
            2 * findings_.grace().lag(message);
 }
 
-void BusContract::follow_starts() {
-    for (NodeIndex node = 0; node < starts_.size(); ++node) {
-        const unsigned starts = rig_.node(node).health().starts;
-        if (std::exchange(starts_[node], starts) == starts) continue;
-        started_[node] = rig_.simulator().now();
-        for (const MessageInfo& message : messages_.network()) {
-            Watch& watch = watches_[messages_.row(message)];
-            if (message.node == node && watch.sender == rig_.endpoint_of(node))
-                watch.owed = watch.deadline != never;
-        }
+void BusContract::node_started(NodeIndex node) {
+    started_[node] = rig_.simulator().now();
+    for (const MessageInfo& message : messages_.network()) {
+        Watch& watch = watches_[messages_.row(message)];
+        if (message.node == node && watch.sender == rig_.endpoint_of(node))
+            watch.owed = watch.deadline != never;
     }
 }
 
@@ -296,10 +296,8 @@ bool BusContract::is_owed(const MessageInfo& message) const {
            !kept_off;
 }
 
-bool BusContract::awaits_node() {
-    follow_starts();
-    const Duration patience =
-        rig_.spec().building.service.fault_grace + start_up + 2 * sweep_period;
+bool BusContract::awaits_node() const {
+    const Duration patience = rig_.spec().plant->fault_grace() + start_up + 2 * sweep_period;
     return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
         return is_owed(message) &&
                rig_.simulator().now() <= started_[*message.node] + patience +
@@ -316,10 +314,10 @@ const MessageInfo* BusContract::unheard() const {
 }
 
 void BusContract::sweep() {
-    follow_starts();
+    const Time now = rig_.simulator().now();
+    auto next_watch = watches_.begin();
     for (const MessageInfo& message : messages_.network()) {
-        Watch& watch = watches_[messages_.row(message)];
-        const Time now = rig_.simulator().now();
+        Watch& watch = *next_watch++;
         if (now > watch.deadline) report_gap(message, watch);
         if (watch.owed && is_owed(message))
             watch.silent_for += now - std::max(swept_, started_[*message.node]);
@@ -333,7 +331,6 @@ void BusContract::sweep() {
 }
 
 void BusContract::follow_faults() {
-    follow_starts();
     if (findings_.grace().is_crowding())
         sweep_.set_no_later_than(rig_.simulator().now() + crowded_sweep_period);
 }

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <liftbench/bench/monitors/findings.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
 
@@ -17,7 +17,7 @@ namespace liftbench::bench {
 /// ID, and once more if that was under grace or a step has expected it.
 class BusContract final : private BusWatcher, private WireWatcher {
 public:
-    BusContract(Rig& rig, Findings& findings);
+    explicit BusContract(Rig& rig);
 
     /// Says which messages can miss their periods at this bit rate, if any can.
     const std::optional<std::string>& warning() const { return warning_; }
@@ -27,7 +27,7 @@ public:
     Duration longest_absence(const MessageInfo& message) const;
 
     /// Whether a node that has started owes a periodic message, and may yet send it in time.
-    bool awaits_node();
+    bool awaits_node() const;
 
     /// A message that has not come since its node started, although the node runs, or ran for long
     /// enough before a later fault stopped it again.
@@ -68,8 +68,8 @@ private:
         Reported gap;
     };
 
-    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
-    void check_frame(EndpointIndex sender, const MessageInfo& message, const Frame& frame);
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
+    void check_frame(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
     void frame_queued(EndpointIndex sender, const Frame& frame) override;
     void delays_over() override;
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;
@@ -77,14 +77,14 @@ private:
                     bool firmware);
     bool is_firmware(EndpointIndex sender) const;
     bool is_expected() const;
-    bool is_forged(FrameId id) const;
-    void report(Reported& reported, bool forgiven, bool firmware,
+    bool is_forged(const MessageInfo& message) const;
+    void report(Reported& reported, const Cause& cause, bool forgiven, bool firmware,
                 const std::function<std::string()>& detail);
     bool crowded_out(Watch& watch, Duration gap);
     bool waits_for_input(const MessageInfo& message, Watch& watch);
     bool is_owed(const MessageInfo& message) const;
     void follow_faults();
-    void follow_starts();
+    void node_started(NodeIndex node);
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
     void end_gap(const MessageInfo& message, Watch& watch);
@@ -96,9 +96,9 @@ private:
     Findings& findings_;
     std::vector<Watch> watches_;        // by row
     std::vector<std::int32_t> drifts_;  // by node
-    std::vector<unsigned> starts_;      // the same
-    std::vector<Time> started_;         // the same
-    bool expected_ = false;             // by a step of the scenario
+
+    std::vector<Time> started_;  // by node
+    bool expected_ = false;      // by a step of the scenario
     bool ended_ = false;
     Time swept_{0};
     std::optional<std::string> warning_;

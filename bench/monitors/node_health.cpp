@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/monitors/node_health.hpp>
-#include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -19,19 +17,22 @@ bool shows_reset(const NodeStatus& before, const NodeStatus& after) {
 
 }  // namespace
 
-NodeHealthRule::NodeHealthRule(Rig& rig, Findings& findings,
-                               std::function<void(const std::string&)> on_death)
-    : rig_{rig}, findings_{findings}, on_death_{std::move(on_death)}, seen_(rig.node_count()) {
-    for (NodeIndex node = 0; node < seen_.size(); ++node)
-        seen_[node].starts = rig.node(node).health().starts;
+NodeHealthRule::NodeHealthRule(Rig& rig, std::function<void(const std::string&)> on_death)
+    : rig_{rig},
+      findings_{rig.findings()},
+      on_death_{std::move(on_death)},
+      seen_(rig.node_count()) {
+    rig.on_node_start([this](NodeIndex node) {
+        seen_[node] = {.started = rig_.simulator().now(), .restarted = true};
+    });
     rig.bus().watch(*this);
 }
 
 void NodeHealthRule::check() {
     for (NodeIndex node = 0; node < seen_.size(); ++node) {
-        const std::optional<std::string> failure = rig_.node(node).health().failure;
-        if (!failure || std::exchange(seen(node).dead, true)) continue;
-        report(node, *failure, true);
+        const std::optional<NodeFailure> failure = rig_.node(node).health().failure;
+        if (!failure || std::exchange(seen_[node].dead, true)) continue;
+        report(node, failure->cause, failure->text, true);
         on_death_(rig_.spec().bench.nodes[node].name);
     }
 }
@@ -39,25 +40,27 @@ void NodeHealthRule::check() {
 void NodeHealthRule::motor_rested(const MessageInfo& wire, Duration after) {
     const NodeIndex node = wire.node.value_or(0);
     if (!is_new_silence(node, after)) return;
-    report(node, fmt::format("did not refresh {} for {}, so that motor was put to rest{}",
-                             name_of(wire.id), format_duration(after), rig_.activity_of(node)));
+    report(node, {"motor timeout"},
+           fmt::format("did not refresh {} for {}, so that motor was put to rest{}", wire.name,
+                       format_duration(after), rig_.activity_of(node)));
 }
 
 void NodeHealthRule::wire_silent(const MessageInfo& wire, Duration after) {
     const NodeIndex node = wire.node.value_or(0);
     if (!is_new_silence(node, after)) return;
-    report(node, fmt::format("did not refresh {} for {}{}", name_of(wire.id),
-                             format_duration(after), rig_.activity_of(node)));
+    report(node, {"silent wire"},
+           fmt::format("did not refresh {} for {}{}", wire.name, format_duration(after),
+                       rig_.activity_of(node)));
 }
 
 void NodeHealthRule::watchdog_bit(NodeIndex node) {
-    report(node, "reset itself" + rig_.activity_of(node));
+    report(node, {"watchdog"}, "reset itself" + rig_.activity_of(node));
 }
 
 /// Each silence is reported once under grace, and once outside it.
 bool NodeHealthRule::is_new_silence(NodeIndex node, Duration lasted) {
     const Time now = rig_.simulator().now();
-    Time& reported = seen(node).silence_reported[is_forgiven(node) ? 1 : 0];
+    Time& reported = seen_[node].silence_reported[is_forgiven(node) ? 1 : 0];
     if (reported >= now - lasted) return false;
     reported = now;
     return true;
@@ -72,35 +75,39 @@ bool NodeHealthRule::is_forgiven(NodeIndex node) const {
 
 // A node in the bench's own process cannot fail to start unseen, and need not write a dark lamp.
 bool NodeHealthRule::awaits_node() {
-    const Duration patience = rig_.spec().building.service.fault_grace + 1s;
+    const Duration patience = rig_.spec().plant->fault_grace() + 1s;
     bool awaits = false;
     for (NodeIndex node = 0; node < seen_.size(); ++node) {
         const Health health = rig_.node(node).health();
-        Seen& its = seen(node);
+        Seen& its = seen_[node];
         if (health.heard || !health.powered || its.dead || its.started == never ||
             rig_.spec().bench.nodes[node].placement == Placement::builtin)
             continue;
         awaits = rig_.simulator().now() - its.started <= patience || awaits;
         if (rig_.simulator().now() - its.started <= patience) continue;
         its.started = never;
-        report(node,
+        report(node, {"unheard"},
                fmt::format("has not been heard for {} since it started again{}",
                            format_duration(patience), rig_.activity_of(node)),
                true);
     }
-    return awaits && findings_.enforces("node-health");
+    return awaits && findings_.enforces(health_monitor);
 }
 
-void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate /*fate*/) {
-    if (type_of(frame.id) != Type::node_status) return;
+bool NodeHealthRule::watches(FrameId id) const {
+    const MessageInfo* message = rig_.messages().find_on_network(id);
+    return message != nullptr && message->sender == MessageInfo::Sender::node_status;
+}
+
+void NodeHealthRule::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
+    if (!watches(frame.id)) return;
     const MessageInfo* message = rig_.messages().find_on_network(frame.id);
-    if (message == nullptr || !message->node || rig_.endpoint_of(*message->node) != sender ||
-        frame.length != message->type->length() ||
-        field_out_of_range(*message->type, frame, 0) != nullptr) {
+    if (!message->node || rig_.endpoint_of(*message->node) != sender ||
+        !message->well_formed(frame.classic())) {
         return;
     }
-    const auto status = decode<NodeStatus>(frame);
-    Seen& node = seen(*message->node);
+    const NodeStatus status = node_status_in(frame.classic());
+    Seen& node = seen_[*message->node];
     const std::optional<NodeStatus> before = node.status;
     // The first status after a restart may have been on its way since before it.
     if (!std::exchange(node.restarted, false) || status.state == NodeState::fault)
@@ -108,10 +115,11 @@ void NodeHealthRule::frame_ended(EndpointIndex sender, const Frame& frame, Fate 
 
     if (status.state == NodeState::fault) {
         if (!before || before->state != NodeState::fault)
-            report(*message->node, "reports the state FAULT");
+            report(*message->node, {"fault state"}, "reports the state FAULT");
     } else if (before && shows_reset(*before, status)) {
-        report(*message->node, fmt::format("reset itself; it gives the cause {}",
-                                           fields::reset_causes.at(index_of(status.reset_cause))));
+        report(*message->node, {"reset"},
+               fmt::format("reset itself; it gives the cause {}",
+                           reset_cause_names.at(index_of(status.reset_cause))));
     }
 }
 
@@ -120,23 +128,17 @@ void NodeHealthRule::bus_error(const BusError& error) {
     for (NodeIndex node = 0; node < seen_.size(); ++node) {
         if (rig_.endpoint_of(node) == error.endpoint &&
             !findings_.grace().suffers(node, Fault::Kind::bus_errors)) {
-            report(node, "went bus-off");
+            report(node, {"bus-off"}, "went bus-off");
         }
     }
 }
 
-/// What was seen of the node since the bench last started it.
-NodeHealthRule::Seen& NodeHealthRule::seen(NodeIndex node) {
-    const unsigned starts = rig_.node(node).health().starts;
-    if (seen_[node].starts != starts)
-        seen_[node] = {.starts = starts, .started = rig_.simulator().now(), .restarted = true};
-    return seen_[node];
-}
-
 // A node that has stopped for good outlasts any grace.
-void NodeHealthRule::report(NodeIndex node, const std::string& what, bool for_good) {
+void NodeHealthRule::report(NodeIndex node, Cause cause, const std::string& what, bool for_good) {
     const bool forgiven = !for_good && is_forgiven(node);
-    findings_.report("node-health",
+    const Controllers& controllers = rig_.spec().bench.nodes[node].controllers;
+    if (!controllers.empty()) cause.subject += controllers.front()->kind;
+    findings_.report(health_monitor, std::move(cause),
                      fmt::format("node {} {}", quote(rig_.spec().bench.nodes[node].name), what),
                      forgiven ? Severity::warning : Severity::error);
 }

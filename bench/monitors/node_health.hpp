@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include <liftbench/bench/monitors/findings.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
 
@@ -14,7 +14,7 @@ namespace liftbench::bench {
 class NodeHealthRule final : private BusWatcher {
 public:
     /// `on_death` is told the name of a node that has stopped for good.
-    NodeHealthRule(Rig& rig, Findings& findings, std::function<void(const std::string&)> on_death);
+    NodeHealthRule(Rig& rig, std::function<void(const std::string&)> on_death);
 
     /// Looks at each node's health.
     void check();
@@ -32,21 +32,20 @@ public:
 
 private:
     struct Seen {
-        unsigned starts = 0;
-        Time started = never;  ///< when a restart was noticed
+        Time started = never;  ///< when the bench last restarted it
         std::array<Time, 2> silence_reported{Time::min(), Time::min()};  ///< as an error, a warning
         std::optional<NodeStatus> status;
         bool restarted = false;  ///< by the bench, and no status has come since
         bool dead = false;
     };
 
-    bool watches(FrameId id) const override { return type_of(id) == Type::node_status; }
-    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    bool watches(FrameId id) const override;
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void bus_error(const BusError& error) override;
     bool is_new_silence(NodeIndex node, Duration lasted);
     bool is_forgiven(NodeIndex node) const;
-    Seen& seen(NodeIndex node);
-    void report(NodeIndex node, const std::string& what, bool for_good = false);
+
+    void report(NodeIndex node, Cause cause, const std::string& what, bool for_good = false);
 
     Rig& rig_;
     Findings& findings_;

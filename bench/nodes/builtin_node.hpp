@@ -1,86 +1,77 @@
 #pragma once
 
-#include <bitset>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include <liftbench/bench/library/library_file.hpp>
-#include <liftbench/bench/nodes/node.hpp>
-#include <liftbench/bench/nodes/node_clock.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/nodes/firmware_host.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
-
-/// The reference controllers on their runtime.
-std::unique_ptr<firmware::Firmware> make_reference_firmware();
 
 /// A node whose firmware runs inside the bench, on the simulator's clock.
 class BuiltinNode final : private QueuedEndpoint,
                           public Node,
                           private WireLink,
-                          private firmware::Host {
+                          private FirmwareHost<BuiltinNode> {
 public:
-    BuiltinNode(const RunSpec& run, NodeIndex index, sim::Simulator& simulator, Wires& wires);
+    BuiltinNode(Rig& rig, NodeIndex index);
+    ~BuiltinNode() override { stop(); }  // the firmware's destructors may still call this node
 
     Endpoint& endpoint() override { return *this; }
     WireLink& wire_link() override { return *this; }
     void power_on(ResetCause cause) override;
     void power_off() override;
-    Health health() const override;
-    void set_clock_drift(std::int32_t ppm) override;
+    Health health() const override { return {running() || failure_, heard_, starts_, failure_}; }
+    void set_clock_drift(std::int32_t ppm) override { set_drift(ppm); }
     void add_lateness(Duration more) override { lateness_ += more; }
 
-    std::function<void(std::string_view line)> on_output = [](std::string_view) {};
-
-    /// Its library has crashed, hung or refused to start again, as `health` says.
-    std::function<void()> on_failure = [] {};
+    /// Whether its library has ever crashed, hung or refused to start again.
+    bool has_failed() const { return has_failed_; }
 
 private:
-    static constexpr std::size_t network_ids = 0x10000;
+    friend class FirmwareHost<BuiltinNode>;
 
-    bool wants(FrameId id) const override;
+    bool wants(FrameId id) const override { return accepts(id); }
     void receive(const Frame& frame) override;
     void sent(const Frame& frame) override;
-    void wire_changed(const Frame& value) override;
+    void wire_changed(const Frame& value) override { note_wire(value); }
 
-    bool send(const Frame& frame, Trigger trigger) override;
-    void write_wire(const Frame& value) override;
-    void listen(FrameId id) override;
-    void request_poll() override;
+    Time now() const { return simulator_.now(); }
+    void poll_by(Time time) { alarm_.set_no_later_than(time); }
+    bool transmit(const Frame& frame, Trigger trigger) {
+        heard_ = true;
+        return enqueue(frame, trigger);
+    }
+
+    void drive_wire(const Frame& value);
+    void filter_changed() { wants_changed(); }
+    void firmware_failed(const NodeFailure& failure);
+    std::optional<Frame> changed_reading(const Frame& last) const {
+        if (last.id.valid() && plant_.reads(last)) return std::nullopt;
+        return plant_.read(continuous_);
+    }
+
     void log(std::string_view line) override;
 
-    Time clock() const { return clock_.read(simulator_.now()); }
-    std::unique_ptr<firmware::Firmware> make_firmware();
+    const std::string& name() const { return rig_.spec().bench.nodes[index_].name; }
+    void wake();
     void fall_silent();
-    void poll();
-    bool wires_may_have_changed() const { return has_speed_wire_ || !wire_changes_.empty(); }
-    void receive_after_wires(const Frame& frame);
-    void update_wires();
-    void pass_on_speed();
-    void pass_on_wire_changes();
+    void report_failure();
 
-    const NodeSpec& spec_;
+    Rig& rig_;
     NodeIndex index_;
     sim::Simulator& simulator_;
-    Wires& wires_;
-    firmware::Config config_;
-    bool has_speed_wire_;
-
-    std::optional<LibraryFile> library_;
-    std::unique_ptr<firmware::Firmware> firmware_;
-    std::optional<std::string> failure_;
-    NodeClock clock_;
-    Duration lateness_{0};
+    const WiredPlant& plant_;
+    FrameId continuous_;
+    std::optional<NodeFailure> failure_;
     unsigned starts_ = 0;
     bool heard_ = false;
-    std::vector<Frame> wire_changes_;
-    Frame speed_;
-    Time polled_at_ = never;
-    int polls_at_instant_ = 0;
+    bool has_failed_ = false;
     sim::Alarm alarm_;
-    bool wants_other_ids_ = false;
-    std::bitset<network_ids> wanted_;
 };
+
+/// Makes the builtin nodes of a rig's bench, and mounts them.
+std::vector<std::unique_ptr<BuiltinNode>> mount_builtin_nodes(Rig& rig);
 
 }  // namespace liftbench::bench

@@ -6,9 +6,9 @@
 
 #include <sys/types.h>
 
-#include <liftbench/bench/ports/background_worker.hpp>
+#include <liftbench/bench/os/background_worker.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

@@ -2,7 +2,6 @@
 
 #include <liftbench/bench/nodes/emulated_node.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/core/messages.hpp>
 
 namespace liftbench::bench {
 
@@ -67,8 +66,8 @@ void EmulatedNode::wire_heard() {
 void EmulatedNode::frame_heard(const Frame& frame) {
     if (listening_) return;
     health_.heard = true;
-    if (frame.id == msg::node_status(rig_.spec().bench.nodes[index_].number).id &&
-        decode<NodeStatus>(frame).state == NodeState::fault)
+    if (frame.id == node_status_id(rig_.spec().bench.nodes[index_].number) &&
+        node_status_in(frame).state == NodeState::fault)
         refused_at_ = rig_.simulator().now();
     start_listening();
 }
@@ -100,7 +99,7 @@ void EmulatedNode::take(const schema::BoardReport& report) {
     take_serial(report.serial());
     if (report.offers_changed()) take_offers(report);
     if (report.failure().empty()) return;
-    health_.failure = "stopped: " + report.failure();
+    health_.failure = {"stopped: " + report.failure(), {"chip stopped"}};
     fall_silent();
 }
 

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include <liftbench/bench/nodes/emulator_link.hpp>
+#include <liftbench/bench/images/emulator_link.hpp>
 #include <liftbench/bench/nodes/node_clock.hpp>
 #include <liftbench/bench/ports/bus_wires.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/can_db/core/slcan.hpp>
 
 namespace liftbench::bench {

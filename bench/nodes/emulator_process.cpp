@@ -1,20 +1,20 @@
 #include <fcntl.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/nodes/emulator_process.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 
 schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     std::vector<std::uint8_t> flash = flash_contents(run, node);
-    flash.resize(flash_size(node.model), 0xFF);
+    flash.resize(flash_size(node.board.model), 0xFF);
     schema::BoardSetup setup;
     setup.set_flash(flash.data(), flash.size());
-    setup.set_model(static_cast<std::uint32_t>(node.model));
+    setup.set_model(static_cast<std::uint32_t>(node.board.model));
     setup.set_bitrate(run.bitrate);
-    setup.set_baud(node.baud);
+    setup.set_baud(node.board.baud);
     setup.add_symbol_files(image_path(node).replace_extension(".elf"));
     if (image_of(node).is_application()) setup.add_symbol_files(shipped_image("bootloader"));
     return setup;

@@ -3,11 +3,11 @@
 #include <memory>
 #include <optional>
 
-#include <liftbench/bench/nodes/child_process.hpp>
-#include <liftbench/bench/nodes/emulator_link.hpp>
-#include <liftbench/bench/nodes/shared_core.hpp>
-#include <liftbench/bench/run/spec.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/bench/images/emulator_link.hpp>
+#include <liftbench/bench/os/child_process.hpp>
+#include <liftbench/bench/os/shared_core.hpp>
+#include <liftbench/bench/spec/spec.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

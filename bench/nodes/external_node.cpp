@@ -4,10 +4,9 @@
 
 #include <liftbench/bench/nodes/external_node.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
-#include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
@@ -41,7 +40,8 @@ ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, Port& port, Wire
       reset_{reset_command(run.bench, spec_)},
       expectation_{run, spec_},
       config_checked_{!expectation_.demanding()} {
-    for (const Command& command : {reset_, spec_.commands.power_off, spec_.commands.power_on}) {
+    for (const Command& command :
+         {reset_, spec_.external.commands.power_off, spec_.external.commands.power_on}) {
         if (!command.empty()) require_program(command[0], spec_.folder);
     }
     port_.silence(index_, alone_);
@@ -51,7 +51,7 @@ ExternalNode::~ExternalNode() {
     if (child_) child_->ending(longest_command);
     if (!cut_) return;
     try {
-        ChildProcess{spec_.commands.power_on, spec_.folder}.ending(longest_command);
+        ChildProcess{spec_.external.commands.power_on, spec_.folder}.ending(longest_command);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "liftbench: a board is left without power: %s\n", error.what());
     }
@@ -74,7 +74,7 @@ void ExternalNode::supervise(Time now) {
     if (!command_over(now) || health_.failure || command_failure_) return;
     switch (stage_) {
     case Stage::off:
-        if (!std::exchange(cut_, true)) launch(spec_.commands.power_off, now);
+        if (!std::exchange(cut_, true)) launch(spec_.external.commands.power_off, now);
         break;
     case Stage::due: restart(now); break;
     case Stage::asked:
@@ -108,10 +108,10 @@ void ExternalNode::supervise(Time now) {
 
 void ExternalNode::restart(Time now) {
     if (cut_ || !reset_.empty()) {
-        launch(std::exchange(cut_, false) ? spec_.commands.power_on : reset_, now);
+        launch(std::exchange(cut_, false) ? spec_.external.commands.power_on : reset_, now);
         stage_ = Stage::commanded;
-    } else if (!spec_.commands.power_off.empty()) {
-        launch(spec_.commands.power_off, now);
+    } else if (!spec_.external.commands.power_off.empty()) {
+        launch(spec_.external.commands.power_off, now);
         cut_ = true;
     } else {
         request({2, uds::ecu_reset, uds::hard_reset}, now);
@@ -168,10 +168,10 @@ void ExternalNode::overhear(const Frame& frame, Time now) {
                 fail(*fault);
         }
     }
-    if (!running() || frame.id != msg::node_status(spec_.number).id) return;
+    if (!running() || frame.id != node_status_id(spec_.number)) return;
     status_at_ = now;
     if (health_.starts > 1 || health_.heard) return;
-    if (const auto fault = expectation_.fault_in(decode<NodeStatus>(frame))) fail(*fault);
+    if (const auto fault = expectation_.fault_in(node_status_in(frame))) fail(*fault);
 }
 
 void ExternalNode::heard() {
@@ -186,7 +186,7 @@ void ExternalNode::unacknowledged() {
 
 void ExternalNode::fail(const std::string& what) {
     if (health_.failure) return;
-    health_.failure = what;
+    health_.failure = {what, {"board lost"}};
     wires_.rest(index_);
 }
 

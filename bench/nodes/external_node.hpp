@@ -2,10 +2,10 @@
 
 #include <liftbench/bench/flash/expectation.hpp>
 #include <liftbench/bench/flash/tools.hpp>
-#include <liftbench/bench/nodes/child_process.hpp>
-#include <liftbench/bench/nodes/node.hpp>
+#include <liftbench/bench/os/child_process.hpp>
 #include <liftbench/bench/ports/port.hpp>
 #include <liftbench/bench/ports/wire_port.hpp>
+#include <liftbench/bench/rig/node.hpp>
 
 namespace liftbench::bench {
 

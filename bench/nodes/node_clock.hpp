@@ -22,6 +22,8 @@ public:
         rate_ = true_rate + ppm;
     }
 
+    bool drifts() const { return rate_ != true_rate; }
+
     Time read(Time now) const {
         const Duration passed = now - since_;
         if (rate_ == true_rate) return reading_ + passed;

@@ -4,7 +4,7 @@
 
 #include <liftbench/bench/config/node_config.hpp>
 #include <liftbench/bench/nodes/process_node.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -39,7 +39,7 @@ void ProcessNode::power_on(ResetCause cause) {
 void ProcessNode::start(ChildProcess::Start how) {
     try {
         child_ = std::make_unique<ChildProcess>(
-            spec_.command, spec_.folder,
+            spec_.process.command, spec_.folder,
             ChildProcess::Environment{{"LIFTBENCH_BUS", spec_.port},
                                       {"LIFTBENCH_WIRES", run_.bench.wires},
                                       {"LIFTBENCH_CONFIG", config_file_.path()},
@@ -77,7 +77,8 @@ void ProcessNode::supervise(Time now, Time wall) {
     if (!child_ && health_.powered && !health_.failure && now > gone_since_)
         start(ChildProcess::Start::hasty);
     if (!running()) return;
-    health_.failure = child_->ending();
+    if (const std::optional<std::string> ending = child_->ending())
+        health_.failure = {*ending, {"exit"}};
     child_->read_output(on_output_, health_.failure.has_value());
     if (health_.failure) {
         child_.reset();

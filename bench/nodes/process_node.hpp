@@ -3,12 +3,12 @@
 #include <functional>
 #include <memory>
 
-#include <liftbench/bench/nodes/child_process.hpp>
-#include <liftbench/bench/nodes/memory_file.hpp>
-#include <liftbench/bench/nodes/node.hpp>
+#include <liftbench/bench/os/child_process.hpp>
+#include <liftbench/bench/os/memory_file.hpp>
 #include <liftbench/bench/ports/port.hpp>
 #include <liftbench/bench/ports/wire_port.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/rig/node.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 

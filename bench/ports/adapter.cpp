@@ -9,10 +9,10 @@ extern "C" {
 #include <libsocketcan.h>
 }
 
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 
 namespace liftbench::bench {

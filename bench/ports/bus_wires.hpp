@@ -1,7 +1,7 @@
 #pragma once
 
 #include <liftbench/bench/ports/wire_port.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
 
@@ -18,16 +18,19 @@ public:
     WirePort& port() { return port_; }
 
 private:
-    // A newer speed replaces one that still waits, but a short press must not be lost so.
+    // A newer value of a continuous wire replaces one that still waits, but a short press must not
+    // be lost so.
     WirePort::Callbacks with_write(WirePort::Callbacks callbacks) {
         callbacks.write = [this](const Frame& value) {
-            queue(value, type_of(value.id) == Type::drive_speed ? Trigger::period : Trigger::event);
+            queue(value, rig_.messages().find(value.id)->traits.continuous ? Trigger::period
+                                                                           : Trigger::event);
         };
         return callbacks;
     }
 
     void receive(const Frame& frame) override {
-        const MessageInfo* wire = is_wire(frame.id) ? rig_.messages().find(frame.id) : nullptr;
+        const MessageInfo* wire =
+            rig_.messages().is_wire(frame.id) ? rig_.messages().find(frame.id) : nullptr;
         if (wire != nullptr && wire->node && rig_.spec().bench.nodes[*wire->node].wires_on_bus())
             port_.take(frame);
     }

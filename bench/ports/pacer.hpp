@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 #include <liftbench/plant/sim/simulator.hpp>
 
 namespace liftbench::bench {

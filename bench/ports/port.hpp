@@ -6,7 +6,7 @@
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/ports/link.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/ports/punctuality.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -10,7 +10,7 @@
 #include <termios.h>
 
 #include <liftbench/bench/ports/slcan_line.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <liftbench/can_db/core/slcan.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

@@ -30,7 +30,7 @@ void WirePort::rest(NodeIndex node) {
 
 void WirePort::take(const Frame& value) {
     const MessageInfo* wire = messages_.find(value.id);
-    if (wire == nullptr || !is_wire(value.id) || !wire->node) {
+    if (wire == nullptr || !wire->is_wire() || !wire->node) {
         wires_.report_stray(value);
         return;
     }
@@ -41,7 +41,7 @@ void WirePort::take(const Frame& value) {
         written_at_[wire] = simulator_.now();
         silence_.set_no_later_than(simulator_.now() + longest_silence);
     }
-    if (!wire->type->drives_motor() || !callbacks_.timed_out) return;
+    if (!wire->traits.motor || !callbacks_.timed_out) return;
     motor_deadlines_[wire] = simulator_.now() + motor_timeout;
     timeout_.set_no_later_than(simulator_.now() + motor_timeout);
 }

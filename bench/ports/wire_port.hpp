@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include <liftbench/bench/bus/wires.hpp>
+#include <liftbench/bench/rig/wires.hpp>
 
 namespace liftbench::bench {
 

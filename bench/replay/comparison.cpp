@@ -1,5 +1,4 @@
 #include <liftbench/bench/replay/comparison.hpp>
-#include <liftbench/can_db/core/messages.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -10,9 +9,6 @@ constexpr std::size_t most_tracks = 50'000;
 
 /// Above this many, as where an ID carries a counter, tracks that have fallen quiet are dropped.
 constexpr std::size_t usual_tracks = 1024;
-
-/// A recording does not have the instants at which the jerk changes.
-constexpr int jerk_error_mm_s = 3;
 
 }  // namespace
 
@@ -27,7 +23,7 @@ bool Comparison::replayed(Track::Output output) {
     // Of a process or a board the bench does not learn which frames are periodic.
     const MessageInfo* message = messages_.find(output.value.id);
     output.replaceable |= !settings_.exact && (message == nullptr || message->periodic() ||
-                                               (is_wire(message->id) && settings_.wires_on_bus));
+                                               (message->is_wire() && settings_.wires_on_bus));
     chosen.replayed(output);
     return true;
 }
@@ -65,14 +61,13 @@ Track& Comparison::track(FrameId id) {
     const auto known = tracks_.find(id.arbitration_key());
     if (known != tracks_.end()) return known->second;
     const MessageInfo* message = messages_.find(id);
-    Track::Rules rules{.tolerance = settings_.tolerance,
-                       .on_bus = message == nullptr || !is_wire(id) || settings_.wires_on_bus,
-                       .may_skip = !settings_.exact && message != nullptr && message->periodic()};
-    if (message != nullptr && id == msg::drive_speed().id) {
-        const Duration gap = std::clamp<Duration>(message->period, speed_refresh_period, 100ms);
-        rules.speed_slack_mm_s =
-            static_cast<int>(1 + std::int64_t{settings_.ratings.acceleration_mm_s2} * gap / 1s);
-        if (settings_.ratings.jerk_mm_s3 != 0) rules.speed_error_mm_s = jerk_error_mm_s;
+    Track::Rules rules{
+        .tolerance = settings_.tolerance,
+        .on_bus = message == nullptr || !message->is_wire() || settings_.wires_on_bus,
+        .may_skip = !settings_.exact && message != nullptr && message->periodic()};
+    if (message != nullptr) {
+        rules.sampled = trace_.margins(*message);
+        rules.is_node_status = message->sender == MessageInfo::Sender::node_status;
     }
     return tracks_.try_emplace(id.arbitration_key(), rules, last_idle_).first->second;
 }

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include <liftbench/bench/replay/track.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/bench/replay/wire_trace.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench::replay {
 
@@ -16,11 +17,10 @@ public:
         Duration tolerance{0};
         bool exact = false;  ///< both sides have run on the bench's clock, and in the same way
         bool wires_on_bus = false;
-        Ratings ratings;
     };
 
-    Comparison(const MessageSet& messages, const Settings& settings)
-        : messages_{messages}, settings_{settings} {}
+    Comparison(const MessageSet& messages, const WireTrace& trace, const Settings& settings)
+        : messages_{messages}, trace_{trace}, settings_{settings} {}
 
     void recorded(const Track::Output& output, Time began);
 
@@ -38,6 +38,7 @@ private:
     Track& track(FrameId id);
 
     const MessageSet& messages_;
+    const WireTrace& trace_;
     Settings settings_;
     std::map<std::uint32_t, Track> tracks_;  // by arbitration key
     Time last_idle_{0};

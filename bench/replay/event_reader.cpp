@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/bus/wires.hpp>
+#include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/replay/event_reader.hpp>
+#include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -26,15 +26,17 @@ constexpr Duration time_to_catch_up = 600ms;
 }  // namespace
 
 EventReader::EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
-                         const MessageSet& messages, std::size_t node, bool same_placement)
+                         WireTrace& trace, std::size_t node, bool same_placement)
     : reader_{reader},
       file_{std::move(file)},
       run_{run},
-      messages_{messages},
+      messages_{*run.messages},
       index_{node},
       node_{run.bench.nodes[node]},
       same_placement_{same_placement},
-      faults_{run.bench, messages, node} {
+      faults_{run.bench, messages_, node},
+      trace_{trace},
+      continuous_{continuous_wire_of(messages_, node)} {
     power_on(ResetCause::power);
 }
 
@@ -48,7 +50,7 @@ std::optional<RecordedEvent> EventReader::next() {
                          fmt::format("this recording is damaged after {:.3f} s",
                                      to_seconds(read_ - origin_.value_or(read_)))};
     }
-    speed_.forget_before(given_);
+    trace_.forget_before(given_);
     std::optional<RecordedEvent> next = std::move(events_.front());
     events_.pop_front();
     given_ = next->time;
@@ -152,15 +154,15 @@ void EventReader::take(const recorded::Sender& sender) {
     shares_endpoint_ = sender.nodes.size() > 1;
 }
 
-void EventReader::take(const recorded::BusFrame& sent) {
+void EventReader::take(const recorded::SentFrame& sent) {
     const Frame& frame = sent.frame;
     const Time began = read_ - bit_times(frame_bits(frame), run_.bitrate);
     watch_bus(frame, began);
     const bool same_port = sent.sender == endpoint_;
     const MessageInfo* message = messages_.find(frame.id);
-    if (message != nullptr && is_wire(frame.id) && node_.wires_on_bus()) {
-        if (message->type->wire == Wire::from_plant && (!message->node || is_own(frame.id)) &&
-            error_state_ != ErrorState::bus_off)
+    if (message != nullptr && message->is_wire() && node_.wires_on_bus()) {
+        if (message->medium == MessageInfo::Medium::wire_from_plant &&
+            (!message->node || is_own(frame.id)) && error_state_ != ErrorState::bus_off)
             add(read_, event::WireIn{frame});
     } else if (same_port && (!shares_endpoint_ || is_own(frame.id))) {
         take_own(frame, began);
@@ -201,22 +203,22 @@ void EventReader::take(const BusError& error) {
 
 void EventReader::take(const recorded::WireValue& wire) {
     const MessageInfo* message = messages_.find(wire.value.id);
-    if (message == nullptr || !is_wire(message->id) || (message->node && !is_own(message->id)))
+    if (message == nullptr || !message->is_wire() || (message->node && !is_own(message->id)))
         return;
-    if (message->type->wire == Wire::to_plant) {
+    if (message->medium == MessageInfo::Medium::wire_to_plant) {
         if (!message->node) return;
         add(read_, event::WireOut{wire.value});
-        if (message->type->type == Type::drive) speed_.commanded(read_);
+        trace_.written(read_, message->id);
         if (booting_ && !wire.at_rest && read_ > booting_->powered())
             booting_->first_output(read_ - longest_start, read_);
-    } else if (!node_.wires_on_bus() && wire.value.length == message->type->length()) {
+    } else if (!node_.wires_on_bus() && wire.value.length == message->length) {
         add(read_, event::WireIn{wire.value});
-        if (message->type->type == Type::drive_speed) speed_.add(read_, wire.value);
+        if (message->id == continuous_) trace_.sampled(read_, wire.value);
     }
 }
 
 void EventReader::take(const recorded::Fault& fault) {
-    speed_.disturbed(read_);
+    trace_.disturbed(read_);
     switch (faults_.take(fault)) {
     case NodeFaults::Change::none: break;
     case NodeFaults::Change::power_off:
@@ -246,13 +248,12 @@ void EventReader::take(const recorded::Heard& heard) {
 
 // Steps begin and end after the nodes' turn, but for the first of a run that begins at power-on.
 void EventReader::take(const recorded::Step& step) {
-    speed_.disturbed(read_);
+    trace_.disturbed(read_);
     if (read_ > Time{0} || step.state != StepEvent::State::began) add(read_, event::NodesHaveRun{});
 }
 
-void EventReader::take(const recorded::Plant& plant) {
-    if (is_own(msg::drive_speed().id))
-        speed_.add({read_, plant.position_m, plant.velocity_m_s, !faults_.speed_stuck()});
+void EventReader::take(const PlantEvent& event) {
+    if (continuous_.valid()) trace_.plant_changed(read_, event, !faults_.continuous_wire_stuck());
 }
 
 }  // namespace liftbench::bench::replay

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <liftbench/bench/replay/node_faults.hpp>
-#include <liftbench/bench/replay/speed_trace.hpp>
 #include <liftbench/bench/replay/start_estimate.hpp>
+#include <liftbench/bench/replay/wire_trace.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 
 namespace liftbench::bench::replay {
@@ -17,8 +17,10 @@ class EventReader {
 public:
     /// `reader` must keep the prelude. `file` is for messages. With `same_placement` the firmware
     /// will take as long to start as it did, and otherwise it is started at its first output.
-    EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
-                const MessageSet& messages, std::size_t node, bool same_placement);
+    /// `trace` is told
+    /// of the continuous wire; whoever takes the events advances it at each WireIn of that.
+    EventReader(RecordingReader& reader, std::string file, const RunSpec& run, WireTrace& trace,
+                std::size_t node, bool same_placement);
 
     /// Throws UserError once all that comes before a damaged record has been given.
     std::optional<RecordedEvent> next();
@@ -32,10 +34,6 @@ public:
 
     /// Before this the recording lacks some of the node's inputs. Known with the first event.
     Time whole_from() const { return whole_from_; }
-
-    /// Whoever takes the events advances it at each WireIn of DriveSpeed.
-    SpeedTrace& speed() { return speed_; }
-    const SpeedTrace& speed() const { return speed_; }
 
     /// What a user should know of the parts that cannot be compared.
     const std::vector<std::string>& notes() const { return notes_; }
@@ -53,13 +51,13 @@ private:
 
     void take(const recorded::Start& start);
     void take(const recorded::Sender& sender);
-    void take(const recorded::BusFrame& sent);
+    void take(const recorded::SentFrame& sent);
     void take(const BusError& error);
     void take(const recorded::WireValue& wire);
     void take(const recorded::Fault& fault);
     void take(const recorded::Heard& heard);
     void take(const recorded::Step& step);
-    void take(const recorded::Plant& plant);
+    void take(const PlantEvent& event);
 
     RecordingReader& reader_;
     std::string file_;
@@ -71,7 +69,8 @@ private:
     NodeFaults faults_;
 
     std::deque<RecordedEvent> events_;
-    SpeedTrace speed_;
+    WireTrace& trace_;
+    FrameId continuous_;  // or an invalid ID
     std::vector<std::string> notes_;
     Time given_ = dawn;
     Time read_{0};

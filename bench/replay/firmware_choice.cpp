@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
-#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/replay/firmware_choice.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -16,13 +16,13 @@ constexpr std::string_view name_the_firmware =
 
 NodeSpec with_library(NodeSpec node, const std::filesystem::path& file) {
     node.placement = Placement::builtin;
-    node.library = file;
+    node.builtin.library = file;
     return node;
 }
 
 NodeSpec with_image(NodeSpec node, const std::filesystem::path& file) {
     node.placement = Placement::emulated;
-    node.image = file;
+    node.board.image = file;
     return node;
 }
 
@@ -34,7 +34,7 @@ std::string named_file(const std::string& option, const std::string& file) {
 /// A bench may call the node something else.
 NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec node) {
     const auto has_controllers = [&](const NodeSpec& each) {
-        return std::ranges::all_of(node.controllers, [&](ControllerId controller) {
+        return std::ranges::all_of(node.controllers, [&](const Controller* controller) {
             return std::ranges::count(each.controllers, controller) > 0;
         });
     };
@@ -45,8 +45,8 @@ NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec no
                                             "the recording; {}",
                                             quote(node.name), name_the_firmware)};
     }
-    if (found->placement == Placement::builtin) return with_library(node, found->library);
-    if (!found->is_board) {
+    if (found->placement == Placement::builtin) return with_library(node, found->builtin.library);
+    if (!found->board.known) {
         throw InputError{
             where, fmt::format("node {} is {} here, which cannot be played; instead of --bench, {}",
                                quote(found->name),
@@ -55,9 +55,9 @@ NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec no
                                    : "an external one without an STM32F103 image",
                                name_the_firmware)};
     }
-    node.model = found->model;
-    node.baud = found->baud;
-    return with_image(node, found->image);
+    node.board.model = found->board.model;
+    node.board.baud = found->board.baud;
+    return with_image(node, found->board.image);
 }
 
 /// `liftbench_add_firmware` makes NAME.so beside NAME-node.
@@ -106,7 +106,7 @@ NodeSpec choose_firmware(const FirmwareOptions& options, const recorded::Header&
     if (options.library) return with_library(spec, named_file("--library", *options.library));
     if (options.image) return with_image(spec, named_file("--image", *options.image));
     if (!options.bench) return as_recorded(header, header.nodes[node], spec);
-    return from_bench(load_bench(*options.bench, header.layout, options.encoding), *options.bench,
+    return from_bench(load_bench(*options.bench, *header.plant, options.encoding), *options.bench,
                       spec);
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include <liftbench/bench/results/recording.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench::replay {
 

@@ -7,7 +7,7 @@
 #include <liftbench/bench/replay/player.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/core/slcan.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::replay {
 namespace {

@@ -1,9 +1,10 @@
 #include <algorithm>
 
-#include <liftbench/bench/config/fault_targets.hpp>
-#include <liftbench/bench/faults/fault.hpp>
+#include <liftbench/bench/config/targets.hpp>
+#include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/replay/node_faults.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/bench/spec/fault.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -39,7 +40,8 @@ NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
                                              longest_run);
             return Change::lateness;
         }
-        if (kind == "stick" && names_speed(names)) speed_sticks_ += fault.active ? 1 : -1;
+        if (kind == "stick" && names_continuous_wire(names))
+            continuous_sticks_ += fault.active ? 1 : -1;
         if (kind == "babble" && names_node(names)) {
             babblers_ += fault.active ? 1 : -1;
             if (std::ranges::count(babbled_, fault.babble) == 0) babbled_.push_back(fault.babble);
@@ -73,9 +75,10 @@ bool NodeFaults::names_node(const std::vector<std::string>& names) const {
     });
 }
 
-bool NodeFaults::names_speed(const std::vector<std::string>& names) const {
+bool NodeFaults::names_continuous_wire(const std::vector<std::string>& names) const {
     return std::ranges::any_of(names, [this](const std::string& name) {
-        return std::ranges::count(find_parts(messages_, name, {}), Type::drive_speed, type_of) > 0;
+        return std::ranges::count(find_parts(messages_, name, {}),
+                                  continuous_wire_of(messages_, node_)) > 0;
     });
 }
 

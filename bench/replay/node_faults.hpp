@@ -6,7 +6,7 @@
 
 #include <liftbench/bench/replay/recorded_event.hpp>
 #include <liftbench/bench/results/recording.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench::replay {
 
@@ -34,7 +34,7 @@ public:
     Duration lateness() const { return lateness_; }
     const std::vector<Delay>& delays() const { return delays_; }
 
-    bool speed_stuck() const { return speed_sticks_ > 0; }
+    bool continuous_wire_stuck() const { return continuous_sticks_ > 0; }
 
     /// Whether a fault may have made this frame of the node.
     bool babbles(FrameId id) const;
@@ -44,7 +44,7 @@ public:
 
 private:
     bool names_node(const std::vector<std::string>& names) const;
-    bool names_speed(const std::vector<std::string>& names) const;
+    bool names_continuous_wire(const std::vector<std::string>& names) const;
     IdSet named_frames(const std::vector<std::string>& names) const;
     Change outage(bool active, bool loses_power);
     Change delay(const recorded::Fault& fault, const IdSet& ids);
@@ -57,7 +57,7 @@ private:
     std::int64_t drift_ppm_ = 0;
     Duration lateness_{0};
     std::vector<Delay> delays_;
-    int speed_sticks_ = 0;
+    int continuous_sticks_ = 0;
     int babblers_ = 0;
     std::vector<std::optional<FrameId>> babbled_;  // nothing where the recording does not say
 };

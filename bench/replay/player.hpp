@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <liftbench/bench/replay/recorded_event.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench::replay {
 
@@ -26,8 +26,8 @@ public:
     /// Whether a fault holds back frames of this ID.
     virtual bool delays(FrameId id) const = 0;
 
-    /// DriveSpeed at this instant, if the node has that wire.
-    virtual std::optional<Frame> speed() const = 0;
+    /// The continuous wire at this instant, if the node has one.
+    virtual std::optional<Frame> continuous_value() const = 0;
 
 protected:
     ~Stage() = default;

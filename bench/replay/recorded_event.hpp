@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <liftbench/bench/bus/delay_line.hpp>
-#include <liftbench/can_db/core/values.hpp>
 
 namespace liftbench::bench::replay {
 

@@ -4,15 +4,15 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/bus/wires.hpp>
+#include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/replay/comparison.hpp>
 #include <liftbench/bench/replay/event_reader.hpp>
 #include <liftbench/bench/replay/input_history.hpp>
 #include <liftbench/bench/replay/player.hpp>
 #include <liftbench/bench/replay/replay.hpp>
+#include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
-#include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench::replay {
@@ -27,27 +27,26 @@ constexpr Duration output_latency = 5ms;
 
 class Playback final : private Stage {
 public:
-    Playback(RecordingReader& reader, const Request& request)
+    Playback(RecordingReader& reader, const Request& request, WireTrace& trace)
         : request_{request},
           node_{request.run.bench.nodes[request.node]},
-          messages_{request.run.building.layout, request.run.bench.identities(),
-                    request.run.bench.periods},
+          messages_{*request.run.messages},
+          trace_{trace},
+          continuous_{continuous_wire_of(messages_, request.node)},
           is_image_{request.firmware.placement == Placement::emulated},
           exact_{node_.placement == Placement::builtin && !is_image_},
           tolerance_{request.tolerance.value_or(exact_ ? Duration{0} : usual_tolerance)},
-          events_{reader,    request.file, request.run,
-                  messages_, request.node, node_.placement == request.firmware.placement},
-          comparison_{messages_,
-                      {tolerance_, exact_, node_.wires_on_bus(), request.run.building.ratings()}},
+          events_{reader, request.file, request.run,
+                  trace,  request.node, node_.placement == request.firmware.placement},
+          comparison_{messages_, trace, {tolerance_, exact_, node_.wires_on_bus()}},
           player_{(is_image_ ? make_image_player : make_library_player)(*this, request.run, node_,
                                                                         request.firmware)} {
         for (const MessageInfo& wire : messages_.wires()) {
-            const Frame initial = initial_frame(wire.id);
-            if (wire.type->wire == Wire::to_plant) {
+            const Frame& initial = wire.initial;
+            if (wire.medium == MessageInfo::Medium::wire_to_plant) {
                 if (wire.node == request.node) outputs_[wire.id.raw()] = {initial, initial};
             } else if (!wire.node || wire.node == request.node) {
                 inputs_.push_back(initial);
-                has_speed_ = has_speed_ || wire.type->type == Type::drive_speed;
             }
         }
     }
@@ -73,11 +72,11 @@ private:
 
     void run_before(Time time) {
         while (!found_) {
-            const Time next = std::min({player_->due(), refresh_, repeat_speed_, judging_});
+            const Time next = std::min({player_->due(), refresh_, repeat_continuous_, judging_});
             if (next >= time) break;
             now_ = std::max(now_, next);
-            if (next == repeat_speed_) {
-                give(*std::ranges::find(inputs_, msg::drive_speed().wire().id, &Frame::id));
+            if (next == repeat_continuous_) {
+                give(*std::ranges::find(inputs_, continuous_, &Frame::id));
             } else if (next == refresh_) {
                 refresh_ += wire_refresh_period;
                 for (const Frame& value : inputs_) player_->wire_changed(value);
@@ -141,7 +140,7 @@ private:
 
     // The bench repeats a value among the first ones, which are those of every wire.
     void take(const event::WireIn& input) {
-        if (type_of(input.value.id) == Type::drive_speed) events_.speed().advance();
+        if (input.value.id == continuous_) trace_.advance();
         Frame& held = *std::ranges::find(inputs_, input.value.id, &Frame::id);
         if (std::exchange(held, input.value) == input.value) return;
         history_.add(now_, input.value);
@@ -168,17 +167,17 @@ private:
         }
     }
 
-    // Outside the bench DriveSpeed comes all the time while the car moves, and not only changed.
+    // Outside the bench a continuous wire may come again although it has not changed.
     void give(const Frame& value) {
         player_->wire_changed(value);
-        if (exact_ || type_of(value.id) != Type::drive_speed) return;
-        const bool moving = decode<DriveSpeed>(value).speed_mm_s > 0 && !node_.wires_on_bus();
-        repeat_speed_ = moving ? now_ + speed_refresh_period : never;
+        if (exact_ || value.id != continuous_) return;
+        const Duration after = node_.wires_on_bus() ? never : trace_.repeated_after(value);
+        repeat_continuous_ = after == never ? never : now_ + after;
     }
 
     /// A board's platform answers diagnostic requests, and not its firmware.
     bool compared(FrameId id) const {
-        if (is_wire(id) && messages_.find(id) != nullptr) return false;
+        if (messages_.is_wire(id)) return false;
         return exact_ || id != board::uds::response_id(static_cast<std::uint32_t>(node_.number));
     }
 
@@ -206,9 +205,10 @@ private:
     Time now() const override { return now_; }
     bool delays(FrameId id) const override { return delay_of(id) > Duration{0}; }
 
-    std::optional<Frame> speed() const override {
-        if (!has_speed_) return std::nullopt;
-        return events_.speed().at(now_);
+    std::optional<Frame> continuous_value() const override {
+        if (!continuous_.valid()) return std::nullopt;
+        const std::optional<Frame> between = trace_.at(now_);
+        return between ? between : *std::ranges::find(inputs_, continuous_, &Frame::id);
     }
 
     bool send(const Frame& frame, Trigger trigger) override {
@@ -225,9 +225,7 @@ private:
     void write_wire(const Frame& value) override {
         const auto own = outputs_.find(value.id.raw());
         if (!running_ || own == outputs_.end()) return;
-        const MessageType& type = *find_type(value.id);
-        if (value.length != type.length() ||
-            field_out_of_range(type, value, request_.run.building.layout.floors) != nullptr ||
+        if (!messages_.find(value.id)->well_formed(value) ||
             std::exchange(own->second.replayed, value) == value)
             return;
         comparison_.replayed(output_of(value));
@@ -279,7 +277,9 @@ private:
 
     const Request& request_;
     const NodeSpec& node_;
-    MessageSet messages_;
+    const MessageSet& messages_;
+    WireTrace& trace_;
+    FrameId continuous_;  // or an invalid ID
     bool is_image_;
     bool exact_;
     Duration tolerance_;
@@ -290,9 +290,9 @@ private:
     Time now_ = dawn;
     Time judging_{0};
     Time refresh_ = never;
-    Time repeat_speed_ = never;
+    Time repeat_continuous_ = never;
     std::vector<Frame> inputs_;  // the wires from the plant
-    bool has_speed_ = false;
+
     std::map<std::uint32_t, WireValues> outputs_;
     std::vector<Delay> delays_;
     bool running_ = false;
@@ -310,8 +310,8 @@ private:
 
 }  // namespace
 
-Report play(RecordingReader& reader, const Request& request) {
-    return Playback{reader, request}.play();
+Report play(RecordingReader& reader, const Request& request, WireTrace& trace) {
+    return Playback{reader, request, trace}.play();
 }
 
 }  // namespace liftbench::bench::replay

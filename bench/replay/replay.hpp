@@ -8,8 +8,9 @@
 #include <vector>
 
 #include <liftbench/bench/replay/difference.hpp>
+#include <liftbench/bench/replay/wire_trace.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench::replay {
 
@@ -53,6 +54,6 @@ struct Report {
 
 /// Gives the firmware all that the recorded node got, whatever it answers, until the first output
 /// that differs. `reader` must keep the prelude. Throws UserError.
-Report play(RecordingReader& reader, const Request& request);
+Report play(RecordingReader& reader, const Request& request, WireTrace& trace);
 
 }  // namespace liftbench::bench::replay

@@ -3,12 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/replay/report_text.hpp>
-#include <liftbench/bench/results/recording_text.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -21,7 +20,7 @@ bool plays_image(const Request& request) {
 
 /// Empty for the reference firmware.
 std::string firmware_file(const Request& request) {
-    return plays_image(request) ? request.firmware.image : request.firmware.library;
+    return plays_image(request) ? request.firmware.board.image : request.firmware.builtin.library;
 }
 
 std::string firmware_words(const Request& request) {
@@ -31,9 +30,9 @@ std::string firmware_words(const Request& request) {
     return file.empty() ? "the reference firmware" : "the library " + file;
 }
 
-std::string headline(const Difference& found) {
-    const std::string name = name_of(found.id);
-    const std::string_view output = is_wire(found.id) ? "change" : "frame";
+std::string headline(const MessageSet& messages, const Difference& found) {
+    const std::string name = messages.name_of(found.id);
+    const std::string_view output = messages.is_wire(found.id) ? "change" : "frame";
     const std::string by = format_duration(std::chrono::round<std::chrono::microseconds>(found.by));
     switch (found.kind) {
     case Kind::value: return name + " has another value";
@@ -47,48 +46,51 @@ std::string headline(const Difference& found) {
 }
 
 std::string difference_text(const Request& request, const Report& report, const Difference& found) {
-    std::string text =
-        fmt::format("  difference   at {:.6f} s, {}\n", to_seconds(found.time), headline(found));
+    const MessageSet& messages = *request.run.messages;
+    std::string text = fmt::format("  difference   at {:.6f} s, {}\n", to_seconds(found.time),
+                                   headline(messages, found));
     if (found.kind != Kind::failure) {
         text += fmt::format("    recorded   {}\n    replayed   {}\n",
-                            found.recorded ? format_value(*found.recorded) : "nothing",
-                            found.replayed ? format_value(*found.replayed) : "nothing");
+                            found.recorded ? format_value(messages, *found.recorded) : "nothing",
+                            found.replayed ? format_value(messages, *found.replayed) : "nothing");
     }
     text += fmt::format("  node's clock {:.6f} s since its start", to_seconds(found.clock));
     if (report.starts > 1) text += fmt::format(" number {}", report.starts);
-    if (!request.firmware.library.empty())
+    if (!request.firmware.builtin.library.empty())
         text += fmt::format("; in gdb: break liftbench_poll if now >= {}", found.clock.count());
     text += report.inputs.empty() ? "\n" : "\n  last inputs to change\n";
     for (const auto& [time, frame] : report.inputs) {
-        text += fmt::format("  {:11.6f} s  {} {}\n", to_seconds(time), name_of(frame.id),
-                            format_value(frame));
+        text += fmt::format("  {:11.6f} s  {} {}\n", to_seconds(time), messages.name_of(frame.id),
+                            format_value(messages, frame));
     }
     return text;
 }
 
-std::string value_json(const std::optional<Frame>& frame) {
-    if (!frame) return "null";
-    return fmt::format(R"({{"data":"{:02X}","value":{}}})",
-                       fmt::join(std::span{frame->data}.first(frame->length), ""),
-                       json_string(format_value(*frame)));
+Json value_json(const MessageSet& messages, const std::optional<Frame>& frame) {
+    if (!frame) return {};
+    return {
+        {"data", fmt::format("{:02X}", fmt::join(std::span{frame->data}.first(frame->length), ""))},
+        {"value", format_value(messages, *frame)}};
 }
 
-std::string difference_json(const Report& report, const Difference& found) {
+Json difference_json(const MessageSet& messages, const Report& report, const Difference& found) {
     constexpr std::array kinds{"value", "early", "late", "missing", "extra", "failure"};
-    std::vector<std::string> inputs;
-    inputs.reserve(report.inputs.size());
+    Json inputs = Json::array();
     for (const auto& [time, frame] : report.inputs) {
-        inputs.push_back(fmt::format(R"({{"time_s":{},"message":{},"value":{}}})", to_seconds(time),
-                                     json_string(name_of(frame.id)),
-                                     json_string(format_value(frame))));
+        inputs.push_back({{"time_s", json_seconds(time)},
+                          {"message", messages.name_of(frame.id)},
+                          {"value", format_value(messages, frame)}});
     }
-    return fmt::format(
-        R"({{"kind":"{}","time_s":{},"message":{},"recorded":{},"replayed":{},"by_s":{},)"
-        R"("text":{},"node_clock_ns":{},"start":{},"inputs":[{}]}})",
-        kinds.at(static_cast<std::size_t>(found.kind)), to_seconds(found.time),
-        json_string(found.kind == Kind::failure ? "" : name_of(found.id)),
-        value_json(found.recorded), value_json(found.replayed), to_seconds(found.by),
-        json_string(headline(found)), found.clock.count(), report.starts, fmt::join(inputs, ","));
+    return {{"kind", kinds.at(index_of(found.kind))},
+            {"time_s", json_seconds(found.time)},
+            {"message", found.kind == Kind::failure ? "" : messages.name_of(found.id)},
+            {"recorded", value_json(messages, found.recorded)},
+            {"replayed", value_json(messages, found.replayed)},
+            {"by_s", json_seconds(found.by)},
+            {"text", printable(headline(messages, found))},
+            {"node_clock_ns", found.clock.count()},
+            {"start", report.starts},
+            {"inputs", inputs}};
 }
 
 }  // namespace
@@ -110,18 +112,21 @@ std::string report_text(const Request& request, const Report& report) {
 }
 
 std::string report_json(const Request& request, const Report& report) {
-    std::vector<std::string> notes;
-    notes.reserve(report.notes.size());
-    for (const std::string& note : report.notes) notes.push_back(json_string(note));
-    return fmt::format(
-        R"({{"verdict":"{}","node":{},"firmware":{{"kind":"{}","file":{}}},"tolerance_s":{},)"
-        R"("played_s":{},"frames":{},"wire_changes":{},"difference":{},"notes":[{}]}})"
-        "\n",
-        report.difference ? "differs" : "same", json_string(request.firmware.name),
-        plays_image(request) ? "image" : "library", json_string(firmware_file(request)),
-        to_seconds(report.tolerance), to_seconds(report.played), report.frames, report.wire_changes,
-        report.difference ? difference_json(report, *report.difference) : "null",
-        fmt::join(notes, ","));
+    Json notes = Json::array();
+    for (const std::string& note : report.notes) notes.push_back(printable(note));
+    const Json firmware{{"kind", plays_image(request) ? "image" : "library"},
+                        {"file", printable(firmware_file(request))}};
+    return json_line({{"verdict", report.difference ? "differs" : "same"},
+                      {"node", printable(request.firmware.name)},
+                      {"firmware", firmware},
+                      {"tolerance_s", json_seconds(report.tolerance)},
+                      {"played_s", json_seconds(report.played)},
+                      {"frames", report.frames},
+                      {"wire_changes", report.wire_changes},
+                      {"difference", report.difference ? difference_json(*request.run.messages,
+                                                                         report, *report.difference)
+                                                       : Json{}},
+                      {"notes", notes}});
 }
 
 }  // namespace liftbench::bench::replay

@@ -4,26 +4,12 @@
 #include <utility>
 
 #include <liftbench/bench/replay/track.hpp>
-#include <liftbench/can_db/core/messages.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
 
 /// Memory must have a bound even on a bus that is never free.
 constexpr Duration longest_wait = 120s;
-
-/// A board adds its error counters and its CRC to NodeStatus, which other placements lack.
-bool same_value(Frame a, Frame b) {
-    if (find_type(a.id) == nullptr || type_of(a.id) != Type::node_status) return a == b;
-    std::fill(a.data.begin() + 2, a.data.end(), 0);
-    std::fill(b.data.begin() + 2, b.data.end(), 0);
-    return a == b;
-}
-
-int velocity_in(const Frame& frame) {
-    const auto speed = decode<DriveSpeed>(frame);
-    return speed.direction == Direction::down ? -speed.speed_mm_s : speed.speed_mm_s;
-}
 
 }  // namespace
 
@@ -113,6 +99,14 @@ std::optional<Difference> Track::judge_replayed(Time settled) {
     return std::nullopt;
 }
 
+// A board adds its error counters and its CRC to NodeStatus, which other placements lack.
+bool Track::same_value(Frame a, Frame b) const {
+    if (!rules_.is_node_status) return a == b;
+    std::fill(a.data.begin() + 2, a.data.end(), 0);
+    std::fill(b.data.begin() + 2, b.data.end(), 0);
+    return a == b;
+}
+
 bool Track::needs_partner(std::size_t replayed) const {
     const Sample& sample = replayed_[replayed];
     const bool replaced = sample.replaceable && replayed + 1 < replayed_.size() &&
@@ -128,16 +122,16 @@ bool Track::holds(const Samples& side, const Sample& sample) const {
     int most = INT_MIN;
     for (; each != side.end() && each->from <= sample.until + rules_.tolerance; ++each) {
         if (same_value(each->value, sample.value)) return true;
-        if (!rules_.speed_slack_mm_s || each->value.length != sample.value.length) continue;
-        const int other = velocity_in(each->value);
-        const int off = std::abs(other - velocity_in(sample.value));
-        if (other != 0 && off > 0 && off <= rules_.speed_error_mm_s) return true;
+        if (!rules_.sampled || each->value.length != sample.value.length) continue;
+        const int other = rules_.sampled->amount(each->value);
+        const int off = std::abs(other - rules_.sampled->amount(sample.value));
+        if (other != 0 && off > 0 && off <= rules_.sampled->error) return true;
         least = std::min(least, other);
         most = std::max(most, other);
     }
-    const int slack = rules_.speed_slack_mm_s.value_or(0);
-    return least < most && velocity_in(sample.value) >= least - slack &&
-           velocity_in(sample.value) <= most + slack;
+    if (!rules_.sampled || least >= most) return false;
+    const int amount = rules_.sampled->amount(sample.value);
+    return amount >= least - rules_.sampled->slack && amount <= most + rules_.sampled->slack;
 }
 
 // With the oldest that is due a partner, or else the nearest.

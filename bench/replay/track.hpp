@@ -15,6 +15,13 @@ namespace liftbench::bench::replay {
 /// was after the bus last gave such a frame a chance, so a recorded frame has a span of times.
 class Track {
 public:
+    /// For an output that repeats a sampled quantity.
+    struct Sampled {
+        int (*amount)(const Frame&) = nullptr;
+        int slack = 0;  ///< how far it may be from the other side's while that changes
+        int error = 0;  ///< and how far at any time while that is not 0
+    };
+
     struct Rules {
         Duration tolerance{0};
         bool on_bus = false;
@@ -22,10 +29,8 @@ public:
         /// A frame that has no partner is let pass now and then, as real clocks drift and stall.
         bool may_skip = false;
 
-        /// For DriveSpeed, which is sampled: how far it may be from the other side's while that
-        /// changes.
-        std::optional<int> speed_slack_mm_s;
-        int speed_error_mm_s = 0;  ///< and how far at any time while the car moves
+        std::optional<Sampled> sampled;
+        bool is_node_status = false;
     };
 
     struct Output {
@@ -70,6 +75,7 @@ private:
 
     void append(Samples& side, const Sample& sample) const;
     void offer_bus(Time from, Time until);
+    bool same_value(Frame a, Frame b) const;
     bool needs_partner(std::size_t replayed) const;
     bool holds(const Samples& side, const Sample& sample) const;
     bool pair(const Sample& recorded);

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/report/page.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -8,16 +8,18 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/inspect/error_time.hpp>
+#include <liftbench/bench/os/json.hpp>
+#include <liftbench/bench/os/record_file.hpp>
 #include <liftbench/bench/report/page.hpp>
 #include <liftbench/bench/report/report.hpp>
 #include <liftbench/bench/report/slices.hpp>
 #include <liftbench/bench/report/traffic.hpp>
-#include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/can_db/core/enum_index.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -26,28 +28,15 @@ namespace {
 constexpr Duration load_window = 200ms;
 constexpr std::size_t event_block_bytes = std::size_t{64} << 10;
 
-std::string building_json(const recorded::Header& header) {
-    std::array<std::vector<int>, 2> floors;
-    header.layout.for_each_landing([&](Landing landing) {
-        floors.at(index_of(landing.hallway)).push_back(landing.floor.number());
-    });
-    return fmt::format(R"({{"floors":{},"floorHeight":{},"front":[{}],"back":[{}],"capacity":{}}})",
-                       header.layout.floors, header.layout.floor_height_mm / 1000.0,
-                       fmt::join(floors[0], ","), fmt::join(floors[1], ","),
-                       header.ratings.capacity_tenth_lb / 10.0);
-}
-
 /// What each node ran. A recording's header has this even if its result does not.
-std::string firmware_json(const recorded::Header& header) {
+Json firmware_json(const recorded::Header& header) {
     constexpr std::array kinds{"unknown", "reference", "library", "image", "program"};
-    std::vector<std::string> nodes;
-    nodes.reserve(header.nodes.size());
-    for (const recorded::Node& node : header.nodes) {
-        nodes.push_back(fmt::format(R"({{"node":{},"kind":"{}","file":{}}})",
-                                    json_string(node.name), kinds.at(index_of(node.firmware)),
-                                    json_string(node.file)));
-    }
-    return fmt::format("[{}]", fmt::join(nodes, ","));
+    Json nodes = Json::array();
+    for (const recorded::Node& node : header.nodes)
+        nodes.push_back({{"node", printable(node.name)},
+                         {"kind", kinds.at(index_of(node.firmware))},
+                         {"file", printable(node.file)}});
+    return nodes;
 }
 
 /// Sorts a recording's entries into the elements that bench/web/recording.js reads.
@@ -60,7 +49,7 @@ public:
         now_ = entry.time;
         if (now_ - window_.from > load_window) close_window();
         if (slices_.full()) begin_slice();
-        if (const auto* sent = std::get_if<recorded::BusFrame>(&entry.what))
+        if (const auto* sent = std::get_if<recorded::SentFrame>(&entry.what))
             return take(entry, *sent);
         std::visit([&](const auto& what) { this->take(entry, what); }, entry.what);
     }
@@ -70,14 +59,16 @@ public:
         slices_.finish(now_);
         sink_(packed_element("events", events_));
         if (result.empty()) result = end_.result_json;
-        sink_(json_element(
-            "summary",
-            fmt::format(R"({{"header":{},"building":{},"end":{},"ending":"{}","result":{},)"
-                        R"("omitted":{},"passengersWhole":{},"firmware":{},{}}})",
-                        text_.lines(header_), building_json(header_), to_seconds(now_),
-                        endings.at(index_of(ending)), result.empty() ? "null" : result, omitted_,
-                        passengers_whole_, firmware_json(header_),
-                        traffic_.json(header_, end_.latencies, now_))));
+        Json summary{{"header", header_json(header_)},
+                     {"end", json_seconds(now_)},
+                     {"ending", endings.at(index_of(ending))},
+                     {"result", parse_json_or_null(result)},
+                     {"omitted", omitted_},
+                     {"plantEventsWhole", plant_events_whole_},
+                     {"firmware", firmware_json(header_)}};
+        header_.plant->records().describe_drawing(summary["building"]);
+        traffic_.describe(end_.latencies, now_, summary);
+        sink_(json_element("summary", summary.dump()));
         return now_;
     }
 
@@ -89,7 +80,7 @@ private:
         Duration errors{0};
     };
 
-    void take(const recorded::Entry& /*entry*/, const recorded::BusFrame& sent) {
+    void take(const recorded::Entry& /*entry*/, const recorded::SentFrame& sent) {
         ReportTraffic::Id& seen = traffic_.count(now_, sent);
         const Duration length = bit_times(seen.bits, header_.bitrate);
         error_time_.frame_ended(now_, length);
@@ -102,7 +93,7 @@ private:
             (sent.delivered ? 0U : ReportRows::dropped) | (changed ? ReportRows::changed : 0U));
         if (!changed || !sent.delivered) return;
         seen.delivered = sent.frame;
-        if (find_type(sent.frame.id) != nullptr)
+        if (header_.messages->find(sent.frame.id) != nullptr)
             slice.changes.add(now_, seen.slot, sent.frame, 0, 0);
     }
 
@@ -112,10 +103,10 @@ private:
         slices_.current().changes.add(now_, seen.slot, *seen.wire, 0, ReportRows::wire);
     }
 
-    void take(const recorded::Entry& /*entry*/, const recorded::Plant& plant) {
-        plant_line_ = fmt::format("[\"plant\",{:.6f},{:.4f},{:.3f},{:g},{:d},{:.3g}]\n",
-                                  to_seconds(now_), plant.position_m, plant.velocity_m_s,
-                                  plant.load_lb, plant.brake, fmt::join(plant.leaves, ","));
+    void take(const recorded::Entry& entry, const PlantEvent& event) {
+        std::optional<std::string> line = header_.plant->records().sample_line(now_, event);
+        if (!line) return add_event(entry);
+        plant_line_ = std::move(*line);
         slices_.current().samples += plant_line_;
     }
 
@@ -149,24 +140,26 @@ private:
         spent += line.size();
         if (spent > report_limit / 6) {
             ++omitted_;
-            if (std::holds_alternative<recorded::Passenger>(entry.what)) passengers_whole_ = false;
+            if (std::holds_alternative<PlantEvent>(entry.what)) plant_events_whole_ = false;
             return;
         }
         events_ += line;
-        if (events_.size() >= event_block_bytes)
-            sink_(packed_element("events", std::exchange(events_, {})));
+        if (events_.size() < event_block_bytes) return;
+        sink_(packed_element("events", events_));
+        events_.clear();
     }
 
     /// A silent bus, for however long, takes one line.
     void close_window() {
         const Time next = (now_ - 1ns) / load_window * load_window;
         const auto percent = [](Duration time) {
-            return std::min(100.0, 100 * to_seconds(time) / to_seconds(load_window));
+            return json_rounded(std::min(100.0, 100 * to_seconds(time) / to_seconds(load_window)),
+                                2);
         };
         const auto put = [&](const Window& window) {
-            fmt::format_to(std::back_inserter(slices_.current().samples),
-                           "[\"load\",{:.1f},{:.3g},{:.3g},{:.3g}]\n", to_seconds(window.from),
-                           percent(window.busy), percent(window.dropped), percent(window.errors));
+            slices_.current().samples +=
+                json_line({"load", json_seconds(window.from), percent(window.busy),
+                           percent(window.dropped), percent(window.errors)});
         };
         put(window_);
         if (next - window_.from > load_window) put({window_.from + load_window});
@@ -177,7 +170,7 @@ private:
         slices_.cut(now_);
         ReportRows& changes = slices_.current().changes;
         for (const ReportTraffic::Id& seen : traffic_.ids()) {
-            if (seen.delivered && find_type(seen.delivered->id) != nullptr)
+            if (seen.delivered && header_.messages->find(seen.delivered->id) != nullptr)
                 changes.add(now_, seen.slot, *seen.delivered, 0, 0);
             if (seen.wire) changes.add(now_, seen.slot, *seen.wire, 0, ReportRows::wire);
         }
@@ -188,15 +181,15 @@ private:
     const ReportSink& sink_;
     ReportSlices slices_;
     ErrorTime error_time_;
-    ReportTraffic traffic_;
-    RecordingText text_{true};
+    ReportTraffic traffic_{header_};
+    RecordingText text_{header_, true};
     Time now_{0};
     Window window_;
     std::string plant_line_;
     std::string events_;
     std::map<std::size_t, std::size_t> event_bytes_;  // by kind
     std::uint64_t omitted_ = 0;
-    bool passengers_whole_ = true;
+    bool plant_events_whole_ = true;
     recorded::End end_;
 };
 
@@ -218,9 +211,9 @@ Time write_report(RecordingReader& reader, const ReportSink& sink, const ReportO
 }
 
 void write_report(const std::filesystem::path& recording, const std::filesystem::path& report,
-                  const ReportOptions& options) {
+                  const PlantType& plant, const ReportOptions& options) {
     std::ifstream input{recording, std::ios::binary};
-    RecordingReader reader{input, recording};
+    RecordingReader reader{input, recording, plant};
     try {
         RecordFile file{report, false};
         const ReportSink sink = [&](std::string_view html) {

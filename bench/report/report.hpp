@@ -9,6 +9,7 @@
 
 namespace liftbench::bench {
 
+class PlantType;
 class RecordingReader;
 
 using ReportSink = std::function<void(std::string_view)>;
@@ -29,6 +30,6 @@ Time write_report(RecordingReader& reader, const ReportSink& sink, const ReportO
 
 /// The same, from file to file. A report that could not be written whole is removed.
 void write_report(const std::filesystem::path& recording, const std::filesystem::path& report,
-                  const ReportOptions& options);
+                  const PlantType& plant, const ReportOptions& options);
 
 }  // namespace liftbench::bench

@@ -5,7 +5,7 @@
 
 #include <liftbench/bench/report/page.hpp>
 #include <liftbench/bench/report/slices.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
 

@@ -1,46 +1,51 @@
 #include <array>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/report/traffic.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-std::string type_member(const MessageType& type) {
-    constexpr std::array kinds{"number", "signed", "flag", "floor", "choice"};
-    std::vector<std::string> fields;
-    for (const Field& field : type.fields) {
-        const std::string choices =
-            field.choices.empty() ? "" : fmt::format(R"("{}")", fmt::join(field.choices, R"(",")"));
-        fields.push_back(fmt::format(
-            R"({{"name":"{}","offset":{},"size":{},"kind":"{}","unit":"{}","decimals":{},)"
-            R"("choices":[{}]}})",
-            field.name, field.offset, field.size, kinds.at(index_of(field.kind)), field.unit,
-            field.decimals, choices));
+/// The page decodes signals of whole bytes, whose factor is a power of ten.
+Json signal_json(const dbc::Signal& signal) {
+    using Kind = dbc::Signal::Kind;
+    std::string_view kind = signal.type == dbc::Signal::Type::signed_integer ? "signed" : "number";
+    if (signal.kind == Kind::flag) kind = "flag";
+    if (signal.kind == Kind::choice) kind = "choice";
+    if (signal.kind == Kind::ordinal) kind = signal.counts;
+    Json choices = Json::array();
+    if (signal.labels) {
+        for (const auto& [raw, label] : *signal.labels) choices.push_back(label);
     }
-    return fmt::format(R"("{}":[{}])", type.name, fmt::join(fields, ","));
+    return {{"name", signal.name},     {"offset", signal.first_bit / 8},
+            {"size", signal.bits / 8}, {"kind", kind},
+            {"unit", signal.unit},     {"decimals", std::lround(-std::log10(signal.factor))},
+            {"choices", choices}};
 }
 
-std::string absence_member(std::string_view name, ReportTraffic::Absence absence, Time end) {
+Json absence_json(ReportTraffic::Absence absence, Time end) {
     absence.end(end);
-    return fmt::format(R"(,"{}":{{"from":{},"to":{}}})", name, to_seconds(absence.longest_from),
-                       to_seconds(absence.longest_from + absence.longest));
+    return {{"from", json_seconds(absence.longest_from)},
+            {"to", json_seconds(absence.longest_from + absence.longest)}};
 }
 
 }  // namespace
 
 ReportTraffic::Id& ReportTraffic::of(FrameId id) {
     if (const std::uint32_t slot = slots_.find(id); slot != IdSlots::none) return ids_[slot];
-    if (slots_.ids().size() >= most_ids && find_type(id) == nullptr) return ids_.front();
+    if (slots_.ids().size() >= most_ids && header_.messages->find(id) == nullptr)
+        return ids_.front();
     return ids_.emplace_back(Id{slots_.add(id)});
 }
 
-ReportTraffic::Id& ReportTraffic::count(Time time, const recorded::BusFrame& sent) {
+ReportTraffic::Id& ReportTraffic::count(Time time, const recorded::SentFrame& sent) {
     Id& seen = of(sent.frame.id);
     if (seen.latest != sent.frame) {
         seen.latest = sent.frame;
@@ -57,54 +62,54 @@ ReportTraffic::Id& ReportTraffic::count(Time time, const recorded::BusFrame& sen
     return seen;
 }
 
-std::string ReportTraffic::json(const recorded::Header& header,
-                                const std::vector<Latency>& latencies, Time end) const {
-    std::map<std::uint32_t, std::string> by_priority;
-    const auto members = [&](FrameId id) -> std::string& {
-        std::string& text = by_priority[id.arbitration_key()];
-        if (!text.empty()) return text;
-        text = fmt::format(R"("id":{})", id.raw());
-        if (const MessageType* type = find_type(id))
-            text += fmt::format(R"(,"name":"{}","type":"{}")", signal_name(id), type->name);
-        return text;
+void ReportTraffic::describe(const std::vector<Latency>& latencies, Time end, Json& summary) const {
+    const MessageSet& messages = *header_.messages;
+    std::map<std::uint32_t, Json> by_priority;
+    const auto object_of = [&](FrameId id) -> Json& {
+        Json& object = by_priority[id.arbitration_key()];
+        object["id"] = id.raw();
+        if (const MessageInfo* message = messages.find(id)) {
+            object["name"] = message->short_name();
+            object["type"] = message->family;
+        }
+        return object;
     };
 
-    const std::vector<NodeIdentity> nodes{header.nodes.begin(), header.nodes.end()};
-    const MessageSet table{header.layout, nodes, header.periods};
-    const std::vector<std::optional<Duration>> bounds = table.response_times(header.bitrate);
-    for (const MessageInfo& message : table.network()) {
+    const std::vector<std::optional<Duration>> bounds = messages.response_times(header_.bitrate);
+    for (const MessageInfo& message : messages.network()) {
         if (message.periodic()) {
             const std::uint32_t slot = slots_.find(message.id);
             const Id seen = slot == IdSlots::none ? Id{} : ids_[slot];
-            members(message.id) +=
-                fmt::format(R"(,"period":{}{}{})", to_seconds(message.period),
-                            absence_member("unsent", seen.unsent, end),
-                            absence_member("undelivered", seen.undelivered, end));
+            object_of(message.id)
+                .update({{"period", json_seconds(message.period)},
+                         {"unsent", absence_json(seen.unsent, end)},
+                         {"undelivered", absence_json(seen.undelivered, end)}});
         }
-        if (const std::optional<Duration>& bound = bounds[table.row(message)])
-            members(message.id) += fmt::format(R"(,"bound":{})", to_seconds(*bound));
+        if (const std::optional<Duration>& bound = bounds[messages.row(message)])
+            object_of(message.id)["bound"] = json_seconds(*bound);
     }
     for (const FrameId id : slots_.ids()) {
         const Id& seen = ids_[slots_.find(id)];
-        members(id) += fmt::format(R"(,"frames":{},"dropped":{},"gap":{},"gapAt":{})", seen.frames,
-                                   seen.dropped, to_seconds(seen.longest_gap),
-                                   to_seconds(seen.longest_gap_at));
+        object_of(id).update({{"frames", seen.frames},
+                              {"dropped", seen.dropped},
+                              {"gap", json_seconds(seen.longest_gap)},
+                              {"gapAt", json_seconds(seen.longest_gap_at)}});
     }
     for (const Latency& latency : latencies) {
-        members(latency.id) +=
-            fmt::format(R"(,"latency":{{"mean":{},"worst":{},"at":{}}})",
-                        to_seconds(latency.total) / static_cast<double>(latency.frames),
-                        to_seconds(latency.worst), to_seconds(latency.worst_at));
+        object_of(latency.id)["latency"] = {
+            {"mean", to_seconds(latency.total) / static_cast<double>(latency.frames)},
+            {"worst", json_seconds(latency.worst)},
+            {"at", json_seconds(latency.worst_at)}};
     }
 
-    std::vector<std::string> types;
-    types.reserve(catalogue.size());
-    for (const MessageType& type : catalogue) types.push_back(type_member(type));
-    std::vector<std::string> messages;
-    messages.reserve(by_priority.size());
-    for (const auto& [key, text] : by_priority) messages.push_back('{' + text + '}');
-    return fmt::format(R"("types":{{{}}},"messages":[{}])", fmt::join(types, ","),
-                       fmt::join(messages, ","));
+    Json& types = summary["types"] = Json::object();
+    for (const MessageInfo& message : messages.all()) {
+        if (types.contains(message.family)) continue;
+        Json& signals = types[message.family] = Json::array();
+        for (const dbc::Signal& signal : message.signals) signals.push_back(signal_json(signal));
+    }
+    Json& listed = summary["messages"] = Json::array();
+    for (auto& [key, object] : by_priority) listed.push_back(std::move(object));
 }
 
 }  // namespace liftbench::bench

@@ -47,19 +47,22 @@ public:
         Absence undelivered;
     };
 
+    /// `header` must outlive it.
+    explicit ReportTraffic(const recorded::Header& header) : header_{header} {}
+
     Id& of(FrameId id);
 
     /// Counts a frame, but leaves `delivered` to the caller.
-    Id& count(Time time, const recorded::BusFrame& sent);
+    Id& count(Time time, const recorded::SentFrame& sent);
 
     /// By slot.
     const std::vector<Id>& ids() const { return ids_; }
 
-    /// The members `types` and `messages`: how to decode each ID, its figures, and its bounds.
-    std::string json(const recorded::Header& header, const std::vector<Latency>& latencies,
-                     Time end) const;
+    /// Adds the members `types` and `messages`: how to decode each ID, its figures, and its bounds.
+    void describe(const std::vector<Latency>& latencies, Time end, Json& summary) const;
 
 private:
+    const recorded::Header& header_;
     std::vector<Id> ids_{1};
     IdSlots slots_;
 };

@@ -6,7 +6,7 @@
 #include <liftbench/bench/results/file_kind.hpp>
 #include <liftbench/bench/results/recording.hpp>
 #include <liftbench/can_db/host/log/candump_line.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <liftbench/bench/os/record_file.hpp>
 #include <liftbench/bench/results/file_with_tail.hpp>
-#include <liftbench/bench/results/record_file.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 

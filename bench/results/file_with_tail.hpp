@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 

@@ -7,8 +7,8 @@
 
 #include <liftbench/bench/results/file_kind.hpp>
 #include <liftbench/bench/results/junit.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include <liftbench/bench/results/file_with_tail.hpp>
-#include <liftbench/bench/results/result.hpp>
+#include <liftbench/bench/rig/result.hpp>
 
 namespace liftbench::bench {
 

@@ -1,9 +1,10 @@
 #include <chrono>
 
-#include <liftbench/bench/config/data_files.hpp>
-#include <liftbench/bench/faults/fault.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/results/recorder.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/results/result_text.hpp>
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/bench/spec/fault.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
 
 namespace liftbench::bench {
@@ -14,35 +15,33 @@ constexpr Duration flush_period = 500ms;
 
 recorded::Node recorded_node(const NodeSpec& spec) {
     using Firmware = recorded::Node::Firmware;
-    recorded::Node node{spec, std::string{name_of(spec.placement)}};
+    recorded::Node node{spec.name, spec.number, spec.controllers,
+                        std::string{name_of(spec.placement)}};
     const auto ran = [&](Firmware kind, const std::filesystem::path& file) {
         std::error_code ignored;
         node.firmware = kind;
         node.file = absolute(file, ignored).lexically_normal();
     };
-    if (!spec.library.empty()) {
-        ran(Firmware::library, spec.library);
-    } else if (spec.is_board && !spec.image.empty()) {
-        ran(Firmware::image, spec.image);
-    } else if (spec.command.empty()) {
-        if (spec.is_board || (spec.placement == Placement::builtin && !spec.firmware))
+    if (!spec.builtin.library.empty()) {
+        ran(Firmware::library, spec.builtin.library);
+    } else if (spec.board.known && !spec.board.image.empty()) {
+        ran(Firmware::image, spec.board.image);
+    } else if (spec.process.command.empty()) {
+        if (spec.board.known || (spec.placement == Placement::builtin && !spec.builtin.firmware))
             node.firmware = Firmware::reference;
-    } else if (spec.command.front() == product_prefix() / "bin/liftbench-node") {
+    } else if (spec.process.command.front() == product_prefix() / "bin/liftbench-node") {
         node.firmware = Firmware::reference;
-    } else if (spec.command.front().find('/') != std::string::npos) {
-        ran(Firmware::program, spec.folder / spec.command.front());
+    } else if (spec.process.command.front().find('/') != std::string::npos) {
+        ran(Firmware::program, spec.folder / spec.process.command.front());
     }
     node.fifo = spec.fifo;
     node.wires_on_bus = spec.wires_on_bus();
-    node.blue_pill = spec.model == board::Model::blue_pill;
-    node.baud = spec.is_board ? spec.baud : 0;
+    node.blue_pill = spec.board.model == board::Model::blue_pill;
+    node.baud = spec.board.known ? spec.board.baud : 0;
     return node;
 }
 
 recorded::Header header_of(const RunSpec& spec) {
-    const Layout& layout = spec.building.layout;
-    const std::vector<NodeIdentity> identities = spec.bench.identities();
-    const MessageSet messages{layout, identities, spec.bench.periods};
     recorded::Header header{.version = recorded::version,
                             .release = LIFTBENCH_VERSION,
                             .name = spec.name,
@@ -50,11 +49,10 @@ recorded::Header header_of(const RunSpec& spec) {
                             .bitrate = spec.bitrate,
                             .realtime = spec.realtime,
                             .bench = spec.bench.name,
-                            .building = spec.building.name,
-                            .layout = layout,
-                            .ratings = spec.building.ratings(),
+                            .plant = spec.plant,
                             .periods = spec.bench.periods,
-                            .dbc = write_dbc(layout, identities, messages, spec.bitrate)};
+                            .dbc = write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate),
+                            .messages = spec.messages};
     for (const NodeSpec& node : spec.bench.nodes) header.nodes.push_back(recorded_node(node));
     return header;
 }
@@ -83,12 +81,10 @@ void Recorder::started(Rig& rig) {
     origin_ = rig.simulator().now();
     meter_.restart(origin_);
     introduced_.clear();
-    rig.lift().listen(*this);
-    passengers_.emplace(rig.channels(), plant::passenger_channel,
-                        [this](const auto& person) { passenger_moved(person.value); });
     const Duration wall = std::chrono::system_clock::now().time_since_epoch();
     add(now(), recorded::Start{origin_, realtime_ ? wall.count() : 0});
-    sample();
+    rig.plant().record([this](const PlantEvent& event) { add(now(), event); });
+    rig.plant().record_state();
 }
 
 void Recorder::wire(Time time, const Frame& value) {
@@ -127,7 +123,7 @@ void Recorder::node_output(Time time, std::string_view node, std::string_view li
 }
 
 void Recorder::progress(const Progress& progress) {
-    sample();
+    rig_->plant().record_state();
     if (!realtime_ || progress.time < next_flush_) return;
     next_flush_ = progress.time + flush_period;
     writer_.flush();
@@ -139,10 +135,10 @@ std::optional<std::string> Recorder::finish(const Result& result) {
     return writer_.drain();
 }
 
-void Recorder::frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) {
+void Recorder::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
     listen_for_processes();
     introduce(sender);
-    const recorded::BusFrame sent{frame, sender, fate == Fate::delivered};
+    const recorded::SentFrame sent{frame.classic(), sender, fate == Fate::delivered};
     if (!started_) return add_now(sent);
     latest_ = now();
     writer_.add(latest_, sent);
@@ -151,16 +147,6 @@ void Recorder::frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) 
 void Recorder::bus_error(const BusError& error) {
     introduce(error.endpoint);
     add_now(error);
-}
-
-void Recorder::passenger_moved(const plant::PassengerState& person) {
-    using State = recorded::Passenger::State;
-    State state = person.landing == person.trip.to ? State::delivered : State::astray;
-    if (person.whereabouts == plant::Whereabouts::waiting) state = State::waiting;
-    if (person.whereabouts == plant::Whereabouts::in_car) state = State::in_car;
-    const bool arrives = person.number > arrivals_;
-    if (arrives) arrivals_ = person.number;
-    add(now(), recorded::Passenger{person.number, state, person.landing, person.trip.to, arrives});
 }
 
 void Recorder::add_now(decltype(recorded::Entry::what) what) {
@@ -188,21 +174,6 @@ void Recorder::introduce(EndpointIndex sender) {
         if (rig_->endpoint_of(node) == sender) entry.nodes.push_back(node);
     }
     add_now(std::move(entry));
-}
-
-void Recorder::sample() {
-    const plant::Lift& lift = rig_->lift();
-    const auto leaf = [&](Hallway hallway, Side side) {
-        return lift.door(hallway).leaf(side).position();
-    };
-    const recorded::Plant state{
-        .position_m = lift.car().position(),
-        .velocity_m_s = lift.car().velocity(),
-        .load_lb = lift.load(),
-        .brake = lift.car().braked(),
-        .leaves = {leaf(Hallway::front, Side::left), leaf(Hallway::front, Side::right),
-                   leaf(Hallway::back, Side::left), leaf(Hallway::back, Side::right)}};
-    if (std::exchange(plant_, state) != state) add(now(), state);
 }
 
 }  // namespace liftbench::bench

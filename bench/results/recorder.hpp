@@ -7,21 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include <liftbench/bench/bus/wires.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/bench/run/spec.hpp>
-#include <liftbench/plant/lift/listener.hpp>
-#include <liftbench/plant/people/passenger_state.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/bench/rig/wires.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/plant/sim/channels/subscription.hpp>
 
 namespace liftbench::bench {
 
 /// Records one run. It only watches: the run goes exactly as it would without.
-class Recorder final : public Observer,
-                       private BusWatcher,
-                       private WireWatcher,
-                       private plant::LiftListener {
+class Recorder final : public Observer, private BusWatcher, private WireWatcher {
 public:
     /// Throws UserError if the file cannot be opened.
     Recorder(const std::filesystem::path& path, const RunSpec& spec);
@@ -42,16 +37,9 @@ public:
     std::optional<std::string> finish(const Result& result);
 
 private:
-    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void bus_error(const BusError& error) override;
     void wire_changed(const Frame& value) override;
-
-    void car_moved() override { sample(); }
-    void brake_engaged() override { sample(); }
-    void load_changed() override { sample(); }
-    void leaf_changed(Hallway /*hallway*/, Side /*side*/) override { sample(); }
-
-    void passenger_moved(const plant::PassengerState& person);
 
     template <typename What>
     void add(Time time, What&& what) {
@@ -62,7 +50,6 @@ private:
     Time now() const;
     void listen_for_processes();
     void introduce(EndpointIndex sender);
-    void sample();
 
     RecordingWriter writer_;
     LatencyMeter meter_;
@@ -74,9 +61,6 @@ private:
     Time next_flush_{0};
     std::vector<bool> introduced_;
     std::vector<std::pair<NodeIndex, unsigned>> processes_;  // with the start last heard
-    std::optional<recorded::Plant> plant_;
-    std::optional<sim::Subscription<plant::PassengerState>> passengers_;
-    std::size_t arrivals_ = 0;
 };
 
 }  // namespace liftbench::bench

@@ -13,9 +13,10 @@
 
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/bus/latency_meter.hpp>
-#include <liftbench/bench/run/observer.hpp>
-#include <liftbench/can_db/core/layout.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/spec/plant_event.hpp>
+#include <liftbench/bench/spec/plant_model.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench::recorded {
 
@@ -23,9 +24,12 @@ inline constexpr std::string_view magic{"\x89LBR\r\n\x1a\n"};
 inline constexpr std::uint32_t version = 1;
 inline constexpr std::size_t largest_record = std::size_t{2} << 20;
 
-struct Node : NodeIdentity {
+struct Node {
     enum class Firmware : std::uint8_t { unknown, reference, library, image, program };
 
+    std::string name;
+    int number = 0;
+    Controllers controllers;
     std::string placement;
     Firmware firmware = Firmware::unknown;
     std::string file;  ///< the library, image or program
@@ -43,15 +47,14 @@ struct Header {
     std::uint32_t bitrate = 0;
     bool realtime = false;
     std::string bench;
-    std::string building;
-    Layout layout;
-    Ratings ratings;
+    std::shared_ptr<const PlantModel> plant;
     std::vector<Node> nodes;
     std::vector<DeclaredPeriod> periods;
     std::string dbc;
+    std::shared_ptr<const MessageSet> messages;  ///< of that plant with those nodes and periods
 };
 
-struct BusFrame {
+struct SentFrame {
     Frame frame;
     EndpointIndex sender = 0;
     bool delivered = true;  ///< or else dropped
@@ -71,26 +74,6 @@ struct Sender {
     EndpointIndex number = 0;
     std::string name;
     std::vector<std::size_t> nodes;
-};
-
-struct Plant {
-    double position_m = 0;
-    double velocity_m_s = 0;
-    double load_lb = 0;
-    bool brake = false;
-    std::array<double, 4> leaves{};  ///< front left, front right, back left, back right
-
-    bool operator==(const Plant&) const = default;
-};
-
-struct Passenger {
-    enum class State : std::uint8_t { waiting, in_car, delivered, astray };
-
-    std::size_t number = 0;
-    State state = State::waiting;
-    Landing at;
-    Landing to;
-    bool arrives = false;
 };
 
 struct Fault {
@@ -130,8 +113,8 @@ struct End {
 
 struct Entry {
     Time time{0};
-    std::variant<BusFrame, BusError, WireValue, Start, Sender, Plant, Passenger, Fault, Step,
-                 Violation, Warning, Output, Heard, End>
+    std::variant<SentFrame, BusError, WireValue, Start, Sender, PlantEvent, Fault, Step, Violation,
+                 Warning, Output, Heard, End>
         what;
     bool prelude = false;  ///< then `time` counts from when the nodes were powered
 };

@@ -10,9 +10,8 @@
 #include <zstd.h>
 
 #include <liftbench/bench/results/recording_reader.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -20,9 +19,6 @@ namespace {
 using recorded::Entry;
 using recording::Batch;
 using recording::Event;
-
-/// Thrown for what no writer writes.
-struct DamagedRecord {};
 
 void require_sound(bool sound) {
     if (!sound) throw DamagedRecord{};
@@ -58,32 +54,19 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.baud = in.baud();
 }
 
-recorded::Header restore(const recording::Header& in) {
-    const recording::Header::Building& building = in.building();
-    require_sound(in.version() > 0 && Floor{building.floors()}.valid() &&
-                  building.floor_height_mm() > 0 &&
-                  building.floor_height_mm() <= INT32_MAX / Floor::highest);
-    recorded::Header header{
-        .version = in.version(),
-        .release = in.release(),
-        .name = in.name(),
-        .seed = in.seed(),
-        .bitrate = in.bitrate(),
-        .realtime = in.realtime(),
-        .bench = in.bench(),
-        .building = building.name(),
-        .layout = {building.floors(),
-                   building.floor_height_mm(),
-                   {building.front_landings(), building.back_landings()}},
-        .ratings = {building.fast_mm_s(), building.slow_mm_s(), building.level_mm_s(),
-                    building.acceleration_mm_s2(), building.jerk_mm_s3(), building.floor_zone_mm(),
-                    building.mark_spacing_mm(), building.capacity_tenth_lb(), building.levelling(),
-                    building.instant_stop()},
-        .dbc = decompress(in.dbc_zstd())};
-
-    std::map<std::string, ControllerId> known;
-    for (const ControllerId controller : controllers_of(header.layout))
-        known.emplace(name_of(controller), controller);
+recorded::Header restore(const recording::Header& in, const PlantType& plant) {
+    recorded::Header header{.version = in.version(),
+                            .release = in.release(),
+                            .name = in.name(),
+                            .seed = in.seed(),
+                            .bitrate = in.bitrate(),
+                            .realtime = in.realtime(),
+                            .bench = in.bench(),
+                            .plant = plant.restore(in),
+                            .dbc = decompress(in.dbc_zstd())};
+    std::map<std::string, const Controller*> known;
+    for (const Controller* controller : header.plant->controllers())
+        known.emplace(controller->name, controller);
     require_sound(in.nodes_size() <= UINT16_MAX);
     for (const recording::Header::Node& node : in.nodes()) {
         recorded::Node& out = header.nodes.emplace_back();
@@ -100,12 +83,11 @@ recorded::Header restore(const recording::Header& in) {
         require_sound(length == never || (length >= Duration{0} && length <= longest_run));
         header.periods.push_back({FrameId::from_raw(period.id()), length});
     }
+    BenchSpec bench{.periods = header.periods};
+    for (const recorded::Node& node : header.nodes)
+        bench.nodes.push_back({node.name, node.number, node.controllers});
+    header.messages = std::make_shared<const MessageSet>(header.plant->messages(bench));
     return header;
-}
-
-Landing restore(const Event::Landing& in) {
-    require_sound(Floor{in.floor()}.valid());
-    return {Floor{in.floor()}, in.back() ? Hallway::back : Hallway::front};
 }
 
 recorded::Fault restore(const Event::Fault& in) {
@@ -118,7 +100,8 @@ recorded::Fault restore(const Event::Fault& in) {
 }
 
 /// Nothing for what a later release has added.
-std::optional<Entry> restore(const Event& event, const std::vector<recorded::Node>& nodes) {
+std::optional<Entry> restore(const Event& event, const recorded::Header& header) {
+    const std::vector<recorded::Node>& nodes = header.nodes;
     const Time time{event.time_ns()};
     switch (event.kind_case()) {
     case Event::kStart:
@@ -141,23 +124,6 @@ std::optional<Entry> restore(const Event& event, const std::vector<recorded::Nod
         if (in.before() == Event::BusError::BUS_OFF) error.before = ErrorState::bus_off;
         return Entry{time, error};
     }
-    case Event::kPlant: {
-        const Event::Plant& in = event.plant();
-        const std::array leaves{in.front_left(), in.front_right(), in.back_left(), in.back_right()};
-        for (const double value : {in.position_m(), in.velocity_m_s(), in.load_lb(), leaves[0],
-                                   leaves[1], leaves[2], leaves[3]}) {
-            require_sound(std::isfinite(value));
-        }
-        return Entry{time, recorded::Plant{in.position_m(), in.velocity_m_s(), in.load_lb(),
-                                           in.brake(), leaves}};
-    }
-    case Event::kPassenger: {
-        const Event::Passenger& in = event.passenger();
-        if (!Event::Passenger::State_IsValid(in.state())) break;
-        return Entry{time, recorded::Passenger{in.number(),
-                                               static_cast<recorded::Passenger::State>(in.state()),
-                                               restore(in.at()), restore(in.to()), in.arrives()}};
-    }
     case Event::kFault: return Entry{time, restore(event.fault())};
     case Event::kHeard:
         require_sound(event.heard().node() < nodes.size());
@@ -179,7 +145,9 @@ std::optional<Entry> restore(const Event& event, const std::vector<recorded::Nod
     case Event::kWarning: return Entry{time, recorded::Warning{event.warning()}};
     case Event::kOutput:
         return Entry{time, recorded::Output{event.output().node(), event.output().line()}};
-    case Event::KIND_NOT_SET: break;
+    default:
+        if (const auto of_plant = header.plant->records().restore(event))
+            return Entry{time, *of_plant};
     }
     return std::nullopt;
 }
@@ -197,7 +165,7 @@ void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
     if (kind == Batch::DELIVERED || kind == Batch::DROPPED) {
         Entry& entry = entries.emplace_back();
         entry.time = time;
-        auto& sent = std::get<recorded::BusFrame>(entry.what);
+        auto& sent = std::get<recorded::SentFrame>(entry.what);
         fill(sent.frame);
         sent.sender = batch.sender(row);
         sent.delivered = kind == Batch::DELIVERED;
@@ -208,8 +176,7 @@ void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
     }
 }
 
-void restore(const Batch& batch, const std::vector<recorded::Node>& nodes,
-             std::vector<Entry>& entries) {
+void restore(const Batch& batch, const recorded::Header& header, std::vector<Entry>& entries) {
     const int rows = batch.kind_size();
     require_sound(batch.delta_ns_size() == rows && batch.id_size() == rows &&
                   batch.sender_size() == rows && batch.length_size() == rows);
@@ -219,7 +186,7 @@ void restore(const Batch& batch, const std::vector<recorded::Node>& nodes,
     for (int row = 0;; ++row) {
         for (; event != batch.events().end() && std::cmp_equal(event->rows_before(), row);
              ++event) {
-            if (auto entry = restore(*event, nodes)) entries.push_back(std::move(*entry));
+            if (auto entry = restore(*event, header)) entries.push_back(std::move(*entry));
         }
         if (row == rows) break;
 
@@ -250,12 +217,25 @@ Entry restore(const recording::End& end) {
 
 }  // namespace
 
-RecordingReader::RecordingReader(std::istream& input, const std::string& file, Prelude prelude)
+RecordingReader::RecordingReader(std::istream& input, const std::string& file,
+                                 const PlantType& plant, Prelude prelude)
     : input_{input}, prelude_{prelude} {
+    read_header(file, [&](const recording::Header& stored) { header_ = restore(stored, plant); });
+}
+
+std::string RecordingReader::name_in(std::istream& input, const std::string& file) {
+    std::string name;
+    RecordingReader{input}.read_header(
+        file, [&](const recording::Header& stored) { name = stored.name(); });
+    return name;
+}
+
+void RecordingReader::read_header(const std::string& file,
+                                  const std::function<void(const recording::Header&)>& take) {
     const Location where{printable(file)};
     std::string start(recorded::magic.size(), '\0');
-    input.read(start.data(), std::ssize(start));
-    start.resize(static_cast<std::size_t>(input.gcount()));
+    input_.read(start.data(), std::ssize(start));
+    start.resize(static_cast<std::size_t>(input_.gcount()));
     if (!recorded::magic.starts_with(start))
         throw InputError{where, "this is not a recording; `liftbench run --out DIR` writes one"};
     try {
@@ -268,7 +248,8 @@ RecordingReader::RecordingReader(std::istream& input, const std::string& file, P
                                                 record.header().version(), recorded::version,
                                                 quote(record.header().release()))};
         }
-        header_ = restore(record.header());
+        require_sound(record.header().version() > 0);
+        take(record.header());
     } catch (const DamagedRecord&) {
         throw InputError{where, "the header of this recording is damaged"};
     }
@@ -322,9 +303,9 @@ void RecordingReader::read_entries() {
     const auto record = parse_stored<recording::Record>(*bytes);
     require_sound(!bytes->empty() && !record.has_header());
     if (record.has_batch_zstd())
-        restore(parse_stored<Batch>(decompress(record.batch_zstd())), header_.nodes, entries_);
+        restore(parse_stored<Batch>(decompress(record.batch_zstd())), header_, entries_);
     if (record.has_prelude_zstd() && prelude_ == Prelude::keep) {
-        restore(parse_stored<Batch>(decompress(record.prelude_zstd())), header_.nodes, entries_);
+        restore(parse_stored<Batch>(decompress(record.prelude_zstd())), header_, entries_);
         for (Entry& entry : entries_) entry.prelude = true;
     }
     if (record.has_end()) {

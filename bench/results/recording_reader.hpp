@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <istream>
 #include <optional>
 #include <span>
@@ -24,7 +25,11 @@ public:
 
     /// Reads the header. Throws UserError, which names `file`, if there is none or its version is
     /// newer than this release knows.
-    RecordingReader(std::istream& input, const std::string& file, Prelude prelude = Prelude::skip);
+    RecordingReader(std::istream& input, const std::string& file, const PlantType& plant,
+                    Prelude prelude = Prelude::skip);
+
+    /// The run's name alone, whatever its plant. It throws as the constructor does.
+    static std::string name_in(std::istream& input, const std::string& file);
 
     const recorded::Header& header() const { return header_; }
 
@@ -38,12 +43,16 @@ public:
     Ending ending() const { return ending_.value_or(Ending::cut_short); }
 
 private:
+    explicit RecordingReader(std::istream& input) : input_{input} {}
+
+    void read_header(const std::string& file,
+                     const std::function<void(const recording::Header&)>& take);
     std::optional<std::string> read_record();
     bool fill();
     void read_entries();
 
     std::istream& input_;
-    Prelude prelude_;
+    Prelude prelude_ = Prelude::skip;
     recorded::Header header_;
     std::vector<recorded::Entry> entries_;
     std::size_t given_ = 0;

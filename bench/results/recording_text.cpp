@@ -1,240 +1,270 @@
 #include <array>
-#include <span>
-#include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
+
 namespace {
 
 constexpr std::size_t most_sender_names = 4096;
-
-/// One entry's type, and either its words or its JSON members.
-struct Shown {
-    std::string_view type;
-    std::string body;
-};
+constexpr std::array error_state_words{"active", "passive", "bus_off"};
+constexpr std::array error_cause_words{"none", "destroyed", "cut_short"};
 
 std::string hex_data(const Frame& frame) {
     if (frame.id.is_remote()) return {};
     return fmt::format("{:02X}", fmt::join(std::span{frame.data}.first(frame.length), ""));
 }
 
-std::string frame_members(const Frame& frame) {
-    const bool known = find_type(frame.id) != nullptr;
-    return fmt::format(
-        R"("id":{},"extended":{},"remote":{},"length":{},"data":"{}","message":{},"value":{})",
-        frame.id.number(), frame.id.is_extended(), frame.id.is_remote(), frame.length,
-        hex_data(frame), json_string(known ? name_of(frame.id) : ""),
-        json_string(known && frame.length > 0 ? format_value(frame) : ""));
+const char* state_word(StepEvent::State state) {
+    if (state == StepEvent::State::began) return "began";
+    return state == StepEvent::State::passed ? "passed" : "failed";
 }
 
-std::string frame_words(const Frame& frame) {
-    std::string raw =
-        fmt::format("{}#{}", hex_id(frame.id), frame.id.is_remote() ? "R" : hex_data(frame));
-    if (find_type(frame.id) == nullptr) return raw;
-    return fmt::format("{:<17} {} {}", raw, signal_name(frame.id), format_value(frame));
+const char* severity_word(Severity severity) {
+    return severity == Severity::error ? "error" : "warning";
 }
 
-struct EntryShower {
-    bool json;
-    std::map<EndpointIndex, std::string>& senders;
+/// What an entry needs of those before it.
+struct EntryContext {
+    const recorded::Header& header;
+    const std::map<EndpointIndex, std::string>& senders;
 
     std::string_view sender_name(EndpointIndex number) const {
         const auto found = senders.find(number);
         return found == senders.end() ? std::string_view{} : found->second;
     }
+};
 
-    Shown operator()(const recorded::BusFrame& sent) const {
-        const std::string_view sender = sender_name(sent.sender);
-        if (json) {
-            return {"frame",
-                    fmt::format(R"({},"sender":{},"fate":"{}")", frame_members(sent.frame),
-                                json_string(sender), sent.delivered ? "delivered" : "dropped")};
-        }
+/// Gives an entry's type and words.
+struct EntryWords : EntryContext {
+    using Shown = PlantRecords::Shown;
+
+    std::string frame_words(const Frame& frame, bool at_rest = false) const {
+        const MessageInfo* message = header.messages->find(frame.id);
+        std::string raw = hex_id(frame.id);
+        if (at_rest)
+            return fmt::format("{:<17} {} at rest", raw,
+                               message == nullptr ? raw : message->short_name());
+        raw += "#" + (frame.id.is_remote() ? "R" : hex_data(frame));
+        if (message == nullptr) return raw;
+        return fmt::format("{:<17} {} {}", raw, message->short_name(),
+                           format_value(message, frame));
+    }
+
+    Shown operator()(const recorded::SentFrame& sent) const {
         return {sent.delivered ? "frame" : "dropped",
-                fmt::format("{}, from {}", frame_words(sent.frame), sender)};
+                fmt::format("{}, from {}", frame_words(sent.frame), sender_name(sent.sender))};
     }
 
     Shown operator()(const BusError& error) const {
-        constexpr std::array states{"active", "passive", "bus_off"};
-        constexpr std::array causes{"none", "destroyed", "cut_short"};
-        const char* cause = causes.at(static_cast<std::size_t>(error.cause));
-        const char* before = states.at(static_cast<std::size_t>(error.before));
-        const char* state = states.at(static_cast<std::size_t>(error.counters.state()));
-        const auto [transmit, receive] = error.counters;
-        if (json) {
-            return {"bus_error",
-                    fmt::format(R"("sender":{},"cause":"{}","before":"{}","state":"{}",)"
-                                R"("transmit_errors":{},"receive_errors":{})",
-                                json_string(sender_name(error.endpoint)), cause, before, state,
-                                transmit, receive)};
-        }
-        const bool changed = error.before != error.counters.state();
-        return {"bus_error",
-                fmt::format(
-                    "{}: {}{} {}, TEC {}, REC {}", sender_name(error.endpoint),
-                    error.cause == BusError::Cause::none ? "" : fmt::format("frame {}; ", cause),
-                    changed ? "now" : "still", state, transmit, receive)};
+        const ErrorState state = error.counters.state();
+        const std::string cause =
+            error.cause == BusError::Cause::none
+                ? ""
+                : fmt::format("frame {}; ", error_cause_words.at(index_of(error.cause)));
+        return {"bus_error", fmt::format("{}: {}{} {}, TEC {}, REC {}", sender_name(error.endpoint),
+                                         cause, error.before != state ? "now" : "still",
+                                         error_state_words.at(index_of(state)),
+                                         error.counters.transmit, error.counters.receive)};
     }
 
     Shown operator()(const recorded::WireValue& wire) const {
-        if (json)
-            return {"wire",
-                    fmt::format(R"({},"at_rest":{})", frame_members(wire.value), wire.at_rest)};
-        return {"wire", wire.at_rest ? fmt::format("{:<17} {} at rest", hex_id(wire.value.id),
-                                                   signal_name(wire.value.id))
-                                     : frame_words(wire.value)};
+        return {"wire", frame_words(wire.value, wire.at_rest)};
     }
-
     Shown operator()(const recorded::Start& start) const {
-        if (!json) return {"start", "the nodes have been on for " + format_duration(start.powered)};
-        return {"start", fmt::format(R"("powered_s":{},"unix_s":{})", to_seconds(start.powered),
-                                     to_seconds(Duration{start.unix_ns}))};
+        return {"start", "the nodes have been on for " + format_duration(start.powered)};
     }
-
     Shown operator()(const recorded::Sender& sender) const {
-        if (senders.size() < most_sender_names)
-            senders[sender.number] = printable(sender.name.substr(0, 256));
-        if (!json) return {"sender", fmt::format("{} is {}", sender.number, sender.name)};
-        return {"sender", fmt::format(R"("number":{},"name":{},"nodes":[{}])", sender.number,
-                                      json_string(sender.name), fmt::join(sender.nodes, ","))};
+        return {"sender", fmt::format("{} is {}", sender.number, sender.name)};
     }
-
-    Shown operator()(const recorded::Plant& plant) const {
-        if (json) {
-            return {
-                "plant",
-                fmt::format(
-                    R"("position_m":{},"velocity_m_s":{},"load_lb":{},"brake":{},"leaves":[{}])",
-                    plant.position_m, plant.velocity_m_s, plant.load_lb, plant.brake,
-                    fmt::join(plant.leaves, ","))};
-        }
-        return {"plant", fmt::format("{:.3f} m, {:+.3f} m/s, {:g} lb, leaves {:.1f}{}",
-                                     plant.position_m, plant.velocity_m_s, plant.load_lb,
-                                     fmt::join(plant.leaves, " "), plant.brake ? ", braked" : "")};
-    }
-
-    Shown operator()(const recorded::Passenger& person) const {
-        const char* state = std::array{"waiting", "in_car", "delivered", "astray"}.at(
-            static_cast<std::size_t>(person.state));
-        if (json) {
-            return {"passenger",
-                    fmt::format(R"("number":{},"state":"{}","floor":{},"hallway":"{}",)"
-                                R"("to_floor":{},"to_hallway":"{}","arrives":{})",
-                                person.number, state, person.at.floor.number(),
-                                name_of(person.at.hallway), person.to.floor.number(),
-                                name_of(person.to.hallway), person.arrives)};
-        }
-        const bool there = person.state == recorded::Passenger::State::delivered;
-        return {
-            "passenger",
-            fmt::format("{} {}{} at {}{}", person.number, person.arrives ? "arrives, " : "", state,
-                        name_of(person.at), there ? "" : ", bound for " + name_of(person.to))};
-    }
-
+    Shown operator()(const PlantEvent& event) const { return header.plant->records().show(event); }
     Shown operator()(const recorded::Fault& fault) const {
-        if (!json) return {"fault", (fault.active ? "begins: " : "ends: ") + fault.text};
-        return {"fault",
-                fmt::format(R"("text":{},"active":{})", json_string(fault.text), fault.active)};
+        return {"fault", (fault.active ? "begins: " : "ends: ") + fault.text};
     }
-
     Shown operator()(const recorded::Step& step) const {
-        const char* ended = step.state == StepEvent::State::passed ? "passed" : "failed";
-        const char* state = step.state == StepEvent::State::began ? "began" : ended;
-        if (!json)
-            return {"step",
-                    fmt::format("{} (line {}) {}: {}", step.number, step.line, state, step.text)};
-        return {"step", fmt::format(R"("number":{},"line":{},"state":"{}","text":{})", step.number,
-                                    step.line, state, json_string(step.text))};
+        return {"step", fmt::format("{} (line {}) {}: {}", step.number, step.line,
+                                    state_word(step.state), step.text)};
     }
-
     Shown operator()(const Violation& found) const {
-        const char* severity = found.severity == Severity::error ? "error" : "warning";
-        if (!json)
-            return {"violation", fmt::format("{} ({}): {}", found.monitor,
-                                             found.expected ? "expected" : severity, found.detail)};
-        return {"violation",
-                fmt::format(R"("monitor":{},"severity":"{}","expected":{},"detail":{})",
-                            json_string(found.monitor), severity, found.expected,
-                            json_string(found.detail))};
+        return {
+            "violation",
+            fmt::format("{} ({}): {}", found.monitor,
+                        found.expected ? "expected" : severity_word(found.severity), found.detail)};
     }
-
-    Shown operator()(const recorded::Warning& warning) const {
-        return {"warning", json ? R"("text":)" + json_string(warning.text) : warning.text};
-    }
-
+    Shown operator()(const recorded::Warning& warning) const { return {"warning", warning.text}; }
     Shown operator()(const recorded::Output& output) const {
-        if (!json) return {"output", output.node + ": " + output.line};
-        return {"output", fmt::format(R"("node":{},"line":{})", json_string(output.node),
-                                      json_string(output.line))};
+        return {"output", output.node + ": " + output.line};
     }
-
     Shown operator()(const recorded::Heard& heard) const {
-        if (json) return {"heard", R"("node":)" + json_string(heard.name)};
         return {"heard", heard.name + " has started again"};
     }
+    Shown operator()(const recorded::End& end) const { return {"result", end.verdict}; }
+};
 
-    Shown operator()(const recorded::End& end) const {
-        return {"result", json ? R"("result":)" + end.result_json : end.verdict};
+/// Adds an entry's type and members to an object.
+struct EntryMembers : EntryContext {
+    Json& out;
+
+    void add_frame(const char* type, const Frame& frame) const {
+        const MessageInfo* message = header.messages->find(frame.id);
+        out["type"] = type;
+        out["id"] = frame.id.number();
+        out["extended"] = frame.id.is_extended();
+        out["remote"] = frame.id.is_remote();
+        out["length"] = frame.length;
+        out["data"] = hex_data(frame);
+        out["message"] = message != nullptr ? message->name : "";
+        out["value"] = message != nullptr && frame.length > 0 ? format_value(message, frame) : "";
+    }
+
+    void operator()(const recorded::SentFrame& sent) const {
+        add_frame("frame", sent.frame);
+        out["sender"] = sender_name(sent.sender);
+        out["fate"] = sent.delivered ? "delivered" : "dropped";
+    }
+
+    void operator()(const BusError& error) const {
+        out["type"] = "bus_error";
+        out["sender"] = sender_name(error.endpoint);
+        out["cause"] = error_cause_words.at(index_of(error.cause));
+        out["before"] = error_state_words.at(index_of(error.before));
+        out["state"] = error_state_words.at(index_of(error.counters.state()));
+        out["transmit_errors"] = error.counters.transmit;
+        out["receive_errors"] = error.counters.receive;
+    }
+
+    void operator()(const recorded::WireValue& wire) const {
+        add_frame("wire", wire.value);
+        out["at_rest"] = wire.at_rest;
+    }
+
+    void operator()(const recorded::Start& start) const {
+        out["type"] = "start";
+        out["powered_s"] = json_seconds(start.powered);
+        out["unix_s"] = json_seconds(Duration{start.unix_ns});
+    }
+
+    void operator()(const recorded::Sender& sender) const {
+        out["type"] = "sender";
+        out["number"] = sender.number;
+        out["name"] = printable(sender.name);
+        out["nodes"] = sender.nodes;
+    }
+
+    void operator()(const PlantEvent& event) const {
+        header.plant->records().add_members(event, out);
+    }
+
+    void operator()(const recorded::Fault& fault) const {
+        out["type"] = "fault";
+        out["text"] = printable(fault.text);
+        out["active"] = fault.active;
+    }
+
+    void operator()(const recorded::Step& step) const {
+        out["type"] = "step";
+        out["number"] = step.number;
+        out["line"] = step.line;
+        out["state"] = state_word(step.state);
+        out["text"] = printable(step.text);
+    }
+
+    void operator()(const Violation& found) const {
+        out["type"] = "violation";
+        out["monitor"] = printable(found.monitor);
+        out["severity"] = severity_word(found.severity);
+        out["expected"] = found.expected;
+        out["detail"] = printable(found.detail);
+    }
+
+    void operator()(const recorded::Warning& warning) const {
+        out["type"] = "warning";
+        out["text"] = printable(warning.text);
+    }
+
+    void operator()(const recorded::Output& output) const {
+        out["type"] = "output";
+        out["node"] = printable(output.node);
+        out["line"] = printable(output.line);
+    }
+
+    void operator()(const recorded::Heard& heard) const {
+        out["type"] = "heard";
+        out["node"] = printable(heard.name);
+    }
+
+    void operator()(const recorded::End& end) const {
+        out["type"] = "result";
+        out["result"] = parse_json_or_null(end.result_json);
     }
 };
 
-}  // namespace
-
-std::string json_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char c : printable(text)) {
-        if (c == '"' || c == '\\' || c == '\t') quoted += '\\';
-        quoted += c == '\t' ? 't' : c;
-    }
-    return quoted + '"';
+std::vector<std::string> controller_names(const recorded::Node& node) {
+    std::vector<std::string> names(node.controllers.size());
+    std::ranges::transform(node.controllers, names.begin(), &Controller::name);
+    return names;
 }
 
-std::string RecordingText::lines(const recorded::Header& header) const {
-    std::vector<std::string> nodes;
+}  // namespace
+
+Json header_json(const recorded::Header& header) {
+    Json nodes = Json::array();
     for (const recorded::Node& node : header.nodes) {
-        std::vector<std::string> controllers;
-        controllers.reserve(node.controllers.size());
-        for (const ControllerId controller : node.controllers)
-            controllers.push_back(json_ ? json_string(name_of(controller)) : name_of(controller));
-        nodes.push_back(
-            json_ ? fmt::format(R"({{"name":{},"number":{},"placement":{},"controllers":[{}]}})",
-                                json_string(node.name), node.number, json_string(node.placement),
-                                fmt::join(controllers, ","))
-                  : fmt::format("node {} ({}): {}\n", printable(node.name),
-                                printable(node.placement), fmt::join(controllers, " ")));
+        nodes.push_back({{"name", printable(node.name)},
+                         {"number", node.number},
+                         {"placement", printable(node.placement)},
+                         {"controllers", controller_names(node)}});
     }
-    if (!json_) {
-        return fmt::format("{}  (building {}, bench {}, seed {}, {:g} kbit/s, {} time)\n{}",
-                           printable(header.name), printable(header.building),
-                           printable(header.bench), header.seed, header.bitrate / 1000.0,
-                           header.realtime ? "real" : "virtual", fmt::join(nodes, ""));
+    return {{"time_s", 0},
+            {"type", "header"},
+            {"version", header.version},
+            {"release", printable(header.release)},
+            {"name", printable(header.name)},
+            {"building", printable(header.plant->name())},
+            {"bench", printable(header.bench)},
+            {"seed", header.seed},
+            {"bitrate", header.bitrate},
+            {"realtime", header.realtime},
+            {"nodes", nodes}};
+}
+
+std::string RecordingText::header_lines() const {
+    if (json_) return json_line(header_json(header_));
+    std::string text = fmt::format("{}  (building {}, bench {}, seed {}, {:g} kbit/s, {} time)\n",
+                                   printable(header_.name), printable(header_.plant->name()),
+                                   printable(header_.bench), header_.seed, header_.bitrate / 1000.0,
+                                   header_.realtime ? "real" : "virtual");
+    for (const recorded::Node& node : header_.nodes) {
+        text += fmt::format("node {} ({}): {}\n", printable(node.name), printable(node.placement),
+                            fmt::join(controller_names(node), " "));
     }
-    return fmt::format(R"({{"time_s":0,"type":"header","version":{},"release":{},"name":{},)"
-                       R"("building":{},"bench":{},"seed":{},"bitrate":{},"realtime":{},)"
-                       R"("nodes":[{}]}})"
-                       "\n",
-                       header.version, json_string(header.release), json_string(header.name),
-                       json_string(header.building), json_string(header.bench), header.seed,
-                       header.bitrate, header.realtime, fmt::join(nodes, ","));
+    return text;
 }
 
 std::string RecordingText::line(const recorded::Entry& entry) {
-    const auto [type, body] = std::visit(EntryShower{json_, senders_}, entry.what);
-    if (json_)
-        return fmt::format("{{\"time_s\":{},\"type\":\"{}\",{}}}\n", to_seconds(entry.time), type,
-                           body);
+    const auto* sender = std::get_if<recorded::Sender>(&entry.what);
+    if (sender != nullptr && senders_.size() < most_sender_names)
+        senders_[sender->number] = printable(sender->name.substr(0, 256));
+
+    const EntryContext context{header_, senders_};
+    if (json_) {
+        Json object;
+        object["time_s"] = json_seconds(entry.time);
+        std::visit(EntryMembers{context, object}, entry.what);
+        return json_line(object);
+    }
+    const auto [type, words] = std::visit(EntryWords{context}, entry.what);
     const auto micros = std::chrono::floor<std::chrono::microseconds>(entry.time).count();
     return fmt::format("{:5}.{:06}  {:<10} {}\n", micros / 1'000'000, micros % 1'000'000, type,
-                       printable(body));
+                       printable(words));
 }
 
 }  // namespace liftbench::bench

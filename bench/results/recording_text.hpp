@@ -2,28 +2,29 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 
+#include <liftbench/bench/os/json_fwd.hpp>
 #include <liftbench/bench/results/recording.hpp>
 
 namespace liftbench::bench {
 
-/// A user's text as a JSON string, made printable as in results.
-std::string json_string(std::string_view text);
-
 /// Puts a recording into lines, for a person or as JSON objects.
 class RecordingText {
 public:
-    explicit RecordingText(bool json) : json_{json} {}
+    /// `header` must outlive it.
+    RecordingText(const recorded::Header& header, bool json) : header_{header}, json_{json} {}
 
-    std::string lines(const recorded::Header& header) const;
-
+    std::string header_lines() const;
     /// Takes the entries in their order, since it learns the senders' names from them.
     std::string line(const recorded::Entry& entry);
 
 private:
+    const recorded::Header& header_;
     bool json_;
     std::map<EndpointIndex, std::string> senders_;
 };
+
+/// The first object of `show --json`.
+Json header_json(const recorded::Header& header);
 
 }  // namespace liftbench::bench

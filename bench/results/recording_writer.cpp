@@ -6,11 +6,10 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
-#include <liftbench/bench/ports/batch_queue.hpp>
-#include <liftbench/bench/results/record_file.hpp>
+#include <liftbench/bench/os/batch_queue.hpp>
+#include <liftbench/bench/os/record_file.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -24,25 +23,6 @@ constexpr int fastest_compression = 1;
 /// Protobuf's strings must be valid UTF-8.
 std::string stored_text(std::string_view text) {
     return printable(text.substr(0, longest_stored_text));
-}
-
-void store(recording::Header::Building& out, const recorded::Header& header) {
-    out.set_name(stored_text(header.building));
-    out.set_floors(header.layout.floors);
-    out.set_floor_height_mm(header.layout.floor_height_mm);
-    out.set_front_landings(header.layout.landings[index_of(Hallway::front)]);
-    out.set_back_landings(header.layout.landings[index_of(Hallway::back)]);
-    const Ratings& ratings = header.ratings;
-    out.set_fast_mm_s(ratings.fast_mm_s);
-    out.set_slow_mm_s(ratings.slow_mm_s);
-    out.set_level_mm_s(ratings.level_mm_s);
-    out.set_acceleration_mm_s2(ratings.acceleration_mm_s2);
-    out.set_jerk_mm_s3(ratings.jerk_mm_s3);
-    out.set_floor_zone_mm(ratings.floor_zone_mm);
-    out.set_mark_spacing_mm(ratings.mark_spacing_mm);
-    out.set_capacity_tenth_lb(ratings.capacity_tenth_lb);
-    out.set_levelling(ratings.levelling);
-    out.set_instant_stop(ratings.instant_stop);
 }
 
 void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
@@ -65,15 +45,16 @@ void store(recording::Header& out, const recorded::Header& header) {
     out.set_bitrate(header.bitrate);
     out.set_realtime(header.realtime);
     out.set_bench(stored_text(header.bench));
-    store(*out.mutable_building(), header);
+    out.mutable_building()->set_name(stored_text(header.plant->name()));
+    header.plant->records().describe(out);
     for (const recorded::Node& node : header.nodes) {
         auto& entry = *out.add_nodes();
         entry.set_name(stored_text(node.name));
         entry.set_number(node.number);
         entry.set_placement(node.placement);
         store_firmware(entry, node);
-        for (const ControllerId controller : node.controllers)
-            entry.add_controllers(name_of(controller));
+        for (const Controller* controller : node.controllers)
+            entry.add_controllers(controller->name);
     }
     for (const auto& [id, period] : header.periods) {
         auto& entry = *out.add_periods();
@@ -104,32 +85,6 @@ void store(recording::Event& event, const BusError& error) {
     if (error.before == ErrorState::bus_off) out.set_before(Stored::BUS_OFF);
     out.set_transmit_errors(error.counters.transmit);
     out.set_receive_errors(error.counters.receive);
-}
-
-void store(recording::Event& event, const recorded::Plant& plant) {
-    auto& out = *event.mutable_plant();
-    out.set_position_m(plant.position_m);
-    out.set_velocity_m_s(plant.velocity_m_s);
-    out.set_load_lb(plant.load_lb);
-    out.set_brake(plant.brake);
-    out.set_front_left(plant.leaves[0]);
-    out.set_front_right(plant.leaves[1]);
-    out.set_back_left(plant.leaves[2]);
-    out.set_back_right(plant.leaves[3]);
-}
-
-void store(recording::Event::Landing& out, Landing landing) {
-    out.set_floor(landing.floor.number());
-    out.set_back(landing.hallway == Hallway::back);
-}
-
-void store(recording::Event& event, const recorded::Passenger& person) {
-    auto& out = *event.mutable_passenger();
-    out.set_number(static_cast<std::uint32_t>(person.number));
-    out.set_state(static_cast<recording::Event::Passenger::State>(person.state));
-    store(*out.mutable_at(), person.at);
-    store(*out.mutable_to(), person.to);
-    out.set_arrives(person.arrives);
 }
 
 void store(recording::Event& event, const recorded::Fault& fault) {
@@ -176,7 +131,7 @@ void store(recording::Event& event, const recorded::Output& output) {
 class RecordingWriter::Encoder {
 public:
     Encoder(const std::filesystem::path& path, const recorded::Header& header)
-        : file_{path, header.realtime} {
+        : plant_{header.plant}, file_{path, header.realtime} {
         ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, fastest_compression);
         ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_checksumFlag, 1);
         store(*record_.mutable_header(), header);
@@ -189,7 +144,7 @@ public:
         std::visit([&](const auto& what) { add(entry.time, what); }, entry.what);
     }
 
-    void add(Time time, const recorded::BusFrame& sent) {
+    void add(Time time, const recorded::SentFrame& sent) {
         add_row(time, sent.delivered ? recording::Batch::DELIVERED : recording::Batch::DROPPED,
                 sent.frame, sent.sender);
     }
@@ -219,7 +174,11 @@ public:
         recording::Event& event = *batch_.add_events();
         event.set_time_ns(time.count());
         event.set_rows_before(static_cast<std::uint32_t>(batch_.kind_size()));
-        store(event, what);
+        if constexpr (std::is_same_v<What, PlantEvent>) {
+            plant_->records().store(what, event);
+        } else {
+            store(event, what);
+        }
         event_bytes_ += event.ByteSizeLong();
         if (event_bytes_ >= batch_event_bytes) flush();
     }
@@ -280,6 +239,7 @@ private:
         file_.append(bytes_);
     }
 
+    std::shared_ptr<const PlantModel> plant_;
     RecordFile file_;
     std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> zstd_{ZSTD_createCCtx(),
                                                                   &ZSTD_freeCCtx};
@@ -333,7 +293,7 @@ void RecordingWriter::add(const recorded::Entry& entry) {
     relay_ ? relay_->add(entry) : encoder_->add(entry);
 }
 
-void RecordingWriter::add(Time time, const recorded::BusFrame& frame) {
+void RecordingWriter::add(Time time, const recorded::SentFrame& frame) {
     if (relay_) return relay_->add({time, frame});
     encoder_->set_prelude(false);
     encoder_->add(time, frame);

@@ -24,7 +24,7 @@ public:
     void add(const recorded::Entry& entry);
 
     /// The same, for the one kind that is many, after the prelude.
-    void add(Time time, const recorded::BusFrame& frame);
+    void add(Time time, const recorded::SentFrame& frame);
 
     /// Ends the batch now, instead of when it is full.
     void flush();

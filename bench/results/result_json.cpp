@@ -1,24 +1,12 @@
 #include <result.pb.h>
 
-#include <liftbench/bench/config/json.hpp>
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/config/proto_json.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
-
-void fill(schema::Result::Passengers& out, const Result& result) {
-    const plant::ServiceScore& score = result.passengers;
-    out.set_total(static_cast<std::uint32_t>(score.total));
-    out.set_delivered(static_cast<std::uint32_t>(score.delivered));
-    out.set_mean_delivery_s(score.mean_delivery_s);
-    out.set_max_delivery_s(score.max_delivery_s);
-    out.set_score(score.score());
-    out.set_mean_satisfaction(score.mean_satisfaction);
-    out.set_min_satisfaction(score.min_satisfaction);
-    for (const std::string& person : result.stranded) out.add_stranded(person);
-}
 
 void fill(schema::Result::Bus& out, const Result& result) {
     out.set_frames(static_cast<double>(result.bus.frames));
@@ -59,24 +47,6 @@ void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_locked_memory(figures.locked_memory);
 }
 
-void fill(schema::Result::Buffer& out, const plant::BufferStrike& strike) {
-    out.set_end(strike.end == Direction::up ? "upper" : "lower");
-    out.set_time_s(to_seconds(strike.time));
-    out.set_speed_m_s(strike.speed);
-    out.set_compression_m(strike.compression);
-    out.set_peak_deceleration_m_s2(strike.peak_deceleration);
-}
-
-void fill(schema::Result::Motor& out, const plant::MotorRecord& motor) {
-    out.set_peak_rise_k(motor.peak_rise);
-    for (const auto& [held, recovered] : motor.holds) {
-        auto& hold = *out.add_holds();
-        hold.set_held_s(to_seconds(held));
-        if (recovered != never) hold.set_recovered_s(to_seconds(recovered));
-    }
-    out.set_holds_omitted(static_cast<double>(motor.holds_omitted));
-}
-
 void fill(schema::Result::Failure& out, const Failure& failure) {
     out.set_file(printable(failure.where.file));
     out.set_line(static_cast<std::uint32_t>(failure.where.line));
@@ -102,11 +72,10 @@ std::string to_json(const Result& result) {
     out.set_rerun(result.rerun);
     out.set_reason(result.reason);
     out.set_sim_seconds(to_seconds(result.duration));
-    fill(*out.mutable_passengers(), result);
+    out.mutable_passengers();  // every result has this object
+    if (result.plant) result.plant->store(out);
     fill(*out.mutable_bus(), result);
     if (result.real_time) fill(*out.mutable_realtime(), *result.real_time);
-    if (result.buffer) fill(*out.mutable_buffer(), *result.buffer);
-    if (result.motor) fill(*out.mutable_motor(), *result.motor);
     if (result.failure) fill(*out.mutable_failure(), *result.failure);
     for (const NodeFirmware& node : result.firmware) fill(*out.add_firmware(), node);
     for (const FaultOutcome& fault : result.faults) fill(*out.add_faults(), fault);

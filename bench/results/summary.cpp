@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -22,24 +22,6 @@ std::string_view name_of(Verdict verdict) {
 /// A run is also skipped after it has run, if one of its faults had no target.
 bool never_ran(const Result& result) {
     return result.verdict == Verdict::skipped && result.duration == Duration{0};
-}
-
-std::string describe_strike(const plant::BufferStrike& strike) {
-    return fmt::format(
-        "{} one hit at {:.3f} s and {:.2f} m/s: compressed {:.1f} mm, peak "
-        "deceleration {:.1f} m/s2",
-        strike.end == Direction::up ? "upper" : "lower", to_seconds(strike.time), strike.speed,
-        1000 * strike.compression, strike.peak_deceleration);
-}
-
-std::string describe_heat(const plant::MotorRecord& motor) {
-    std::string text = fmt::format("peak rise {:.1f} K", motor.peak_rise);
-    if (motor.holds.empty()) return text;
-    const auto [held, recovered] = motor.holds.front();
-    text += fmt::format(", held to Slow from {:.1f} s", to_seconds(held));
-    if (recovered != never) text += fmt::format(" to {:.1f} s", to_seconds(recovered));
-    const std::uint64_t count = motor.holds.size() + motor.holds_omitted;
-    return count == 1 ? text : fmt::format("{}, the first of {} times", text, count);
 }
 
 std::string describe_hits(const FaultOutcome& fault) {
@@ -90,19 +72,10 @@ std::string summarise(const Result& result) {
         text += summary_rows(label, {value});
     };
 
-    const plant::ServiceScore& people = result.passengers;
-    if (people.total == 0) {
-        row("time", fmt::format("{:.1f} s", to_seconds(result.duration)));
-    } else {
-        row("passengers", fmt::format("{} of {} delivered in {:.1f} s", people.delivered,
-                                      people.total, to_seconds(result.duration)));
-    }
-    if (people.delivered > 0) {
-        row("delivery", fmt::format("mean {:.1f} s, longest {:.1f} s, score {:.1f}",
-                                    people.mean_delivery_s, people.max_delivery_s, people.score()));
-        row("satisfaction", fmt::format("mean {:.1f}, lowest {:.1f}", people.mean_satisfaction,
-                                        people.min_satisfaction));
-    }
+    std::vector<PlantResult::Row> work;
+    if (result.plant) work = result.plant->work_rows(result.duration);
+    if (work.empty()) row("time", fmt::format("{:.1f} s", to_seconds(result.duration)));
+    for (const auto& [label, value] : work) row(label, value);
     const std::string share =
         result.bus.dropped == 0 ? "" : fmt::format(" ({:.1f}%)", 100 * result.dropped_share());
     row("bus",
@@ -116,8 +89,9 @@ std::string summarise(const Result& result) {
         row("", fmt::format("and {} more; --json lists them all",
                             result.faults.size() - most_faults_shown));
     }
-    if (result.motor) row("motor", describe_heat(*result.motor));
-    if (result.buffer) row("buffer", describe_strike(*result.buffer));
+    if (result.plant) {
+        for (const auto& [label, value] : result.plant->part_rows()) row(label, value);
+    }
     if (const auto& figures = result.real_time) {
         row("real time",
             fmt::format("late by {} in the median, {} at the 99th percentile, {} at worst",

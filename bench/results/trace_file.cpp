@@ -7,7 +7,7 @@
 
 #include <liftbench/bench/results/trace_file.hpp>
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -32,8 +32,8 @@ TraceFile::TraceFile(const std::filesystem::path& path, Medium medium, std::stri
       batches_{{block_bytes, 2 * block_bytes},
                [this](const std::string& lines) { write_block(lines); }} {}
 
-void TraceFile::frame(Time time, const Frame& frame, bool delivered) {
-    if (medium_ == Medium::bus && delivered) add(time, frame);
+void TraceFile::frame(Time time, const BusFrame& frame, bool delivered) {
+    if (medium_ == Medium::bus && delivered) add(time, frame.classic());
 }
 
 void TraceFile::bus_error(Time time, std::string_view /*endpoint*/, const BusError& error) {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include <liftbench/bench/ports/batch_queue.hpp>
-#include <liftbench/bench/run/observer.hpp>
+#include <liftbench/bench/os/batch_queue.hpp>
+#include <liftbench/bench/rig/observer.hpp>
 
 namespace liftbench::bench {
 
@@ -20,7 +20,7 @@ public:
     /// Throws UserError. What the file held stays until the run has something to write.
     TraceFile(const std::filesystem::path& path, Medium medium, std::string interface);
 
-    void frame(Time time, const Frame& frame, bool delivered) override;
+    void frame(Time time, const BusFrame& frame, bool delivered) override;
     void bus_error(Time time, std::string_view endpoint, const BusError& error) override;
     void wire(Time time, const Frame& value) override;
 

@@ -6,8 +6,8 @@
 #include <liftbench/bench/nodes/emulator_process.hpp>
 #include <liftbench/bench/run/emulation.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 
@@ -31,7 +31,7 @@ public:
         bool all = true;
         for (Board& board : boards_) {
             const Health health = board.node->health();
-            if (health.failure) refuse(board, *health.failure);
+            if (health.failure) refuse(board, health.failure->text);
             if (!health.heard && now >= timeout) {
                 refuse(board, fmt::format("sent no frame and wrote no wire in {}; {}",
                                           format_duration(timeout), activity_of(board.number)));
@@ -68,7 +68,7 @@ private:
                    "building {}{}; "
                    "spread them over more nodes in a bench file, or give it an image that has them",
                    rig_.spec().bench.nodes[board.index].controllers.size(),
-                   quote(rig_.spec().building.name),
+                   quote(rig_.spec().plant->name()),
                    board.last_output.empty() ? "" : " (" + printable(board.last_output) + ")"));
     }
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include <liftbench/bench/run/outside.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/outside.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
 

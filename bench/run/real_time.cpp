@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/os/interfaces.hpp>
+#include <liftbench/bench/os/priority.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
-#include <liftbench/bench/ports/priority.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/run/real_time.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -157,7 +157,7 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
         return found->second.port;
     std::unique_ptr<FrameDevice> device;
     if (is_serial_port(name)) {
-        auto line = std::make_unique<SlcanLine>(name, node.baud);
+        auto line = std::make_unique<SlcanLine>(name, node.board.baud);
         line->on_text = [this, &node](std::string_view text) {
             callbacks_.events.output(node.name, text);
         };
@@ -266,11 +266,11 @@ void RealTime::await_nodes() {
         const Health health = rig_.node(index).health();
         if (spec.port.empty()) continue;
         if (health.failure && spec.placement == Placement::external)
-            throw UserError{fmt::format("node {} {}", quote(spec.name), *health.failure)};
+            throw UserError{fmt::format("node {} {}", quote(spec.name), health.failure->text)};
         if (health.failure) {
             throw UserError{fmt::format("node {} {} before the run began; its command is: {}",
-                                        quote(spec.name), *health.failure,
-                                        printable(shell_line(spec.command)))};
+                                        quote(spec.name), health.failure->text,
+                                        printable(shell_line(spec.process.command)))};
         }
         if (health.heard) continue;
         silent.push_back(fmt::format("node {} on {}", quote(spec.name), printable(spec.port)));

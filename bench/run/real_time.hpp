@@ -11,9 +11,9 @@
 #include <liftbench/bench/ports/bus_wires.hpp>
 #include <liftbench/bench/ports/punctuality.hpp>
 #include <liftbench/bench/ports/wire_line.hpp>
-#include <liftbench/bench/results/result.hpp>
-#include <liftbench/bench/run/outside.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/outside.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
 

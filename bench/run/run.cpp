@@ -4,13 +4,14 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/monitors/failure_hints.hpp>
+#include <liftbench/bench/nodes/builtin_node.hpp>
+#include <liftbench/bench/rig/blank_result.hpp>
 #include <liftbench/bench/run/active_run.hpp>
-#include <liftbench/bench/run/blank_result.hpp>
 #include <liftbench/bench/run/emulation.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/bench/run/run.hpp>
-#include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -20,26 +21,24 @@ constexpr Duration roll_call_period = 20ms;
 
 class Run final : private BusWatcher, private WireWatcher {
 public:
-    Run(const RunSpec& spec, std::span<Observer* const> observers)
+    Run(const RunSpec& spec, std::span<Observer* const> observers, RunDriver* driver)
         : spec_{spec},
           observers_{observers},
+          driven_{driver != nullptr},
           rig_{spec},
-          findings_{rig_.simulator(), rig_.channels(), [this] { return clock(); }},
+          findings_{rig_.findings()},
+          builtin_{mount_builtin_nodes(rig_)},
           violations_{rig_.channels(), violation_channel,
                       [this](const auto& violation) { found(violation.value); }},
           hints_{rig_, [this](const std::string& text) { warn(text); }},
-          tick_{rig_.simulator(), sim::Phase::monitors, [this] { tick(); }},
-          safety_trips_{rig_.channels(), plant::safety_channel,
-                        [this](const auto& trip) { tripped(trip.value); }} {
-        if (!spec.scenario) return;
-        for (const auto& [monitor, strictness] : spec.scenario->monitors)
+          tick_{rig_.simulator(), sim::Phase::monitors, [this] { tick(); }} {
+        for (const auto& [monitor, strictness] : scenario_of(spec).monitors)
             findings_.set_strictness(monitor, strictness);
-        runner_.emplace(rig_, *spec.scenario, findings_,
-                        [this](const StepEvent& event) { tell(&Observer::step, event); });
-        if (const std::optional<double> position = spec.scenario->start_position) {
-            rig_.wires().rest(*rig_.messages().find(msg::car_position_indicator().wire().id));
-            rig_.lift().car().displace(*position);
-        }
+        if (spec.scenario || driven_)
+            runner_.emplace(rig_, driver,
+                            [this](const StepEvent& event) { tell(&Observer::step, event); });
+        rig_.report_to(outside_events());
+        rig_.plant().set_up();
     }
 
     Result execute() {
@@ -47,12 +46,11 @@ public:
             emulation_ = std::make_unique<Emulation>(rig_, outside_events());
         if (spec_.realtime) real_time_ = std::make_unique<RealTime>(rig_, real_time_callbacks());
         if (interrupted()) return result();
-        rig_.report_to(outside_events());
         for (Observer* observer : observers_) observer->powering(rig_);
         for (NodeIndex node = 0; node < rig_.node_count(); ++node)
-            rig_.node(node).power_on(ResetCause::power);
+            rig_.power_on(node, ResetCause::power);
         tick_.set_after(tick_period);
-        hold_car(real_time_ || emulation_);
+        if (starts_later()) rig_.plant().hold(true);
         if (real_time_) {
             real_time_->run();
         } else {
@@ -70,7 +68,7 @@ private:
         for (Observer* observer : observers_) (observer->*event)(args...);
     }
 
-    Time clock() { return active_ ? rig_.simulator().now() - active_->origin() : Time{0}; }
+    Time clock() const { return rig_.clock(); }
 
     OutsideEvents outside_events() {
         OutsideEvents events{.check_health =
@@ -86,6 +84,8 @@ private:
                                      if (active_) active_->health().watchdog_bit(node);
                                  },
                              .invalidate = [this](const std::string& why) { invalidate(why); },
+                             .halted = [this](const std::string& monitor,
+                                              const std::string& why) { halted(monitor, why); },
                              .output =
                                  [this](std::string_view node, std::string_view line) {
                                      tell(&Observer::node_output, clock(), node, line);
@@ -114,19 +114,16 @@ private:
                 .interrupted = [this] { return interrupted(); }};
     }
 
-    /// A drive that is up before the other nodes must not take the car from the scenario's start.
-    void hold_car(bool held) {
-        if (std::exchange(car_held_, held) == held) return;
-        rig_.lift().car().force_velocity(held ? std::optional{0.0} : std::nullopt);
-    }
+    /// Whether the clock waits for nodes to come up. One that is up early must not move the plant.
+    bool starts_later() const { return real_time_ || emulation_; }
 
     void start_clock() {
-        hold_car(false);
-        active_ =
-            std::make_unique<ActiveRun>(rig_, hints_, findings_, runner_ ? &*runner_ : nullptr,
-                                        [this](const Fault& fault, bool active) {
-                                            tell(&Observer::fault, clock(), fault, active);
-                                        });
+        if (starts_later()) rig_.plant().hold(false);
+        rig_.start_clock();
+        active_ = std::make_unique<ActiveRun>(rig_, runner_ ? &*runner_ : nullptr, driven_,
+                                              [this](const Fault& fault, bool active) {
+                                                  tell(&Observer::fault, clock(), fault, active);
+                                              });
         for (Observer* observer : observers_) observer->started(rig_);
         if (const auto& warning = active_->warning()) warn(*warning);
         if (!observers_.empty()) {
@@ -134,14 +131,13 @@ private:
             rig_.wires().watch(*this);
             for (const Frame& value : rig_.wires().values()) wire_changed(value);
         }
-        if (early_trip_) active_->braked_by(*early_trip_);
+        if (early_halt_) active_->halted(early_halt_->first, early_halt_->second);
         active_->health().check();
         active_->begin();
-        if (spec_.script) spec_.script(rig_);
     }
 
     bool watches(FrameId /*id*/) const override { return frames_wanted_; }
-    void frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate fate) override {
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate fate) override {
         tell(&Observer::frame, clock(), frame, fate == Fate::delivered);
     }
     void bus_error(const BusError& error) override {
@@ -149,10 +145,9 @@ private:
     }
     void wire_changed(const Frame& value) override { tell(&Observer::wire, clock(), value); }
 
-    void tripped(const plant::SafetyTrip& trip) {
-        findings_.report(trip.monitor, trip.detail);
-        if (active_) return active_->braked_by(trip.monitor);
-        early_trip_ = trip.monitor;
+    void halted(const std::string& monitor, const std::string& why) {
+        if (active_) return active_->halted(monitor, why);
+        early_halt_ = {monitor, why};
     }
 
     void found(const Violation& violation) {
@@ -181,9 +176,7 @@ private:
         tick_.set_after(tick_period);
         if (interrupted()) rig_.simulator().stop();
         if (!active_) return;
-        const plant::ServiceScore score = active_->score();
-        tell(&Observer::progress,
-             Progress{clock(), score.delivered, score.total, rig_.lift().car().position()});
+        tell(&Observer::progress, Progress{clock(), rig_.plant()});
         active_->tick();
     }
 
@@ -193,7 +186,7 @@ private:
         result.violations = findings_.violations();
         result.violations_omitted = findings_.omitted();
         if (active_) active_->report(result);
-        if (runner_) result.failure = runner_->failure();
+        if (runner_) result.failure = runner_->checks().failure();
         if (findings_.failed()) hints_.warn_of_idle_motors();
         if (result.bus.overflowed > 0) {
             warn(fmt::format("{} frames found their sender's queue full, and never reached the bus",
@@ -202,7 +195,7 @@ private:
         if (real_time_) {
             result.real_time = real_time_->finish();
             // A library that hangs makes the bench late, and only the library is to blame.
-            if (!rig_.library_failed())
+            if (std::ranges::none_of(builtin_, &BuiltinNode::has_failed))
                 result.reason = real_time_->punctuality().fault().value_or("");
         }
         result.reason = invalid_.value_or(result.reason);
@@ -223,12 +216,13 @@ private:
     std::span<Observer* const> observers_;
     bool frames_wanted_ = std::ranges::any_of(observers_, &Observer::wants_frames);
     std::vector<std::string> warnings_;
-    std::optional<std::string> early_trip_;  // of the safety chain, before the clock started
-    std::optional<std::string> invalid_;     // why the bench or the emulator fell short
+    std::optional<std::pair<std::string, std::string>> early_halt_;  // before the clock started
+    std::optional<std::string> invalid_;  // why the bench or the emulator fell short
     bool interrupted_ = false;
-    bool car_held_ = false;
+    bool driven_;
     Rig rig_;
-    Findings findings_;
+    Findings& findings_;
+    std::vector<std::unique_ptr<BuiltinNode>> builtin_;
     sim::Subscription<Violation> violations_;
     FailureHints hints_;
     std::optional<StepRunner> runner_;
@@ -236,22 +230,22 @@ private:
     std::unique_ptr<Emulation> emulation_;
     std::unique_ptr<RealTime> real_time_;
     sim::Alarm tick_;
-    sim::Subscription<plant::SafetyTrip> safety_trips_;
+
     sim::Alarm roll_call_{rig_.simulator(), sim::Phase::monitors, [this] { await_boards(); }};
 };
 
 }  // namespace
 
-Result run(const RunSpec& spec, std::span<Observer* const> observers) {
-    if (!spec.scenario && spec.trips.empty() && spec.duration == never)
-        throw UserError{"a run without passengers needs a duration"};
+Result run(const RunSpec& spec, std::span<Observer* const> observers, RunDriver* driver) {
+    if (!spec.scenario && driver == nullptr && !spec.has_work() && spec.duration == never)
+        throw UserError{"a run without work needs a duration"};
     if (const std::optional<std::string> why = why_skipped(spec)) {
         Result skipped = blank_result(spec);
         skipped.verdict = Verdict::skipped;
         skipped.reason = *why;
         return skipped;
     }
-    return std::make_unique<Run>(spec, observers)->execute();
+    return std::make_unique<Run>(spec, observers, driver)->execute();
 }
 
 }  // namespace liftbench::bench

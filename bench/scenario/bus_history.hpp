@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/run/rig.hpp>
-#include <liftbench/bench/scenario/signal.hpp>
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/bench/spec/signal.hpp>
 
 namespace liftbench::bench {
 
@@ -34,10 +34,6 @@ public:
     /// Has `on_change` called for the next frame of this message, even if that is no different.
     void await(FrameId id) { rows_[row_of(id)].awaited = true; }
 
-    /// Notes which nodes have started again. A message that is sent on events only then has its
-    /// start value.
-    void follow_restarts();
-
     /// The last frames of these signals, and the last changes of what their controllers read.
     /// Times count from `origin`.
     std::vector<std::string> evidence(const std::vector<Signal>& signals, Time origin) const;
@@ -60,18 +56,19 @@ private:
         std::deque<Entry> frames;  // if it is watched
     };
 
-    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void wire_changed(const Frame& value) override;
 
     std::size_t row_of(FrameId id) const { return messages_.row(*messages_.find(id)); }
-    void change(Row& row, const Frame& frame, bool at_rest);
+    void node_started(NodeIndex node);
+    void change(const MessageInfo& message, const Frame& frame, bool at_rest);
 
     Rig& rig_;
     sim::Simulator& simulator_;
     const MessageSet& messages_;
     std::function<void()> on_change_;
     std::vector<Row> rows_;
-    std::vector<unsigned> starts_;  // by node
+
     std::deque<Entry> changes_;
 };
 

@@ -6,15 +6,14 @@
 #include <vector>
 
 #include <liftbench/bench/scenario/bus_history.hpp>
-#include <liftbench/bench/scenario/condition.hpp>
-#include <liftbench/plant/people/crowd.hpp>
+#include <liftbench/bench/spec/condition.hpp>
 
 namespace liftbench::bench {
 
 class BusContract;
 
 /// Reads the signals of some conditions in a run, and knows when they must be read again.
-class Probe final : private plant::LiftListener {
+class Probe {
 public:
     /// `on_change` is called when one of the signals may have changed.
     Probe(Rig& rig, const std::vector<const Condition*>& conditions,
@@ -25,7 +24,7 @@ public:
     void add(const Condition& condition);
 
     /// The scenario's clock starts.
-    void start(const plant::Crowd& crowd, const BusContract& contract);
+    void start(const BusContract& contract);
 
     /// The last value, even if that is no evidence any more.
     double read(const Signal& signal) const;
@@ -36,10 +35,7 @@ public:
 
     Truth judge(const Condition& condition);
 
-    /// Call it when a node may have started again.
-    void follow_restarts() { history_.follow_restarts(); }
-
-    /// Notes which of the plant's quantities have changed. Call it after each `on_change`, and at
+    /// Notes which of the plant's signals have changed. Call it after each `on_change`, and at
     /// the time that it returns.
     Time follow_plant();
 
@@ -58,27 +54,21 @@ private:
         Time changed = never;
     };
 
-    void car_moved() override { plant_changed(); }
-    void load_changed() override { plant_changed(); }
-    void brake_engaged() override { plant_changed(); }
-    void leaf_changed(Hallway hallway, Side side) override;
-    void plant_changed();
-
-    double read(PlantQuantity quantity) const;
+    bool flows(const Signal& signal) const;
     Time overdue_at(const Signal& signal) const;
     Time reaches(const Signal& signal, double level) const;
     std::string describe(const Signal& signal) const;
 
-    plant::Lift& lift_;
-    const MessageSet& messages_;
+    const sim::Simulator& simulator_;
+    Plant& plant_;
+    std::span<const dbc::Signal> plant_signals_;
     std::vector<Signal> signals_;
     std::function<void()> on_change_;
     BusHistory history_;
-    const plant::Crowd* crowd_ = nullptr;
+
     const BusContract* contract_ = nullptr;
     Time origin_{0};
-    std::map<PlantQuantity, Track> tracks_;
-    Time doors_may_start_{0};
+    std::map<std::size_t, Track> tracks_;  // by place among the plant's signals
 };
 
 }  // namespace liftbench::bench

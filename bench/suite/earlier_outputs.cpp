@@ -7,13 +7,14 @@
 #include <fmt/format.h>
 #include <result.pb.h>
 
-#include <liftbench/bench/config/json.hpp>
+#include <liftbench/bench/config/proto_json.hpp>
+#include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/report/page.hpp>
-#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
+#include <liftbench/bench/results/result_text.hpp>
 #include <liftbench/bench/suite/earlier_outputs.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -39,7 +40,7 @@ bool left_by_a_suite(const fs::path& file) {
         return false;
     try {
         std::ifstream input{file, std::ios::binary};
-        return name == numbered_name(number, RecordingReader{input, name}.header().name);
+        return name == numbered_name(number, RecordingReader::name_in(input, name));
     } catch (const UserError&) {
         return true;  // a full disk cut it short
     }

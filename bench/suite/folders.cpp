@@ -15,7 +15,7 @@
 
 #include <liftbench/bench/report/page.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include <liftbench/bench/os/record_file.hpp>
 #include <liftbench/bench/results/junit.hpp>
-#include <liftbench/bench/results/record_file.hpp>
 #include <liftbench/bench/suite/earlier_outputs.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
 #include <liftbench/bench/suite/output_check.hpp>

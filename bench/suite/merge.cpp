@@ -6,12 +6,13 @@
 #include <pugixml.hpp>
 #include <result.pb.h>
 
-#include <liftbench/bench/config/json.hpp>
-#include <liftbench/bench/results/checksum.hpp>
-#include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/config/proto_json.hpp>
+#include <liftbench/bench/os/checksum.hpp>
+#include <liftbench/bench/os/output_file.hpp>
+#include <liftbench/bench/results/result_text.hpp>
 #include <liftbench/bench/suite/merge.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -133,7 +134,7 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
     for (const RunSpec& spec : plan.specs()) {
         std::string run =
             fmt::format("{} {} {} {} {} {}", fs::path{spec.source}.filename().string(), spec.seed,
-                        spec.bitrate, spec.drop_percent, spec.building.name, spec.duration.count());
+                        spec.bitrate, spec.drop_percent, spec.plant->name(), spec.duration.count());
         for (const NodeSpec& node : spec.bench.nodes)
             run += fmt::format(" {} {}", node.name, name_of(node.placement));
         runs.insert(run);

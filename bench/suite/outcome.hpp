@@ -4,17 +4,17 @@
 #include <string>
 #include <string_view>
 
-#include <liftbench/bench/results/result.hpp>
+#include <liftbench/bench/rig/result.hpp>
 
 namespace liftbench::bench {
 
 /// How one run of a suite went, in every form in which it is reported.
 struct Outcome {
     /// Why the run gave no result of its own. Its verdict is then `invalid`.
-    enum class LibraryFault : std::uint8_t { none, crash, set_up, no_can_in_kernel };
+    enum class Trouble : std::uint8_t { none, crash, set_up, no_can_in_kernel };
 
     Verdict verdict = Verdict::invalid;
-    LibraryFault fault = LibraryFault::none;
+    Trouble fault = Trouble::none;
     Duration took{0};
     std::string reason;
     std::string summary;

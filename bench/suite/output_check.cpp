@@ -5,7 +5,7 @@
 #include <mntent.h>
 
 #include <liftbench/bench/suite/output_check.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {

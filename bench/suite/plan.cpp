@@ -9,8 +9,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/suite/plan.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -18,11 +17,11 @@ namespace {
 constexpr std::uint64_t most_shards = 100'000;
 
 /// The names, kinds and nodes of some of a run's controllers.
-std::set<std::string> names_for(const RunSpec& spec, const std::vector<ControllerId>& controllers) {
+std::set<std::string> names_for(const RunSpec& spec, const Controllers& controllers) {
     std::set<std::string> names;
-    for (const ControllerId controller : controllers) {
-        names.insert(name_of(controller));
-        names.emplace(controller.type().name);
+    for (const Controller* controller : controllers) {
+        names.insert(controller->name);
+        names.emplace(controller->kind);
         for (const NodeSpec& node : spec.bench.nodes) {
             if (std::ranges::count(node.controllers, controller) > 0) names.insert(node.name);
         }
@@ -37,8 +36,7 @@ bool fits_any(const std::string& pattern, const std::set<std::string>& names) {
 
 [[noreturn]] void refuse_pattern(const std::string& pattern, const std::vector<RunSpec>& specs) {
     std::set<std::string> known;
-    for (const RunSpec& spec : specs)
-        known.merge(names_for(spec, controllers_of(spec.building.layout)));
+    for (const RunSpec& spec : specs) known.merge(names_for(spec, spec.plant->controllers()));
     if (fits_any(pattern, known))
         throw InputError{{"--only"}, fmt::format("none of these runs is about {}", quote(pattern))};
     throw InputError{{"--only"},

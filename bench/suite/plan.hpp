@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <liftbench/bench/run/spec.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 
 namespace liftbench::bench {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/suite/shard_list.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 

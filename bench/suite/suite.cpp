@@ -5,15 +5,15 @@
 #include <optional>
 #include <utility>
 
-#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/suite/suite.hpp>
 #include <liftbench/bench/suite/task.hpp>
-#include <liftbench/bench/suite/workers.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-using LibraryFault = Outcome::LibraryFault;
+using Trouble = Outcome::Trouble;
 
 /// How many runs may wait to be reported behind a long one. It bounds the suite's memory.
 constexpr std::size_t most_waiting = 256;
@@ -64,7 +64,7 @@ private:
         // An interrupt that came between two runs must not look like a suite that passed.
         if (!done_ && next_ && tally_.invalid == 0) {
             const Task task = task_for(*next_);
-            report(task, abandon(task, LibraryFault::none, "the run was interrupted"));
+            report(task, abandon(task, Trouble::none, "the run was interrupted"));
         }
     }
 
@@ -80,6 +80,7 @@ private:
             task.recording = kept::new_recording(spec.name);  // so that a crash can name it
         }
         if (lone_ || spec.realtime) task.observers = settings_.observers;
+        if (lone_) task.driver = settings_.driver;
         return task;
     }
 
@@ -100,7 +101,7 @@ private:
         for (const Workers::Finished& finished : workers_->wait(100ms)) {
             Slot& slot = slots_.at(finished.ticket);
             slot.outcome = finished.death.empty() ? unpack_outcome(finished.answer)
-                                                  : abandon(slot.task, LibraryFault::crash,
+                                                  : abandon(slot.task, Trouble::crash,
                                                             "the run's process " + finished.death);
         }
         while (!done_ && !slots_.empty()) {
@@ -114,13 +115,12 @@ private:
     }
 
     void report(const Task& task, const Outcome& outcome) {
-        const bool began =
-            outcome.fault == LibraryFault::none || outcome.fault == LibraryFault::crash;
+        const bool began = outcome.fault == Trouble::none || outcome.fault == Trouble::crash;
         tally_.count(outcome.verdict);
         const bool only_skips =
             tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
         done_ = (settings_.until_fail &&
-                 (outcome.verdict == Verdict::fail || outcome.fault == LibraryFault::crash)) ||
+                 (outcome.verdict == Verdict::fail || outcome.fault == Trouble::crash)) ||
                 (!plan_.size() && only_skips);
 
         // The screen and the folder each get the result, even if the other is full.
@@ -130,7 +130,7 @@ private:
         } catch (const UserError&) {
             unwritten = std::current_exception();
         }
-        if (outcome.fault == LibraryFault::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
+        if (outcome.fault == Trouble::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
         if (!began) throw UserError{outcome.reason};
         settings_.report(outcome);
         if (unwritten) std::rethrow_exception(unwritten);

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/run/observer.hpp>
+#include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/scenario/run_driver.hpp>
 #include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
 #include <liftbench/bench/suite/plan.hpp>
@@ -33,6 +34,7 @@ struct SuiteSettings {
 
     /// They watch the runs that have the machine to themselves: real-time ones, and a lone one.
     std::vector<Observer*> observers;
+    RunDriver* driver = nullptr;  ///< of a lone run
 
     std::function<std::string(const Job&)> rerun;
 

@@ -5,18 +5,19 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/report/report.hpp>
 #include <liftbench/bench/results/junit.hpp>
 #include <liftbench/bench/results/recorder.hpp>
-#include <liftbench/bench/run/blank_result.hpp>
+#include <liftbench/bench/results/result_text.hpp>
+#include <liftbench/bench/rig/blank_result.hpp>
 #include <liftbench/bench/run/run.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
 #include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/bench/suite/task.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -52,14 +53,14 @@ private:
 };
 
 Outcome render(const Task& task, const Result& result, Duration took,
-               const std::string& node_output, Outcome::LibraryFault fault) {
+               const std::string& node_output, Outcome::Trouble fault) {
     Outcome outcome{.verdict = result.verdict,
                     .fault = fault,
                     .took = took,
                     .reason = result.reason,
                     .summary = summarise(result),
                     .json = to_json(result)};
-    if (fault != Outcome::LibraryFault::none)  // nothing was measured
+    if (fault != Outcome::Trouble::none)  // nothing was measured
         outcome.summary = summary_head(result);
     if (!result.recording.empty())
         outcome.summary += fmt::format("  {:<13}{}\n", "recording", printable(result.recording));
@@ -95,7 +96,8 @@ std::optional<std::string> report_on(const Task& task, const Result& result) {
             throw UserError{"it was interrupted; `liftbench report` writes it from the recording"};
     };
     try {
-        write_report(result.recording, task.report, {to_json(result), heed_interrupt});
+        write_report(result.recording, task.report, task.job.spec->plant->type(),
+                     {to_json(result), heed_interrupt});
     } catch (const UserError& error) {
         return error.what();
     }
@@ -118,9 +120,7 @@ public:
     Result result(Transcript& transcript) {
         std::vector<Observer*> observers = task_.observers;
         observers.push_back(&transcript);
-        const bool repeatable =
-            !spec_.realtime &&
-            !(spec_.scenario && (spec_.scenario->client || spec_.scenario->visitor));
+        const bool repeatable = !spec_.realtime && task_.driver == nullptr;
         const bool as_it_goes = task_.always_recorded || !repeatable;
         if (as_it_goes && open_recording()) observers.push_back(recorder_.get());
         Result result = run_with(observers);
@@ -138,7 +138,7 @@ public:
 private:
     Result run_with(const std::vector<Observer*>& observers) {
         std::vector<NodeFirmware> firmware = checksummed_firmware_of(spec_.bench);
-        Result result = run(spec_, observers);
+        Result result = run(spec_, observers, task_.driver);
         result.firmware = std::move(firmware);
         result.rerun = task_.rerun;
         if (recorder_) trouble_ = recorder_->finish(result);
@@ -213,30 +213,30 @@ private:
 Outcome perform(const Task& task) {
     const auto began = std::chrono::steady_clock::now();
     Transcript transcript;
-    const auto conclude = [&](const Result& result, Outcome::LibraryFault fault) {
+    const auto conclude = [&](const Result& result, Outcome::Trouble fault) {
         return render(task, result, std::chrono::steady_clock::now() - began, transcript.text(),
                       fault);
     };
     try {
         const Result result = Performance{task}.result(transcript);
-        return conclude(result, Outcome::LibraryFault::none);
+        return conclude(result, Outcome::Trouble::none);
     } catch (const UserError& error) {
         std::error_code gone;  // a run that could not begin has recorded nothing
         if (fs::is_regular_file(fs::symlink_status(task.recording, gone)))
             fs::remove(task.recording, gone);
         const bool no_can = dynamic_cast<const NoCanInKernel*>(&error) != nullptr;
         Outcome outcome =
-            conclude(no_result(task, error.what()), no_can ? Outcome::LibraryFault::no_can_in_kernel
-                                                           : Outcome::LibraryFault::set_up);
+            conclude(no_result(task, error.what()),
+                     no_can ? Outcome::Trouble::no_can_in_kernel : Outcome::Trouble::set_up);
         outcome.reason = error.what();
         return outcome;
     } catch (const std::exception& error) {
         return conclude(no_result(task, fmt::format("the bench itself failed: {}", error.what())),
-                        Outcome::LibraryFault::crash);
+                        Outcome::Trouble::crash);
     }
 }
 
-Outcome abandon(const Task& task, Outcome::LibraryFault fault, const std::string& reason) {
+Outcome abandon(const Task& task, Outcome::Trouble fault, const std::string& reason) {
     Result result = no_result(task, reason);
     if (const auto why = report_on(task, result))
         result.warnings.push_back("there is no report: " + *why);

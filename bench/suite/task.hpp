@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/run/observer.hpp>
+#include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/scenario/run_driver.hpp>
 #include <liftbench/bench/suite/outcome.hpp>
 #include <liftbench/bench/suite/plan.hpp>
 
@@ -28,12 +29,13 @@ struct Task {
 
     /// Those who watch it as it goes. If there are none, `Outcome::messages` has what they missed.
     std::vector<Observer*> observers;
+    RunDriver* driver = nullptr;
 };
 
 /// Runs it in this process.
 Outcome perform(const Task& task);
 
 /// The outcome of a task that gave no result, for this reason.
-Outcome abandon(const Task& task, Outcome::LibraryFault fault, const std::string& reason);
+Outcome abandon(const Task& task, Outcome::Trouble fault, const std::string& reason);
 
 }  // namespace liftbench::bench

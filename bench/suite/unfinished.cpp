@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/report/page.hpp>
-#include <liftbench/bench/results/recording_text.hpp>
-#include <liftbench/bench/run/blank_result.hpp>
+#include <liftbench/bench/results/result_text.hpp>
+#include <liftbench/bench/rig/blank_result.hpp>
 #include <liftbench/bench/suite/unfinished.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -20,9 +22,10 @@ Unfinished unfinished(const Result& result, const std::string& label, const std:
 
 std::string index_element(std::string_view label, const std::filesystem::path& link,
                           std::string_view result_json) {
-    return json_element("run",
-                        fmt::format(R"({{"label":{},"link":{},"result":{}}})", json_string(label),
-                                    json_string(link.string()), result_json));
+    return json_element("run", Json{{"label", printable(label)},
+                                    {"link", printable(link.string())},
+                                    {"result", parse_json_or_null(result_json)}}
+                                   .dump());
 }
 
 Backlog::Backlog(const Plan& plan) : plan_{plan}, next_{plan.after({})} {

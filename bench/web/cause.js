@@ -42,7 +42,7 @@ function circumstances({faults, messages, violations}, error) {
 }
 
 /** @param {Recording} recording */
-function figures({result, passengers, passengersWhole, messages, violations, unlistedViolations, end}) {
+function figures({result, passengers, plantEventsWhole, messages, violations, unlistedViolations, end}) {
     const delivered = passengers.filter((person) => person.steps.last?.state === "delivered");
     const waits = passengers.map((person) => person.wait);
     const total = (/** @type {"frames" | "dropped"} */ member) =>
@@ -55,7 +55,7 @@ function figures({result, passengers, passengersWhole, messages, violations, unl
     return el("div", {class: "figures"}, [
         ["simulated", seconds(end, 1)],
         ["delivered", people && `${result?.passengers.delivered || delivered.length} of ${people}`],
-        [passengersWhole ? "mean wait" : `mean wait of the first ${grouped(waits.length)}`,
+        [plantEventsWhole ? "mean wait" : `mean wait of the first ${grouped(waits.length)}`,
             waits.length && seconds(waits.reduce((a, b) => a + b) / waits.length, 1)],
         ["score", result?.passengers.score && result.passengers.score.toFixed(1)],
         ["frames", grouped(frames)],

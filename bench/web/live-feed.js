@@ -1,4 +1,5 @@
-// The values of the live view's channels, field by field as in bench/live/view.hpp.
+// The values of the live view's channels, field by field as in bench/live/view.hpp and
+// bench/lift/lift_view.cpp.
 
 /** @typedef {import("./live-channels.js").Unpacker} Unpacker */
 /** @typedef {ReturnType<typeof readSetup>} Setup */
@@ -14,12 +15,25 @@ const buttonNames = Array.from({length: 42}, (_, i) => i + 1).flatMap((floor) =>
     ["Front", "Back"].flatMap((side) =>
         [`HallCall_${floor}_${side}_Up`, `HallCall_${floor}_${side}_Down`, `CarCall_${floor}_${side}`]));
 
+/**
+ * A plant's fields come after their length in bytes.
+ * @template T
+ * @param {Unpacker} u
+ * @param {() => T} read
+ */
+function plantPart(u, read) {
+    u.compact();
+    return read();
+}
+
 /** @param {Unpacker} u */
 export const readSetup = (u) => ({
     name: u.text(), building: u.text(), bench: u.text(),
-    seed: u.u32(), bitrate: u.u32(), realtime: u.flag(), fan: u.flag(),
-    floors: u.u32(), floorHeight: u.f64(), capacity: u.f64(),
-    front: u.list(() => u.u32()), back: u.list(() => u.u32()),
+    seed: u.u32(), bitrate: u.u32(), realtime: u.flag(),
+    ...plantPart(u, () => ({
+        fan: u.flag(), floors: u.u32(), floorHeight: u.f64(), capacity: u.f64(),
+        front: u.list(() => u.u32()), back: u.list(() => u.u32()),
+    })),
     nodes: u.list(() => ({name: u.text(), placement: u.text()})),
     messages: u.list(() => ({id: u.u32(), name: u.text(), sender: u.text()})),
     parts: u.list(() => u.text()),
@@ -43,17 +57,19 @@ const placesOf = (people) => ({
  */
 export const readState = (u) => ({
     time: u.f64(), speed: u.f64(), paused: u.flag(), held: u.flag(), finishing: u.flag(),
-    position: u.f64(), velocity: u.f64(), load: u.f64(), brake: u.flag(),
-    leaves: u.list(() => u.f64(), 4), blocked: hallways.filter(() => u.flag()),
-    lanterns: {up: u.flag(), down: u.flag()}, indicator: u.u8(),
     delivered: u.u32(), passengers: u.u32(), unlisted: {violation: u.f64(), mild: u.f64()}, busLoad: u.f64(),
-    ...lampsOf(u.list(() => u.u8(), buttonNames.length)),
+    ...plantPart(u, () => ({
+        position: u.f64(), velocity: u.f64(), load: u.f64(), brake: u.flag(),
+        leaves: u.list(() => u.f64(), 4), blocked: hallways.filter(() => u.flag()),
+        lanterns: {up: u.flag(), down: u.flag()}, indicator: u.u8(),
+        ...lampsOf(u.list(() => u.u8(), buttonNames.length)),
+    })),
     nodes: u.list(() => ({
         powered: u.flag(), silent: u.flag(), starts: u.u32(), transmitErrors: u.u32(), receiveErrors: u.u32(),
         status: u.text(), failure: u.text(),
     })),
     effects: u.list(() => ({over: u.f64(), absent: u.flag(), text: u.text()})),
-    ...placesOf(u.list(() => ({floor: u.u8(), hallway: hallways[u.u8()], to: u.u8()}))),
+    ...plantPart(u, () => placesOf(u.list(() => ({floor: u.u8(), hallway: hallways[u.u8()], to: u.u8()})))),
 });
 
 /** @param {Unpacker} u */

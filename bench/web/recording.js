@@ -29,7 +29,7 @@ import {Track} from "./track.js";
  * @property {"whole" | "cut short" | "damaged"} ending
  * @property {import("./outcome.js").Result | null} result
  * @property {number} omitted how many events there was no room for
- * @property {boolean} passengersWhole none of those events was a passenger's
+ * @property {boolean} plantEventsWhole none of those events was a passenger's
  * @property {import("./outcome.js").Firmware[]} firmware as the header has it, for a recording without a result
  * @property {Record<string, import("./frames.js").Field[]>} types
  * @property {Message[]} messages
@@ -195,7 +195,7 @@ export async function readRecording() {
         steps: pairUp(ofType("step"), (entry) => entry.state === "began", summary.end),
         // Where their events are left out, nothing is known of those who were still on their way.
         passengers: followPassengers(ofType("passenger"), summary.end)
-            .filter((person) => person.out || summary.passengersWhole),
+            .filter((person) => person.out || summary.plantEventsWhole),
     };
 }
 

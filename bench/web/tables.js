@@ -99,14 +99,14 @@ export function faultTable({result}) {
  * @param {Recording} recording
  * @param {View} view
  */
-export function passengerTable({passengers, passengersWhole}, view) {
+export function passengerTable({passengers, plantEventsWhole}, view) {
     const longest = passengers.reduce((most, {from, to}) => Math.max(most, to - from), 0);
     const longestWait = passengers.reduce((most, {wait}) => Math.max(most, wait), 0);
     /** @type {Record<string, string>} */
     const fates = {waiting: "left waiting", in_car: "left in the car", astray: "astray"};
     const about = {id: "passengers", title: "Passengers",
         note: `The longest wait is ${longestWait.toFixed(1)} s. A wait is all the time in the hall, and is hatched` +
-            (passengersWhole ? "" : `. Only the first ${grouped(passengers.length)} to finish are in this report`),
+            (plantEventsWhole ? "" : `. Only the first ${grouped(passengers.length)} to finish are in this report`),
         heads: ["No. ", "Trip", "Arrives, s ", "Wait, s ", "In all, s ", "Wait and ride", ""]};
     return tableCard(about, passengers, ({number, from, to, wait, waitEnd, steps}) => {
         const [first, fate] = [steps.values[0], fates[steps.last?.state]];

@@ -3,6 +3,8 @@
 namespace liftbench {
 namespace {
 
+static_assert(node_status_id(7) == network_id(Type::node_status, 7));
+
 constexpr std::uint8_t no_row = 0xFF;
 
 constexpr auto rows_by_type = [] {

@@ -11,6 +11,7 @@
 
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/layout.hpp>
+#include <liftbench/can_db/core/periods.hpp>
 #include <liftbench/can_db/core/time.hpp>
 #include <liftbench/can_db/core/values.hpp>
 
@@ -154,15 +155,10 @@ enum class Sender : std::uint8_t { plant, controller, optional_echo, each_node }
 
 enum class Wire : std::uint8_t { none, from_plant, to_plant };
 
-/// A controller or bench file may give a message this period: it is then sent on events only.
-inline constexpr Duration on_events{0};
-
 /// Messages that are also sent on change keep at least this far apart.
 inline constexpr Duration change_spacing = 10ms;
 
-/// Outside the bench process a wire is sent again this often, and so is DriveSpeed while moving.
-inline constexpr Duration wire_refresh_period = 500ms;
-inline constexpr Duration motor_refresh_period = 50ms;
+/// The wire DriveSpeed is sent this often while the car moves.
 inline constexpr Duration speed_refresh_period = 10ms;
 
 struct MessageType {
@@ -223,8 +219,8 @@ inline constexpr std::array<Names, 3> directions{"UP", "DOWN", "STOP"};
 inline constexpr std::array<Names, 4> hallways{"FRONT", "BACK", "BOTH", "NONE"};
 inline constexpr std::array<Names, 4> speeds{"STOP", "LEVEL", "SLOW", "FAST"};
 inline constexpr std::array<Names, 4> door_commands{"STOP", "OPEN", "CLOSE", "NUDGE"};
-inline constexpr std::array<Names, 4> node_states{"STARTING", "RUNNING", "BOOTLOADER", "FAULT"};
-inline constexpr std::array<Names, 5> reset_causes{"POWER", "PIN", "SOFTWARE", "WATCHDOG", "OTHER"};
+inline constexpr const auto& node_states = node_state_names;
+inline constexpr const auto& reset_causes = reset_cause_names;
 
 constexpr Field direction_at(std::uint8_t offset) {
     return {"direction", offset, 1, Kind::choice, directions, index_of(Direction::stop)};
@@ -289,12 +285,6 @@ inline constexpr std::array<MessageType, 22> catalogue{{
     {Type::node_status, "NodeStatus", Shape::node, fields::node_status, Sender::each_node, 500ms},
 }};
 // clang-format on
-
-/// A period that a bench file declares for one message: a duration, `on_events` or `never`.
-struct DeclaredPeriod {
-    FrameId id;
-    Duration period;
-};
 
 /// The period of a network message of the catalogue, as declared or else as the catalogue has it.
 Duration period_of(FrameId id, std::span<const DeclaredPeriod> declared);

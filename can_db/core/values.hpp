@@ -5,6 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <liftbench/can_db/core/enum_index.hpp>
+#include <liftbench/can_db/core/node_status.hpp>
+
 namespace liftbench {
 
 enum class Direction : std::uint8_t { up, down, stop };
@@ -12,17 +15,10 @@ enum class Hallway : std::uint8_t { front, back, both, none };
 enum class Side : std::uint8_t { left, right };
 enum class Speed : std::uint8_t { stop, level, slow, fast };
 enum class DoorCommand : std::uint8_t { stop, open, close, nudge };
-enum class NodeState : std::uint8_t { starting, running, bootloader, fault };
-enum class ResetCause : std::uint8_t { power, pin, software, watchdog, other };
 
 inline constexpr auto up_and_down = std::array{Direction::up, Direction::down};
 inline constexpr auto front_and_back = std::array{Hallway::front, Hallway::back};
 inline constexpr auto left_and_right = std::array{Side::left, Side::right};
-
-template <typename Enum>
-constexpr std::size_t index_of(Enum value) {
-    return static_cast<std::size_t>(value);
-}
 
 /// +1 for up, -1 for down, 0 for stop.
 constexpr int sign(Direction direction) {
@@ -122,16 +118,6 @@ struct DesiredFloor {
         return floor == here ? direction : here.towards(floor);
     }
     constexpr bool operator==(const DesiredFloor&) const = default;
-};
-
-struct NodeStatus {
-    NodeState state = NodeState::starting;
-    ResetCause reset_cause = ResetCause::power;
-    std::uint8_t tx_errors = 0;
-    std::uint8_t rx_errors = 0;
-    std::uint32_t firmware = 0;
-
-    constexpr bool operator==(const NodeStatus&) const = default;
 };
 
 }  // namespace liftbench

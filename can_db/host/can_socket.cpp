@@ -14,8 +14,8 @@
 #include <sys/socket.h>
 
 #include <liftbench/can_db/host/can_socket.hpp>
-#include <liftbench/can_db/host/error.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench {
 namespace {
@@ -131,8 +131,8 @@ bool CanSocket::read_any(LogFrame& frame) {
     Stamp stamp;
     const std::size_t size = receive(&raw, sizeof raw, stamp);
     if (size != CAN_MTU && size != CANFD_MTU) return false;
-    frame = {.time = stamp.value_or(std::chrono::system_clock::now()).time_since_epoch(),
-             .fd = size == CANFD_MTU};
+    frame = {{.fd = size == CANFD_MTU},
+             stamp.value_or(std::chrono::system_clock::now()).time_since_epoch()};
     frame.id = FrameId::from_raw((raw.can_id & CAN_ERR_FLAG) != 0
                                      ? raw.can_id & (CAN_ERR_FLAG | CAN_ERR_MASK)
                                      : without_stray_bits(raw.can_id));

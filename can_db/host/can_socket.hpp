@@ -7,8 +7,8 @@
 #include <string>
 
 #include <liftbench/can_db/core/frame.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 struct msghdr;
 

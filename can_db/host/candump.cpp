@@ -4,7 +4,7 @@
 #include <fmt/compile.h>
 
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench {
 

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/dbc_writer.hpp>
-#include <liftbench/can_db/host/names.hpp>
 
 namespace liftbench {
 namespace {
@@ -28,10 +27,9 @@ BA_ "BusType" "CAN";
 )";
 
 /// DBC names are C identifiers, and the nodes' must differ.
-std::vector<std::string> identifiers(std::span<const NodeIdentity> nodes) {
+std::vector<std::string> identifiers(const std::vector<std::string>& nodes) {
     std::vector<std::string> names;
-    for (const NodeIdentity& node : nodes) {
-        std::string name = node.name;
+    for (std::string name : nodes) {
         std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
         while (std::isdigit(static_cast<unsigned char>(name[0])) != 0 || name == plant_name ||
                std::ranges::count(names, name) > 0) {
@@ -42,13 +40,14 @@ std::vector<std::string> identifiers(std::span<const NodeIdentity> nodes) {
     return names;
 }
 
-std::string signal_line(const Field& field, int floors, std::string_view receiver) {
-    const double divisor = std::pow(10.0, field.decimals);
-    const auto physical = [&](std::int64_t raw) { return static_cast<double>(raw) / divisor; };
-    return fmt::format(
-        " SG_ {} : {}|{}@1{} ({},0) [{}|{}] \"{}\" {}\n", field.name, 8 * field.offset,
-        8 * field.size, field.kind == Field::Kind::signed_number ? '-' : '+', physical(1),
-        physical(field.minimum()), physical(field.maximum(floors)), field.unit, receiver);
+std::string signal_line(const dbc::Signal& signal, std::string_view receiver) {
+    // A DBC gives a big-endian signal's highest bit, but counts each byte's bits from its lowest.
+    const std::size_t start = signal.big_endian ? signal.first_bit ^ 7U : signal.first_bit;
+    return fmt::format(" SG_ {} : {}|{}@{}{} ({},{}) [{}|{}] \"{}\" {}\n", signal.name, start,
+                       signal.bits, signal.big_endian ? 0 : 1,
+                       signal.type == dbc::Signal::Type::signed_integer ? '-' : '+', signal.factor,
+                       signal.offset, dbc::to_physical(signal, signal.least),
+                       dbc::to_physical(signal, signal.most), signal.unit, receiver);
 }
 
 std::string attribute_lines(const MessageInfo& message) {
@@ -57,23 +56,24 @@ std::string attribute_lines(const MessageInfo& message) {
         text += fmt::format("BA_ \"GenMsgCycleTime\" BO_ {} {};\n", message.id.raw(),
                             std::chrono::round<std::chrono::milliseconds>(message.period).count());
     }
-    const Frame initial = initial_frame(message.id);
-    for (const Field& field : message.type->fields) {
-        if (field.read(initial.data) == 0) continue;
+    for (const dbc::Signal& signal : message.signals) {
+        const std::int64_t start = dbc::raw_value(signal, message.initial.data);
+        if (start == 0) continue;
         text += fmt::format("BA_ \"GenSigStartValue\" SG_ {} {} {};\n", message.id.raw(),
-                            field.name, field.read(initial.data));
+                            signal.name, start);
     }
+    if (!message.id.is_extended())
+        text += fmt::format("BA_ \"VFrameFormat\" BO_ {} 0;\n", message.id.raw());
     return text;
 }
 
 std::string value_tables(const MessageInfo& message) {
     std::string text;
-    for (const Field& field : message.type->fields) {
-        if (field.choices.empty()) continue;
-        text += fmt::format("VAL_ {} {}", message.id.raw(), field.name);
-        for (std::size_t i = 0; i < field.choices.size(); ++i) {
-            text += fmt::format(" {} \"{}\"", i, field.choices[i]);
-        }
+    for (const dbc::Signal& signal : message.signals) {
+        if (!signal.labels) continue;
+        text += fmt::format("VAL_ {} {}", message.id.raw(), signal.name);
+        for (const auto& [raw, label] : *signal.labels)
+            text += fmt::format(" {} \"{}\"", raw, label);
         text += " ;\n";
     }
     return text;
@@ -81,8 +81,8 @@ std::string value_tables(const MessageInfo& message) {
 
 }  // namespace
 
-std::string write_dbc(const Layout& layout, std::span<const NodeIdentity> nodes,
-                      const MessageSet& messages, std::uint32_t bitrate) {
+std::string write_dbc(const MessageSet& messages, const std::vector<std::string>& nodes,
+                      std::uint32_t bitrate) {
     const std::vector<std::string> names = identifiers(nodes);
     std::string text = fmt::format(
         "VERSION \"\"\n\nNS_ :\n\tCM_\n\tBA_DEF_\n\tBA_\n\tVAL_\n\tBA_DEF_DEF_\n\nBS_:\n\n"
@@ -92,16 +92,15 @@ std::string write_dbc(const Layout& layout, std::span<const NodeIdentity> nodes,
     std::string values;
     for (const MessageInfo& message : messages.all()) {
         const std::string_view node = message.node ? names[*message.node] : nobody;
-        const bool wire = is_wire(message.id);
-        const bool from_plant =
-            wire ? message.type->wire == Wire::from_plant : message.type->sender == Sender::plant;
+        const bool wire = message.is_wire();
+        const bool from_plant = wire ? message.medium == MessageInfo::Medium::wire_from_plant
+                                     : message.sender == MessageInfo::Sender::plant;
         // An ID's raw form has bit 31 set for an extended frame, as a DBC wants it.
-        text += fmt::format("BO_ {} {}: {} {}\n", message.id.raw(), name_of(message.id),
-                            message.type->length(), from_plant ? plant_name : node);
+        text += fmt::format("BO_ {} {}: {} {}\n", message.id.raw(), message.name, message.length,
+                            from_plant ? plant_name : node);
         const std::string_view wire_end = from_plant ? node : plant_name;
-        for (const Field& field : message.type->fields) {
-            text += signal_line(field, layout.floors, wire ? wire_end : nobody);
-        }
+        for (const dbc::Signal& signal : message.signals)
+            text += signal_line(signal, wire ? wire_end : nobody);
         text += '\n';
         attributes += attribute_lines(message);
         values += value_tables(message);

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
+#include <vector>
 
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench {
 
-/// The network and wire messages of a building as a DBC file, in plain ASCII.
-std::string write_dbc(const Layout& layout, std::span<const NodeIdentity> nodes,
-                      const MessageSet& messages, std::uint32_t bitrate);
+/// A DBC of the network and the wires. `nodes` are the names of the messages' nodes, by place.
+std::string write_dbc(const MessageSet& messages, const std::vector<std::string>& nodes,
+                      std::uint32_t bitrate);
 
 }  // namespace liftbench

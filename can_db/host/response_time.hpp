@@ -10,8 +10,6 @@
 
 namespace liftbench {
 
-struct MessageInfo;
-
 /// A message as the timing analysis sees it.
 struct PeriodicMessage {
     FrameId id;
@@ -22,10 +20,6 @@ struct PeriodicMessage {
     bool fd = false;
     std::uint32_t data_bitrate = 0;  ///< of an FD frame that switches to it, if that is faster
 };
-
-/// A message that is also sent on change counts one change a period, and one that a controller
-/// sends on events only counts one event in each period of the catalogue.
-PeriodicMessage timing_of(const MessageInfo& message);
 
 /// The longest that one frame holds the bus, intermission included.
 Duration worst_case_time(const PeriodicMessage& message, std::uint32_t bitrate);

@@ -5,19 +5,14 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {
 
-double raw_per_unit(const Field& field) {
-    double scale = 1;
-    for (int i = 0; i < field.decimals; ++i) scale *= 10;
-    return scale;
-}
+using Kind = dbc::Signal::Kind;
 
 /// Whether `word` is a number with a unit of time, such as `30s`.
 bool is_time(std::string_view word) {
@@ -63,61 +58,36 @@ double parse_in_named_unit(std::string_view text, std::string_view unit, const L
     return std::round(parse_quantity(text, unit.substr(1), where) * 1e9) / 1e6;
 }
 
-/// The end of a message about a name that does not exist, such as `CarCall_-1_Front`.
-std::string why_unknown(std::string_view name, const std::vector<std::string>& names) {
-    const bool below_lowest = matches("*_-[0-9]*_*", name) || matches("*_0_*", name);
-    return (below_lowest ? "floors count from 1, which is the lowest; " : "") +
-           suggest(name, names);
-}
-
 }  // namespace
 
-std::string signal_name(FrameId id) {
-    return name_of(is_wire(id) ? network_id(type_of(id), instance_of(id)) : id);
-}
-
-std::vector<const MessageInfo*> find_messages(std::span<const MessageInfo> among,
+std::vector<const MessageInfo*> find_messages(const MessageSet& set,
+                                              std::span<const MessageInfo> among,
                                               std::string_view pattern, const Location& where,
                                               std::string_view noun) {
     std::vector<const MessageInfo*> found;
-    std::vector<std::string> names;
     for (const MessageInfo& message : among) {
-        names.push_back(signal_name(message.id));
-        if (matches(pattern, names.back()) || matches(pattern, name_of(message.id)))
+        if (matches(pattern, message.short_name()) ||
+            (message.is_wire() && matches(pattern, message.name)))
             found.push_back(&message);
     }
     if (!found.empty()) return found;
-    if (noun.empty()) noun = !among.empty() && is_wire(among.front().id) ? "wire" : "message";
-    throw InputError{where, fmt::format("this building has no {} {}; {}", noun, quote(pattern),
-                                        why_unknown(pattern, names))};
-}
-
-std::vector<ControllerId> find_controllers(std::span<const ControllerId> among,
-                                           std::string_view pattern, const Location& where) {
-    std::vector<ControllerId> found;
     std::vector<std::string> names;
-    for (const ControllerId controller : among) {
-        names.push_back(name_of(controller));
-        if (matches(pattern, names.back()) || matches(pattern, controller.type().name))
-            found.push_back(controller);
-    }
-    if (!found.empty()) return found;
-    throw InputError{where, fmt::format("no controller of this building matches {}; {}",
-                                        quote(pattern), why_unknown(pattern, names))};
+    for (const MessageInfo& message : among) names.emplace_back(message.short_name());
+    if (noun.empty()) noun = !among.empty() && among.front().is_wire() ? "wire" : "message";
+    throw InputError{where,
+                     fmt::format("{} has no {} {}; {}{}", set.wording().owner, noun, quote(pattern),
+                                 set.wording().hint(pattern), suggest(pattern, names))};
 }
 
-const Field& find_field(const MessageType& type, std::string_view name, const Location& where) {
+const dbc::Signal& find_field(const MessageInfo& message, std::string_view name,
+                              const Location& where) {
     std::vector<std::string> names;
-    for (const Field& field : type.fields) {
-        if (field.name == lower(name)) return field;
-        names.emplace_back(field.name);
+    for (const dbc::Signal& field : message.signals) {
+        if (lower(field.name) == lower(name)) return field;
+        names.push_back(field.name);
     }
-    throw InputError{
-        where, fmt::format("{} has no field {}; {}", type.name, quote(name), suggest(name, names))};
-}
-
-double physical(const Field& field, std::int64_t raw) {
-    return static_cast<double>(raw) / raw_per_unit(field);
+    throw InputError{where, fmt::format("{} has no field {}; {}", message.family, quote(name),
+                                        suggest(name, names))};
 }
 
 double parse_in_unit(std::string_view text, std::string_view unit, const Location& where) {
@@ -138,73 +108,71 @@ bool parse_flag(std::string_view text, const Location& where) {
     throw InputError{where, fmt::format("{} is neither true nor false", quote(text))};
 }
 
-std::int64_t parse_field(const Field& field, std::string_view text, int floors,
-                         const Location& where) {
-    if (field.kind == Field::Kind::flag) return parse_flag(text, where) ? 1 : 0;
-    if (field.kind == Field::Kind::choice) {
-        for (std::size_t i = 0; i < field.choices.size(); ++i) {
-            if (lower(trim(text)) == lower(field.choices[i]) || text == std::to_string(i))
-                return static_cast<std::int64_t>(i);
+std::int64_t parse_field(const dbc::Signal& field, std::string_view text, const Location& where) {
+    if (field.kind == Kind::flag) return parse_flag(text, where) ? 1 : 0;
+    if (field.kind == Kind::choice) {
+        std::vector<std::string> names;
+        for (const auto& [raw, name] : *field.labels) {
+            if (lower(trim(text)) == lower(name) || text == std::to_string(raw)) return raw;
+            names.push_back(name);
         }
-        throw InputError{where,
-                         fmt::format("unknown {} {}; {}", field.name, quote(text),
-                                     suggest(text, {field.choices.begin(), field.choices.end()}))};
+        throw InputError{
+            where, fmt::format("unknown {} {}; {}", field.name, quote(text), suggest(text, names))};
     }
-    const double exact = parse_in_unit(text, field.unit, where) * raw_per_unit(field);
+    const double exact = dbc::to_raw(field, parse_in_unit(text, field.unit, where));
     const double raw = field.unit.empty() ? exact : std::round(exact);
-    if (raw != std::round(raw) || raw < static_cast<double>(field.minimum()) ||
-        raw > static_cast<double>(field.maximum(floors))) {
-        if (field.kind == Field::Kind::floor) {
-            throw InputError{where, fmt::format("there is no floor {}; floors count from 1, which "
-                                                "is the lowest, so give 1 to {}",
-                                                quote(text), floors)};
-        }
-        throw InputError{where, fmt::format("{} is out of range; give {} to {}", quote(text),
-                                            format_field(field, field.minimum()),
-                                            format_field(field, field.maximum(floors)))};
+    if (raw == std::round(raw) && raw >= static_cast<double>(field.least) &&
+        raw <= static_cast<double>(field.most))
+        return static_cast<std::int64_t>(raw);
+    if (field.kind == Kind::ordinal) {
+        throw InputError{
+            where,
+            fmt::format(
+                "there is no {0} {1}; {0}s count from 1, which is the lowest, so give 1 to {2}",
+                field.counts, quote(text), field.most)};
     }
-    return static_cast<std::int64_t>(raw);
+    throw InputError{
+        where, fmt::format("{} is out of range; give {} to {}", quote(text),
+                           format_field(field, field.least), format_field(field, field.most))};
 }
 
-Frame parse_value(FrameId id, std::string_view text, int floors, const Location& where) {
-    const MessageType& type = *find_type(id);
+Frame parse_value(const MessageInfo& message, std::string_view text, const Location& where) {
     const std::vector<std::string> words = value_words(plain_spaces(text));
-    Frame frame = initial_frame(id);
-    std::vector<bool> given(type.fields.size());
+    Frame frame = message.initial;
+    std::vector<bool> given(message.signals.size());
     for (std::size_t i = 0, place = 0; i < words.size(); ++i, ++place) {
         if (i + 2 < words.size() && words[i + 1] == "=") {
-            place =
-                static_cast<std::size_t>(&find_field(type, words[i], where) - type.fields.data());
+            place = static_cast<std::size_t>(&find_field(message, words[i], where) -
+                                             message.signals.data());
             i += 2;
         }
         if (place >= given.size() || given[place]) {
             throw InputError{
                 where, fmt::format("{} is too much for {}, whose value reads like {}", quote(text),
-                                   type.name, quote(format_value(initial_frame(id))))};
+                                   message.family, quote(format_value(&message, message.initial)))};
         }
         given[place] = true;
-        const Field& field = type.fields[place];
-        field.write(frame.data, parse_field(field, words[i], floors, where));
+        const dbc::Signal& field = message.signals[place];
+        dbc::set_raw_value(field, frame.data, parse_field(field, words[i], where));
     }
     return frame;
 }
 
-std::string format_field(const Field& field, std::int64_t raw) {
-    if (field.kind == Field::Kind::flag && raw <= 1) return raw == 0 ? "false" : "true";
-    if (field.kind == Field::Kind::choice && std::cmp_less(raw, field.choices.size()))
-        return std::string{field.choices[static_cast<std::size_t>(raw)]};
-    return fmt::format("{}{}{}", physical(field, raw), field.unit.empty() ? "" : " ", field.unit);
+std::string format_field(const dbc::Signal& field, std::int64_t raw) {
+    if (field.kind == Kind::flag && raw <= 1) return raw == 0 ? "false" : "true";
+    if (field.kind == Kind::choice && field.labels->contains(raw)) return field.labels->at(raw);
+    return fmt::format("{}{}{}", dbc::to_physical(field, raw), field.unit.empty() ? "" : " ",
+                       field.unit);
 }
 
-std::string format_value(const Frame& frame) {
-    const MessageType* type = find_type(frame.id);
-    if (type == nullptr || frame.length != type->length()) {
+std::string format_value(const MessageInfo* message, const Frame& frame) {
+    if (message == nullptr || frame.length != message->length)
         return fmt::format("[{:02X}]", fmt::join(std::span{frame.data}.first(frame.length), " "));
-    }
     std::vector<std::string> parts;
-    for (const Field& field : type->fields) {
-        const std::string value = format_field(field, field.read(frame.data));
-        parts.push_back(type->fields.size() == 1 ? value : fmt::format("{}={}", field.name, value));
+    for (const dbc::Signal& field : message->signals) {
+        const std::string value = format_field(field, dbc::raw_value(field, frame.data));
+        parts.push_back(message->signals.size() == 1 ? value
+                                                     : fmt::format("{}={}", field.name, value));
     }
     return fmt::format("{}", fmt::join(parts, " "));
 }

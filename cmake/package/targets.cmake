@@ -16,7 +16,9 @@ function(_liftbench_import prefix)
         set(bare_metal -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit)
         target_compile_options(liftbench::abi INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${bare_metal}>")
     endif()
-    set(base "${folder}/libliftbench_firmware.a" "${folder}/libliftbench_can_db_core.a")
+    set(base firmware firmware_edge can_db_catalogue can_db_core)
+    list(TRANSFORM base PREPEND "${folder}/libliftbench_")
+    list(TRANSFORM base APPEND .a)
 
     add_library(liftbench::runtime STATIC IMPORTED GLOBAL)
     set_target_properties(liftbench::runtime PROPERTIES

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <liftbench/can_db/core/catalogue.hpp>
+#include <liftbench/firmware/runtime/host.hpp>
 
 namespace liftbench::firmware {
 
@@ -24,43 +25,14 @@ struct Config {
     bool refresh_wires = false;  ///< the wires are a link that can fail, not the plant itself
 };
 
-/// Enough for all reference controllers of the largest building on one 64-bit node.
-using AmpleMemory = std::array<std::byte, std::size_t{128} * 1024>;
-
-/// What a platform does for firmware. No call blocks, and none calls back into the firmware.
-class Host {
-public:
-    /// Queues a frame for the bus. False if the queue is full.
-    virtual bool send(const Frame& frame, Trigger trigger) = 0;
-    virtual void write_wire(const Frame& value) = 0;
-
-    /// The firmware wants this network or wire ID. A host may pass on others as well.
-    virtual void listen(FrameId id) = 0;
-
-    /// The deadline that `poll` last returned is out of date.
-    virtual void request_poll() = 0;
-
-    /// One line of text, without its end.
-    virtual void log(std::string_view /*line*/) {}
-
-protected:
-    ~Host() = default;
-};
-
-/// A node's five entry points. They are called one at a time, with the node's own clock, which
-/// starts at zero. After `start` the host calls `poll` at once.
-class Firmware {
+/// A node's five entry points: `start`, and those of `EntryPoints`. After `start` the host calls
+/// `poll` at once.
+class Firmware : public EntryPoints {
 public:
     virtual ~Firmware() = default;
 
     /// False if the firmware cannot run this configuration; nothing else is then called.
     virtual bool start(const Config& config, Host& host) = 0;
-    virtual void frame_received(const Frame& frame, Time now) = 0;
-    virtual void frame_sent(const Frame& frame, Time now) = 0;
-    virtual void wire_changed(const Frame& value, Time now) = 0;
-
-    /// Does what is due, and returns when to be called again.
-    virtual Time poll(Time now) = 0;
 };
 
 }  // namespace liftbench::firmware

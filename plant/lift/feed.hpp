@@ -71,6 +71,7 @@ using LiftChange = std::variant<change::TripStarted, change::TripEnded, change::
 struct SafetyTrip {
     std::string monitor;
     std::string detail;
+    std::string cause;  ///< which of its ways to trip, if the monitor has several
 };
 
 /// The writing end that the lift's parts share. It stamps each value with the present time.

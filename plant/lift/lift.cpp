@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/lift/names.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 
 namespace liftbench::plant {
@@ -70,6 +70,16 @@ Frame Lift::read(FrameId id, const Indices& at) const {
     case Type::hall_call: return encode(id, panel_.pressed(at.button()));
     default: refuse_to_read(id);
     }
+}
+
+bool Lift::speed_reads(const Frame& value) const {
+    if (car_.moving() || !stuck_sensors_.empty()) return changing_speed_reads(value);
+    return value == encode(value.id, DriveSpeed{});
+}
+
+[[gnu::noinline]] bool Lift::changing_speed_reads(const Frame& value) const {
+    return value ==
+           (stuck_sensors_.empty() ? encode(value.id, car_.drive_speed()) : read(value.id));
 }
 
 void Lift::stick(FrameId id, const Frame* value) {

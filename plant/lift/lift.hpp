@@ -54,10 +54,7 @@ public:
     Frame read(FrameId id, const Indices& at) const;
 
     /// Whether DriveSpeed reads just this. The quickest.
-    bool speed_reads(const Frame& value) const {
-        return stuck_sensors_.empty() ? value == encode(value.id, car_.drive_speed())
-                                      : value == read(value.id);
-    }
+    bool speed_reads(const Frame& value) const;
 
     /// Acts on a well-formed value of a wire to the plant.
     void write(const Frame& value) { actuate(value.id, &value); }
@@ -70,6 +67,7 @@ public:
     void stick(FrameId id, const Frame* value);
 
 private:
+    bool changing_speed_reads(const Frame& value) const;
     void actuate(FrameId wire, const Frame* value);
 
     sim::Simulator& simulator_;

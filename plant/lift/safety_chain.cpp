@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/plant/lift/safety_chain.hpp>
 
 namespace liftbench::plant {
@@ -69,8 +69,10 @@ void SafetyChain::check_sequence(DriveCommand command) {
     const Speed speed = command.effective_speed();
     const double slow = building_.drive.slow;
     const auto wrong = [&](std::string_view why) {
-        trip("drive-sequence", fmt::format("{} {} was commanded at {:+.3f} m/s: {}", name_of(speed),
-                                           name_of(command.direction), car.velocity(), why));
+        trip("drive-sequence",
+             fmt::format("{} {} was commanded at {:+.3f} m/s: {}", name_of(speed),
+                         name_of(command.direction), car.velocity(), why),
+             why);
     };
     if (speed == Speed::fast && car.speed() < slow - building_.safety.speed_tolerance) {
         wrong("reach Slow first");
@@ -125,9 +127,10 @@ void SafetyChain::check_reversals() {
     }
 }
 
-void SafetyChain::trip(std::string_view monitor, const std::string& detail) {
+void SafetyChain::trip(std::string_view monitor, const std::string& detail,
+                       std::string_view cause) {
     if (lift_.car().braked()) return;
-    trips_.write(lift_.now(), {std::string{monitor}, detail});
+    trips_.write(lift_.now(), {std::string{monitor}, detail, std::string{cause}});
     lift_.car().engage_brake();
 }
 

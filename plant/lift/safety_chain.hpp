@@ -27,7 +27,7 @@ private:
     void check_state();
     void check_sequence(DriveCommand command);
     void check_reversals();
-    void trip(std::string_view monitor, const std::string& detail);
+    void trip(std::string_view monitor, const std::string& detail, std::string_view cause = {});
 
     struct LeafWatch {
         bool in_contact = false;

@@ -18,12 +18,12 @@ Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageSet& messages)
       brake_id_{msg::emergency_brake().id},
       change_alarm_{lift.simulator(), sim::Phase::nodes, [this] { send_changes(); }} {
     for (const MessageInfo& message : messages.network()) {
-        if (message.type->sender != Sender::plant) continue;
+        if (message.sender != MessageInfo::Sender::plant) continue;
         const auto found = std::ranges::find(cadences_, message.period, &Cadence::period);
         Cadence& cadence =
             found != cadences_.end() ? *found : cadences_.emplace_back(*this, message.period);
         cadence.readings.emplace_back(message.id, indices_of(message.id));
-        if (message.type->on_change) watched_.push_back({lift.read(message.id)});
+        if (message.on_change) watched_.push_back({lift.read(message.id)});
     }
     lift.listen(*this);
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <liftbench/can_db/core/endpoint.hpp>
-#include <liftbench/can_db/host/message_table.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 #include <liftbench/plant/lift/safety_chain.hpp>
 

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/plant/people/pass_file.hpp>
 #include <liftbench/plant/people/pass_rows.hpp>
 

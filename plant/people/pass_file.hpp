@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 #include <liftbench/plant/lift/building.hpp>
 #include <liftbench/plant/people/trip.hpp>
 

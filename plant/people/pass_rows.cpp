@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/plant/people/pass_rows.hpp>
 
 namespace liftbench::plant {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench::plant {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/plant/people/traffic.hpp>
 #include <liftbench/plant/sim/random.hpp>
 

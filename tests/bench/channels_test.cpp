@@ -7,6 +7,7 @@
 #include <liftbench/plant/sim/channels/watcher.hpp>
 
 #include "monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -32,7 +33,7 @@ struct Tap {
 };
 
 TEST(LiftChannels, HaveTheirNames) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.duration = 1ms;
     std::vector<std::string> names;
     spec.script = [&](Rig& rig) { names = rig.channels().names(); };
@@ -48,7 +49,7 @@ TEST(LiftChannels, CarryTheCarsMotionAsAStreamThatGivesItsPlaceAtAnyTime) {
     const Time stop = script.travel(1s, 10);
     std::map<Time, double> places;
     for (Time time = 0s; time < stop + 1s; time += 137ms) {
-        script.at(time, [&, time](Rig& rig) { places[time] = rig.lift().car().position(); });
+        script.at(time, [&, time](Rig& rig) { places[time] = lift_of(rig).car().position(); });
     }
     script.run(stop + 1s);
 
@@ -107,7 +108,7 @@ TEST(LiftChannels, CarryASafetyTripAndTheViolationThatTheResultHolds) {
 }
 
 TEST(LiftChannels, HaveAnEntryForEachPassengerWhileInTheBuilding) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.trips = {{0s, front(1), front(3)}, {60s, front(3), front(4)}};
     Tap<plant::PassengerState> people;
     std::vector<std::string> entries;
@@ -131,7 +132,7 @@ TEST(LiftChannels, HaveAnEntryForEachPassengerWhileInTheBuilding) {
     EXPECT_EQ(steps[5].value.whereabouts, Whereabouts::finished);
     EXPECT_EQ(steps[5].value.landing, front(4));
     EXPECT_EQ(steps[5].value.elapsed, result.duration - 60s);
-    EXPECT_DOUBLE_EQ(result.passengers.mean_delivery_s,
+    EXPECT_DOUBLE_EQ(lift_part(result).passengers.mean_delivery_s,
                      sim::seconds(steps[2].value.elapsed + steps[5].value.elapsed) / 2);
 }
 

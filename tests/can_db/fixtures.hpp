@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include <liftbench/can_db/host/message_table.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
+#include <liftbench/can_db/lift/message_set.hpp>
+#include <liftbench/can_db/lift/names.hpp>
 
 namespace liftbench::test {
 
@@ -15,12 +16,9 @@ inline Layout course_layout() {
 }
 
 /// Six nodes, for their NodeStatus. The first has every controller.
-inline std::vector<NodeIdentity> six_nodes() {
-    std::vector<NodeIdentity> nodes;
-    for (int number = 1; number <= 6; ++number) {
-        nodes.push_back({"node" + std::to_string(number), number});
-    }
-    nodes.front().controllers = controllers_of(course_layout());
+inline std::vector<LiftNode> six_nodes() {
+    std::vector<LiftNode> nodes{{1, controllers_of(course_layout())}};
+    for (int number = 2; number <= 6; ++number) nodes.push_back({number});
     return nodes;
 }
 

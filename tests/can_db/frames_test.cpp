@@ -288,7 +288,7 @@ TEST(ResponseTimes, IncludeJitterAndEachFrameOfAPeriod) {
 }
 
 std::vector<std::string> late_in_course_building(std::uint32_t bitrate) {
-    const MessageSet table{test::course_layout(), test::six_nodes()};
+    const MessageSet table = lift_messages(test::course_layout(), test::six_nodes());
     const auto responses = table.response_times(bitrate);
     std::vector<std::string> late;
     for (const MessageInfo& message : table.network()) {

@@ -237,7 +237,7 @@ TEST(Logs, GiveOnlyWholeFramesWhereverTheyAreCut) {
 }
 
 LogFrame any_frame(Time time) {
-    LogFrame frame{time, pick(0, 1) == 0 ? "can0" : "vcan7"};
+    LogFrame frame{{}, time, pick(0, 1) == 0 ? "can0" : "vcan7"};
     frame.id = pick(0, 1) == 0 ? FrameId::standard(static_cast<std::uint32_t>(pick(0, 0x7FF)))
                                : FrameId::extended(static_cast<std::uint32_t>(pick(0, 0x1FFFFFFF)));
     const int kind = pick(0, 3);

@@ -7,6 +7,7 @@
 
 #include <liftbench/can_db/core/messages.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "fixtures.hpp"
 
@@ -17,18 +18,20 @@ using enum Direction;
 using enum Side;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Bytes = std::vector<int>;
+using Numbers = std::vector<int>;
 
 constexpr Hallway front = Hallway::front;
 constexpr Hallway back = Hallway::back;
 
-Bytes bytes(const Frame& frame) { return {frame.data.begin(), frame.data.begin() + frame.length}; }
+Numbers bytes(const Frame& frame) {
+    return {frame.data.begin(), frame.data.begin() + frame.length};
+}
 
 struct Row {
     FrameId id;
     std::uint32_t number;
     const char* name;
-    Bytes initial;
+    Numbers initial;
     Sender sender;
     Duration period;
     bool on_change = false;
@@ -230,7 +233,7 @@ TEST(Names, CoverTheThirtySixControllersOfTheCourseBuilding) {
 }
 
 TEST(MessageSet, HoldsOnlyWhatTheBuildingHas) {
-    const MessageSet table{test::course_layout(), test::six_nodes()};
+    const MessageSet table = lift_messages(test::course_layout(), test::six_nodes());
     EXPECT_NE(table.find(msg::at_floor({Floor{2}, back}).id), nullptr);
     EXPECT_EQ(table.find(msg::at_floor({Floor{2}, front}).id), nullptr);
     EXPECT_EQ(table.find(msg::node_status(7).id), nullptr);
@@ -241,7 +244,7 @@ TEST(MessageSet, HoldsOnlyWhatTheBuildingHas) {
 }
 
 TEST(MessageSet, AddsUpToAboutAThousandAndSixtyFramesASecond) {
-    const MessageSet table{test::course_layout(), test::six_nodes()};
+    const MessageSet table = lift_messages(test::course_layout(), test::six_nodes());
     std::int64_t frames = 0;
     for (const MessageInfo& message : table.network()) {
         if (message.periodic()) frames += 1s / message.period;
@@ -252,16 +255,16 @@ TEST(MessageSet, AddsUpToAboutAThousandAndSixtyFramesASecond) {
 TEST(MessageSet, TakesDeclaredPeriods) {
     const std::vector<DeclaredPeriod> declared{{msg::drive().id, 20ms},
                                                {msg::desired_dwell(front).id, never}};
-    const MessageSet table{test::course_layout(), test::six_nodes(), declared};
+    const MessageSet table = lift_messages(test::course_layout(), test::six_nodes(), declared);
     EXPECT_EQ(table.find(msg::drive().id)->period, 20ms);
     EXPECT_FALSE(table.find(msg::desired_dwell(front).id)->periodic());
     EXPECT_EQ(table.find(msg::desired_dwell(back).id)->period, 200ms);
 }
 
 TEST(Dbc, DescribesMessagesAndWiresWithTheirScaling) {
-    const std::vector<NodeIdentity> nodes = test::six_nodes();
-    const Layout layout = test::course_layout();
-    const std::string dbc = write_dbc(layout, nodes, {layout, nodes}, 250'000);
+    const std::string dbc =
+        write_dbc(lift_messages(test::course_layout(), test::six_nodes()),
+                  {"node1", "node2", "node3", "node4", "node5", "node6"}, 250'000);
     EXPECT_THAT(dbc, HasSubstr("BO_ 2147485442 AtFloor_1_Front: 1 plant\n"));
     EXPECT_THAT(dbc, HasSubstr("BO_ 2147551744 Wire_DoorMotor_Front_Left: 1 node1\n"));
     EXPECT_THAT(dbc, HasSubstr(R"(SG_ speed : 0|16@1+ (0.001,0) [0|65.535] "m/s")"));

@@ -46,9 +46,9 @@ struct IsoTpPair {
             const auto forth = sender.next_frame(now);
             if (forth && lose-- != 0)
                 std::ranges::copy(receiver.receive(*forth, now), std::back_inserter(got));
-            const auto back = receiver.next_frame(now);
-            if (back) sender.receive(*back, now);
-            busy = forth || back;
+            const auto returned = receiver.next_frame(now);
+            if (returned) sender.receive(*returned, now);
+            busy = forth || returned;
         }
         return got;
     }

@@ -4,10 +4,11 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/lift/message_set.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "support/files.hpp"
 
@@ -111,11 +112,7 @@ TEST(Suggestion, ListsFamiliesWhereTheNamesAreMany) {
 }
 
 TEST(FloorBelowTheLowest, IsNamedAsTheCause) {
-    const std::vector<ControllerId> controllers = controllers_of({3, 5000, {0b111, 0}});
-    EXPECT_THAT(
-        test::error_of([&] { find_controllers(controllers, "CarButtonControl_-1_Front", {}); }),
-        HasSubstr("floors count from 1, which is the lowest; in place of -1, use one of: 1 to 3"));
-    EXPECT_THAT(test::error_of([] { parse_field(fields::floor[0], "-1", 8, {}); }),
+    EXPECT_THAT(test::error_of([] { parse_field(signal_of(fields::floor[0], 8), "-1", {}); }),
                 HasSubstr("floors count from 1, which is the lowest, so give 1 to 8"));
 }
 

@@ -206,7 +206,7 @@ def test_every_stimulus_acts_and_every_kind_of_signal_is_read(client, kept):
 
 
 def test_a_plant_has_every_signal_that_a_condition_has(client):
-    header = (ROOT / "bench/scenario/signal.hpp").read_text()
+    header = (ROOT / "bench/lift/lift_signals.cpp").read_text()
     assert re.findall(r'\{\.name = "(\w+)"', header) == list(client.Plant.__annotations__)
 
 

@@ -15,6 +15,9 @@
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
+#include "emulator/new_flash.hpp"
+#include "support/lift_run.hpp"
+
 namespace liftbench::emulator {
 namespace {
 
@@ -81,12 +84,12 @@ struct PowerCut : testing::Test {
     void prepare(const Image& before, const Image& after) {
         image = after;
         page = bench::config_page_of(run, node);
-        start = bench::bootloader_contents({.number = 1});
-        start.resize(bench::flash_size(node.model), 0xFF);
+        start = bootloader_contents({.number = 1});
+        start.resize(bench::flash_size(node.board.model), 0xFF);
         Desk desk{start};
-        bench::RunSpec other = run;
+        bench::LiftRun other = run;
         other.building.layout.floor_height_mm += 100;
-        update(desk, before, bench::config_page_of(other, node));
+        update(desk, before, bench::config_page_of(other.finished(), node));
         old_image = before;
         start = desk.flash;
 
@@ -142,7 +145,7 @@ struct PowerCut : testing::Test {
         expect_updated(desk);
     }
 
-    bench::RunSpec run = bench::resolve({.bench = "emulated"});
+    bench::RunSpec run = bench::resolve(bench::of_lift({.bench = "emulated"}));
     bench::NodeSpec& node = run.bench.nodes[0];
     Image image;
     Image old_image;

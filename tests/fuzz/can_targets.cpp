@@ -71,7 +71,7 @@ bool dbc_file(const std::string& input) {
         bench::FrameJson json;
         for (const dbc::Message& message : database.messages()) {
             for (const std::uint8_t length : std::array<std::uint8_t, 3>{1, 8, 64}) {
-                LogFrame frame{.channel = "can0", .id = message.id, .length = length};
+                LogFrame frame{{.id = message.id, .length = length}, Time{0}, "can0"};
                 frame.data.fill(length == 8 ? 0xF1 : 0xFF);
                 show(frame, database, json);
             }

@@ -8,14 +8,15 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
-#include <liftbench/bench/config/data_files.hpp>
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/config/scenario_file.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/results/recorder.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/bench/results/result_text.hpp>
 #include <liftbench/bench/run/run.hpp>
-#include <liftbench/bench/scenario/condition.hpp>
+#include <liftbench/bench/spec/condition.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/plant/people/pass_file.hpp>
@@ -25,6 +26,7 @@
 #include "board_targets.hpp"
 #include "can_targets.hpp"
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::fuzz {
 namespace {
@@ -33,7 +35,7 @@ using namespace bench;
 using Seeds = std::vector<std::string>;
 
 const RunSpec& course() {
-    static const RunSpec spec = resolve({});
+    static const RunSpec spec = resolve(of_lift());
     return spec;
 }
 
@@ -61,6 +63,11 @@ bool succeeds(Action action) {
     return test::error_of(action) == "no error";
 }
 
+RunSpec scenario_in(const std::filesystem::path& file) {
+    BenchCache cache;
+    return load_scenario(file, "s", of_lift(), cache);
+}
+
 /// What was accepted must also start. Nothing runs that would open a socket or start a program.
 void run_briefly(RunSpec spec) {
     if (spec.realtime || spec.bench.has(Placement::emulated)) return;
@@ -71,7 +78,7 @@ void run_briefly(RunSpec spec) {
 }
 
 bool passengers(const std::string& input) {
-    return succeeds([&] { plant::read_pass_file(saved("f.pass", input), course().building); });
+    return succeeds([&] { plant::read_pass_file(saved("f.pass", input), building_of(course())); });
 }
 
 Seeds passenger_seeds() {
@@ -84,7 +91,7 @@ Seeds passenger_seeds() {
 }
 
 bool scenario(const std::string& input) {
-    return succeeds([&] { run_briefly(load_scenario(saved("s.yaml", input), "s", {})); });
+    return succeeds([&] { run_briefly(scenario_in(saved("s.yaml", input))); });
 }
 
 Seeds scenario_seeds() {
@@ -101,7 +108,7 @@ steps: [{send: DesiredFloor, fields: {floor: 3}}, send: 123#00, {force: 1m/s, fo
 }
 
 bool settings(const Options& options) {
-    return succeeds([&] { run_briefly(resolve(options)); });
+    return succeeds([&] { run_briefly(resolve(of_lift(options))); });
 }
 
 bool building_file(const std::string& input) {
@@ -125,12 +132,15 @@ Seeds bench_seeds() {
 
 /// The small languages within a file: conditions, message values with their quantities, and frames.
 bool values(const std::string& input) {
-    static const MessageSet messages{course().building.layout, course().bench.identities()};
-    bool accepted = succeeds(
-        [&] { Condition{input, messages, 8, {}}.judge([](const Signal&) { return 1.0; }); });
+    bool accepted = succeeds([&] {
+        Condition{input, course().signal_scope(), {}}.judge([](const Signal&) { return 1.0; });
+    });
     accepted = succeeds([&] { parse_frame(input, {}); }) || accepted;
     for (const Type type : {Type::desired_floor, Type::drive_speed, Type::desired_dwell})
-        accepted = succeeds([&] { parse_value(network_id(type, 0), input, 8, {}); }) || accepted;
+        accepted = succeeds([&] {
+                       parse_value(*course().messages->find(network_id(type, 0)), input, {});
+                   }) ||
+                   accepted;
     return accepted;
 }
 
@@ -147,9 +157,10 @@ bool reads_whole(const std::string& bytes) {
     bool whole = false;
     succeeds([&] {
         std::istringstream in{bytes};
-        RecordingReader reader{in, "r"};
-        std::array forms{RecordingText{false}, RecordingText{true}};
-        for (const RecordingText& form : forms) form.lines(reader.header());
+        RecordingReader reader{in, "r", lift_type()};
+        std::array forms{RecordingText{reader.header(), false},
+                         RecordingText{reader.header(), true}};
+        for (const RecordingText& form : forms) form.header_lines();
         while (const std::optional<recorded::Entry> entry = reader.next()) {
             for (RecordingText& form : forms) form.line(*entry);
         }
@@ -160,11 +171,10 @@ bool reads_whole(const std::string& bytes) {
 
 const std::string& sample_recording() {
     static const std::string bytes = [] {
-        const RunSpec spec = load_scenario(
+        const RunSpec spec = scenario_in(
             saved("r.yaml",
                   "passengers: [0s 0 FRONT 2 BACK]\nduration: 6ms\n"
-                  "steps: [{bus_errors: drive, percent: 50}, reset: car, press: CarCall_3_Front]"),
-            "r", {});
+                  "steps: [{bus_errors: drive, percent: 50}, reset: car, press: CarCall_3_Front]"));
         Recorder recorder{saved("r.lbr", ""), spec};
         recorder.finish(run(spec, std::array<Observer*, 1>{&recorder}));
         return contents(saved("r.yaml", "").replace_extension("lbr"));

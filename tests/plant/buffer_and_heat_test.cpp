@@ -6,7 +6,7 @@
 
 #include "buildings.hpp"
 
-namespace liftbench::plant {
+namespace liftbench::plant::buffer_tests {
 namespace {
 
 using enum Direction;
@@ -201,4 +201,4 @@ TEST(MotorHeat, IsAbsentFromTheCourseBuilding) {
 }
 
 }  // namespace
-}  // namespace liftbench::plant
+}  // namespace liftbench::plant::buffer_tests

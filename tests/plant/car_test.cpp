@@ -7,7 +7,7 @@
 
 #include "buildings.hpp"
 
-namespace liftbench::plant {
+namespace liftbench::plant::car_tests {
 namespace {
 
 using enum Direction;
@@ -408,4 +408,4 @@ RC_GTEST_PROP(Car, KeepsItsLimitsAndTellsOfEveryEdgeWhateverIsCommanded, ()) {
 }
 
 }  // namespace
-}  // namespace liftbench::plant
+}  // namespace liftbench::plant::car_tests

@@ -4,12 +4,14 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/lift/message_set.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/text.hpp>
 #include <liftbench/plant/lift/sensors.hpp>
 
 #include "buildings.hpp"
 
-namespace liftbench::plant {
+namespace liftbench::plant::doors_tests {
 namespace {
 
 using enum DoorCommand;
@@ -226,7 +228,7 @@ struct SensedLift final : BareLift, Arbiter {
     using Sent = std::pair<Time, int>;
 
     SafetyChain safety{lift};
-    MessageSet messages{building.layout, {}};
+    MessageSet messages = lift_messages(building.layout, {});
     Sensors sensors{lift, safety, messages};
     sim::Alarm bus{simulator, sim::Phase::arbitration, [this] { drain(); }};
     std::map<std::string, std::vector<Sent>> sent;
@@ -306,4 +308,4 @@ TEST(Sensors, BrakeOnlyForATrueEmergencyBrakeFromTheBus) {
 }
 
 }  // namespace
-}  // namespace liftbench::plant
+}  // namespace liftbench::plant::doors_tests

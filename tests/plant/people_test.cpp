@@ -8,7 +8,7 @@
 
 #include "buildings.hpp"
 
-namespace liftbench::plant {
+namespace liftbench::plant::people_tests {
 namespace {
 
 using enum DoorCommand;
@@ -537,4 +537,4 @@ TEST(Traits, AreDrawnFromTheBuildingsRanges) {
 }
 
 }  // namespace
-}  // namespace liftbench::plant
+}  // namespace liftbench::plant::people_tests

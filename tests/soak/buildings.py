@@ -46,7 +46,7 @@ class Setting:
 
 def read_settings(message: str = "Building", prefix: str = "") -> dict[str, Setting]:
     """Each flag and number of a building file, by a name such as `drive.fast`."""
-    schema = (ROOT / "bench/proto/building.proto").read_text()
+    schema = (ROOT / "bench/lift/proto/building.proto").read_text()
     [body] = re.findall(rf"^message {message} {{(.*?)^}}", schema, re.DOTALL | re.MULTILINE)
     found = {}
     for kind, name, rule in re.findall(r"^  (?:optional )?(\w+) (\w+) = \d+(.*)", body,

@@ -20,7 +20,8 @@ from libraries import bench_of
 
 BUILD = Path(LIFTBENCH).parents[1]
 ARCHIVES = [BUILD / f"lib/liftbench/libliftbench_{name}.a"
-            for name in ["exports", "firmware", "can_db_core"]]
+            for name in ["exports", "firmware", "firmware_edge", "can_db_catalogue",
+                         "can_db_core"]]
 INSTALLER = "firmware/controllers/library.cpp"
 PARTS_OF_LIBRARY = ["firmware/abi", "firmware/controllers", "firmware/runtime"]
 

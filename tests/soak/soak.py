@@ -27,6 +27,7 @@ from scores import scores
 from shards import shards
 from slurm import slurm
 from suite import suite, suite_on_vcan
+from systems import debian_13, includes
 from verdicts import verdicts
 
 DROPS = [0, 50, 100]
@@ -72,6 +73,7 @@ PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchma
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
          "decoding": decoding, "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
+         "includes": includes, "debian-13": debian_13,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}
 
 

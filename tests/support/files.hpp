@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench::test {
 

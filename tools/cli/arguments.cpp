@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "project_template.hpp"
 
@@ -182,11 +182,11 @@ CLI::Option* add_bus_options(CLI::App& command, CanOptions& can) {
             ->type_name("IFACE|FILE");
     add_list(command, "--dbc", can.bus.dbc_files, "FILE",
              "Instead of the building's; may be repeated");
-    add_bench_options(command, can.bus.lift);
+    add_bench_options(command, can.bus.run);
     command.get_option("--encoding")
         ->default_str("UTF-8; for a DBC, windows-1252")
         ->each([&can](const std::string&) { can.bus.encoding_given = true; });
-    add_bitrate_option(command, can.bus.lift);
+    add_bitrate_option(command, can.bus.run);
     command.add_option("--data-bitrate", can.bus.data_bitrate, "Of FD frames that switch to it")
         ->type_name("N");
     command.add_option("--channel", can.capture.channel, "Only this one of a log's channels")

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/lift/lift_type.hpp>
+
 #include "can_commands.hpp"
 #include "commands.hpp"
 #include "hunt_command.hpp"
@@ -18,15 +20,16 @@ struct Arguments {
     std::string command;
     std::optional<std::string> error;  ///< why the line was not understood
     std::optional<std::string> out;    ///< the folder of any command's `--out`, even then
-    bench::Options options;
-    bench::Options link_options{.bench = "vcan"};  ///< of up, down and doctor
+    bench::Options options{.plant = &bench::lift_type()};
+    bench::Options link_options{.plant = options.plant,
+                                .bench = "vcan"};  ///< of up, down and doctor
     RunOptions run;
     HuntOptions hunt;
     MergeOptions merge;
     ReplayOptions replay;
     ServeOptions serve;
     InitOptions init;
-    CanOptions can;
+    CanOptions can{.bus = {.run = options}};
     std::string recording;
     std::optional<std::string> report;
     bool json = false;

@@ -3,7 +3,7 @@
 
 #include <liftbench/bench/flash/doctor.hpp>
 #include <liftbench/bench/flash/flasher.hpp>
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 #include "commands.hpp"
 

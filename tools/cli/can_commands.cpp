@@ -10,10 +10,10 @@
 #include <liftbench/bench/inspect/frame_json.hpp>
 #include <liftbench/bench/inspect/frame_text.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
-#include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/suite/output_check.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
 #include "live_table.hpp"

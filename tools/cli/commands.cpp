@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
 
 namespace liftbench::cli {
@@ -33,9 +33,7 @@ void print(const std::string& text) {
 
 int dbc_command(const bench::Options& options) {
     const bench::RunSpec spec = bench::resolve(options);
-    const std::vector<NodeIdentity> nodes = spec.bench.identities();
-    const MessageSet messages{spec.building.layout, nodes, spec.bench.periods};
-    print(write_dbc(spec.building.layout, nodes, messages, spec.bitrate));
+    print(write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate));
     return 0;
 }
 

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/data_files.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/lift/lift_type.hpp>
+#include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "project_template.hpp"
 #include "usage.hpp"

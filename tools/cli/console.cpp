@@ -9,10 +9,10 @@
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
-#include <liftbench/bench/ports/batch_queue.hpp>
-#include <liftbench/bench/run/rig.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/batch_queue.hpp>
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::cli {
 namespace {
@@ -90,9 +90,9 @@ void Console::progress(const bench::Progress& progress) {
     next_progress_ = now + progress_interval;
     progress_shown_ = true;
     fmt::memory_buffer line;
-    fmt::format_to(fmt::appender{line}, "\r{:8.1f} s   car at {:5.1f} m   {} of {} delivered\x1b[K",
-                   to_seconds(progress.time), progress.position_m, progress.delivered,
-                   progress.passengers);
+    fmt::format_to(fmt::appender{line}, "\r{:8.1f} s   ", to_seconds(progress.time));
+    progress.plant.describe_progress(line);
+    line.append(std::string_view{"\x1b[K"});
     stream_->write({line.data(), line.size()});
 }
 

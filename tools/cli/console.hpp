@@ -3,7 +3,7 @@
 #include <chrono>
 #include <memory>
 
-#include <liftbench/bench/run/observer.hpp>
+#include <liftbench/bench/rig/observer.hpp>
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)

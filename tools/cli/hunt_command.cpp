@@ -9,10 +9,11 @@
 
 #include <liftbench/bench/hunt/envelope.hpp>
 #include <liftbench/bench/hunt/hunt.hpp>
+#include <liftbench/bench/lift/hunt/lift_hunt.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/suite/merge.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
 #include "run_command.hpp"
@@ -125,6 +126,7 @@ int hunt_command(const std::string& program, const bench::Options& options,
     ProgressLine line;
     bench::hunt::Settings settings{
         .options = options,
+        .model = bench::hunt::lift_hunt_model,
         .envelope = hunt.envelope,
         .budget = budget_of(hunt),
         .shard = hunt.shard ? bench::parse_shard(*hunt.shard) : bench::Shard{},

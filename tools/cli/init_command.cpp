@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <liftbench/bench/results/record_file.hpp>
-#include <liftbench/can_db/host/descriptor.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/bench/os/record_file.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
 #include "project_template.hpp"

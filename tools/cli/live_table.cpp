@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include <liftbench/bench/inspect/table_text.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 #include "commands.hpp"
 

@@ -6,10 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/lift/lift_view.hpp>
 #include <liftbench/bench/live/pace.hpp>
-#include <liftbench/bench/results/output_file.hpp>
+#include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "run_command.hpp"
 
@@ -22,7 +23,8 @@ void check_save_name(const std::string& path) {
         throw InputError{{"--save"}, quote(path) + " is no name for a scenario; end it in .yaml"};
 }
 
-bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const RunOptions& run) {
+const bench::RunSpec& only_live_run(const std::vector<bench::RunSpec>& specs,
+                                    const RunOptions& run) {
     if (specs.size() != 1)
         throw InputError{{"--live"},
                          fmt::format("this is {} runs, and the live view shows one; name one file",
@@ -36,7 +38,7 @@ bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs, const RunOptio
             throw InputError{{option},
                              "this is for suites, and --live shows one run; remove one of them"};
     }
-    bench::RunSpec& spec = specs.front();
+    const bench::RunSpec& spec = specs.front();
     const LiveOptions& live = run.live;
     if (spec.realtime && (live.paused || live.speed)) {
         throw InputError{
@@ -70,12 +72,13 @@ std::vector<std::string> options_outside_file(const bench::Options& options) {
 
 }  // namespace
 
-LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& options,
+LiveView::LiveView(const std::vector<bench::RunSpec>& specs, const bench::Options& options,
                    const RunOptions& run)
     : run_{run},
       rerun_options_{options_outside_file(options)},
       live_{only_live_run(specs, run),
             options,
+            bench::lift_view(),
             {.listen = run.live.listen,
              .speed = run.live.speed.value_or(1),
              .paused = run.live.paused,
@@ -101,6 +104,7 @@ bench::Tally LiveView::run(const std::string& program, const bench::Plan& plan,
         return printable_command(words);
     };
     settings.observers.push_back(&live_.observer());
+    settings.driver = &live_.driver();
     settings.report = [&, report = settings.report](const bench::Outcome& outcome) {
         live_.conclude(outcome);
         // The file and the screen each get their part, even if the other is full.

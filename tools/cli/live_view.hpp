@@ -14,7 +14,7 @@ namespace liftbench::cli {
 class LiveView {
 public:
     /// Checks the options, begins to listen, and joins the only run of `specs`. Throws UserError.
-    LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& options,
+    LiveView(const std::vector<bench::RunSpec>& specs, const bench::Options& options,
              const RunOptions& run);
 
     /// Prints the URL, and is `run_suite` otherwise.

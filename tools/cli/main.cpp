@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/suite/folders.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "arguments.hpp"
 

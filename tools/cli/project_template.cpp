@@ -8,9 +8,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include <liftbench/bench/config/data_files.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/core/catalogue.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::cli {
 namespace {

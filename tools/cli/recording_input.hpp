@@ -10,17 +10,19 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/lift/lift_type.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::cli {
 
 /// A recording that the user has named; `-` is standard input. Throws UserError.
 class RecordingInput {
 public:
-    explicit RecordingInput(const std::string& path)
-        : where_{printable(path)}, reader_{path == "-" ? std::cin : open(path), path} {}
+    explicit RecordingInput(const std::string& path, bench::RecordingReader::Prelude prelude = {})
+        : where_{printable(path)},
+          reader_{path == "-" ? std::cin : open(path), path, bench::lift_type(), prelude} {}
 
     bench::RecordingReader& reader() { return reader_; }
 

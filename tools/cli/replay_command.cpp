@@ -9,13 +9,16 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/lift/lift_model.hpp>
+#include <liftbench/bench/lift/speed_trace.hpp>
 #include <liftbench/bench/replay/firmware_choice.hpp>
 #include <liftbench/bench/replay/recorded_bench.hpp>
 #include <liftbench/bench/replay/report_text.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
+#include "recording_input.hpp"
 
 namespace liftbench::cli {
 namespace {
@@ -38,17 +41,10 @@ int replay_command(const ReplayOptions& options) {
     replay::Request request{.file = path};
     if (options.tolerance) request.tolerance = parse_tolerance(*options.tolerance);
 
-    const Location where{printable(path)};
-    std::ifstream file;
-    if (path != "-") {
-        file.open(path, std::ios::binary);
-        if (!file) throw InputError{where, fmt::format("cannot read: {}", std::strerror(errno))};
-        if (std::filesystem::is_directory(path))
-            throw InputError{where, "this is a folder; give one of the .lbr files in it"};
-    }
-    bench::RecordingReader reader{path == "-" ? std::cin : file, path,
-                                  bench::RecordingReader::Prelude::keep};
+    RecordingInput input{path, bench::RecordingReader::Prelude::keep};
+    bench::RecordingReader& reader = input.reader();
     request.run = replay::recorded_bench(reader.header(), path);
+    replay::SpeedTrace speed{bench::building_of(request.run).ratings(), path};
     request.node = replay::find_node(request.run.bench, options.node);
     request.firmware =
         replay::choose_firmware({options.library, options.image, options.bench, options.encoding},
@@ -58,7 +54,7 @@ int replay_command(const ReplayOptions& options) {
                    printable(request.firmware.name), printable(line));
     };
 
-    const replay::Report report = replay::play(reader, request);
+    const replay::Report report = replay::play(reader, request, speed);
     print(options.json ? report_json(request, report) : report_text(request, report));
     return report.difference ? 1 : 0;
 }

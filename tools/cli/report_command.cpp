@@ -1,5 +1,5 @@
+#include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/report/report.hpp>
-#include <liftbench/bench/results/output_file.hpp>
 #include <liftbench/bench/suite/output_check.hpp>
 
 #include "commands.hpp"

@@ -11,12 +11,12 @@
 
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/flasher.hpp>
-#include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/bench/os/json.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/results/trace_file.hpp>
 #include <liftbench/bench/suite/merge.hpp>
 #include <liftbench/bench/suite/suite.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -82,14 +82,14 @@ void check_outputs(const RunOptions& run, const bench::Plan& plan, const bench::
 }
 
 void list_runs(const bench::Plan& plan, const bench::SuiteSettings& settings, bool json) {
-    using bench::json_string;
     for (auto job = plan.after({}); job; job = plan.after(*job)) {
-        const bench::RunSpec& spec = *job->spec;
-        print(json ? fmt::format("{{\"name\":{},\"source\":{},\"seed\":{},\"rerun\":{}}}\n",
-                                 json_string(spec.name), json_string(spec.source), job->seed,
-                                 json_string(settings.rerun(*job)))
-                   : fmt::format("{}\tseed {}\t{}\n", printable(spec.source), job->seed,
-                                 printable(spec.name)));
+        const std::string name = printable(job->spec->name);
+        const std::string source = printable(job->spec->source);
+        print(json ? bench::json_line({{"name", name},
+                                       {"source", source},
+                                       {"seed", job->seed},
+                                       {"rerun", printable(settings.rerun(*job))}})
+                   : fmt::format("{}\tseed {}\t{}\n", source, job->seed, name));
     }
 }
 

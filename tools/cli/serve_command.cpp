@@ -5,9 +5,9 @@
 #include <liftbench/bench/config/inputs.hpp>
 #include <liftbench/bench/control/admission.hpp>
 #include <liftbench/bench/control/session.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/suite/suite.hpp>
-#include <liftbench/bench/suite/workers.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -49,6 +49,7 @@ int serve_command(const std::string& program, const bench::Options& options,
     const bench::SuiteSettings settings{
         .out = out ? &*out : nullptr,
         .observers = {&console, &session},
+        .driver = &session.driver(),
         .rerun =
             [&](const bench::Job& job) {
                 if (!session.rerun().empty()) return session.rerun();

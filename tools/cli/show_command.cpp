@@ -10,8 +10,8 @@ namespace liftbench::cli {
 int show_command(const std::string& recording, bool json) {
     constexpr std::size_t block_bytes = 65536;
     RecordingInput input{recording};
-    bench::RecordingText text{json};
-    std::string block = text.lines(input.reader().header());
+    bench::RecordingText text{input.reader().header(), json};
+    std::string block = text.header_lines();
     Time last{0};
     while (const std::optional<bench::recorded::Entry> entry = input.reader().next()) {
         last = entry->time;

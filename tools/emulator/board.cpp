@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/bench/flash/elf_file.hpp>
+#include <liftbench/bench/images/elf_file.hpp>
 
 namespace liftbench::emulator {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include <liftbench/bench/flash/contents.hpp>
+#include <liftbench/bench/images/shipped_images.hpp>
 
 #include "programs.hpp"
 

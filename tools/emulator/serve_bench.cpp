@@ -2,7 +2,7 @@
 #include <deque>
 #include <utility>
 
-#include <liftbench/bench/nodes/emulator_link.hpp>
+#include <liftbench/bench/images/emulator_link.hpp>
 
 #include "board.hpp"
 #include "programs.hpp"

@@ -10,13 +10,13 @@
 #include <pty.h>
 #include <sys/mman.h>
 
-#include <liftbench/bench/flash/contents.hpp>
-#include <liftbench/bench/ports/interfaces.hpp>
+#include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "board.hpp"
+#include "new_flash.hpp"
 #include "programs.hpp"
 #include "rom_loader.hpp"
 
@@ -36,7 +36,7 @@ std::span<std::uint8_t> map_flash(const LoneBoard& settings) {
     const std::size_t size = bench::flash_size(settings.identity.model);
     if (!fs::exists(settings.flash)) {
         std::vector<std::uint8_t> bytes;
-        if (!settings.boot0) bytes = bench::bootloader_contents(settings.identity);
+        if (!settings.boot0) bytes = bootloader_contents(settings.identity);
         bytes.resize(size, 0xFF);
         std::ofstream{settings.flash, std::ios::binary}.write(
             reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));

@@ -9,6 +9,7 @@ add_executable(liftbench_guest_agent
     agent/main.cpp
     agent/relay.cpp
     agent/share_waits.cpp)
+liftbench_compile_by_folder(liftbench_guest_agent)
 target_link_libraries(liftbench_guest_agent PRIVATE liftbench_can_db_host Threads::Threads)
 set_target_properties(liftbench_guest_agent PROPERTIES
     OUTPUT_NAME agent
@@ -34,6 +35,6 @@ endforeach()
 list(TRANSFORM guest_files PREPEND ${guest_dir}/)
 add_custom_target(liftbench_guest ALL DEPENDS ${guest_files})
 add_dependencies(liftbench_guest liftbench_guest_agent)
-add_dependencies(liftbench liftbench_guest)
+add_dependencies(liftbench_product liftbench_guest)
 liftbench_install(DIRECTORY ${guest_dir} DESTINATION share/liftbench USE_SOURCE_PERMISSIONS
     PATTERN __pycache__ EXCLUDE)

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/dbc/attributes.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::dbc {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/dbc/statement.hpp>
-#include <liftbench/can_db/host/warn.hpp>
+#include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench::dbc {
 

@@ -29,6 +29,14 @@ struct Signal {
         std::uint64_t last = 0;
     };
 
+    /// How users write and read its values. A DBC does not say, so its signals are numbers.
+    enum class Kind : std::uint8_t {
+        number,
+        flag,
+        choice,   ///< one of `labels`
+        ordinal,  ///< one of several things that count from 1, which `counts` names
+    };
+
     std::string name;
     std::string unit;
     std::string comment;
@@ -47,6 +55,13 @@ struct Signal {
     std::optional<std::size_t> multiplexer;
     std::vector<Range> cases;
     bool selects = false;  ///< it is the multiplexer of another
+
+    Kind kind = Kind::number;
+    std::string_view counts;
+
+    /// The range of the raw value. A DBC's is not read.
+    std::int64_t least = INT64_MIN;
+    std::int64_t most = INT64_MAX;
 
     std::size_t bytes_needed() const { return (first_bit + bits + 7) / 8; }
 };

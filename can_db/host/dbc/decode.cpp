@@ -79,6 +79,12 @@ void append_chars(std::string& text, Arguments... arguments) {
         chars.data(), std::to_chars(chars.data(), chars.data() + chars.size(), arguments...).ptr};
 }
 
+/// 10 for 0.1; nothing for 0.3.
+std::optional<double> whole_inverse(double factor) {
+    const double inverse = std::round(1 / factor);
+    return inverse >= 1 && 1 / inverse == factor ? std::optional{inverse} : std::nullopt;
+}
+
 }  // namespace
 
 Presence presence(const Message& message, const Signal& signal, Bytes data) {
@@ -166,6 +172,38 @@ void append_signals(std::string& text, const Message& message, Bytes data) {
                 : "(short";
     if (missing > 0) text += fmt::format("; {} signal{} missing", missing, missing > 1 ? "s" : "");
     text += ')';
+}
+
+std::int64_t raw_value(const Signal& signal, Bytes data) {
+    const std::uint64_t bits = raw_bits(signal, data);
+    if (signal.type != Signal::Type::signed_integer || signal.bits >= 64)
+        return static_cast<std::int64_t>(bits);
+    const std::size_t spare = 64 - signal.bits;
+    return static_cast<std::int64_t>(bits << spare) >> spare;
+}
+
+void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int64_t raw) {
+    for (std::size_t bit = 0; bit < signal.bits; ++bit) {
+        const std::size_t place =
+            signal.first_bit + (signal.big_endian ? signal.bits - 1 - bit : bit);
+        const auto mask =
+            static_cast<std::uint8_t>(signal.big_endian ? 0x80U >> place % 8 : 1U << place % 8);
+        const bool set = (raw >> std::min<std::size_t>(bit, 63) & 1) != 0;
+        data[place / 8] =
+            static_cast<std::uint8_t>(set ? data[place / 8] | mask : data[place / 8] & ~mask);
+    }
+}
+
+double to_physical(const Signal& signal, std::int64_t raw) {
+    const auto number = static_cast<double>(raw);
+    const std::optional<double> divisor = whole_inverse(signal.factor);
+    return (divisor ? number / *divisor : number * signal.factor) + signal.offset;
+}
+
+double to_raw(const Signal& signal, double physical) {
+    const std::optional<double> divisor = whole_inverse(signal.factor);
+    return divisor ? (physical - signal.offset) * *divisor
+                   : (physical - signal.offset) / signal.factor;
 }
 
 }  // namespace liftbench::dbc

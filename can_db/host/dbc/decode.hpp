@@ -23,6 +23,17 @@ Presence presence(const Message& message, const Signal& signal, Bytes data);
 /// Its bits as they are sent, or the lowest 64 of them.
 std::uint64_t raw_bits(const Signal& signal, Bytes data);
 
+/// The raw value of an integer signal, with its sign.
+std::int64_t raw_value(const Signal& signal, Bytes data);
+
+/// Writes the lowest bits of `raw` in the signal's place.
+void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int64_t raw);
+
+/// Converts between a raw value and the signal's unit. A factor such as 0.1 has no exact double, so
+/// these use its inverse: 408 gives 40.8.
+double to_physical(const Signal& signal, std::int64_t raw);
+double to_raw(const Signal& signal, double physical);
+
 /// What its value table says, or null.
 const std::string* label(const Signal& signal, Bytes data);
 

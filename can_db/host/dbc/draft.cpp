@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/dbc/draft.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::dbc {
 namespace {

@@ -8,7 +8,7 @@
 #include <liftbench/can_db/host/dbc/draft.hpp>
 #include <liftbench/can_db/host/dbc/reader.hpp>
 #include <liftbench/can_db/host/dbc/splitter.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::dbc {
 namespace {

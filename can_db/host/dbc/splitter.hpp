@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <liftbench/can_db/host/dbc/statement.hpp>
-#include <liftbench/can_db/host/warn.hpp>
+#include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench::dbc {
 

@@ -5,7 +5,7 @@
 #include <linux/can/error.h>
 
 #include <liftbench/can_db/host/log/asc_lines.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <linux/can.h>
 
 #include <liftbench/can_db/host/log/candump_line.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

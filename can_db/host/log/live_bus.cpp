@@ -1,5 +1,5 @@
 #include <liftbench/can_db/host/log/live_bus.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 

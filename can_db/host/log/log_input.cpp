@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 #include <liftbench/can_db/host/log/log_input.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include <liftbench/can_db/host/descriptor.hpp>
-#include <liftbench/can_db/host/error.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 namespace liftbench {
 

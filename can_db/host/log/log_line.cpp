@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/log/log_line.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

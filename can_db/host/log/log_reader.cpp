@@ -6,7 +6,7 @@
 
 #include <liftbench/can_db/host/log/candump_line.hpp>
 #include <liftbench/can_db/host/log/log_reader.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {

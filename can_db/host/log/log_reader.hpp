@@ -9,8 +9,8 @@
 #include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/log/asc_lines.hpp>
 #include <liftbench/can_db/host/log/log_input.hpp>
-#include <liftbench/can_db/host/text_decoder.hpp>
-#include <liftbench/can_db/host/warn.hpp>
+#include <liftbench/can_db/support/text_decoder.hpp>
+#include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench {
 

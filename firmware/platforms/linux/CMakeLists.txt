@@ -1,5 +1,7 @@
 add_library(liftbench_linux_host OBJECT config_file.cpp program.cpp socket_host.cpp)
-target_link_libraries(liftbench_linux_host PUBLIC liftbench_firmware liftbench_can_db_host yaml-cpp)
+target_link_libraries(liftbench_linux_host PUBLIC liftbench_firmware liftbench_can_db_lift yaml-cpp)
+target_compile_options(liftbench_linux_host PRIVATE ${LIFTBENCH_SELDOM_RUN})
+liftbench_compile_by_folder(liftbench_linux_host)
 liftbench_embeddable(liftbench_linux_host)
 
 add_executable(liftbench-node main.cpp)

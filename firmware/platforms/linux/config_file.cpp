@@ -2,8 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/text.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::firmware {
 namespace {

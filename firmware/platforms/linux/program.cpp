@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 #include "config_file.hpp"
 #include "socket_host.hpp"

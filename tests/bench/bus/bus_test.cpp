@@ -7,6 +7,7 @@
 #include <liftbench/can_db/core/frame_bits.hpp>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -50,11 +51,11 @@ struct Segment : BusWatcher, BusRule {
     }
     virtual ~Segment() = default;
 
-    void frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate /*fate*/) override {
-        frames.push_back(frame);
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate /*fate*/) override {
+        frames.push_back(frame.classic());
         ends.push_back(simulator.now());
     }
-    Fate fate(EndpointIndex /*sender*/, const Frame& /*frame*/) override {
+    Fate fate(EndpointIndex /*sender*/, const BusFrame& /*frame*/) override {
         return std::exchange(next_fate, Fate::delivered);
     }
 
@@ -242,8 +243,8 @@ struct Drops : testing::Test {
         return fates;
     }
 
-    RunSpec spec = reference_spec();
-    MessageSet messages{spec.building.layout, spec.bench.identities()};
+    LiftRun spec = reference_spec();
+    const MessageSet& messages = *spec.messages;
     FrameId known = msg::drive().id;
     FrameId unknown = FrameId::standard(known.number());
 };

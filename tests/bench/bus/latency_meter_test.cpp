@@ -31,7 +31,7 @@ struct MeasuredBus : testing::Test, BusRule {
         bus.measure_with(meter);
     }
 
-    Fate fate(EndpointIndex /*sender*/, const Frame& /*frame*/) override {
+    Fate fate(EndpointIndex /*sender*/, const BusFrame& /*frame*/) override {
         return std::exchange(next_fate, Fate::delivered);
     }
     void send_at(Time time, const Frame& frame, Trigger trigger = Trigger::period) {

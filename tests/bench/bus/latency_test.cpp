@@ -10,6 +10,7 @@
 #include <liftbench/plant/sim/random.hpp>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 #include "support/pick.hpp"
 
 namespace liftbench::bench {
@@ -19,7 +20,7 @@ namespace {
 struct Latencies : BusWatcher {
     virtual ~Latencies() = default;
 
-    void frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate /*fate*/) override {
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate /*fate*/) override {
         std::deque<Time>& waiting = due[frame.id.raw()];
         if (waiting.empty()) return;  // it was queued before the watch began
         Duration& longest = worst[frame.id.raw()];
@@ -126,9 +127,9 @@ struct QueueingLatencies final : Latencies {
 
 void expect_lift_within_bounds(const std::string& building, const std::string& bitrate,
                                std::uint32_t seed) {
-    const BusOptions options{.lift = {.building = building, .bitrate = bitrate}};
+    const BusOptions options{.run = of_lift({.building = building, .bitrate = bitrate})};
     const Analysis analysis{KnownBus{options, nullptr, 0, {}}, {}, nullptr};
-    RunSpec spec = resolve(options.lift);
+    LiftRun spec = resolve(options.run);
     spec.seed = seed;
     spec.drop_percent = 25.0 * (seed % 3);
     sim::RandomStream random{seed, "trips"};

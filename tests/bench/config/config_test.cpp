@@ -3,13 +3,15 @@
 #include <gmock/gmock.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
-#include <liftbench/bench/config/building_file.hpp>
 #include <liftbench/bench/config/node_config.hpp>
 #include <liftbench/bench/config/resolve.hpp>
+#include <liftbench/bench/lift/config/building_file.hpp>
 #include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/firmware/abi/translate.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -24,11 +26,11 @@ protected:
         return load_building(folder.write("b.yaml", text));
     }
     BenchSpec bench(const std::string& text) const {
-        return load_bench(folder.write("b.yaml", text), layout);
+        return load_bench(folder.write("b.yaml", text), course);
     }
 
     test::TempDir folder;
-    Layout layout = load_building("course").layout;
+    LiftModel course{load_building("course")};
 };
 
 using BuildingFile = Files;
@@ -135,15 +137,22 @@ TEST_F(BuildingFile, NamesTheLineAndTheCause) {
                 HasSubstr("larger than the limit"));
 }
 
+TEST_F(BenchFile, NamesAFloorBelowTheLowestAsTheCause) {
+    EXPECT_THAT(
+        test::error_of([&] { bench("nodes: {a: {controllers: [CarButtonControl_-1_Front]}}"); }),
+        HasSubstr(
+            "floors count from 1, which is the lowest; in place of -1, use one of: 1, 3 to 8"));
+}
+
 TEST_F(BenchFile, TheShippedOnesHaveSixNodes) {
-    EXPECT_THAT(describe(load_bench("virtual", layout)),
+    EXPECT_THAT(describe(load_bench("virtual", course)),
                 ElementsAre("1 drive 1 ", "2 dispatcher 1 ", "3 door-front 2 ", "4 door-back 2 ",
                             "5 car 13 ", "6 hall 17 "));
-    EXPECT_THAT(load_bench("virtual", layout).interfaces(), testing::IsEmpty());
-    EXPECT_THAT(load_bench("vcan", layout).interfaces(),
+    EXPECT_THAT(load_bench("virtual", course).interfaces(), testing::IsEmpty());
+    EXPECT_THAT(load_bench("vcan", course).interfaces(),
                 ElementsAre("vcan0", "vcan1", "lbnode1", "lbnode2", "lbnode3", "lbnode4", "lbnode5",
                             "lbnode6"));
-    EXPECT_EQ(load_bench("vcan", load_building("office").layout).nodes.size(), 5);
+    EXPECT_EQ(load_bench("vcan", LiftModel{load_building("office")}).nodes.size(), 5);
 }
 
 TEST_F(BenchFile, ControllersThatItDoesNotNameStayInTheirDefaultNodes) {
@@ -159,7 +168,7 @@ nodes:
     EXPECT_THAT(describe(spec), ElementsAre("1 drive 1 ", "2 lamps 3 ", "3 door-front 1 lbnode3",
                                             "4 door-back 2 ", "5 car 10 ", "6 hall 17 ",
                                             "7 dispatcher 1 ", "8 door-front-builtin 1 "));
-    EXPECT_THAT(spec.nodes[2].command, ElementsAre("python3", "my door.py"));
+    EXPECT_THAT(spec.nodes[2].process.command, ElementsAre("python3", "my door.py"));
     EXPECT_EQ(spec.nodes[2].folder, folder.path());
     EXPECT_THAT(spec.ports, ElementsAre("vcan0"));
 }
@@ -172,13 +181,14 @@ TEST_F(BenchFile, FollowsAnchorsAndMerges) {
 }
 
 TEST_F(BenchFile, DeclaredPeriodsReachEveryNode) {
-    const RunSpec spec = resolve({.bench = folder.write("b.yaml", R"(
+    const RunSpec spec = resolve({.plant = &lift_type(), .bench = folder.write("b.yaml", R"(
 bitrate: 125 kbit/s
 nodes:
   dispatcher: {periods: {DesiredFloor: 100ms, DesiredDwell: never}}
   door-back: {periods: {"*Left": events}}
 )")});
-    const firmware::Config config = node_config(spec, spec.bench.nodes[0]);
+    NodeConfig told{*spec.plant, spec.bench, spec.bench.nodes[0]};
+    const firmware::Config config = firmware::from_abi(told.abi());
     EXPECT_EQ(spec.bitrate, 125000);
     EXPECT_EQ(period_of(msg::desired_floor().id, config.periods), 100ms);
     EXPECT_EQ(period_of(msg::desired_dwell(Hallway::back).id, config.periods), never);
@@ -218,11 +228,11 @@ TEST_F(BenchFile, NamesTheLineAndTheCause) {
 
 TEST_F(BenchFile, OptionsOutrankItAndItOutranksTheBuilding) {
     const std::string path = folder.write("b.yaml", "bitrate: 200000");
-    EXPECT_EQ(resolve({.building = "office"}).bitrate, 500000);
-    EXPECT_EQ(resolve({.building = "office", .bench = path}).bitrate, 200000);
-    EXPECT_EQ(resolve({.bench = path, .bitrate = "1M"}).bitrate, 1000000);
-    EXPECT_FALSE(resolve({.bench = path}).realtime);
-    EXPECT_TRUE(resolve({.bench = path, .ports = {"can0"}}).realtime);
+    EXPECT_EQ(resolve(of_lift({.building = "office"})).bitrate, 500000);
+    EXPECT_EQ(resolve(of_lift({.building = "office", .bench = path})).bitrate, 200000);
+    EXPECT_EQ(resolve(of_lift({.bench = path, .bitrate = "1M"})).bitrate, 1000000);
+    EXPECT_FALSE(resolve(of_lift({.bench = path})).realtime);
+    EXPECT_TRUE(resolve(of_lift({.bench = path, .ports = {"can0"}})).realtime);
 }
 
 }  // namespace

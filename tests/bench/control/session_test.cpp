@@ -11,8 +11,10 @@
 #include <liftbench/bench/config/yaml_loader.hpp>
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/session.hpp>
+#include <liftbench/bench/results/result_text.hpp>
 
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -56,8 +58,8 @@ Talk talk(const std::vector<std::string>& requests, const std::string& yaml = "n
     for (const std::string& each : requests) client.send(each);
 
     const test::TempDir folder;
-    Session session{Descriptor{ends[1]}, resolve_served({}, folder.write("s.yaml", yaml))};
-    Talk talked{run(session.spec(), std::array<Observer*, 1>{&session})};
+    Session session{Descriptor{ends[1]}, resolve_served(of_lift(), folder.write("s.yaml", yaml))};
+    Talk talked{run(session.spec(), std::array<Observer*, 1>{&session}, &session.driver())};
     client.receive(0s);
     while (const auto message = client.receive(0s))
         talked.replies.emplace_back().ParseFromString(message->bytes);
@@ -81,7 +83,7 @@ TEST(Session, GivesTheResultThatTheSameStepsGiveInAScenario) {
         - {power_off: door-back, for: 1s}
         - wait: 2s)");
     EXPECT_EQ(talked.result.verdict, Verdict::pass);
-    EXPECT_EQ(talked.result.passengers.delivered, 1U);
+    EXPECT_EQ(lift_part(talked.result).passengers.delivered, 1U);
     EXPECT_GT(talked.result.bus.dropped, 0U);
     for (Result* result : {&talked.result, &scripted}) {
         for (FaultOutcome& fault : result->faults) fault.where = {};

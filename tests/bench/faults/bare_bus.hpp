@@ -28,11 +28,11 @@ struct BareBus : BusWatcher, BusRule {
     }
     virtual ~BareBus() = default;
 
-    void frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate /*fate*/) override {
-        frames.push_back({simulator.now(), frame});
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate /*fate*/) override {
+        frames.push_back({simulator.now(), frame.classic()});
     }
     void bus_error(const BusError& error) override { errors.emplace_back(simulator.now(), error); }
-    Fate fate(EndpointIndex sender, const Frame& /*frame*/) override {
+    Fate fate(EndpointIndex sender, const BusFrame& /*frame*/) override {
         if (sender != 0 || failures_of_a == 0) return Fate::delivered;
         --failures_of_a;
         return Fate::destroyed;

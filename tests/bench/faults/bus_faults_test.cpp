@@ -124,7 +124,7 @@ TEST_F(BusFaults, ADestroyedFrameDoesNotLetTwoInARowBeDropped) {
 
 TEST_F(BusFaults, ABusOffThatNoFaultCausedIsIllHealth) {
     struct Jammer final : BusRule {
-        Fate fate(EndpointIndex sender, const Frame& /*frame*/) override {
+        Fate fate(EndpointIndex sender, const BusFrame& /*frame*/) override {
             return sender == 1 && ++failures <= 32 ? Fate::destroyed : Fate::delivered;
         }
         int failures = 0;

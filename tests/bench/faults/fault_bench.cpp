@@ -5,52 +5,55 @@
 #include <fault.pb.h>
 
 #include <liftbench/bench/config/fault_entry.hpp>
+#include <liftbench/bench/lift/monitors/delivery.hpp>
+#include <liftbench/bench/lift/monitors/service_rules.hpp>
 #include <liftbench/bench/monitors/bus_contract.hpp>
-#include <liftbench/bench/monitors/delivery.hpp>
 #include <liftbench/bench/monitors/node_health.hpp>
-#include <liftbench/bench/monitors/service_rules.hpp>
+#include <liftbench/bench/nodes/builtin_node.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 
-Fault fault_of(const std::string& yaml, const RunSpec& spec) {
+Fault fault_of(const std::string& yaml, const LiftRun& spec) {
     const test::TempDir folder;
     schema::Fault entry;
     const FieldLines lines = load_yaml(folder.write("fault.yaml", yaml), "UTF-8", entry);
-    return read_fault(entry, lines, "", spec);
+    return read_fault(entry, lines, "", spec.finished());
 }
 
 struct FaultBench::Parts {
     explicit Parts(FaultBench& bench)
-        : rig{bench.spec},
-          faults{rig, findings,
+        : spec{bench.spec.finished()},
+          faults{rig, false,
                  [&](const Fault&, bool active) { bench.changes.emplace_back(now(), active); }},
-          crowd{rig.lift(), bench.spec.trips, bench.spec.seed},
-          delivery{rig.lift(),
+          crowd{lift_of(rig), bench.spec.trips, spec.seed},
+          delivery{lift_of(rig),
                    crowd,
-                   hints,
+                   description,
                    findings,
                    [&] {
                        bench.ended = now();
                        rig.simulator().stop();
                    },
-                   [] { return false; }} {}
+                   [] { return false; }} {
+        rig.start_clock();
+        rig.report_to(
+            {.halted = [this](const std::string&, const std::string&) { findings.end_service(); }});
+    }
 
     Time now() { return rig.simulator().now(); }
 
-    Rig rig;
-    Findings findings{rig.simulator(), rig.channels(), [this] { return now(); }};
-    sim::Subscription<plant::SafetyTrip> trips{
-        rig.channels(), plant::safety_channel, [this](const auto& trip) {
-            findings.report(trip.value.monitor, trip.value.detail);
-            findings.end_service();
-        }};
+    RunSpec spec;
+    Rig rig{spec};
+    std::vector<std::unique_ptr<BuiltinNode>> nodes = mount_builtin_nodes(rig);
+    Findings& findings = rig.findings();
     Faults faults;
-    FailureHints hints{rig, [](const std::string&) {}};
-    ServiceRules service{rig.lift(), findings};
-    BusContract contract{rig, findings};
-    NodeHealthRule health{rig, findings, {}};
+    LiftDescription description{rig, lift_of(rig)};
+    ServiceRules service{lift_of(rig), findings};
+    BusContract contract{rig};
+    NodeHealthRule health{rig, {}};
     plant::Crowd crowd;
     DeliveryRule delivery;
 };
@@ -64,8 +67,7 @@ Rig& FaultBench::rig() {
     Rig& rig = parts_->rig;
     rig.bus().watch(*this);
     rig.wires().watch(*this);
-    for (NodeIndex node = 0; node < rig.node_count(); ++node)
-        rig.node(node).power_on(ResetCause::power);
+    for (NodeIndex node = 0; node < rig.node_count(); ++node) rig.power_on(node, ResetCause::power);
     return rig;
 }
 
@@ -75,7 +77,7 @@ void FaultBench::inject(const std::string& yaml) {
 }
 
 void FaultBench::press(Button button) {
-    plant::Panel& panel = rig().lift().panel();
+    plant::Panel& panel = lift_of(rig()).panel();
     panel.press(button);
     rig().after(300ms, [&panel, button] { panel.release(button); });
 }
@@ -106,8 +108,8 @@ std::vector<std::string> FaultBench::found(Severity severity) const {
     return texts;
 }
 
-void FaultBench::frame_ended(EndpointIndex /*sender*/, const Frame& frame, Fate fate) {
-    (fate == Fate::delivered ? trace : dropped).push_back({parts_->now(), frame});
+void FaultBench::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate fate) {
+    (fate == Fate::delivered ? trace : dropped).push_back({parts_->now(), frame.classic()});
 }
 
 void FaultBench::bus_error(const BusError& error) { bus_errors.emplace_back(parts_->now(), error); }

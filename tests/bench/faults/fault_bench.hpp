@@ -10,11 +10,12 @@
 #include <liftbench/bench/faults/faults.hpp>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 
 /// Reads one fault from YAML, as the file `fault.yaml`.
-Fault fault_of(const std::string& yaml, const RunSpec& spec);
+Fault fault_of(const std::string& yaml, const LiftRun& spec);
 
 struct Stamped {
     Time time;
@@ -43,7 +44,7 @@ public:
     std::vector<std::string> errors() const { return found(Severity::error); }
     std::vector<std::string> warnings() const { return found(Severity::warning); }
 
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     std::vector<Stamped> trace;
     std::vector<Stamped> dropped;
     std::vector<std::pair<Time, BusError>> bus_errors;
@@ -53,7 +54,7 @@ public:
 private:
     struct Parts;
 
-    void frame_ended(EndpointIndex sender, const Frame& frame, Fate fate) override;
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void bus_error(const BusError& error) override;
     void wire_changed(const Frame& value) override;
 

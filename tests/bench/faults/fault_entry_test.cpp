@@ -2,6 +2,7 @@
 
 #include "fault_bench.hpp"
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -14,7 +15,7 @@ struct FaultEntry : testing::Test {
     Fault read(const std::string& yaml) const { return fault_of(yaml, spec); }
 
     void use_bench(const std::string& yaml) {
-        spec.bench = load_bench(test::TempDir{}.write("bench.yaml", yaml), spec.building.layout);
+        spec.bench = load_bench(test::TempDir{}.write("bench.yaml", yaml), *spec.plant);
     }
 
     std::vector<std::string> nodes(const std::string& names) const {
@@ -24,7 +25,7 @@ struct FaultEntry : testing::Test {
         return found;
     }
 
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
 };
 
 TEST_F(FaultEntry, NamesANodeByItselfOrByItsControllers) {
@@ -97,7 +98,9 @@ TEST_F(FaultEntry, IsImpossibleOnlyWhereThePlacementCannotSufferIt) {
     use_bench(
         "nodes: {car: {placement: process, port: vcan0}, hall: {placement: process, port: vcan0},"
         " drive: {placement: process}}");
-    const auto why = [&](const char* yaml) { return why_impossible(read(yaml), spec); };
+    const auto why = [&](const char* yaml) {
+        return why_impossible(read(yaml), spec.bench, spec.plant->messages(spec.bench));
+    };
     EXPECT_THAT(why("{clock_drift: drive, by: 1%}"), Optional(HasSubstr("is a process")));
     EXPECT_THAT(why("{late: drive, by: 1ms}"), Optional(HasSubstr("wakes by itself")));
     for (const char* yaml :

@@ -1,4 +1,5 @@
 #include "fault_bench.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -18,7 +19,7 @@ struct FaultGrace : testing::Test, FaultBench {
     /// Breaks the rule `indicator` twice, and nothing else.
     void misbehave(Time time) {
         run_until(time);
-        for (const int floor : {5, 1}) rig().lift().panel().set_indicator(Floor{floor});
+        for (const int floor : {5, 1}) lift_of(rig()).panel().set_indicator(Floor{floor});
     }
 
     void mute_dispatcher(Time from, Time until) {
@@ -72,7 +73,7 @@ TEST_F(FaultGrace, ComesOnlyWithAFailureThatHasHarmedWhatTheRuleDependsOn) {
         FaultBench bench;
         bench.inject(fault);
         bench.run_until(1500ms);
-        bench.rig().lift().panel().set_indicator(Floor{5});
+        lift_of(bench.rig()).panel().set_indicator(Floor{5});
         EXPECT_EQ(bench.errors().empty(), forgives) << fault;
     }
 }
@@ -140,9 +141,9 @@ TEST_F(FaultGrace, LetsNoWarningHideALaterErrorOfTheSameId) {
 TEST_F(FaultGrace, CoversATripThatBeganUnderIt) {
     spec.building.service.park_after = 1min;
     inject("{stick: CarWeightAlarm, at: true, for: 100ms}");
-    rig().lift().car().force_velocity(0.1);
+    lift_of(rig()).car().force_velocity(0.1);
     run_until(4s);
-    rig().lift().car().force_velocity(0);
+    lift_of(rig()).car().force_velocity(0);
     EXPECT_THAT(warnings(), Contains(HasSubstr("stop-without-call")));
     EXPECT_THAT(errors(), IsEmpty());
 }

@@ -6,6 +6,7 @@
 #include <liftbench/bench/nodes/node_clock.hpp>
 
 #include "fault_bench.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -57,10 +58,10 @@ TEST_F(NodeFaults, TheWiresShowRestUntilTheNodeWritesThemAgain) {
     press(up_button(front(1)));
     inject("{power_off: DoorControl_Front_Left, from: 1s, for: 1s}");
     run_until(1100ms);
-    const double gap = rig().lift().door(Hallway::front).gap();
+    const double gap = lift_of(rig()).door(Hallway::front).gap();
     run_until(2s - 1ns);
     EXPECT_GT(gap, 0);
-    EXPECT_EQ(rig().lift().door(Hallway::front).gap(), gap);
+    EXPECT_EQ(lift_of(rig()).door(Hallway::front).gap(), gap);
     run_until(3s);
     const std::vector<Stamped> values = seen(motor, 1s);
     ASSERT_GE(values.size(), 2U);

@@ -2,6 +2,7 @@
 #include <climits>
 
 #include "fault_bench.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -21,7 +22,7 @@ struct PartFaults : testing::Test, FaultBench {
         return values;
     }
 
-    plant::Lift& lift() { return rig().lift(); }
+    plant::Lift& lift() { return lift_of(rig()); }
 };
 
 TEST_F(PartFaults, AStuckSensorLiesAtOnceWhileThePlantKeepsTheTruth) {

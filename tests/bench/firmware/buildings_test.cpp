@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include <liftbench/bench/config/building_file.hpp>
+#include <liftbench/bench/lift/config/building_file.hpp>
 
 #include "../monitors/harness.hpp"
 #include "../scenario/scenario_harness.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -18,28 +19,29 @@ using testing::Not;
 
 void cut_power(Rig& rig, const std::string& node, Time from, Time until) {
     rig.after(from, [&rig, node] { rig.node(node).power_off(); });
-    rig.after(until, [&rig, node] { rig.node(node).power_on(ResetCause::power); });
+    rig.after(until,
+              [&rig, node] { rig.power_on(node_index(rig.spec(), node), ResetCause::power); });
 }
 
 void press(Rig& rig, Time time, Button button) {
-    rig.after(time, [&rig, button] { rig.lift().panel().press(button); });
-    rig.after(time + 300ms, [&rig, button] { rig.lift().panel().release(button); });
+    rig.after(time, [&rig, button] { lift_of(rig).panel().press(button); });
+    rig.after(time + 300ms, [&rig, button] { lift_of(rig).panel().release(button); });
 }
 
 /// What the dispatcher sent from some time on.
 struct DesiredFloors final : Observer {
     explicit DesiredFloors(Time start) : from{start} {}
 
-    void frame(Time time, const Frame& frame, bool /*delivered*/) override {
+    void frame(Time time, const BusFrame& frame, bool /*delivered*/) override {
         if (time >= from && frame.id == msg::desired_floor().id)
-            sent.push_back(decode<DesiredFloor>(frame));
+            sent.push_back(decode<DesiredFloor>(frame.classic()));
     }
 
     Time from;
     std::vector<DesiredFloor> sent;
 };
 
-std::vector<DesiredFloor> desired_floors(const RunSpec& spec, Time from) {
+std::vector<DesiredFloor> desired_floors(const LiftRun& spec, Time from) {
     DesiredFloors watcher{from};
     run(spec, std::array<Observer*, 1>{&watcher});
     return watcher.sent;
@@ -49,41 +51,40 @@ TEST(Restart, DriveFindsTheFloorFromJustOutsideItsZone) {
     for (const char* building : {"course", "classic", "office"}) {
         // The car has come from the first height to the second, which decides the last mark.
         for (const auto& way : {std::pair{0.15, 0.09}, {0.0, 0.09}, {0.0, -0.09}, {-0.15, -0.09}}) {
-            RunSpec spec = reference_spec(building);
+            LiftRun spec = reference_spec(building);
             spec.trips = {{0s, front(1), front(1), true}};
             spec.duration = 20s;
             spec.script = [&way](Rig& rig) {
-                rig.lift().car().displace(way.first);
-                rig.lift().car().displace(way.second - way.first);
+                lift_of(rig).car().displace(way.first);
+                lift_of(rig).car().displace(way.second - way.first);
             };
-            EXPECT_THAT(run(spec),
-                        Field(&Result::passengers, Field(&plant::ServiceScore::delivered, 1U)))
+            EXPECT_EQ(lift_part(run(spec)).passengers.delivered, 1U)
                 << building << " from " << way.first << " to " << way.second;
         }
     }
 }
 
 TEST(Restart, DriveStaysAtItsFloorUntilItHasHeardAtFloor) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     tamper(spec, "drive", {.hears = [](Frame& frame, Time now) {
                return type_of(frame.id) != Type::at_floor || now > 1s;
            }});
     spec.duration = 1100ms;
     double position = 0;
     spec.script = [&](Rig& rig) {
-        rig.lift().car().displace(5);
-        rig.after(1s, [&] { position = rig.lift().car().position(); });
+        lift_of(rig).car().displace(5);
+        rig.after(1s, [&] { position = lift_of(rig).car().position(); });
     };
     EXPECT_THAT(run(spec), passes());
     EXPECT_EQ(position, 5);
 }
 
 TEST(Restart, ClosedLeafOpensIfTheOtherIsNotClosed) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.duration = 4s;
     spec.script = [](Rig& rig) {
         cut_power(rig, "door-front", 500ms, 3s);
-        plant::Door& door = rig.lift().door(Hallway::front);
+        plant::Door& door = lift_of(rig).door(Hallway::front);
         rig.after(600ms, [&door] { door.leaf(Side::right).set_command(DoorCommand::open); });
         rig.after(2s, [&door] { door.obstruct(20); });
         rig.after(2500ms, [&door] { door.obstruct(std::nullopt); });
@@ -92,7 +93,7 @@ TEST(Restart, ClosedLeafOpensIfTheOtherIsNotClosed) {
 }
 
 TEST(Restart, DispatcherWithdrawsAnOpeningDoorThoughTheDriveIsSilent) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.duration = 3s;
     tamper(spec, "dispatcher", {.hears = [](Frame& frame, Time now) {
                return type_of(frame.id) != Type::drive_speed || now < 1s;
@@ -104,7 +105,7 @@ TEST(Restart, DispatcherWithdrawsAnOpeningDoorThoughTheDriveIsSilent) {
 }
 
 TEST(Restart, DispatcherCallsTheCarBackBeforeItNamesADoor) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.duration = 2s;
     spec.script = [](Rig& rig) {
         cut_power(rig, "dispatcher", 200ms, 1s);
@@ -117,7 +118,7 @@ TEST(Restart, DispatcherCallsTheCarBackBeforeItNamesADoor) {
 }
 
 TEST(Restart, DispatcherEndsALongTripWhoseCallWasLost) {
-    RunSpec spec = reference_spec("classic");
+    LiftRun spec = reference_spec("classic");
     spec.duration = 8s;
     spec.script = [](Rig& rig) {
         press(rig, 0s, down_button(front(8)));
@@ -128,7 +129,7 @@ TEST(Restart, DispatcherEndsALongTripWhoseCallWasLost) {
 }
 
 TEST(Restart, DispatcherKeepsItsStopWhileALostCallIsPressedAgain) {
-    RunSpec spec = reference_spec("classic");
+    LiftRun spec = reference_spec("classic");
     spec.trips = {{0s, front(8), front(1)}};
     spec.duration = 8s;
     spec.script = [](Rig& rig) { cut_power(rig, "hall", 3s, 3500ms); };

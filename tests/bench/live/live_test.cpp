@@ -46,11 +46,12 @@ struct Viewer {
 void post(Board& board, News news) { board.post(news); }
 
 TEST(LiveFeed, SendsOnlyTheDifferenceToTheLatestState) {
-    Board board{.state = State{}};
+    Board board{.state = State{.plant = sim::Bytes(300)}};
     Viewer viewer{board};
     EXPECT_GT(viewer.catch_up(), 300U);
     EXPECT_EQ(viewer.catch_up(), 0U);
-    for (int i = 1; i <= 1000; ++i) post(board, {.state = State{.position = 0.1 * i}});
+    for (int i = 1; i <= 1000; ++i)
+        post(board, {.state = State{.time = 0.1 * i, .plant = sim::Bytes(300)}});
     EXPECT_LT(viewer.catch_up(), 30U);
     ASSERT_EQ(viewer.states.size(), 2U);
     EXPECT_EQ(viewer.states.back(), board.state);

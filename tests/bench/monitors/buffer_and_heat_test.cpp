@@ -2,7 +2,10 @@
 
 #include <string>
 
+#include <liftbench/bench/results/result_text.hpp>
+
 #include "harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -15,14 +18,14 @@ Result run_into_buffer(double from, double velocity) {
     Script script;
     script.displace(0s, from);
     script.force(0s, velocity);
-    script.at(0s, [](Rig& rig) { rig.lift().car().fail_brake(true); });
+    script.at(0s, [](Rig& rig) { lift_of(rig).car().fail_brake(true); });
     return script.run(10s);
 }
 
 TEST(ResultOfARun, GivesTheClosedFormOfTheLowerBuffer) {
     const Result result = run_into_buffer(0, -1.15);
     EXPECT_THAT(result, trips_first("hoistway-limit", 869ms, 870ms));
-    EXPECT_NEAR(result.buffer.value().compression, 0.087036804, 1e-7);
+    EXPECT_NEAR(lift_part(result).buffer.value().compression, 0.087036804, 1e-7);
     EXPECT_THAT(to_json(result),
                 ContainsRegex(R"("buffer":\{"end":"lower","time_s":1.04347826[0-9]*,)"
                               R"("speed_m_s":1.15,"compression_m":0.087036[78][0-9]*,)"
@@ -33,8 +36,8 @@ TEST(ResultOfARun, GivesTheClosedFormOfTheLowerBuffer) {
 
 TEST(ResultOfARun, GivesTheClosedFormOfTheUpperBuffer) {
     const Result result = run_into_buffer(35, 1.15);
-    EXPECT_NEAR(result.buffer.value().compression, 1.15 / 20, 1e-7);
-    EXPECT_NEAR(result.buffer.value().peak_deceleration, 1.15 * 20, 1e-4);
+    EXPECT_NEAR(lift_part(result).buffer.value().compression, 1.15 / 20, 1e-7);
+    EXPECT_NEAR(lift_part(result).buffer.value().peak_deceleration, 1.15 * 20, 1e-4);
     EXPECT_THAT(to_json(result), HasSubstr(R"("end":"upper")"));
 }
 
@@ -45,13 +48,13 @@ TEST(ResultOfARun, SaysNothingOfABufferThatWasNotHitOrHeatThatIsNotModelled) {
 }
 
 TEST(ResultOfARun, GivesEachHoldOfAHotMotorAndBlamesNoFirmwareForIt) {
-    RunSpec spec = reference_spec("office");
+    LiftRun spec = reference_spec("office");
     spec.building.motor.time_constant = 10s;
     spec.trips = {{0s, front(1), front(12), true}};
-    spec.script = [](Rig& rig) { rig.lift().car().fail_fan(true); };
+    spec.script = [](Rig& rig) { lift_of(rig).car().fail_fan(true); };
     const Result result = run(spec, {});
     EXPECT_THAT(result, passes());
-    const plant::MotorRecord motor = result.motor.value();
+    const plant::MotorRecord motor = lift_part(result).motor.value();
     ASSERT_GE(motor.holds.size(), 2U);
     EXPECT_GT(motor.peak_rise, 80);
     EXPECT_GT(motor.holds[0].recovered, motor.holds[0].held + 4s);
@@ -61,13 +64,13 @@ TEST(ResultOfARun, GivesEachHoldOfAHotMotorAndBlamesNoFirmwareForIt) {
 }
 
 TEST(ResultOfARun, TimeHeldToSlowDoesNotCountTowardsAStall) {
-    RunSpec spec = reference_spec("office");
+    LiftRun spec = reference_spec("office");
     spec.building.motor.time_constant = 10s;
     spec.trips = {{0s, front(1), front(12), true}};
-    spec.script = [](Rig& rig) { rig.lift().car().fail_fan(true); };
+    spec.script = [](Rig& rig) { lift_of(rig).car().fail_fan(true); };
     const Result whole = run(spec);
     Duration held{0};
-    for (const auto& [from, to] : whole.motor.value().holds)
+    for (const auto& [from, to] : lift_part(whole).motor.value().holds)
         held += std::min(to, whole.duration) - from;
     spec.building.service.stall = whole.duration - held / 2;
     EXPECT_THAT(run(spec), passes());

@@ -4,6 +4,7 @@
 
 #include "bench/scenario/scenario_harness.hpp"
 #include "harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -24,14 +25,14 @@ std::vector<std::string> errors_of(const Result& result) {
 bool nothing(Frame& /*frame*/, Time /*now*/) { return false; }
 
 Result with_mute(std::string_view node, const std::string& yaml) {
-    RunSpec spec = scenario_spec(yaml);
+    LiftRun spec = scenario_spec(yaml);
     tamper(spec, node, {.sends = nothing, .writes = nothing});
     return run(spec);
 }
 
 /// The node is silent from its second start on. Without `status` it never sends NodeStatus.
 Result with_brick(std::string_view node, const std::string& yaml, bool status = true) {
-    RunSpec spec = scenario_spec(yaml);
+    LiftRun spec = scenario_spec(yaml);
     auto rig = std::make_shared<Rig*>();
     spec.script = [rig](Rig& started) { *rig = &started; };
     const auto works = [rig, node, status](Frame& frame, Time /*now*/) {
@@ -43,7 +44,7 @@ Result with_brick(std::string_view node, const std::string& yaml, bool status = 
 }
 
 Result with_shut_doors(const std::string& yaml) {
-    RunSpec spec = scenario_spec(yaml);
+    LiftRun spec = scenario_spec(yaml);
     tamper(spec, "door-front",
            {.hears = [](Frame& frame, Time) { return type_of(frame.id) != Type::at_floor; }});
     return run(spec);
@@ -166,7 +167,7 @@ TEST(Silence, OfLampsAndTheIndicatorIsNotExcusedForEver) {
 
 TEST(Silence, OfTheLanternsIsExcusedByNoCallButThoseThatOblige) {
     const auto with_dark_lanterns = [](const std::string& fault) {
-        RunSpec spec = scenario_spec(
+        LiftRun spec = scenario_spec(
             "{steps: [press: [HallCall_1_Front_Up, CarCall_3_Front], wait: 5s], faults: [{" +
             fault + "}]}");
         tamper(spec, "car", {.writes = [](Frame& frame, Time) {
@@ -308,7 +309,7 @@ TEST(Blame, AnAlwaysIsNotJudgedAfterTheDuration) {
 }
 
 TEST(AskedFor, DropsBetweenNodesThatShareAPortAreSkipped) {
-    RunSpec spec = scenario_spec("{drop: 10%, steps: [wait: 1s]}");
+    LiftRun spec = scenario_spec("{drop: 10%, steps: [wait: 1s]}");
     for (const std::size_t node : {0U, 1U}) spec.bench.nodes[node].port = "shared0";
     EXPECT_EQ(run(spec).verdict, Verdict::skipped);
 }
@@ -360,7 +361,7 @@ TEST(AskedFor, AStepThatTheDurationCutsOffMakesTheRunInvalid) {
 }
 
 TEST(StallLimit, AllowsForTheBuildingsLongestTrip) {
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     spec.building.drive.fast = spec.building.drive.slow + 0.01;
     spec.building.layout.floor_height_mm = 6000;
     spec.building.service.stall = plant::stall_limit(spec.building);

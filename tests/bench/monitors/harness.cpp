@@ -6,6 +6,8 @@
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/nodes/builtin_node.hpp>
 
+#include "support/lift_run.hpp"
+
 namespace liftbench {
 
 std::ostream& operator<<(std::ostream& out, const Frame& frame) {
@@ -95,17 +97,18 @@ std::ostream& operator<<(std::ostream& out, const Result& result) {
     return out;
 }
 
-RunSpec reference_spec(const std::string& building) { return resolve({.building = building}); }
+LiftRun reference_spec(const std::string& building) {
+    return resolve(of_lift({.building = building}));
+}
 
 NodeIndex node_index(const RunSpec& spec, std::string_view name) {
     const auto& nodes = spec.bench.nodes;
     return static_cast<NodeIndex>(std::ranges::find(nodes, name, &NodeSpec::name) - nodes.begin());
 }
 
-void declare_controller_periods(RunSpec& spec, Duration period) {
-    const MessageSet messages{spec.building.layout, spec.bench.identities()};
-    for (const MessageInfo& message : messages.network()) {
-        if (message.type->sender == Sender::controller)
+void declare_controller_periods(LiftRun& spec, Duration period) {
+    for (const MessageInfo& message : spec.messages->network()) {
+        if (message.sender == MessageInfo::Sender::node)
             spec.bench.periods.push_back({message.id, period});
     }
 }
@@ -127,9 +130,9 @@ testing::Matcher<Result> trips_first(const std::string& monitor, Time earliest, 
     });
 }
 
-void tamper(RunSpec& spec, std::string_view node, const Tampering& tampering) {
-    spec.bench.nodes.at(node_index(spec, node)).firmware = [tampering] {
-        return std::make_unique<Tampered>(tampering);
+void tamper(LiftRun& spec, std::string_view node, const Tampering& tampering) {
+    spec.bench.nodes.at(node_index(spec, node)).builtin.firmware = [tampering] {
+        return program_of(std::make_unique<Tampered>(tampering));
     };
 }
 
@@ -159,25 +162,26 @@ private:
 
 Script::Script(const std::string& building)
     : spec_{reference_spec(building)},
-      messages_{spec_.building.layout, spec_.bench.identities()},
+      messages_{*spec_.messages},
       timelines_(spec_.bench.nodes.size()) {}
 
 Result Script::run(Duration duration, Observer* observer) {
-    RunSpec spec = spec_;
+    LiftRun spec = spec_;
     spec.duration = duration;
     declare_controller_periods(spec, on_events);
     // Nobody listens to the sensors, and their frames are most of the cost of a run.
     for (const MessageInfo& message : messages_.network()) {
-        if (message.type->sender == Sender::plant && message.type->type != Type::emergency_brake)
+        if (message.sender == MessageInfo::Sender::plant &&
+            type_of(message.id) != Type::emergency_brake)
             spec.bench.periods.push_back({message.id, 10s});
     }
 
     std::vector<Timeline> timelines = timelines_;
     const sim::Simulator* simulator = nullptr;
     for (NodeIndex node = 0; node < timelines.size(); ++node) {
-        spec.bench.nodes[node].firmware = [&, node] {
-            return std::make_unique<Player>(timelines[node],
-                                            simulator != nullptr ? simulator->now() : Time{0});
+        spec.bench.nodes[node].builtin.firmware = [&, node] {
+            return program_of(std::make_unique<Player>(
+                timelines[node], simulator != nullptr ? simulator->now() : Time{0}));
         };
     }
     spec.script = [&](Rig& rig) {
@@ -246,25 +250,25 @@ void Script::at(Time time, std::function<void(Rig&)> action) {
 }
 
 void Script::press(Time time, Button button, Duration length) {
-    at(time, [=](Rig& rig) { rig.lift().panel().press(button); });
-    at(time + length, [=](Rig& rig) { rig.lift().panel().release(button); });
+    at(time, [=](Rig& rig) { lift_of(rig).panel().press(button); });
+    at(time + length, [=](Rig& rig) { lift_of(rig).panel().release(button); });
 }
 
 void Script::obstruct(Time time, std::optional<int> width, Hallway hallway) {
-    at(time, [=](Rig& rig) { rig.lift().door(hallway).obstruct(width); });
+    at(time, [=](Rig& rig) { lift_of(rig).door(hallway).obstruct(width); });
 }
 
 void Script::load(Time time, double pounds) {
     spec_.building.car.slip_probability = 0;
-    at(time, [=](Rig& rig) { rig.lift().add_load(pounds); });
+    at(time, [=](Rig& rig) { lift_of(rig).add_load(pounds); });
 }
 
 void Script::displace(Time time, double metres) {
-    at(time, [=](Rig& rig) { rig.lift().car().displace(metres); });
+    at(time, [=](Rig& rig) { lift_of(rig).car().displace(metres); });
 }
 
 void Script::force(Time time, std::optional<double> velocity) {
-    at(time, [=](Rig& rig) { rig.lift().car().force_velocity(velocity); });
+    at(time, [=](Rig& rig) { lift_of(rig).car().force_velocity(velocity); });
 }
 
 void Script::power_off(Time time, const std::string& node) {
@@ -272,7 +276,7 @@ void Script::power_off(Time time, const std::string& node) {
 }
 
 void Script::reset(Time time, const std::string& node) {
-    at(time, [=](Rig& rig) { rig.node(node).power_on(ResetCause::pin); });
+    at(time, [=](Rig& rig) { rig.power_on(node_index(rig.spec(), node), ResetCause::pin); });
 }
 
 void Script::call(Time time, Button button) {

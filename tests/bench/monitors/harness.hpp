@@ -12,9 +12,11 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/bench/run/run.hpp>
 #include <liftbench/can_db/core/messages.hpp>
+
+#include "support/lift_run.hpp"
 
 namespace liftbench {
 
@@ -33,11 +35,11 @@ constexpr Button up_button(Landing landing) { return {landing, Direction::up}; }
 constexpr Button down_button(Landing landing) { return {landing, Direction::down}; }
 
 /// The reference firmware on the virtual bench, with no passengers yet.
-RunSpec reference_spec(const std::string& building = "course");
+LiftRun reference_spec(const std::string& building = "course");
 NodeIndex node_index(const RunSpec& spec, std::string_view name);
 
 /// Declares a period for every message that a controller must send.
-void declare_controller_periods(RunSpec& spec, Duration period);
+void declare_controller_periods(LiftRun& spec, Duration period);
 
 /// The run passed.
 testing::Matcher<Result> passes();
@@ -61,7 +63,7 @@ struct Tampering {
     Duration write_interval{0};  ///< if not 0, wires are written only this often
 };
 
-void tamper(RunSpec& spec, std::string_view node, const Tampering& tampering);
+void tamper(LiftRun& spec, std::string_view node, const Tampering& tampering);
 
 /// A run in which every node only writes its wires and sends frames at given times. Controllers'
 /// messages are declared as sent on events only, so that silence breaks no rule.
@@ -71,7 +73,7 @@ class Script {
 public:
     explicit Script(const std::string& building = "course");
 
-    RunSpec& spec() { return spec_; }
+    LiftRun& spec() { return spec_; }
     Result run(Duration duration, Observer* observer = nullptr);
 
     // What the firmware does.
@@ -110,8 +112,8 @@ private:
     class Player;
     using Timeline = std::multimap<Time, std::function<void(firmware::Host&)>>;
 
-    RunSpec spec_;
-    MessageSet messages_;
+    LiftRun spec_;
+    const MessageSet& messages_;
     std::vector<Timeline> timelines_;  // by node
     std::multimap<Time, std::function<void(Rig&)>> actions_;
 };

@@ -1,3 +1,5 @@
+#include <liftbench/bench/lift/lift_signals.hpp>
+
 #include "harness.hpp"
 
 namespace liftbench::bench {
@@ -302,10 +304,13 @@ TEST_F(DriveSequence, TripsWhenARestartedDriveCommandsStopAtSpeed) {
 }
 
 struct SafetyTrip : Scripted, Observer {
-    void frame(Time time, const Frame& frame, bool /*delivered*/) override {
-        if (frame.id == msg::emergency_brake().id) brake_frames[time] = decode<bool>(frame);
+    void frame(Time time, const BusFrame& frame, bool /*delivered*/) override {
+        if (frame.id == msg::emergency_brake().id)
+            brake_frames[time] = decode<bool>(frame.classic());
     }
-    void progress(const Progress& now) override { positions[now.time] = now.position_m; }
+    void progress(const Progress& now) override {
+        positions[now.time] = now.plant.signal(index_of(LiftSignal::position));
+    }
 
     std::map<Time, bool> brake_frames;
     std::map<Time, double> positions;

@@ -2,8 +2,10 @@
 // changed.
 
 #include <liftbench/bench/monitors/node_health.hpp>
+#include <liftbench/bench/nodes/builtin_node.hpp>
 
 #include "harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -32,14 +34,14 @@ TEST_F(AllDelivered, TripsWhenNobodyIsDeliveredFor300Seconds) {
     const Result result = run(400s);
     EXPECT_THAT(result, trips("all-delivered", 300s, "passenger 1"));
     EXPECT_EQ(result.duration, 300s);
-    EXPECT_THAT(result.stranded, ElementsAre(HasSubstr("in the car")));
+    EXPECT_THAT(lift_part(result).stranded, ElementsAre(HasSubstr("in the car")));
 }
 
 TEST_F(AllDelivered, ToleratesADeliveryJustBeforeThat) {
     deliver(291s);
     const Result result = run(400s);
     EXPECT_THAT(result, passes());
-    EXPECT_EQ(result.passengers.delivered, 1U);
+    EXPECT_EQ(lift_part(result).passengers.delivered, 1U);
 }
 
 TEST_F(AllDelivered, ToleratesALongTimeWithNobodyWaiting) {
@@ -62,7 +64,7 @@ TEST_F(AllDelivered, TripsWhenAWrongIndicatorLetsSomeoneOutAtAnotherLanding) {
     ASSERT_EQ(result.violations.size(), 2U) << result;
     EXPECT_EQ(result.violations[1].monitor, "all-delivered");
     EXPECT_EQ(result.violations[1].time, result.duration);
-    EXPECT_EQ(result.passengers.delivered, 0U);
+    EXPECT_EQ(lift_part(result).passengers.delivered, 0U);
 }
 
 struct NodeHealth : Scripted {
@@ -129,19 +131,20 @@ struct NodeHealthOutside : testing::Test, Node {
     void power_off() override {}
     Health health() const override { return {.failure = failure}; }
 
-    std::optional<std::string> failure;
+    std::optional<NodeFailure> failure;
     std::vector<std::string> deaths;
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     Rig rig{spec};
+    std::vector<std::unique_ptr<BuiltinNode>> nodes = mount_builtin_nodes(rig);
     Node& builtin = rig.node(0);
-    Findings findings{rig.simulator(), rig.channels(), [] { return 1s; }};
-    NodeHealthRule rule{rig, findings, [this](const std::string& node) { deaths.push_back(node); }};
+    Findings& findings = rig.findings();
+    NodeHealthRule rule{rig, [this](const std::string& node) { deaths.push_back(node); }};
 };
 
 TEST_F(NodeHealthOutside, TripsWhenANodeExitsAndOnlyOnce) {
     rule.check();
     EXPECT_THAT(findings.violations(), IsEmpty());
-    failure = "exited with code 3";
+    failure = {"exited with code 3"};
     rule.check();
     rule.check();
     ASSERT_EQ(findings.violations().size(), 1U);
@@ -251,7 +254,7 @@ TEST_F(BusContract, TripsWhenAMessageNeverComes) {
 }
 
 TEST_F(BusContract, WarnsOfABitRateAtWhichAMessageCanMissItsPeriod) {
-    RunSpec reference = reference_spec();
+    LiftRun reference = reference_spec();
     reference.duration = 100ms;
     reference.bitrate = 200'000;
     EXPECT_THAT(bench::run(reference).warnings, IsEmpty());
@@ -263,8 +266,9 @@ TEST(Findings, KeepsTheFirstOfEachMonitorAndCountsTheRest) {
     sim::Simulator simulator;
     sim::Channels channels;
     Findings findings{simulator, channels, [] { return 1s; }};
-    for (std::size_t i = 0; i < Findings::kept_per_monitor + 3; ++i) findings.report("lantern", "");
-    findings.report("overspeed", "");
+    for (std::size_t i = 0; i < Findings::kept_per_monitor + 3; ++i)
+        findings.report("lantern", {}, "");
+    findings.report("overspeed", {}, "");
     EXPECT_EQ(findings.violations().size(), Findings::kept_per_monitor + 1);
     EXPECT_EQ(findings.omitted(), 3U);
 }
@@ -284,7 +288,7 @@ struct ChangedFirmware : testing::Test {
         };
     }
 
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
 };
 
 TEST_F(ChangedFirmware, FailsWhenTheDoorIsDeafToReversals) {
@@ -292,9 +296,9 @@ TEST_F(ChangedFirmware, FailsWhenTheDoorIsDeafToReversals) {
     spec.trips.clear();
     spec.duration = 10s;
     spec.script = [](Rig& rig) {
-        rig.lift().panel().press(up_button(front(1)));
-        rig.after(300ms, [&rig] { rig.lift().panel().release(up_button(front(1))); });
-        rig.after(3s, [&rig] { rig.lift().door(Hallway::front).obstruct(30); });
+        lift_of(rig).panel().press(up_button(front(1)));
+        rig.after(300ms, [&rig] { lift_of(rig).panel().release(up_button(front(1))); });
+        rig.after(3s, [&rig] { lift_of(rig).door(Hallway::front).obstruct(30); });
     };
     EXPECT_THAT(run(spec), trips_first("reversal-ignored", 4s, 9s));
 }
@@ -335,8 +339,9 @@ TEST_F(ChangedFirmware, PassesWithADispatcherThatParks) {
     spec.duration = 20s;
     double position = 0;
     spec.script = [&](Rig& rig) {
-        rig.after(19s,
-                  [&] { position = rig.lift().car().moving() ? 0 : rig.lift().car().position(); });
+        rig.after(19s, [&] {
+            position = lift_of(rig).car().moving() ? 0 : lift_of(rig).car().position();
+        });
     };
     EXPECT_THAT(run(spec), passes());
     EXPECT_NEAR(position, 5, 0.005);

@@ -1,7 +1,9 @@
 #include <liftbench/bench/bus/drop_rule.hpp>
-#include <liftbench/can_db/host/error.hpp>
+#include <liftbench/bench/nodes/builtin_node.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -51,27 +53,28 @@ private:
 struct Probed : testing::Test {
     Probed() {
         for (NodeIndex index = 0; index < rig.node_count(); ++index) {
-            spec.bench.nodes[index].firmware = [this, index] {
-                return std::make_unique<Probe>(logs[index], willing);
+            spec.bench.nodes[index].builtin.firmware = [this, index] {
+                return program_of(std::make_unique<Probe>(logs[index], willing));
             };
-            rig.node(index).power_on(ResetCause::power);
+            rig.power_on(index, ResetCause::power);
         }
     }
 
     void run_until(Time time) { rig.simulator().run_until(time); }
 
     bool willing = true;
-    RunSpec spec = reference_spec();
+    LiftRun spec = reference_spec();
     std::vector<Log> logs{spec.bench.nodes.size()};
     Log& drive = logs[node_index(spec, "drive")];
     Log& door = logs[node_index(spec, "door-front")];
     Log& car = logs[node_index(spec, "car")];
     Log& hall = logs[node_index(spec, "hall")];
     Rig rig{spec};
+    std::vector<std::unique_ptr<BuiltinNode>> nodes = mount_builtin_nodes(rig);
     sim::Subscription<plant::SafetyTrip> trips{
         rig.channels(), plant::safety_channel,
         [](const auto& trip) { ADD_FAILURE() << trip.value.monitor; }};
-    plant::Lift& lift = rig.lift();
+    plant::Lift& lift = lift_of(rig);
 
     const Frame slow_up = msg::drive().wire().frame({Speed::slow, Direction::up});
     const Frame desired = msg::desired_floor().frame({Floor{3}});
@@ -143,7 +146,7 @@ TEST_F(NodeWires, RestAtOnceWhenTheirNodeLosesPowerAndNoOthersDo) {
 TEST_F(NodeWires, RestAfterAResetUntilTheSameValueIsWrittenAgain) {
     drive.host->write_wire(slow_up);
     run_until(1s);
-    rig.node("drive").power_on(ResetCause::pin);
+    rig.power_on(node_index(rig.spec(), "drive"), ResetCause::pin);
     run_until(1100ms);
     EXPECT_NEAR(lift.car().velocity(), 0.15, 1e-6);
     drive.host->write_wire(slow_up);
@@ -203,7 +206,7 @@ TEST_F(Builtin, IsSilentAndDeafWithoutPower) {
 TEST_F(Builtin, StartsAfreshOnItsOwnClockAfterAReset) {
     lift.panel().press(button);
     run_until(1010ms);
-    rig.node("hall").power_on(ResetCause::pin);
+    rig.power_on(node_index(rig.spec(), "hall"), ResetCause::pin);
     hall.on_poll = [](Time now) { return now + 40ms; };
     hall.host->listen(msg::emergency_brake().id);
     run_until(1095ms);
@@ -218,7 +221,7 @@ TEST_F(Builtin, StartsAfreshOnItsOwnClockAfterAReset) {
 TEST_F(Builtin, KeepsNothingOfItsLastLifeWhenPoweredOnTwice) {
     hall.host->write_wire(msg::lamp(button).wire().frame(true));
     hall.host->send(desired, Trigger::event);
-    rig.node("hall").power_on(ResetCause::power);
+    rig.power_on(node_index(rig.spec(), "hall"), ResetCause::power);
     run_until(30ms);
     EXPECT_TRUE(lift.panel().at_rest(button));
     EXPECT_THAT(hall.sent, IsEmpty());
@@ -237,14 +240,15 @@ TEST_F(Builtin, CannotStopTheClockByAlwaysWantingAPoll) {
 
 TEST_F(Builtin, NeverCallsFirmwareThatRefusedItsConfiguration) {
     willing = false;
-    rig.node("hall").power_on(ResetCause::pin);
+    rig.power_on(node_index(rig.spec(), "hall"), ResetCause::pin);
     lift.panel().press(button);
     run_until(30ms);
     EXPECT_THAT(hall.polls, IsEmpty());
-    EXPECT_THAT(rig.node("hall").health().failure,
-                testing::Optional(testing::HasSubstr("refused to start after a reset")));
+    EXPECT_THAT(rig.node("hall").health().failure.value().text,
+                testing::HasSubstr("refused to start after a reset"));
 
     Rig fresh{spec};
+    const auto fresh_nodes = mount_builtin_nodes(fresh);
     EXPECT_THROW(fresh.node("hall").power_on(ResetCause::power), UserError);
     EXPECT_FALSE(fresh.node("hall").health().powered);
 }

@@ -6,9 +6,9 @@
 #include <rapidcheck.h>
 #include <sched.h>
 
-#include <liftbench/bench/ports/batch_queue.hpp>
+#include <liftbench/bench/os/batch_queue.hpp>
+#include <liftbench/bench/os/priority.hpp>
 #include <liftbench/bench/ports/lateness.hpp>
-#include <liftbench/bench/ports/priority.hpp>
 
 namespace liftbench::bench {
 namespace {

@@ -6,6 +6,7 @@
 
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
+#include <liftbench/can_db/lift/message_set.hpp>
 
 #include "../monitors/harness.hpp"
 #include "support/files.hpp"
@@ -32,10 +33,11 @@ struct RealBus : testing::Test, BusRule {
         bus.add_rule(*this);
     }
 
-    Fate fate(EndpointIndex /*sender*/, const Frame& /*frame*/) override { return next_fate; }
+    Fate fate(EndpointIndex /*sender*/, const BusFrame& /*frame*/) override { return next_fate; }
 
     sim::Simulator simulator;
-    Bus bus{simulator, 250'000};
+    MessageSet messages = lift_messages({2, 5000, {0b11, 0}}, {});
+    Bus bus{simulator, 250'000, &messages};
     Ear sender{simulator}, listener{simulator}, adapter{simulator};
     Fate next_fate = Fate::delivered;
     const Frame frame{FrameId::standard(0x123), 2};

@@ -5,6 +5,7 @@
 #include <linux/can/error.h>
 #include <sys/socket.h>
 
+#include <liftbench/bench/nodes/builtin_node.hpp>
 #include <liftbench/bench/ports/port.hpp>
 #include <liftbench/bench/ports/punctuality.hpp>
 #include <liftbench/bench/ports/wire_line.hpp>
@@ -12,6 +13,7 @@
 #include <liftbench/can_db/host/can_socket.hpp>
 
 #include "../monitors/harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -129,6 +131,7 @@ struct Socketed : testing::Test {
 
     RunSpec spec = reference_spec();
     Rig rig{spec};
+    std::vector<std::unique_ptr<BuiltinNode>> nodes = mount_builtin_nodes(rig);
     sim::Subscription<plant::SafetyTrip> trips{
         rig.channels(), plant::safety_channel,
         [](const auto& trip) { ADD_FAILURE() << trip.value.monitor; }};
@@ -238,8 +241,9 @@ TEST_F(Linked, CountsAFrameThatMeetsADeadLink) {
 
 struct Ported : Socketed {
     Port& open_port(Duration period, Link::OnFrame on_input) {
-        const std::array declared{DeclaredPeriod{desired(1).id, period}};
-        messages.emplace(spec.building.layout, spec.bench.identities(), declared);
+        BenchSpec declaring = spec.bench;
+        declaring.periods = {{desired(1).id, period}};
+        messages.emplace(spec.plant->messages(declaring));
         return port.emplace("vcan9", open_socket(), simulator, pacer, *messages,
                             std::move(on_input));
     }
@@ -341,15 +345,15 @@ TEST_F(WirePorted, RestsAMotor250MillisecondsAfterItsLastRefresh) {
     run_in_real_time();
     ASSERT_FALSE(rested.empty());
     EXPECT_EQ(rested.back(), std::pair(heard.back() + 250ms, slow_up.id));
-    EXPECT_FALSE(rig.lift().car().command());
-    EXPECT_GT(rig.lift().car().position(), 0);
+    EXPECT_FALSE(lift_of(rig).car().command());
+    EXPECT_GT(lift_of(rig).car().position(), 0);
 }
 
 TEST_F(WirePorted, KeepsAMotorsCommandIfTheBenchFileSaysSo) {
     open_port(false);
     send(slow_up);
     run_in_real_time();
-    EXPECT_DOUBLE_EQ(rig.lift().car().velocity(), 0.25);
+    EXPECT_DOUBLE_EQ(lift_of(rig).car().velocity(), 0.25);
 }
 
 TEST_F(WirePorted, KeepsALampLitAndIgnoresTheWiresOfOtherNodes) {
@@ -358,9 +362,9 @@ TEST_F(WirePorted, KeepsALampLitAndIgnoresTheWiresOfOtherNodes) {
     send(msg::drive().frame({Speed::slow, Direction::up}));
     send(msg::lamp(button).wire().frame(true));
     run_in_real_time();
-    EXPECT_TRUE(rig.lift().panel().lit(button));
-    EXPECT_TRUE(rig.lift().panel().lanterns_dark());
-    EXPECT_FALSE(rig.lift().car().moving());
+    EXPECT_TRUE(lift_of(rig).panel().lit(button));
+    EXPECT_TRUE(lift_of(rig).panel().lanterns_dark());
+    EXPECT_FALSE(lift_of(rig).car().moving());
     EXPECT_THAT(rested, IsEmpty());
 }
 
@@ -372,7 +376,7 @@ TEST_F(WirePorted, DoesNotBlameANodeForARestThatTheBenchCaused) {
     };
     send(slow_up);
     run_in_real_time();
-    EXPECT_FALSE(rig.lift().car().command());
+    EXPECT_FALSE(lift_of(rig).car().command());
     EXPECT_THAT(rested, IsEmpty());
 }
 
@@ -401,7 +405,7 @@ TEST_F(WirePorted, SendsAChangeAtOnceAndRefreshesItEvery500Milliseconds) {
     simulator.run_until(100ms);
     const auto wire = msg::call(button).wire();
     EXPECT_THAT(read_all(), Contains(wire.frame(false)));
-    rig.lift().panel().press(button);
+    lift_of(rig).panel().press(button);
     EXPECT_THAT(read_all(), ElementsAre(wire.frame(true)));
     simulator.run_until(499ms);
     EXPECT_THAT(read_all(), IsEmpty());
@@ -411,7 +415,7 @@ TEST_F(WirePorted, SendsAChangeAtOnceAndRefreshesItEvery500Milliseconds) {
 
 TEST_F(WirePorted, SendsTheSpeedEvery10MillisecondsWhileTheCarMoves) {
     open_port();
-    rig.lift().car().force_velocity(0.25);
+    lift_of(rig).car().force_velocity(0.25);
     simulator.run_until(5ms);
     read_all();
     simulator.run_until(105ms);

@@ -8,14 +8,16 @@
 
 #include <gmock/gmock.h>
 
+#include <liftbench/bench/lift/speed_trace.hpp>
 #include <liftbench/bench/nodes/builtin_node.hpp>
 #include <liftbench/bench/replay/recorded_bench.hpp>
 #include <liftbench/bench/replay/replay.hpp>
 #include <liftbench/bench/results/recorder.hpp>
 #include <liftbench/can_db/core/messages.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/lift/names.hpp>
 
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench::replay {
 namespace {
@@ -75,7 +77,7 @@ std::string record(const std::string& yaml, const Options& options = {}) {
 /// As a release before the amounts of faults were recorded would have written it.
 std::string without_amounts(const std::string& recording) {
     std::istringstream input{recording};
-    RecordingReader reader{input, "r"};
+    RecordingReader reader{input, "r", lift_type()};
     const test::TempDir folder;
     RecordingWriter writer{folder.path() / "r", reader.header()};
     while (std::optional<recorded::Entry> entry = reader.next()) {
@@ -105,12 +107,16 @@ std::size_t last_record(const std::string& recording) {
 
 Report play_node(const std::string& recording, const std::string& node, const Flaw& flaw = {}) {
     std::istringstream input{recording};
-    RecordingReader reader{input, "r", RecordingReader::Prelude::keep};
+    RecordingReader reader{input, "r", lift_type(), RecordingReader::Prelude::keep};
     Request request{.file = "r", .run = recorded_bench(reader.header(), "r")};
     request.node = find_node(request.run.bench, node);
     request.firmware = request.run.bench.nodes[request.node];
-    if (flaw) request.firmware.firmware = [flaw] { return std::make_unique<FlawedFirmware>(flaw); };
-    return play(reader, request);
+    if (flaw)
+        request.firmware.builtin.firmware = [flaw] {
+            return program_of(std::make_unique<FlawedFirmware>(flaw));
+        };
+    SpeedTrace speed{building_of(request.run).ratings(), "r"};
+    return play(reader, request, speed);
 }
 
 std::string verdict(const Report& report) {

@@ -121,7 +121,8 @@ TEST(ReplayTrack, AFrameMayWaitOrBeReplacedOnlyWhileTheBusIsTaken) {
 
 TEST(ReplayTrack, ASpeedMayBeSampledAtOtherInstantsButMustSettleAtTheSameValue) {
     Track::Rules rules = real_message;
-    rules.speed_slack_mm_s = 21;
+    rules.sampled = {[](const Frame& frame) { return int{decode<DriveSpeed>(frame).speed_mm_s}; },
+                     21};
     const auto ramp_to = [](int top) {
         return [top](Time time) {
             const auto mm_s = static_cast<std::uint16_t>(std::min<Time::rep>(time / 1ms, top));
@@ -134,12 +135,14 @@ TEST(ReplayTrack, ASpeedMayBeSampledAtOtherInstantsButMustSettleAtTheSameValue) 
 }
 
 TEST(ReplayTrack, OfNodeStatusOnlyTheStateAndTheResetCauseCount) {
+    Track::Rules rules = real_message;
+    rules.is_node_status = true;
     const auto status = [](NodeStatus value) {
         return Outputs{{msg::node_status(3).frame(value), 1s, 1s}};
     };
-    EXPECT_FALSE(compare(real_message, status({}), status({.tx_errors = 8, .firmware = 9}), 5s));
-    EXPECT_TRUE(compare(real_message, status({}), status({.state = NodeState::fault}), 5s));
-    EXPECT_TRUE(compare(real_message, status({}), status({.reset_cause = ResetCause::pin}), 5s));
+    EXPECT_FALSE(compare(rules, status({}), status({.tx_errors = 8, .firmware = 9}), 5s));
+    EXPECT_TRUE(compare(rules, status({}), status({.state = NodeState::fault}), 5s));
+    EXPECT_TRUE(compare(rules, status({}), status({.reset_cause = ResetCause::pin}), 5s));
 }
 
 TEST(ReplayBootClues, TheFrameThatWaitedLeastGivesTheStart) {

@@ -12,9 +12,11 @@
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/bench/results/result_text.hpp>
+#include <liftbench/can_db/lift/names.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -24,17 +26,23 @@ using testing::HasSubstr;
 using Ending = RecordingReader::Ending;
 
 recorded::Header small_header() {
-    const Layout layout{3, 4000, {0b111, 0b010}};
+    plant::Building building{
+        .name = "small",
+        .layout = {3, 4000, {0b111, 0b010}},
+        .drive =
+            {.fast = 0.001, .slow = 0.002, .level = 0.003, .acceleration = 0.004, .jerk = 0.005},
+        .hoistway = {.levelling = true, .floor_zone = 0.006, .mark_spacing = 0.007},
+        .car = {.capacity = 0.8}};
+    const auto lift = std::make_shared<LiftModel>(building);
     return {.version = recorded::version,
             .name = "a run",
             .seed = 7,
             .bitrate = 125000,
-            .building = "small",
-            .layout = layout,
-            .ratings = {1, 2, 3, 4, 5, 6, 7, 8, true, false},
-            .nodes = {{{"all", 4, controllers_of(layout)}, "process"}},
+            .plant = lift,
+            .nodes = {{"all", 4, lift->controllers(), "process"}},
             .periods = {{FrameId::extended(0x700), never}, {FrameId::extended(0x800), 20ms}},
-            .dbc = "VERSION \"\""};
+            .dbc = "VERSION \"\"",
+            .messages = std::make_shared<const MessageSet>(lift->messages({}))};
 }
 
 /// Every kind, and several at one instant.
@@ -46,19 +54,21 @@ std::vector<Entry> one_of_each() {
         {0s, Start{2s, 1'700'000'000'000'000'000}},
         {0s, WireValue{{FrameId::extended(0x10A00), 1, {1}}}},
         {0s, Sender{3, "node \"all\"", {0}}},
-        {1ns, BusFrame{frame, 3, true}},
-        {1ns, Plant{1.5, -0.25, 150, true, {1, 2, 3, 4}}},
-        {1ns, BusFrame{{FrameId::standard(0x7FF).as_remote(), 3}, 3, false}},
-        {1s, BusFrame{{FrameId::standard(0)}, 3, true}},
+        {1ns, SentFrame{frame, 3, true}},
+        {1ns, LiftRecords::event_of(LiftRecords::State{1.5, -0.25, 150, true, {1, 2, 3, 4}})},
+        {1ns, SentFrame{{FrameId::standard(0x7FF).as_remote(), 3}, 3, false}},
+        {1s, SentFrame{{FrameId::standard(0)}, 3, true}},
         {1s, WireValue{{FrameId::extended(0x10A00)}, true}},
-        {2s, Passenger{9, Passenger::State::astray, {Floor{2}, Hallway::back}, {Floor{3}}, true}},
+        {2s,
+         LiftRecords::event_of(LiftRecords::Move{
+             9, LiftRecords::Move::Stage::astray, {Floor{2}, Hallway::back}, {Floor{3}}, true})},
         {2s, BusError{3, BusError::Cause::cut_short, ErrorState::passive, {256, 9}}},
         {3s, recorded::Fault{"power_off all", true}},
         {3s, Heard{0, "all"}},
         {3s, recorded::Step{2, 14, "expect: x", StepEvent::State::failed}},
         {4s, Violation{"lantern", 4s, "dark", Severity::warning, true}},
         {4s, Warning{"slow"}},
-        {700h, BusFrame{frame, 3, true}},
+        {700h, SentFrame{frame, 3, true}},
         {701h, End{R"({"verdict":"fail"})", "fail"}}};
 }
 
@@ -76,7 +86,8 @@ std::string store(const std::vector<Entry>& entries, std::size_t per_batch,
 }
 
 std::string as_json(const std::vector<Entry>& entries) {
-    RecordingText text{true};
+    static const recorded::Header header = small_header();
+    RecordingText text{header, true};
     std::string lines;
     for (const Entry& entry : entries) lines += text.line(entry);
     return lines;
@@ -91,7 +102,7 @@ struct Read {
 Read read_back(const std::string& bytes) {
     std::istringstream input{bytes};
     try {
-        RecordingReader reader{input, "r"};
+        RecordingReader reader{input, "r", lift_type()};
         std::vector<Entry> entries;
         while (const auto entry = reader.next()) entries.push_back(*entry);
         return {as_json(entries), entries.size(), reader.ending()};
@@ -121,7 +132,7 @@ TEST(Recording, GivesBackEveryKindOfEntryInOrderHoweverItIsBatched) {
 }
 
 TEST(Recording, GivesThePreludeOnItsOwnClockAndOnlyToWhoeverAsks) {
-    const recorded::BusFrame frame{{FrameId::standard(1)}};
+    const recorded::SentFrame frame{{FrameId::standard(1)}};
     const std::string bytes = store({{5ms, frame, true},
                                      {0s, recorded::Warning{"slow"}},
                                      {7ms, frame, true},
@@ -131,7 +142,7 @@ TEST(Recording, GivesThePreludeOnItsOwnClockAndOnlyToWhoeverAsks) {
     EXPECT_EQ(read_back(bytes).count, 3U);
 
     std::istringstream input{bytes};
-    RecordingReader reader{input, "r", RecordingReader::Prelude::keep};
+    RecordingReader reader{input, "r", lift_type(), RecordingReader::Prelude::keep};
     std::vector<std::pair<Time, bool>> read;
     while (const auto entry = reader.next()) read.emplace_back(entry->time, entry->prelude);
     const decltype(read) all{{5ms, true}, {0s, false}, {7ms, true}, {0s, false}, {1ms, false}};
@@ -141,11 +152,13 @@ TEST(Recording, GivesThePreludeOnItsOwnClockAndOnlyToWhoeverAsks) {
 TEST(Recording, GivesBackAllThatANodeWasConfiguredWith) {
     const recorded::Header written = small_header();
     std::istringstream input{store({}, 1)};
-    const recorded::Header header = RecordingReader{input, "r"}.header();
-    EXPECT_EQ(RecordingText{true}.lines(header), RecordingText{true}.lines(written));
-    EXPECT_EQ(header.layout.landings, written.layout.landings);
-    EXPECT_EQ(header.layout.position_mm(header.layout.top()), 8000);
-    EXPECT_THAT(header.ratings, testing::FieldsAre(1, 2, 3, 4, 5, 6, 7, 8, true, false));
+    const recorded::Header header = RecordingReader{input, "r", lift_type()}.header();
+    const plant::Building& building = building_of({.plant = header.plant});
+    EXPECT_EQ(RecordingText(header, true).header_lines(),
+              RecordingText(written, true).header_lines());
+    EXPECT_THAT(building.layout.landings, testing::ElementsAre(0b111, 0b010));
+    EXPECT_EQ(building.layout.position_mm(building.layout.top()), 8000);
+    EXPECT_THAT(building.ratings(), testing::FieldsAre(1, 2, 3, 4, 5, 6, 7, 8, true, false));
     EXPECT_THAT(header.periods,
                 testing::ElementsAre(testing::FieldsAre(FrameId::extended(0x700), never),
                                      testing::FieldsAre(FrameId::extended(0x800), 20ms)));
@@ -216,7 +229,7 @@ TEST(Recording, OfANewerVersionIsRefusedWithTheReleaseThatReadsIt) {
     header.version = recorded::version + 1;
     header.release = "9.1";
     std::istringstream input{store({}, 1, header)};
-    EXPECT_THAT(test::error_of([&] { RecordingReader{input, "r"}; }),
+    EXPECT_THAT(test::error_of([&] { RecordingReader{input, "r", lift_type()}; }),
                 HasSubstr("use release \"9.1\" or later"));
 }
 

@@ -4,6 +4,7 @@
 
 #include "bench/monitors/harness.hpp"
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -31,8 +32,8 @@ TEST(PassengerStep, AddsSomeoneWhoIsDeliveredAfterTheOthersHaveGone) {
         "passengers: [0s 1 FRONT 3 FRONT]\n"
         "steps: [{expect: plant.delivered == 1, within: 60s}, passenger: 3 front 2 back]");
     EXPECT_THAT(result, passes());
-    EXPECT_EQ(result.passengers.total, 2U);
-    EXPECT_EQ(result.passengers.delivered, 2U);
+    EXPECT_EQ(lift_part(result).passengers.total, 2U);
+    EXPECT_EQ(lift_part(result).passengers.delivered, 2U);
 }
 
 TEST(PassengerStep, NeedsTwoLandingsOfTheBuilding) {

@@ -4,10 +4,11 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
 
 #include "bench/monitors/harness.hpp"
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -92,7 +93,7 @@ TEST(ShippedSuite, PassesInOtherBuildingsAndSkipsOnlyWhatTheyLack) {
         const test::TempDir folder;
         std::vector<std::string> skipped;
         for (const RunSpec& spec :
-             resolve_runs({.building = folder.write("b.yaml", building)}, {"suite"})) {
+             resolve_runs(of_lift({.building = folder.write("b.yaml", building)}), {"suite"})) {
             const Result result = run(spec);
             if (result.verdict == Verdict::skipped) skipped.push_back(spec.source);
             EXPECT_THAT(result.verdict, testing::AnyOf(Verdict::pass, Verdict::skipped))

@@ -5,11 +5,12 @@
 #include <rapidcheck/gtest.h>
 
 #include <liftbench/bench/config/resolve.hpp>
-#include <liftbench/bench/scenario/condition.hpp>
+#include <liftbench/bench/spec/condition.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -17,14 +18,13 @@ namespace {
 using testing::HasSubstr;
 using Values = std::map<std::string, double>;
 
-const MessageSet& course_messages() {
-    static const RunSpec spec = resolve({});
-    static const MessageSet table{spec.building.layout, spec.bench.identities()};
-    return table;
+SignalScope course_signals() {
+    static const RunSpec spec = resolve(of_lift());
+    return spec.signal_scope();
 }
 
 bool holds(const std::string& text, Values values) {
-    return Condition{text, course_messages(), 8, {"f", 1}}.judge(
+    return Condition{text, course_signals(), {"f", 1}}.judge(
                [&](const Signal& signal) { return values[signal.name()]; }) == Truth::yes;
 }
 
@@ -106,7 +106,7 @@ TEST(Condition, AnyNeedsOneSignalToMeetAWholeChain) {
 
 TEST(Condition, IsUnknownOnlyIfAnUnknownSignalDecidesIt) {
     const auto judge = [](const char* text) {
-        return Condition{text, course_messages(), 8, {"f", 1}}.judge([](const Signal& signal) {
+        return Condition{text, course_signals(), {"f", 1}}.judge([](const Signal& signal) {
             return signal.source == Signal::Source::plant ? std::optional{1.0} : std::nullopt;
         });
     };
@@ -169,12 +169,12 @@ TEST(Condition, RefusesWhatCannotBeMeant) {
 }
 
 RC_GTEST_PROP(SignalText, EveryMessagesValueReadsBackAsItWasPrinted, ()) {
-    const MessageInfo message = *rc::gen::elementOf(
-        std::vector<MessageInfo>{course_messages().all().begin(), course_messages().all().end()});
+    const MessageInfo message = *rc::gen::elementOf(std::vector<MessageInfo>{
+        course_signals().messages.all().begin(), course_signals().messages.all().end()});
     Frame frame = initial_frame(message.id);
-    for (const Field& field : message.type->fields)
+    for (const Field& field : find_type(message.id)->fields)
         field.write(frame.data, *rc::gen::inRange(field.minimum(), field.maximum(8) + 1));
-    RC_ASSERT(parse_value(frame.id, format_value(frame), 8, {}) == frame);
+    RC_ASSERT(parse_value(message, format_value(&message, frame), {}) == frame);
 }
 
 TEST(SignalText, ReadsFramesAsCansendDoes) {

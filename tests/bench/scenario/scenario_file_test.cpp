@@ -3,11 +3,12 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/bench/scenario/scenario.hpp>
-#include <liftbench/can_db/host/names.hpp>
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -22,11 +23,11 @@ const std::string waits = "steps: [wait: 1s]\n";
 TEST(ScenarioFile, OptionsOutrankIt) {
     const std::string yaml = waits + "building: office\nseed: 7\nbitrate: 200k\nduration: 1min\n" +
                              "faults: [{drop: '*', percent: 50}, {drop: '*', for: 1s}]";
-    const RunSpec own = scenario_spec(yaml);
+    const LiftRun own = scenario_spec(yaml);
     EXPECT_EQ(std::tuple(own.building.name, own.seed, own.bitrate, own.duration),
               std::tuple("office", 7U, 200000U, 60s));
     EXPECT_EQ(own.scenario->faults.size(), 2);
-    const RunSpec other = scenario_spec(
+    const LiftRun other = scenario_spec(
         yaml, {.building = "classic", .seed = "8", .bitrate = "1M", .drop = "0", .duration = "2s"});
     EXPECT_EQ(std::tuple(other.building.name, other.seed, other.bitrate, other.duration),
               std::tuple("classic", 8U, 1000000U, 2s));
@@ -37,7 +38,7 @@ TEST(ScenarioFile, PassengersReadTheSameFromAFileAListAndABlock) {
     const test::TempDir folder;
     folder.write("sub/data/two.pass", "1s 1 FRONT 3 FRONT\n+2s 7 BACK 1 BACK\n");
     const auto trips = [&](const std::string& yaml) {
-        return resolve_runs({}, {folder.write("sub/s.yaml", yaml)}).at(0).trips;
+        return LiftRun{resolve_runs(of_lift(), {folder.write("sub/s.yaml", yaml)}).at(0)}.trips;
     };
     const std::vector<plant::Trip> expected = trips("passengers: data/two.pass");
     ASSERT_EQ(expected.size(), 2);
@@ -52,8 +53,8 @@ TEST(ScenarioFile, PassengersReadTheSameFromAFileAListAndABlock) {
 TEST(ScenarioFile, IsAboutEveryControllerThatItBearsOn) {
     const auto about = [](const std::string& yaml) {
         std::vector<std::string> names;
-        for (const ControllerId controller : scenario_spec(yaml).about)
-            names.push_back(name_of(controller));
+        for (const Controller* controller : scenario_spec(yaml).about)
+            names.push_back(controller->name);
         return names;
     };
     EXPECT_THAT(about(waits + "about: LanternControl"),
@@ -153,13 +154,14 @@ TEST(Folder, RunsScenariosAtAnyDepthAndPassengerFilesThatNoneUses) {
     folder.write("envelope.yaml", "search: blind\nfaults: []");
     folder.write(".hidden/c.yaml", waits);
     std::vector<std::string> names;
-    for (const RunSpec& spec : resolve_runs({}, {folder.path()})) names.push_back(spec.source);
+    for (const LiftRun spec : resolve_runs(of_lift(), {folder.path()}))
+        names.push_back(spec.source);
     EXPECT_THAT(names, ElementsAre(EndsWith("b.YML"), EndsWith("deep/a.yaml"),
                                    EndsWith("deep/part.pass"), EndsWith("free.pass")));
 
     for (const char* text : {"name: x\nstpes: [wait: 1s]", "name: x\nsteps: a: b"}) {
         folder.write("typo.yaml", text);
-        EXPECT_THAT(test::error_of([&] { resolve_runs({}, {folder.path()}); }),
+        EXPECT_THAT(test::error_of([&] { resolve_runs(of_lift(), {folder.path()}); }),
                     HasSubstr("typo.yaml:2"));
     }
 }
@@ -177,7 +179,7 @@ TEST(Folder, NamesEveryFileThatIsNeitherAScenarioNorPlainlyOfAnotherKind) {
                                                    {"unknown.yaml", "schritte: []"}};
     for (const auto& [name, text] : files) folder.write(name, text);
     std::filesystem::create_symlink("nowhere", folder.path() / "gone.yaml");
-    const std::string error = test::error_of([&] { resolve_runs({}, {folder.path()}); });
+    const std::string error = test::error_of([&] { resolve_runs(of_lift(), {folder.path()}); });
     for (const auto& file : files) EXPECT_THAT(error, HasSubstr(file.first));
     EXPECT_THAT(error, HasSubstr("gone.yaml"));
     EXPECT_THAT(error, Not(HasSubstr("good.yaml")));
@@ -195,19 +197,19 @@ TEST(Folder, FollowsLinksAndEntersEachFolderOnce) {
     for (const auto& [link, target] : links)
         std::filesystem::create_symlink(target, folder.path() / link);
     std::vector<std::string> names;
-    for (const RunSpec& spec : resolve_runs({}, {folder.path() / "tests"}))
+    for (const LiftRun spec : resolve_runs(of_lift(), {folder.path() / "tests"}))
         names.push_back(spec.source);
     EXPECT_THAT(names, ElementsAre(EndsWith("tests/c.yaml"), EndsWith("own/a.yaml"),
                                    EndsWith("shared/b.yaml")));
 }
 
 std::vector<plant::Trip> traffic(const std::string& settings, std::uint32_t seed = 1) {
-    const RunSpec spec = scenario_spec("passengers: {" + settings + "}");
-    return plant::draw_trips(spec.scenario->traffic.value(), spec.building.layout, seed);
+    const LiftRun spec = scenario_spec("passengers: {" + settings + "}");
+    return plant::draw_trips(lift_setup_of(spec).traffic.value(), spec.building.layout, seed);
 }
 
 TEST(Traffic, EachPatternHasItsShareOfTheLobbyAndItsRate) {
-    const Layout layout = resolve({}).building.layout;
+    const Layout layout = building_of(resolve(of_lift())).layout;
     const std::map<std::string, std::pair<double, double>> shares{{"up-peak", {1, 0}},
                                                                   {"down-peak", {0, 1}},
                                                                   {"lunch", {0.45, 0.45}},

@@ -6,12 +6,13 @@
 #include <liftbench/bench/run/run.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 
-inline RunSpec scenario_spec(const std::string& yaml, const Options& options = {}) {
+inline LiftRun scenario_spec(const std::string& yaml, const Options& options = {}) {
     const test::TempDir folder;
-    return resolve_runs(options, {folder.write("s.yaml", yaml)}).at(0);
+    return resolve_runs(of_lift(options), {folder.write("s.yaml", yaml)}).at(0);
 }
 
 inline Result run_scenario(const std::string& yaml, const Options& options = {}) {

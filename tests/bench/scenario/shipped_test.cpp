@@ -2,11 +2,12 @@
 
 #include <set>
 
-#include <liftbench/bench/monitors/monitor_names.hpp>
-#include <liftbench/bench/scenario/scenario.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+#include <liftbench/bench/spec/violation.hpp>
 
 #include "bench/monitors/harness.hpp"
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -147,7 +148,7 @@ std::vector<Bug> bugs() {
 struct Shipped : testing::TestWithParam<Bug> {};
 
 TEST_P(Shipped, FailsFirmwareWithABug) {
-    RunSpec spec = resolve_runs({}, {GetParam().scenario}).at(0);
+    LiftRun spec = resolve_runs(of_lift(), {GetParam().scenario}).at(0);
     spec.duration = GetParam().duration;
     tamper(spec, GetParam().node, GetParam().tampering);
     const Result result = run(spec);
@@ -160,7 +161,7 @@ TEST_P(Shipped, FailsFirmwareWithABug) {
 INSTANTIATE_TEST_SUITE_P(Suite, Shipped, testing::ValuesIn(bugs()));
 
 TEST(ShippedSuite, PassesSlowerControllersBesideTheReferenceOnes) {
-    for (RunSpec& spec : resolve_runs({}, {"suite"})) {
+    for (LiftRun spec : resolve_runs(of_lift(), {"suite"})) {
         if (!spec.scenario->steps.empty() && spec.trips.empty()) {
             tamper(spec, "door-front", {.write_interval = 80ms});
             for (const char* node : {"car", "hall"}) tamper(spec, node, {.write_interval = 200ms});
@@ -173,27 +174,30 @@ TEST(ShippedSuite, PassesSlowerControllersBesideTheReferenceOnes) {
 TEST(ShippedSuite, TripsEachMonitorAndHasEachFaultStepAndKindOfTraffic) {
     std::set<std::string, std::less<>> monitors;
     std::set<Fault::Kind> faults;
-    std::set<std::size_t> steps;
+    std::set<std::string> steps;
+    std::set<std::size_t> failing_parts;
     std::set<plant::Traffic::Pattern> traffic;
     for (const Bug& bug : bugs()) monitors.insert(bug.monitor);
-    for (const RunSpec& spec : resolve_runs({}, {"suite"})) {
-        for (const Fault* fault : spec.scenario->all_faults()) faults.insert(fault->kind);
-        if (spec.scenario->traffic) traffic.insert(spec.scenario->traffic->pattern);
+    for (const LiftRun spec : resolve_runs(of_lift(), {"suite"})) {
+        for (const Fault* fault : spec.scenario->all_faults()) {
+            faults.insert(fault->kind);
+            if (fault->kind == Fault::Kind::fail) failing_parts.insert(fault->part.number);
+        }
+        if (const auto& drawn = lift_setup_of(spec).traffic) traffic.insert(drawn->pattern);
         for (const Step& each : spec.scenario->steps) {
-            steps.insert(each.action.index());
+            steps.insert(each.text.substr(0, each.text.find(' ')));
             if (const auto* expected = std::get_if<step::ExpectViolation>(&each.action))
                 monitors.insert(expected->monitor);
         }
     }
-    for (const std::string_view name : safety_monitors)
-        EXPECT_TRUE(monitors.contains(name)) << name;
-    for (const std::string_view name : service_monitors)
-        EXPECT_TRUE(monitors.contains(name)) << name;
-    EXPECT_EQ(faults.size(), static_cast<std::size_t>(Fault::Kind::fail_fan) + 1);
-    steps.insert(Step::Action{step::End{}}.index());        // which only a client can give
-    steps.insert(Step::Action{step::Passenger{}}.index());  // these two serve the live view
-    steps.insert(Step::Action{step::EndNamed{}}.index());
-    EXPECT_EQ(steps.size(), std::variant_size_v<Step::Action>);
+    for (const Monitor& monitor : resolve(of_lift()).plant->monitors())
+        EXPECT_TRUE(monitors.contains(monitor.name)) << monitor.name;
+    for (int kind = 0; kind <= static_cast<int>(Fault::Kind::fail); ++kind)
+        EXPECT_TRUE(faults.contains(static_cast<Fault::Kind>(kind))) << kind;
+    EXPECT_EQ(failing_parts.size(), 2U);
+    // The steps `passenger` and `end` serve the live view.
+    EXPECT_THAT(steps, testing::IsSupersetOf({"expect", "expect_violation", "wait", "press",
+                                              "obstruct", "load", "send", "force", "slip"}));
     EXPECT_EQ(traffic.size(), 4U);
 }
 

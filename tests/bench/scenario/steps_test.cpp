@@ -4,10 +4,11 @@
 
 #include <gmock/gmock.h>
 
-#include <liftbench/can_db/host/quantity.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 #include "bench/monitors/harness.hpp"
 #include "bench/scenario/scenario_harness.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -87,9 +88,12 @@ TEST(Expect, ReadsTheBusAsReceiversHearIt) {
 }
 
 TEST(Expect, TakesTheStartValueOfAMessageThatIsSentOnEventsOnly) {
-    RunSpec spec = scenario_spec("steps: [{expect: not bus.CarCall_3_Front, for: 2s}]");
+    const test::TempDir folder;
+    LiftRun spec = scenario_spec(
+        "steps: [{expect: not bus.CarCall_3_Front, for: 2s}]",
+        {.bench = folder.write("b.yaml", "nodes: {car: {periods: {CarCall_3_Front: events}}}")});
     const FrameId call = msg::call({front(3), Direction::stop}).id;
-    spec.bench.periods.push_back({call, on_events});
+
     tamper(spec, "car", {.sends = [call](Frame& frame, Time) { return frame.id != call; }});
     EXPECT_THAT(run(spec), passes());
 }
@@ -295,7 +299,7 @@ TEST(Scenario, MonitorsCanWarnOrBeOff) {
 TEST(Scenario, EndsWhenBothPassengersAndStepsAreDone) {
     const std::string rider = "passengers: [0s 0 FRONT 1 FRONT]";
     const Result alone = run_scenario(rider);
-    EXPECT_EQ(alone.passengers.delivered, 1);
+    EXPECT_EQ(lift_part(alone).passengers.delivered, 1);
     EXPECT_EQ(steps("wait: 1s", rider).duration, alone.duration);
     EXPECT_EQ(steps("{expect: plant.delivered == 1, within: 9s}, wait: 1s", rider).duration,
               alone.duration + 1s);

@@ -13,11 +13,13 @@
 #include <unistd.h>
 
 #include <liftbench/bench/config/resolve.hpp>
-#include <liftbench/bench/run/rig.hpp>
+#include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/bench/suite/suite.hpp>
-#include <liftbench/can_db/host/names.hpp>
+#include <liftbench/can_db/lift/names.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 #include "support/files.hpp"
+#include "support/lift_run.hpp"
 
 namespace liftbench::bench {
 namespace {
@@ -26,14 +28,22 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 RunSpec short_run(const std::string& name, std::string_view about = "*") {
-    static const RunSpec usual = resolve({});
+    static const RunSpec usual = resolve(of_lift());
     RunSpec spec = usual;
     spec.name = spec.source = name;
     spec.duration = 10ms;
-    for (const ControllerId controller : controllers_of(spec.building.layout)) {
-        if (matches(about, name_of(controller))) spec.about.push_back(controller);
+    for (const Controller* controller : spec.plant->controllers()) {
+        if (matches(about, controller->name)) spec.about.push_back(controller);
     }
     return spec;
+}
+
+/// Has this done as the run powers its first node.
+void at_power_on(RunSpec& spec, const std::function<void()>& action) {
+    spec.bench.nodes[0].builtin.firmware = [action, plant = spec.plant] {
+        action();
+        return plant->reference_firmware();
+    };
 }
 
 std::vector<std::string> chosen_by(const std::vector<std::string>& only) {
@@ -112,8 +122,8 @@ TEST(Tally, AFailOutranksAForbiddenSkipAndThatAnInvalidRun) {
 
 TEST(Suite, ARunThatDiesOrQuitsIsInvalidAndTheRestGoOn) {
     std::vector<RunSpec> specs{short_run("dies"), short_run("quits"), short_run("good")};
-    specs[0].script = [](Rig&) { std::raise(SIGUSR1); };
-    specs[1].script = [](Rig&) { _exit(0); };
+    at_power_on(specs[0], [] { std::raise(SIGUSR1); });
+    at_power_on(specs[1], [] { _exit(0); });
     const std::vector<Outcome> outcomes = outcomes_of(specs);
     ASSERT_EQ(outcomes.size(), 3U);
     EXPECT_THAT(
@@ -126,8 +136,8 @@ TEST(Suite, ARunThatDiesOrQuitsIsInvalidAndTheRestGoOn) {
 
 TEST(Suite, ARunThatCannotBeginEndsItWithItsOwnMessage) {
     std::vector<RunSpec> specs{short_run("a"), short_run("b")};
-    specs[1].script = [](Rig&) { throw UserError{"plug it in"}; };
-    EXPECT_EQ(test::error_of([&] { outcomes_of(specs); }), "plug it in");
+    at_power_on(specs[1], [] { throw UserError{"plug it in"}; });
+    EXPECT_EQ(test::error_of([&] { outcomes_of(specs); }), "node \"drive\": plug it in");
 }
 
 TEST(Suite, ARealTimeRunHasTheMachineToItself) {
@@ -136,11 +146,11 @@ TEST(Suite, ARealTimeRunHasTheMachineToItself) {
     std::vector<RunSpec> specs{short_run("a"), short_run("b"), short_run("c")};
     specs[1].realtime = true;
     for (RunSpec& spec : specs) {
-        spec.script = [&folder, name = spec.name](Rig&) {
+        at_power_on(spec, [&folder, name = spec.name] {
             std::ofstream{folder.path() / "log", std::ios::app} << name;
             usleep(50'000);
             std::ofstream{folder.path() / "log", std::ios::app} << name;
-        };
+        });
     }
     outcomes_of(specs);
     unsetenv("XDG_CACHE_HOME");

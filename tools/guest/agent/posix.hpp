@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include <liftbench/can_db/host/descriptor.hpp>
+#include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::guest {
 

@@ -1,4 +1,4 @@
-"""Fetches Debian's kernel without root, and keeps the parts that the guest needs."""
+"""Fetches the distribution's kernel without root, and keeps the parts that the guest needs."""
 
 import fcntl
 import hashlib
@@ -6,6 +6,7 @@ import lzma
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -17,10 +18,11 @@ from .errors import SetupError, require
 MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay",
            "can-raw", "can-bcm", "can-isotp", "vcan", "slcan", "kvaser_pci")
 
-META_PACKAGE = "linux-image-amd64"
+META_PACKAGES = ("linux-image-amd64", "linux-image-generic")  # Debian's, and Ubuntu's.
 XZ_MAGIC = b"\xfd7zXZ\x00"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 APT_FIX = "check the network, run `sudo apt-get update` and try again"
-DEBIAN_FIX = "point apt at Debian 12, whose kernel the guest is made for"
+DEBIAN_FIX = "point apt at Debian 12 or 13, whose kernels the guest is made for"
 
 
 @dataclass(frozen=True)
@@ -77,28 +79,57 @@ def _fill(entry: Path) -> None:
 
 
 def _download(work: Path) -> Path:
-    """Returns the folder that holds the kernel package's files."""
-    depends = _call([require("apt-cache", "apt"), "depends", META_PACKAGE], work, APT_FIX)
-    package = re.search(r"Depends: (linux-image-\S+)", depends)
-    if package is None:
-        raise SetupError(f"apt knows no kernel for {META_PACKAGE}; on Debian for amd64, {APT_FIX}")
+    """Returns the folder that holds the files of the kernel's packages."""
+    apt_cache = require("apt-cache", "apt")
+    depends = _call([apt_cache, "depends", *META_PACKAGES], work, APT_FIX)
+    found = re.search(r"Depends: linux-image-(\d\S+)", depends)
+    if found is None:
+        raise SetupError(f"apt knows no kernel for {' or '.join(META_PACKAGES)}; on Debian for "
+                         f"amd64, {APT_FIX}")
     if sys.stderr.isatty():
-        print(f"liftbench vm: fetching {package[1]}, once", file=sys.stderr)
-    _call([require("apt-get", "apt"), "download", package[1]], work, APT_FIX)
-    (archive,) = work.glob("*.deb")
-    _call([require("dpkg-deb", "dpkg"), "-x", archive.name, "tree"], work,
-          f"make sure that {work.parent} has 600 MB free")
-    return work / "tree"
+        print(f"liftbench vm: fetching linux-image-{found[1]}, once", file=sys.stderr)
+
+    # Some distributions keep the modules in packages of their own.
+    known = _call([apt_cache, "pkgnames", "linux-"], work, APT_FIX).split()
+    parts = [f"linux-{part}-{found[1]}" for part in ("image", "binary", "modules", "modules-extra")]
+    packages = [parts[0], *(name for name in parts[1:] if name in known)]
+    _call([require("apt-get", "apt"), "download", *packages], work, APT_FIX)
+    for archive in work.glob("*.deb"):
+        _call([require("dpkg-deb", "dpkg"), "-x", archive.name, "tree"], work,
+              f"make sure that {work.parent} has 600 MB free")
+
+    # The modules are below one of these, and kmod may look below the other.
+    tree = work / "tree"
+    places = [tree / "lib/modules", tree / "usr/lib/modules"]
+    present, absent = sorted(places, key=lambda place: not place.is_dir())
+    if not absent.exists():
+        absent.parent.mkdir(parents=True, exist_ok=True)
+        absent.symlink_to(present)
+    return tree
+
+
+def _unpacked(data: bytes, name: str) -> bytes:
+    """The ELF file that `data` is, or that it holds packed with xz or zstd."""
+    if data.startswith(XZ_MAGIC):
+        data = lzma.decompress(data)
+    elif data.startswith(ZSTD_MAGIC):
+        data = subprocess.run([require("zstd", "zstd"), "--decompress", "--stdout"], input=data,
+                              stdout=subprocess.PIPE, check=False).stdout
+    if not data.startswith(b"\x7fELF"):
+        raise SetupError(f"{name} is packed with neither xz nor zstd; {DEBIAN_FIX}")
+    return data
 
 
 def _unpack_image(vmlinuz: Path, image: Path) -> None:
-    """The host unpacks the ELF image seconds sooner than the emulated CPU would."""
+    """The host unpacks the ELF image seconds sooner than the emulated CPU would.
+
+    The kernel's x86 boot protocol gives setup_sects, payload_offset and payload_length. The
+    payload's last four bytes are its unpacked size.
+    """
     packed = vmlinuz.read_bytes()
-    try:
-        elf = lzma.LZMADecompressor().decompress(packed[packed.index(XZ_MAGIC):])
-    except (ValueError, lzma.LZMAError) as error:
-        raise SetupError(f"{vmlinuz.name} holds no xz image; {DEBIAN_FIX}") from error
-    image.write_bytes(elf)
+    offset, length = struct.unpack_from("<II", packed, 0x248)
+    start = 512 * (packed[0x1F1] + 1) + offset
+    image.write_bytes(_unpacked(packed[start:start + length - 4], vmlinuz.name))
 
 
 def _copy_modules(tree: Path, version: str, folder: Path) -> None:
@@ -108,7 +139,8 @@ def _copy_modules(tree: Path, version: str, folder: Path) -> None:
     folder.mkdir()
     files = dict.fromkeys(re.findall(r"^insmod (.*\.ko\S*)", listing, re.MULTILINE))
     for order, file in enumerate(files):
-        shutil.copyfile(file, folder / f"{order:02}-{Path(file).name}")
+        name = Path(file).name.partition(".")[0]
+        (folder / f"{order:02}-{name}.ko").write_bytes(_unpacked(Path(file).read_bytes(), name))
 
 
 def _flush(path: Path) -> None:

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/hunt/dice.hpp>
+#include <liftbench/bench/hunt/trial.hpp>
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/bench/spec/field_lines.hpp>
+
+namespace liftbench::schema {
+class Envelope;
+class Envelope_Entry;  // NOLINT(readability-identifier-naming)
+}  // namespace liftbench::schema
+
+namespace liftbench::bench::hunt {
+
+/// An envelope file that is being read.
+struct EnvelopeSource {
+    const schema::Envelope& file;
+    const FieldLines& lines;
+};
+
+/// One of its entries.
+struct EntrySource {
+    const schema::Envelope_Entry& entry;
+    std::function<Location(const std::string& key)> at;
+};
+
+/// Follows one run: tells the plant's states, and what is fair in them. It changes nothing.
+class StateTracker {
+public:
+    virtual ~StateTracker() = default;
+
+    /// The states that hold now. It is called every 20 ms; `before` is what held the last time.
+    virtual States look(States before) = 0;
+    /// A number for these states together with what else tells runs apart. A hunt builds on the
+    /// runs that come to a new one.
+    virtual std::uint64_t situation(States states) const { return states; }
+    /// The place at which a call or a stuck part matters most now.
+    virtual int place() const { return 0; }
+    /// The jobs' parts that are being served, now that these states have begun.
+    virtual std::vector<std::size_t> parts_served(States /*begun*/) const { return {}; }
+
+    /// False for a call or a stimulus that would blame good firmware now.
+    virtual bool allows(const Action& /*action*/, const EnvelopeEntry& /*entry*/) const {
+        return true;
+    }
+    /// Whether an action of an entry that `waits_to_end` may end now.
+    virtual bool allows_end(const Action& /*action*/) const { return true; }
+    /// Changes an action that was just drawn, so that it is more likely to be allowed.
+    virtual void fit(Action& /*action*/, const EnvelopeEntry& /*entry*/, bool /*keeps_size*/,
+                     Dice& /*dice*/) const {}
+};
+
+/// What a hunt knows of one plant. What has a default is optional. Whatever reads input throws
+/// InputError.
+class HuntModel {
+public:
+    virtual ~HuntModel() = default;
+
+    // Its states.
+
+    virtual const StateTable& states() const = 0;
+    virtual std::unique_ptr<StateTracker> track(Rig& rig) const = 0;
+    /// The state in which firmware could have broken this monitor's rule. With none, the monitor
+    /// counts as tested once in each run.
+    virtual State test_of(std::string_view /*monitor*/) const { return no_state; }
+    /// The families of messages that have news in a state, or soon after it.
+    virtual std::vector<std::string_view> news_at(State /*state*/) const { return {}; }
+    /// Once jobs have waited this long with none done, nothing more may hinder the plant.
+    virtual Duration patience() const { return never; }
+
+    // Envelopes.
+
+    /// The file that every envelope is read over.
+    virtual std::optional<std::filesystem::path> base_envelope() const { return std::nullopt; }
+    /// Reads the plant's own keys, and gives the entries for jobs their key and parts.
+    virtual void read_jobs(const EnvelopeSource& /*source*/, Envelope& /*envelope*/) const {}
+    /// Turns the plant's own keys of an entry into those of a step.
+    virtual void prepare_step(const EntrySource& /*source*/, schema::Step& /*step*/,
+                              EnvelopeEntry& /*entry*/) const {}
+    /// Fills in the kind, parts and limits of an entry whose step does this. One that is left
+    /// without parts is never used. False if a hunt cannot draw it.
+    virtual bool describe(const PlantAction& action, const EntrySource& source,
+                          EnvelopeEntry& entry) const = 0;
+    /// The keys of the stimuli that it can draw, for a message: `press, load`.
+    virtual std::string_view stimulus_keys() const = 0;
+    virtual int place_of(FrameId /*part*/) const { return 0; }
+    /// The error for an envelope that has neither jobs nor calls.
+    virtual InputError nothing_to_do(const FieldLines& lines) const {
+        return {lines.of("stimuli"), "this envelope allows nothing that sets the plant going"};
+    }
+
+    // Trials.
+
+    /// The `Trial::start` of a run that begins at this place.
+    virtual std::int32_t start_at(int /*place*/) const { return 0; }
+    /// For the trial's start and its starting jobs: as a run takes them, and as lines of a
+    /// scenario.
+    virtual std::shared_ptr<const PlantSetup> setup_of(const Trial& /*trial*/) const {
+        return nullptr;
+    }
+    virtual std::string setup_lines(const Trial& /*trial*/) const { return {}; }
+    /// For an action that has waited in vain for its end until the run failed: a scenario's steps
+    /// that end it under firmware that does better.
+    virtual std::optional<std::string> ending_steps(const Action& /*action*/,
+                                                    const EnvelopeEntry& /*entry*/,
+                                                    const RunFailure& /*failure*/) const {
+        return std::nullopt;
+    }
+};
+
+/// Makes the model of a run's plant.
+using HuntModelFactory = std::function<std::shared_ptr<const HuntModel>(const RunSpec& spec)>;
+
+}  // namespace liftbench::bench::hunt

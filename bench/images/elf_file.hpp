@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/can_db/support/error.hpp>
+
+namespace liftbench::bench {
+
+/// Bytes to be loaded at an address.
+struct Segment {
+    std::uint32_t address = 0;
+    std::string bytes;
+};
+
+/// Throws UserError unless the file is whole, and a program for a Cortex-M3.
+std::vector<Segment> elf_segments(std::string contents, const Location& where);
+
+/// The function at an address, if the file is ELF and names it.
+std::optional<std::string> function_at(const std::filesystem::path& file, std::uint32_t address);
+
+}  // namespace liftbench::bench

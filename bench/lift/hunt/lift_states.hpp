@@ -1,0 +1,47 @@
+#pragma once
+
+#include <liftbench/bench/hunt/states.hpp>
+
+namespace liftbench::bench::hunt {
+
+/// The lift's states. docs/hunt.md says what each means.
+struct LiftState {
+    enum Name : State {
+        any = no_state,
+        idle,
+        call,
+        departure,
+        accelerating,
+        full_speed,
+        commit_point,
+        slowing,
+        approach,
+        levelling,
+        arrival,
+        door_opening,
+        door_open,
+        door_closing,
+        nearly_shut,
+        door_shut,
+        before_reversal,
+        reversal,
+        nudging,
+        both_doors,
+        boarding,
+        full_car,
+        overload,
+        off_level,
+        between_floors,
+        end_floor,
+        failure,
+        recovery,
+    };
+};
+
+const StateTable& lift_states();
+
+/// As in `HuntModel`.
+State lift_test_of(std::string_view monitor);
+std::vector<std::string_view> lift_news_at(State state);
+
+}  // namespace liftbench::bench::hunt

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include <liftbench/bench/lift/monitors/call_book.hpp>
+
+namespace liftbench::bench {
+
+CallBook::CallBook(plant::Lift& lift)
+    : lift_{lift},
+      rules_{lift.building().service},
+      idle_since_{lift.now()},
+      lapse_{lift.simulator(), sim::Phase::monitors, [this] { lapse(); }} {
+    lift.building().layout.for_each_button(
+        [&](Button button) { entries_[button.index()].button = button; });
+    lift.listen(*this);
+}
+
+bool CallBook::any_at(Landing landing) const {
+    constexpr std::array buttons{Direction::up, Direction::down, Direction::stop};
+    return std::ranges::any_of(buttons, [&](Direction direction) {
+        const Entry& entry = entries_[Button{landing, direction}.index()];
+        return entry.since != never || entry.rested;
+    });
+}
+
+Time CallBook::obliging_from(Floor floor, Direction direction) const {
+    Time oldest = never;
+    for (const Entry* call : pending_) {
+        if (floor.towards(call->button.landing.floor) == direction)
+            oldest = std::min(oldest, call->since);
+    }
+    return oldest == never ? never : oldest + rules_.call_grace;
+}
+
+std::vector<Button> CallBook::obliging(Floor floor, Direction direction) const {
+    std::vector<Button> buttons;
+    for (const Entry* call : pending_) {
+        if (floor.towards(call->button.landing.floor) == direction &&
+            call->since + rules_.call_grace <= lift_.now())
+            buttons.push_back(call->button);
+    }
+    return buttons;
+}
+
+bool CallBook::was_idle_for(Duration duration, Time recently) const {
+    return idle_until_ >= recently && std::min(idle_until_, lift_.now()) - idle_since_ >= duration;
+}
+
+void CallBook::button_changed(Button button) {
+    Entry& entry = entries_[button.index()];
+    const Time now = lift_.now();
+    entry.held.set(lift_.panel().pressed(button), now);
+    if (!entry.held.holds()) return;
+    if (!lift_.panel().lit(button)) {
+        entry.lapses = now + rules_.call_grace;
+        lapse_.set_no_later_than(entry.lapses);
+    }
+    if (entry.since == never) set_since(entry, now);
+}
+
+void CallBook::lamp_changed(Button button) {
+    Entry& entry = entries_[button.index()];
+    const Time now = lift_.now();
+    const bool rested =
+        std::exchange(entry.rested, lift_.panel().at_rest(button) && entry.since != never);
+    if (!lift_.panel().lit(button)) {
+        if (entry.lapses == never) set_since(entry, never);
+        return;
+    }
+    entry.lapses = never;
+    if (entry.since == never && (rested || entry.held.held_since(now - rules_.lamp_deadline)))
+        set_since(entry, now);
+}
+
+void CallBook::set_since(Entry& entry, Time since) {
+    if (std::exchange(entry.since, since) == since) return;
+    std::erase(pending_, &entry);
+    if (since != never) pending_.push_back(&entry);
+    if (pending_.empty()) idle_since_ = lift_.now();
+    idle_until_ = pending_.empty() ? never : std::min(idle_until_, lift_.now());
+    for (const auto& callback : callbacks_) callback();
+}
+
+void CallBook::lapse() {
+    for (Entry* call : std::vector{pending_}) {
+        if (call->lapses > lift_.now()) {
+            lapse_.set_no_later_than(call->lapses);
+        } else {
+            call->lapses = never;
+            set_since(*call, never);
+        }
+    }
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include <liftbench/bench/lift/monitors/condition_timer.hpp>
+#include <liftbench/plant/lift/lift.hpp>
+
+namespace liftbench::bench {
+
+/// The calls as the monitors count them, from buttons and lamps alone. A call lasts from its press
+/// until its lamp goes dark, or for the grace time if the lamp never lights. A lamp that lights
+/// later, but in answer to a finger on its button, is a call too.
+class CallBook final : private plant::LiftListener {
+public:
+    explicit CallBook(plant::Lift& lift);
+
+    /// Called whenever a call begins or ends.
+    void on_change(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
+
+    /// Counts a call whose lamp was put to rest, too: it excuses a stop, but obliges nobody.
+    bool any_at(Landing landing) const;
+    bool any_at(Floor floor) const {
+        return any_at({floor, Hallway::front}) || any_at({floor, Hallway::back});
+    }
+
+    /// From when the oldest call on the floors beyond `floor` obliges the car, or `never`.
+    Time obliging_from(Floor floor, Direction direction) const;
+
+    /// The calls that oblige the car now to go that way.
+    std::vector<Button> obliging(Floor floor, Direction direction) const;
+
+    /// Whether, at some time from `recently` on, there had been no call at all for this long.
+    bool was_idle_for(Duration duration, Time recently) const;
+
+private:
+    struct Entry {
+        Button button;
+        Time since = never;
+        Time lapses = never;
+        ConditionTimer held;
+        bool rested = false;  ///< its call ended only because the lamp was put to rest
+    };
+
+    void button_changed(Button button) override;
+    void lamp_changed(Button button) override;
+    void set_since(Entry& entry, Time since);
+    void lapse();
+
+    plant::Lift& lift_;
+    const plant::ServiceSettings& rules_;
+    std::array<Entry, Button::count> entries_;
+    std::vector<Entry*> pending_;
+    Time idle_since_;  // the latest stretch without calls
+    Time idle_until_ = never;
+    std::vector<std::function<void()>> callbacks_;
+    sim::Alarm lapse_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/plant/lift/lift.hpp>
+
+namespace liftbench::bench {
+
+/// Puts the lift into words, for a violation that needs more than its own rule to be understood.
+class LiftDescription final : private BusWatcher {
+public:
+    LiftDescription(Rig& rig, const plant::Lift& lift) : rig_{rig}, lift_{lift} {
+        rig.bus().watch(*this);
+    }
+
+    /// The car, the doors and the dispatcher's last order.
+    std::string text() const;
+
+private:
+    bool watches(FrameId id) const override { return id == desired_id_; }
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
+
+    const Rig& rig_;
+    const plant::Lift& lift_;
+    FrameId desired_id_ = msg::desired_floor().id;
+    std::optional<Frame> desired_floor_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/call_lamp.hpp>
+#include <liftbench/bench/lift/monitors/door_rules.hpp>
+#include <liftbench/bench/lift/monitors/signal_rules.hpp>
+#include <liftbench/bench/lift/monitors/trip_rules.hpp>
+
+namespace liftbench::bench {
+
+/// The service rules that need nothing but the lift's true state.
+class ServiceRules {
+public:
+    ServiceRules(plant::Lift& lift, Findings& findings)
+        : calls_{lift},
+          trips_{lift, calls_, findings},
+          levelling_{lift, findings},
+          doors_{lift, calls_, findings},
+          lantern_{lift, calls_, findings},
+          indicator_{lift, findings},
+          lamps_{lift, findings} {}
+
+private:
+    CallBook calls_;
+    TripRules trips_;
+    LevellingRule levelling_;
+    DoorRules doors_;
+    LanternRule lantern_;
+    IndicatorRule indicator_;
+    CallLampRule lamps_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/dependence.hpp>
+#include <liftbench/bench/rig/findings.hpp>
+
+namespace liftbench::bench {
+
+/// `lantern`: never both; lit while calls wait elsewhere; steady; and true to where the car goes.
+class LanternRule final : private plant::LiftListener {
+public:
+    LanternRule(plant::Lift& lift, CallBook& calls, Findings& findings);
+
+private:
+    void lantern_changed(Direction direction) override;
+    void door_opened(Hallway hallway) override;
+    void door_shut(Hallway hallway) override;
+    void trip_started(Direction direction) override;
+
+    LiftDependence dependence_for(std::initializer_list<Direction> directions) const;
+    void check_not_both();
+    void follow_darkness();
+    void overdue();
+
+    plant::Lift& lift_;
+    const plant::ServiceSettings& rules_;
+    const CallBook& calls_;
+    Findings& findings_;
+    std::array<ConditionTimer, 2> lit_;
+    ConditionTimer open_;
+    ConditionTimer dark_while_open_;
+    std::optional<Time> shut_at_;
+    Hallway hallway_ = Hallway::front;   // of the latest opening
+    Direction shown_ = Direction::stop;  // at the latest opening
+    bool reported_dark_ = false;
+    sim::Alarm both_;
+    sim::Alarm dark_;
+};
+
+/// `indicator`: right whenever a door is open, and moving one floor at a time.
+class IndicatorRule final : private plant::LiftListener {
+public:
+    IndicatorRule(plant::Lift& lift, Findings& findings);
+
+private:
+    void indicator_changed() override;
+    void door_opened(Hallway hallway) override;
+    void door_shut(Hallway hallway) override;
+    void check_floor();
+
+    plant::Lift& lift_;
+    Findings& findings_;
+    std::optional<Floor> shown_;
+    Time opened_at_{0};
+    bool blank_while_open_ = false;
+};
+
+}  // namespace liftbench::bench

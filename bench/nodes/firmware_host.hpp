@@ -1,0 +1,233 @@
+#pragma once
+
+#include <bitset>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/config/node_config.hpp>
+#include <liftbench/bench/library/library_firmware.hpp>
+#include <liftbench/bench/nodes/node_clock.hpp>
+#include <liftbench/bench/rig/node.hpp>
+#include <liftbench/firmware/abi/frames.hpp>
+
+namespace liftbench::bench {
+
+/// Runs one node's firmware inside the bench's process: loads and starts it, filters its frames,
+/// gives it its wires in order, and works out when to poll it. A run and a replay both go through
+/// this, so firmware gets the same calls in both.
+///
+/// `Platform` derives from it, and gives it these:
+///
+///     Time now() const;
+///     void poll_by(Time time);                       // have `poll` called then at the latest
+///     bool transmit(const Frame&, Trigger);
+///     void drive_wire(const Frame& value);
+///     void filter_changed();                         // the answers of `accepts` have changed
+///     void firmware_failed(const NodeFailure&);      // in the middle of a call
+///     std::optional<Frame> changed_reading(const Frame& last) const;  // of the continuous wire
+///     void log(std::string_view line) override;
+template <typename Platform>
+class FirmwareHost : protected firmware::Host {
+protected:
+    /// `node` is what the firmware is told that it is, and `firmware` says which firmware that is.
+    /// The value of the wire `continuous`, if there is one, is read before each call.
+    FirmwareHost(const RunSpec& run, const NodeSpec& node, const NodeSpec& firmware,
+                 FrameId continuous)
+        : plant_{*run.plant},
+          messages_{*run.messages},
+          spec_{firmware},
+          config_{plant_, run.bench, node},
+          continuous_{continuous},
+          has_continuous_{continuous.valid()} {}
+    ~FirmwareHost() = default;
+
+    /// Starts a fresh copy of the firmware. False if that refuses. Throws UserError if it cannot be
+    /// loaded.
+    bool start(ResetCause cause) {
+        failed_ = false;
+        program_ = make_program();
+        calls_ = &program_->entry_points();
+        config_.abi().reset_cause = static_cast<std::uint8_t>(cause);
+        clock_.restart(platform().now());
+        return program_->start(config_.abi(), *this) || failed_;
+    }
+
+    void stop() {
+        program_.reset();
+        wanted_.reset();
+        wants_other_ids_ = false;
+        wire_changes_.clear();
+        reading_ = {};
+        head_start_ = {};
+    }
+
+    bool running() const { return program_ != nullptr; }
+    bool failed() const { return failed_; }
+
+    /// The node's own clock.
+    Time node_clock() const { return clock_.read(platform().now()) + head_start_; }
+
+    void set_drift(std::int32_t ppm) {
+        clock_.set_drift(ppm, platform().now());
+        if (running()) request_poll();
+    }
+
+    bool accepts(FrameId id) const {
+        const std::uint32_t number = low_number(id);
+        return number < low_ids ? wanted_[number] : wants_other_ids_;
+    }
+
+    void give_received(const Frame& frame) {
+        // With both rare cases elsewhere, the usual one needs no registers saved.
+        if (wires_may_have_changed() || clock_.drifts()) return give_received_after_wires(frame);
+        calls_->frame_received(frame, node_clock());
+    }
+
+    void give_sent(const Frame& frame) {
+        if (wires_may_have_changed()) give_wires();
+        calls_->frame_sent(frame, node_clock());
+    }
+
+    /// The change may come from this firmware's own write, so it waits for the next call.
+    void note_wire(const Frame& value) {
+        if (!running()) return;
+        if (value.id != continuous_) {
+            wire_changes_.push_back(value);
+        } else if (value == reading_) {
+            return;
+        }
+        request_poll();
+    }
+
+    /// Polls the firmware, and asks the platform for the next poll.
+    void poll() {
+        const Time now = platform().now();
+        if (std::exchange(polled_at_, now) != now) polls_at_instant_ = 0;
+        ++polls_at_instant_;
+        const Time wanted = std::max(poll_once(), head_start_) - head_start_;
+        const Time deadline = std::min(clock_.when_it_reads(wanted), never - lateness_) + lateness_;
+        platform().poll_by(std::max(deadline, now + least_pause));
+    }
+
+    /// Returns the reading of the node's clock at which the firmware wants its next poll.
+    Time poll_once() {
+        if (wires_may_have_changed()) give_wires();
+        return calls_->poll(node_clock());
+    }
+
+    void request_poll() final {
+        const Time now = platform().now();
+        const bool spinning = now == polled_at_ && polls_at_instant_ >= most_polls_at_an_instant;
+        platform().poll_by(spinning ? now + least_pause : now);
+    }
+
+    LiftbenchConfig& config() { return config_.abi(); }
+    firmware::EntryPoints& calls() { return *calls_; }
+
+    /// Time must pass, or firmware that always wants a poll at once would stop the clock.
+    static constexpr Duration least_pause = 1us;
+
+    Duration lateness_{0};    ///< of each poll
+    Duration head_start_{0};  ///< by which the node's clock has run ahead since its start
+
+private:
+    static constexpr int most_polls_at_an_instant = 16;
+
+    /// Extended IDs below this are filtered one by one, and all others together.
+    static constexpr std::size_t low_ids = 0x10000;
+    static std::uint32_t low_number(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
+
+    Platform& platform() { return static_cast<Platform&>(*this); }
+    const Platform& platform() const { return static_cast<const Platform&>(*this); }
+
+    std::unique_ptr<Program> make_program() {
+        if (spec_.builtin.library.empty())
+            return spec_.builtin.firmware ? spec_.builtin.firmware() : plant_.reference_firmware();
+        if (!library_) library_.emplace(spec_.builtin.library);
+        return load_firmware(*library_, [this](const std::string& how, const Cause& cause) {
+            failed_ = true;
+            platform().firmware_failed({how, cause});
+        });
+    }
+
+    bool send(const Frame& frame, Trigger trigger) final {
+        const std::optional<Frame> sent = firmware::as_sent(frame);
+        return sent && platform().transmit(*sent, trigger);
+    }
+
+    void write_wire(const Frame& value) final {
+        platform().drive_wire(firmware::as_sent(value).value_or(value));
+    }
+
+    void listen(FrameId id) final {
+        if (accepts(id)) return;
+        platform().filter_changed();
+        if (low_number(id) < low_ids) {
+            wanted_.set(low_number(id));
+        } else if (!messages_.is_wire(id)) {
+            wants_other_ids_ = true;
+        }
+    }
+
+    bool wires_may_have_changed() const { return has_continuous_ || !wire_changes_.empty(); }
+
+    [[gnu::noinline, gnu::flatten]] void give_received_after_wires(const Frame& frame) {
+        give_wires();
+        calls_->frame_received(frame, node_clock());
+    }
+
+    void give_wires() {
+        if (has_continuous_) {
+            if (const std::optional<Frame> value = platform().changed_reading(reading_))
+                give_reading(*value);
+        }
+        if (!wire_changes_.empty()) give_wire_changes();
+    }
+
+    [[gnu::noinline]] void give_reading(const Frame& value) {
+        reading_ = value;
+        calls_->wire_changed(reading_, node_clock());
+    }
+
+    [[gnu::noinline]] void give_wire_changes() {
+        // NOLINTNEXTLINE(modernize-loop-convert): the firmware's writes may add to the list
+        for (std::size_t i = 0; i < wire_changes_.size(); ++i) {
+            const Frame value = wire_changes_[i];
+            calls_->wire_changed(value, node_clock());
+        }
+        wire_changes_.clear();
+    }
+
+    const PlantModel& plant_;
+    const MessageSet& messages_;
+    const NodeSpec& spec_;
+    NodeConfig config_;
+    FrameId continuous_;
+    bool has_continuous_;
+    std::optional<LibraryFile> library_;
+    bool failed_ = false;
+    NodeClock clock_;
+    std::vector<Frame> wire_changes_;
+    Frame reading_;  // the continuous wire's value, as the firmware last got it
+    Time polled_at_ = never;
+    int polls_at_instant_ = 0;
+    bool wants_other_ids_ = false;
+    std::bitset<low_ids> wanted_;
+    firmware::EntryPoints* calls_ = nullptr;
+    std::unique_ptr<Program> program_;
+};
+
+/// The continuous wire from the plant to this node, or an invalid ID if it has none.
+inline FrameId continuous_wire_of(const MessageSet& messages, std::size_t node) {
+    for (const MessageInfo& wire : messages.wires()) {
+        if (wire.node == node && wire.traits.continuous &&
+            wire.medium == MessageInfo::Medium::wire_from_plant)
+            return wire.id;
+    }
+    return {};
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <liftbench/can_db/host/message_set.hpp>
+
+namespace liftbench::bench {
+
+/// What nodes and the plant tell a run, besides frames and wires.
+struct OutsideEvents {
+    /// A node's health may have changed.
+    std::function<void()> check_health;
+    /// If empty, motors keep their last command for ever.
+    std::function<void(const MessageInfo& wire)> motor_rested;
+    /// A node that must refresh this lamp's wire has not written it for `after`.
+    std::function<void(const MessageInfo& wire, Duration after)> wire_silent;
+    /// A board's watchdog has reset it.
+    std::function<void(std::size_t node)> watchdog_bit;
+    /// The bench or its emulator fell short. The run ends at once, as invalid.
+    std::function<void(const std::string& reason)> invalidate;
+    /// A safety monitor has halted the plant. `why` is for messages about what is left undone.
+    std::function<void(const std::string& monitor, const std::string& why)> halted;
+
+    std::function<void(std::string_view node, std::string_view line)> output;
+    std::function<void(const std::string&)> warn;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <liftbench/bench/bus/bus.hpp>
+#include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/bench/rig/firmware.hpp>
+#include <liftbench/bench/rig/plant.hpp>
+#include <liftbench/can_db/support/error.hpp>
+
+namespace liftbench::bench {
+
+/// Each value is the exit code of the command, if all its runs end so.
+enum class Verdict : std::uint8_t { pass = 0, fail = 1, skipped = 2, invalid = 3 };
+
+struct RealTimeFigures {
+    Duration median_lateness{0};
+    Duration p99_lateness{0};
+    Duration worst_lateness{0};
+    Duration worst_node_stall{0};
+    std::uint64_t lost_frames = 0;
+    std::uint64_t error_frames = 0;
+    bool priority = false;  ///< the pacer got a real-time policy
+    bool locked_memory = false;
+};
+
+/// A step or an `always` that did not hold.
+struct Failure {
+    Location where;
+    std::size_t step = 0;  ///< from 1; 0 for an `always`
+    Time time{0};
+    std::string expected;
+    std::vector<std::string> seen;    ///< each signal's value, and when it last changed
+    std::vector<std::string> frames;  ///< the last that bear on it
+};
+
+/// What one of a run's faults came to do.
+struct FaultOutcome {
+    Location where;
+    std::string text;
+    std::uint64_t hits = 0;  ///< frames, nodes or parts; docs/faults.md says which
+    /// For a drop or bus errors: the frames of its targets that ended while it held.
+    std::optional<std::uint64_t> frames;
+};
+
+struct Result {
+    std::string name;
+    std::string building;
+    std::string bench;
+    std::uint32_t seed = 0;
+    std::uint32_t bitrate = 0;
+    std::vector<NodeFirmware> firmware;
+
+    Verdict verdict = Verdict::invalid;
+    std::string reason;  ///< why it is invalid or skipped
+    Duration duration{0};
+    std::shared_ptr<const PlantResult> plant;  ///< or null
+    BusTotals bus;
+    std::vector<FaultOutcome> faults;
+    std::vector<Violation> violations;
+    std::uint64_t violations_omitted = 0;
+    std::optional<Failure> failure;
+    std::vector<std::string> warnings;
+    std::optional<RealTimeFigures> real_time;
+
+    std::string recording;  ///< its path, if there is one
+    std::string rerun;      ///< the command that runs it again
+
+    double dropped_share() const {
+        return bus.frames == 0 ? 0
+                               : static_cast<double>(bus.dropped) / static_cast<double>(bus.frames);
+    }
+
+    double bus_load() const {
+        return duration == Duration{0}
+                   ? 0
+                   : std::min(1.0, sim::seconds(bus.busy) / sim::seconds(duration));
+    }
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <liftbench/bench/scenario/checks.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
+
+namespace liftbench::bench {
+
+namespace {
+
+/// A node that has started may take this long, and the grace for a fault, to send a message.
+constexpr Duration start_up_time = 3s;
+/// An expected trip of `bus-contract` excuses no message that stays away, as this long will show.
+constexpr Duration gap_recheck = 200ms;
+constexpr Duration patience_period = 100ms;
+
+}  // namespace
+
+Checks::Checks(Rig& rig, const Scenario& scenario, const std::function<void(Time)>& look_by)
+    : rig_{rig},
+      scenario_{scenario},
+      findings_{rig.findings()},
+      look_by_{look_by},
+      probe_{rig, scenario.all_conditions(), [this] { look_by_(now()); }} {
+    for (const Condition& condition : scenario.always) unjudged_.push_back(&condition);
+}
+
+void Checks::start(const Faults& faults, const BusContract& contract) {
+    faults_ = &faults;
+    probe_.start(contract);
+}
+
+void Checks::begin(const Step& step) {
+    const auto* expected = std::get_if<step::ExpectViolation>(&step.action);
+    if (expected == nullptr) return;
+    trips_claimed_.try_emplace(expected->monitor);
+    findings_.await(expected->monitor);
+}
+
+bool Checks::judge_always() {
+    for (const Condition& condition : scenario_.always) {
+        if (!watching_ && std::ranges::count(unjudged_, &condition) == 0) continue;
+        const Truth truth = truth_of(condition);
+        if (truth != Truth::unknown) std::erase(unjudged_, &condition);
+        if (truth != Truth::no) continue;
+        fail_always(condition, "did not hold");
+        return false;
+    }
+    return true;
+}
+
+void Checks::conclude() {
+    if (failure_ || unjudged_.empty()) return;
+    probe_.follow_plant();
+    fail_always(*unjudged_.front(), "could never be judged, for lack of frames");
+}
+
+bool Checks::need_time() const {
+    return now() < gaps_rechecked_ ||
+           std::ranges::any_of(
+               unjudged_,
+               [&](const Condition* condition) {
+                   return awaits_first_frame(*condition, now() - rig_.clock());
+               });
+}
+
+bool Checks::await_start_up() const {
+    return !unjudged_.empty() && rig_.clock() < start_up_time + findings_.grace().lag();
+}
+
+bool Checks::expect(std::string_view monitor) const {
+    return trips_claimed_.contains(monitor) || scenario_.expects(monitor);
+}
+
+void Checks::fail_always(const Condition& condition, std::string_view how) {
+    failure_ = Failure{.where = condition.where(),
+                       .time = rig_.clock(),
+                       .expected = "always " + printable(condition.text()),
+                       .seen = probe_.seen(condition),
+                       .frames = probe_.evidence(condition.signals())};
+    findings_.report(
+        always_monitor, {std::string{how}, printable(condition.text())},
+        fmt::format("{}: {} {}", place_of(condition.where()), printable(condition.text()), how));
+}
+
+Checks::Outcome Checks::judge(RunningStep& running) {
+    const Step::Action& action = running.step->action;
+    if (const auto* wait = std::get_if<step::Wait>(&action))
+        return until(running.began + wait->time, Outcome::passed);
+    if (const auto* expect = std::get_if<step::Expect>(&action)) return judge(running, *expect);
+    if (const auto* expect = std::get_if<step::ExpectViolation>(&action))
+        return judge(running, *expect);
+    return Outcome::passed;
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::Expect& expect) {
+    const Truth truth = truth_of(expect.condition);
+    if (truth == Truth::yes) {
+        running.met = running.met.value_or(now());
+        return until(*running.met + expect.holds, Outcome::passed);
+    }
+    if (running.met) {
+        fail_step(running,
+                  fmt::format("it {} for only {}", truth == Truth::no ? "held" : "was known",
+                              format_duration(now() - *running.met)));
+        return Outcome::failed;
+    }
+    const bool at_once = expect.within == Duration{0};
+    if (at_once && truth == Truth::unknown && awaits_first_frame(expect.condition, running.began))
+        return until(now() + patience_period, Outcome::failed);
+    const Outcome outcome = until(running.began + expect.within, Outcome::failed);
+    if (outcome == Outcome::failed) {
+        const char* const unmet = at_once ? "it was false" : "it did not become true in time";
+        fail_step(running, truth == Truth::unknown ? "no frame showed it" : unmet);
+    }
+    return outcome;
+}
+
+/// Whether the condition lacks a first frame that may yet come.
+bool Checks::awaits_first_frame(const Condition& condition, Time since) const {
+    const Grace& grace = findings_.grace();
+    const bool lacks = std::ranges::any_of(condition.signals(), [&](const Signal& signal) {
+        const Probe::Lack lack = probe_.lack(signal);
+        return lack == Probe::Lack::first_frame || lack == Probe::Lack::frame_after_restart;
+    });
+    const Duration patience = start_up_time + rig_.spec().plant->fault_grace() + grace.lag();
+    return lacks && (now() < since + patience || faults_->restart_awaited());
+}
+
+// As a condition may be true already, a monitor may have tripped already; but each trip serves
+// only one step.
+Checks::Outcome Checks::judge(const RunningStep& running, const step::ExpectViolation& expect) {
+    const std::size_t trips = findings_.trips(expect.monitor);
+    if (std::exchange(trips_claimed_[expect.monitor], trips) < trips) {
+        findings_.excuse(expect.monitor);
+        if (expect.monitor == contract_monitor) gaps_rechecked_ = now() + gap_recheck;
+        return Outcome::passed;
+    }
+    const Outcome outcome = until(running.began + expect.within, Outcome::failed);
+    if (outcome == Outcome::failed) fail_step(running, "that monitor did not trip");
+    return outcome;
+}
+
+Checks::Outcome Checks::until(Time time, Outcome then) {
+    if (now() >= time) return then;
+    look_by_(time);
+    return Outcome::pending;
+}
+
+Truth Checks::truth_of(const Condition& condition) {
+    look_by_(probe_.next_turn(condition));
+    return probe_.judge(condition);
+}
+
+void Checks::fail_step(const RunningStep& running, const std::string& how) {
+    const Step& current = *running.step;
+    failure_ = Failure{.where = current.where,
+                       .step = running.number,
+                       .time = rig_.clock(),
+                       .expected = current.text,
+                       .seen = {how}};
+    if (const auto* expect = std::get_if<step::Expect>(&current.action)) {
+        for (std::string& line : probe_.seen(expect->condition))
+            failure_->seen.push_back(std::move(line));
+        failure_->frames = probe_.evidence(expect->condition.signals());
+    } else {
+        failure_->frames = general_evidence();
+    }
+    findings_.report(expect_monitor, {"step", current.text},
+                     fmt::format("{}: {}: {}", place_of(current.where), current.text,
+                                 fmt::join(failure_->seen, "; ")));
+}
+
+void Checks::fail_client(const Location& where, std::size_t number, std::vector<std::string> seen) {
+    failure_ = Failure{.where = where,
+                       .step = number,
+                       .time = rig_.clock(),
+                       .expected = "the client's own check to hold",
+                       .seen = std::move(seen),
+                       .frames = general_evidence()};
+    findings_.report(expect_monitor, {"client"},
+                     place_of(where) + ": the client's own check failed");
+}
+
+std::vector<std::string> Checks::general_evidence() const {
+    const PlantModel& plant = *rig_.spec().plant;
+    std::vector<Signal> signals;
+    for (const std::size_t place : plant.key_signals())
+        signals.push_back(Signal::of_plant(plant.signals(), place));
+    return probe_.evidence(signals);
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <liftbench/bench/faults/faults.hpp>
+#include <liftbench/bench/rig/result.hpp>
+#include <liftbench/bench/scenario/probe.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
+
+namespace liftbench::bench {
+
+/// A step that has begun.
+struct RunningStep {
+    const Step* step = nullptr;
+    std::size_t number = 0;
+    Time began{0};            ///< on the simulator's clock
+    std::optional<Time> met;  ///< its condition
+};
+
+/// Judges a scenario's waits, expectations and `always`, and explains the one that fails.
+class Checks {
+public:
+    enum class Outcome : std::uint8_t { pending, passed, failed };
+
+    /// From now on it follows the bus, so that conditions know what came before the clock started.
+    /// `look_by` asks for them to be judged again by that time of the simulator's.
+    Checks(Rig& rig, const Scenario& scenario, const std::function<void(Time)>& look_by);
+
+    Probe& probe() { return probe_; }
+    const Probe& probe() const { return probe_; }
+
+    void start(const Faults& faults, const BusContract& contract);
+    /// Call it as any step begins.
+    void begin(const Step& step);
+    Outcome judge(RunningStep& running);
+    /// False if one has failed.
+    bool judge_always();
+
+    /// The run has reached its duration. An `always` that has been judged no longer is.
+    void stop_watching() { watching_ = false; }
+    /// The run is about to end. That is a failure if an `always` could never be judged.
+    void conclude();
+
+    /// Whether an `always` waits for its first evidence, or an expected trip must be looked at
+    /// again.
+    bool need_time() const;
+    /// Whether an `always` lacks a first frame, and the run is too young for that to be late.
+    bool await_start_up() const;
+    /// Whether a step of the scenario, or one that has begun, expects this monitor to trip.
+    bool expect(std::string_view monitor) const;
+
+    void fail_step(const RunningStep& running, const std::string& how);
+    /// For a check that a client has made by itself.
+    void fail_client(const Location& where, std::size_t number, std::vector<std::string> seen);
+    const std::optional<Failure>& failure() const { return failure_; }
+
+private:
+    Outcome judge(RunningStep& running, const step::Expect& expect);
+    Outcome judge(const RunningStep& running, const step::ExpectViolation& expect);
+    Outcome until(Time time, Outcome then);
+    Truth truth_of(const Condition& condition);
+    bool awaits_first_frame(const Condition& condition, Time since) const;
+    void fail_always(const Condition& condition, std::string_view how);
+    std::vector<std::string> general_evidence() const;
+    Time now() const { return rig_.simulator().now(); }
+
+    Rig& rig_;
+    const Scenario& scenario_;
+    Findings& findings_;
+    std::function<void(Time)> look_by_;
+    Probe probe_;
+    const Faults* faults_ = nullptr;
+    bool watching_ = true;
+    std::map<std::string, std::size_t, std::less<>> trips_claimed_;
+    std::vector<const Condition*> unjudged_;  // of `always`
+    Time gaps_rechecked_{0};
+    std::optional<Failure> failure_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <liftbench/bench/faults/faults.hpp>
+#include <liftbench/bench/scenario/frame_sender.hpp>
+
+namespace liftbench::bench {
+
+/// A stimulus or a fault that goes on, or is yet to begin.
+struct Effect {
+    std::string_view text;
+    Time over = never;  ///< on the scenario's clock
+    std::variant<const Step*, const Fault*> begun;
+};
+
+/// Does to the plant, the bus and the nodes what steps ask, and ends it when they ask. Steps and
+/// faults must outlive the run.
+class Effects {
+public:
+    Effects(Rig& rig, Faults& faults) : rig_{rig}, faults_{faults}, sender_{rig} {}
+
+    /// Injects one of a scenario's list of faults.
+    void apply(const Fault& fault);
+    /// Does nothing for a step that only waits or checks.
+    void apply(const Step& step);
+
+    const std::vector<Effect>& under_way();
+
+private:
+    void note(std::string_view text, Duration lasts, std::variant<const Step*, const Fault*> begun);
+    void end(const Step* begun);
+    void end(const Fault* begun) { faults_.end(*begun); }
+    void end_named(const std::string& text);
+
+    Rig& rig_;
+    Faults& faults_;
+    FrameSender sender_;
+    std::vector<Effect> effects_;
+};
+
+}  // namespace liftbench::bench

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/spec/plant_model.hpp>
+#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/time.hpp>
+#include <liftbench/can_db/support/error.hpp>
+
+namespace liftbench::bench {
+
+struct BenchSpec;
+
+/// A fault to inject, with every name resolved for one plant and bench.
+struct Fault {
+    enum class Kind : std::uint8_t {
+        drop,
+        delay,
+        stick,
+        power_off,
+        reset,
+        bus_errors,
+        babble,
+        clock_drift,
+        fail,
+        late,
+    };
+
+    static constexpr std::int32_t most_drift_ppm = 500'000;
+
+    Kind kind = Kind::drop;
+    std::string text;  ///< `power_off dispatcher`
+    Location where;
+
+    std::vector<FrameId> ids;        ///< the frames to drop or delay, or the parts to stick
+    bool every_id = false;           ///< drop, delay: all frames, also outside the message set
+    std::vector<std::size_t> nodes;  ///< places in the bench's list of nodes
+
+    double percent = 100;  ///< drop, bus_errors
+    bool burst = false;
+    Duration delay{0};          ///< delay, late
+    std::vector<Frame> values;  ///< stick: one for each of `ids`, or none for the present ones
+    Frame babble;
+    Duration every{0};  ///< between babbled frames
+    std::int32_t drift_ppm = 0;
+    FailingPart part;  ///< fail
+
+    Duration from{0};
+    Duration length = never;  ///< a reset of length 0 is a pulse
+    double availability = 1;
+    Duration mttr{0};  ///< above 0, the fault comes and goes at random during `length`
+
+    bool comes_and_goes() const { return mttr > Duration{0}; }
+
+    bool is_outage() const { return kind == Kind::power_off || kind == Kind::reset; }
+
+    /// Whether the harm that it does brings grace from the service rules.
+    bool is_failure() const {
+        using enum Kind;
+        if (kind == drop) return burst;
+        if (kind == fail) return part.is_failure;
+        return kind != Kind::delay && kind != clock_drift && kind != late;
+    }
+};
+
+/// Why the placements of this bench cannot suffer the fault, if they cannot.
+std::optional<std::string> why_impossible(const Fault& fault, const BenchSpec& bench,
+                                          const MessageSet& messages);
+
+}  // namespace liftbench::bench

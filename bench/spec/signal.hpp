@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <liftbench/can_db/host/message_set.hpp>
+#include <liftbench/can_db/support/error.hpp>
+#include <liftbench/plant/sim/polynomial.hpp>
+
+namespace liftbench::bench {
+
+/// One number that a condition can read. It points into a run's messages or its plant's signals.
+struct Signal {
+    enum class Source : std::uint8_t {
+        message,  ///< a field of a network message or of a wire
+        age,      ///< the time since a network message was last delivered
+        plant,
+    };
+
+    /// Values are compared to this step of their unit, so that rounding errors decide nothing.
+    static constexpr double resolution = 1e-6;
+
+    Source source = Source::plant;
+    const MessageInfo* message = nullptr;  ///< unless it is the plant's
+    const dbc::Signal* field = nullptr;
+    std::size_t place = 0;  ///< among the plant's signals, if it is one
+
+    static Signal of_plant(std::span<const dbc::Signal> signals, std::size_t place) {
+        return {.field = &signals[place], .place = place};
+    }
+
+    FrameId id() const { return message == nullptr ? FrameId{} : message->id; }
+
+    /// `wire.Drive.speed`.
+    std::string name() const;
+
+    /// A value in the field's unit, as a condition would spell it.
+    std::string format(double value) const;
+
+    bool operator==(const Signal&) const = default;
+};
+
+/// The signals that a run has. Both parts must outlive whatever is found in them.
+struct SignalScope {
+    const MessageSet& messages;
+    std::span<const dbc::Signal> of_plant;
+};
+
+/// Whether the word begins with `bus.`, `wire.` or `plant.`.
+bool names_a_signal(std::string_view word);
+
+/// The signal of that name, or several for a pattern. Throws InputError.
+std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope,
+                                 const Location& where);
+
+/// The next time at which `segment` is just below `level`, at it, or just above.
+Time next_passing(const sim::Segment& segment, double level, Time now);
+
+}  // namespace liftbench::bench

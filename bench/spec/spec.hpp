@@ -1,0 +1,140 @@
+#pragma once
+
+// All that a run depends on, with every name and default resolved.
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/spec/plant_model.hpp>
+#include <liftbench/bench/spec/signal.hpp>
+#include <liftbench/can_db/core/enum_index.hpp>
+#include <liftbench/can_db/host/message_set.hpp>
+
+namespace liftbench::bench {
+
+struct Scenario;
+
+enum class Placement : std::uint8_t { builtin, process, emulated, external };
+
+constexpr std::string_view name_of(Placement placement) {
+    return std::array{"builtin", "process", "emulated", "external"}.at(index_of(placement));
+}
+
+/// A path, where an interface's name could stand.
+constexpr bool is_serial_port(std::string_view port) {
+    return port.find('/') != std::string_view::npos;
+}
+
+struct FlashSpec {
+    enum class Via : std::uint8_t { swd, serial, can };
+
+    Via via = Via::swd;
+    std::string adapter = "stlink";  ///< as OpenOCD calls it
+    std::string probe;
+    std::filesystem::path port;
+};
+
+/// A user's own ways to handle a board. Each may be empty.
+struct NodeCommands {
+    std::vector<std::string> flash, reset, power_off, power_on;
+};
+
+struct NodeSpec {
+    /// Firmware inside the bench's process. With neither of these, it is the reference firmware.
+    struct Builtin {
+        ProgramFactory firmware;
+        std::filesystem::path library;
+    };
+
+    struct Process {
+        std::vector<std::string> command;
+    };
+
+    /// The STM32F103 of an emulated or an external node.
+    struct Board {
+        bool known = false;  ///< false for any other chip, or an image that the bench does not know
+        liftbench::board::Model model = liftbench::board::Model::nucleo_f103rb;
+        std::filesystem::path image;  ///< if empty, the reference firmware
+        std::uint32_t baud = liftbench::board::Identity{}.baud;
+    };
+
+    struct External {
+        std::optional<FlashSpec> flash;
+        NodeCommands commands;
+    };
+
+    std::string name;
+    int number = 0;
+    Controllers controllers;
+    Placement placement = Placement::builtin;
+    std::optional<Duration> jitter;
+    bool fifo = false;             ///< it sends in the order of queueing, not of priority
+    std::filesystem::path folder;  ///< in which its commands run
+    std::string port;              ///< of a process or an external node
+    /// `bus`, or a serial port. If empty: the bench's interface, or an emulated board's own port.
+    std::string wires;
+
+    // Each placement's own settings. Those of the others stay empty.
+    Builtin builtin;
+    Process process;
+    Board board;
+    External external;
+
+    bool wires_on_bus() const { return wires == "bus"; }
+};
+
+struct BenchSpec {
+    std::string name;
+    std::optional<std::uint32_t> bitrate;
+    std::vector<NodeSpec> nodes;
+    std::vector<DeclaredPeriod> periods;
+    std::vector<std::string> ports;  ///< those without a node
+    std::string wires;               ///< the interface for the wires of process nodes
+    std::optional<Duration> start_timeout;
+    Duration lateness_budget = 50ms;
+    bool rest_without_refresh = true;
+
+    std::vector<std::string> node_names() const;
+
+    bool has(Placement placement) const {
+        return std::ranges::count(nodes, placement, &NodeSpec::placement) > 0;
+    }
+
+    /// Whether several nodes are on this interface, and so hear each other directly.
+    bool is_shared(std::string_view port) const {
+        return std::ranges::count(nodes, port, &NodeSpec::port) > 1;
+    }
+
+    /// Every SocketCAN interface that the bench uses, once each.
+    std::vector<std::string> interfaces() const;
+};
+
+struct RunSpec {
+    std::string name;
+    std::string source;                        ///< the argument of `run` that gives this run
+    Controllers about;                         ///< the controllers that it tests
+    std::vector<std::filesystem::path> files;  ///< those that it was read from
+    std::shared_ptr<const PlantModel> plant;
+    std::shared_ptr<const PlantSetup> setup;  ///< or null
+    BenchSpec bench;
+    std::shared_ptr<const MessageSet> messages;  ///< of that plant on that bench
+    std::uint32_t seed = 1;
+    std::uint32_t bitrate = 0;
+    double drop_percent = 0;
+    Duration duration = never;  ///< the run ends then at the latest
+    bool realtime = false;
+
+    /// Its steps and faults. A file that only gives the plant work has none.
+    std::shared_ptr<const Scenario> scenario;
+
+    SignalScope signal_scope() const { return {*messages, plant->signals()}; }
+    bool has_work() const { return setup && setup->has_work(); }
+};
+
+}  // namespace liftbench::bench

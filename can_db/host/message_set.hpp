@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <liftbench/can_db/core/periods.hpp>
+#include <liftbench/can_db/host/dbc/database.hpp>
+#include <liftbench/can_db/host/dbc/decode.hpp>
+#include <liftbench/can_db/host/response_time.hpp>
+
+namespace liftbench {
+
+/// One message of a run, on the network or on a wire. A wire's `name` begins with `Wire_`.
+struct MessageInfo : dbc::Message {
+    enum class Medium : std::uint8_t { network, wire_from_plant, wire_to_plant };
+
+    /// Who puts it on the network. For a wire, this tells of its twin.
+    enum class Sender : std::uint8_t {
+        plant,
+        node,
+        optional_echo,  ///< a node may repeat its wire on the network, but need not
+        node_status,    ///< a node need not send it, but must go on once it has
+    };
+
+    /// What the bench must know of a message beside its layout and timing.
+    struct Traits {
+        bool motor = false;       ///< its wire drives something that must stop if nobody writes it
+        bool button = false;      ///< its wire is worked by people, not by the plant's motion
+        bool continuous = false;  ///< it changes all the time while the plant moves
+        bool can_stick = false;   ///< the fault `stick` takes it
+        bool quiet_when_zero =
+            false;                 ///< while it is zero, a receiver that misses it loses nothing
+        bool any_sender = false;   ///< anyone may send it, beside its own sender
+        bool dispensable = false;  ///< a bench file may declare that it is never sent
+    };
+
+    std::string family;  ///< shared by the messages that differ only in their instance: `DoorMotor`
+    Medium medium = Medium::network;
+    Sender sender = Sender::node;
+    FrameId twin;                     ///< the same value on the other medium, if it is there
+    std::optional<std::size_t> node;  ///< which node sends it or has its wire
+
+    Duration period = on_events;        ///< on the network; may be `on_events` or `never`
+    Duration usual_period = on_events;  ///< unless a bench file declares another
+    bool on_change = false;             ///< it is also sent when it changes
+
+    Frame initial;  ///< its value before anything was sent
+    Frame at_rest;  ///< what a wire's actuator does while nothing drives it
+    Traits traits;
+
+    bool is_wire() const { return medium != Medium::network; }
+    bool periodic() const { return period != on_events && period != never; }
+
+    /// The ID that stands for both a wire and its twin.
+    FrameId network_id() const { return is_wire() && twin.valid() ? twin : id; }
+
+    /// Its name on both media, which is without `Wire_`.
+    std::string_view short_name() const { return std::string_view{name}.substr(is_wire() ? 5 : 0); }
+
+    /// The first signal that is out of range in `data`, or null. The length must be right.
+    const dbc::Signal* out_of_range(dbc::Bytes data) const;
+
+    bool well_formed(const Frame& frame) const {
+        return frame.length == length && out_of_range(frame.data) == nullptr;
+    }
+
+    /// A message that is also sent on change counts one change a period, and one that is declared
+    /// as sent on events only counts one event in each of its usual periods.
+    PeriodicMessage timing() const;
+};
+
+/// The messages of one run: first those of the network, then the wires.
+class MessageSet {
+public:
+    /// The words in which a name that is not in the set is refused.
+    struct Wording {
+        std::string_view owner = "this bench";
+
+        /// Why a name of this form cannot exist, ending in "; ", or nothing.
+        std::string_view (*hint)(std::string_view name) = [](std::string_view) {
+            return std::string_view{};
+        };
+    };
+
+    /// IDs must differ, also between the media.
+    explicit MessageSet(std::vector<MessageInfo> messages)
+        : MessageSet{std::move(messages), Wording{}} {}
+    MessageSet(std::vector<MessageInfo> messages, Wording wording);
+
+    std::span<const MessageInfo> all() const { return messages_; }
+    std::span<const MessageInfo> network() const { return all().first(network_count_); }
+    std::span<const MessageInfo> wires() const { return all().subspan(network_count_); }
+    const Wording& wording() const { return wording_; }
+
+    /// In constant time. Null for an ID that is not in the set.
+    const MessageInfo* find(FrameId id) const {
+        const std::size_t row = row_of(id);
+        return row == no_row ? nullptr : &messages_[row];
+    }
+
+    /// Like `find`, for frames on the bus, where a wire's ID means nothing.
+    const MessageInfo* find_on_network(FrameId id) const {
+        const std::size_t row = row_of(id);
+        return row < network_count_ ? &messages_[row] : nullptr;
+    }
+
+    /// The `row` of that message, or `network_size()` or more if there is none.
+    std::size_t network_row(FrameId id) const { return row_of(id); }
+    std::size_t network_size() const { return network_count_; }
+    bool is_wire(FrameId id) const {
+        const std::size_t row = row_of(id);
+        return row != no_row && row >= network_count_;
+    }
+
+    /// A dense index, below `all().size()`.
+    std::size_t row(const MessageInfo& message) const {
+        return static_cast<std::size_t>(&message - messages_.data());
+    }
+
+    /// The message's name, or the ID in hex if it is not in the set.
+    std::string name_of(FrameId id) const;
+
+    /// The worst-case response time of each network message, by row; nothing if it has no bound.
+    std::vector<std::optional<Duration>> response_times(std::uint32_t bitrate) const;
+
+private:
+    static constexpr std::uint16_t no_row = UINT16_MAX;
+
+    std::size_t row_of(FrameId id) const {
+        const std::uint32_t offset = id.raw() - FrameId::extended(0).raw();
+        return offset < low_rows_.size() ? low_rows_[offset] : other_row(id);
+    }
+    std::size_t other_row(FrameId id) const;
+
+    std::vector<MessageInfo> messages_;
+    Wording wording_;
+    std::size_t network_count_ = 0;
+    std::vector<std::uint16_t> low_rows_;  // by the number of a low extended ID
+    std::unordered_map<std::uint32_t, std::uint16_t> other_rows_;
+};
+
+}  // namespace liftbench

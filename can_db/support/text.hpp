@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <liftbench/can_db/support/error.hpp>
+
+namespace liftbench {
+
+/// Reads a file as UTF-8 with `\n` line ends. A byte-order mark outranks `encoding`, and bytes
+/// that are not valid become U+FFFD. Throws UserError, also for a file of over `max_bytes`.
+std::string read_text(const std::filesystem::path& path, const std::string& encoding,
+                      std::size_t max_bytes);
+
+/// Throws if `text` holds what `read_text` makes of invalid bytes.
+void require_decoded(std::string_view text, const Location& where);
+
+/// Every kind of Unicode space, and the zero-width ones, as a plain space. Tabs stay.
+std::string plain_spaces(std::string_view text);
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+
+/// Control characters and invalid UTF-8 as `\xNN`, so that a user's text cannot drive a terminal.
+std::string printable(std::string_view text);
+
+/// A user's text for a message: printable, in quotes, and cut short if it is long.
+std::string quote(std::string_view text);
+
+/// Words as one line that a POSIX shell reads back as the same words.
+std::string shell_line(std::span<const std::string> words);
+
+/// The choice of which `word` could be a misspelling.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& choices,
+                                   bool however_far = false);
+
+/// The end of a message about an unknown `word`: the nearest choice, or all of them.
+std::string suggest(std::string_view word, const std::vector<std::string>& choices);
+
+/// Whether `name` fits `pattern`, a shell's pattern in which letter case is ignored.
+bool matches(std::string_view pattern, std::string_view name);
+
+}  // namespace liftbench
