@@ -22,10 +22,10 @@ using control::Request;
 using WallClock = std::chrono::steady_clock;
 
 /// So often a wait looks for an interrupt, and a busy run for the end of the connection.
-constexpr Duration glance_period = 20ms;
+constexpr Duration poll_period = 20ms;
 
 /// An interrupted server waits no longer for the client to take its last reply.
-constexpr Duration parting_time = 1s;
+constexpr Duration last_reply_timeout = 1s;
 
 /// In real time, how often the run asks for a request.
 constexpr Duration asking_period = 1ms;
@@ -60,27 +60,27 @@ public:
     State(Descriptor socket, RunSpec spec)
         : gone_{!socket}, connection_{std::move(socket)}, spec_{std::move(spec)}, steps_{spec_} {
         if (spec_.name.empty()) spec_.name = "client";
-        while (!owed_ && !gone_ && !interrupt_caught()) hear(glance_period);
+        while (!pending_reply_ && !gone_ && !interrupt_caught()) receive_request(poll_period);
     }
 
     const RunSpec& spec() const { return spec_; }
     const std::string& rerun() const { return rerun_; }
 
     bool gone() {
-        if (const WallClock::time_point now = WallClock::now(); !gone_ && now >= next_glance_) {
-            next_glance_ = now + glance_period;
+        if (const WallClock::time_point now = WallClock::now(); !gone_ && now >= next_poll_) {
+            next_poll_ = now + poll_period;
             gone_ = connection_.closed();
         }
         if (gone_ && runner_ != nullptr) runner_->abandon(client_gone);
         return gone_;
     }
 
-    void part(const Reply& reply) {
+    void conclude_with(const Reply& reply) {
         runner_ = nullptr;
-        if (std::exchange(parted_, true)) return;
+        if (std::exchange(concluded_, true)) return;
         connection_.send(reply.SerializeAsString());
-        for (Duration waited{0}; waited < parting_time && !connection_.flush(glance_period);) {
-            if (gone_ || interrupt_caught()) waited += glance_period;
+        for (Duration waited{0}; waited < last_reply_timeout && !connection_.flush(poll_period);) {
+            if (gone_ || interrupt_caught()) waited += poll_period;
         }
     }
 
@@ -88,22 +88,23 @@ private:
     bool takes_steps() const override { return true; }
 
     Time drive(StepRunner& runner) override {
-        attend(runner);
+        serve_client(runner);
         return runner.directed() ? runner.clock() + asking_period : never;
     }
 
     /// In real time it takes one request at most, so that no client can keep the bench busy.
-    void attend(StepRunner& runner) {
+    void serve_client(StepRunner& runner) {
         runner_ = &runner;
-        if (const std::optional<Reply> reply = std::exchange(owed_, std::nullopt)) answer(*reply);
-        if (spec_.realtime) return hear(Duration{0});
-        while (!owed_ && runner.directed() && !gone()) {
+        if (const std::optional<Reply> reply = std::exchange(pending_reply_, std::nullopt))
+            answer(*reply);
+        if (spec_.realtime) return receive_request(Duration{0});
+        while (!pending_reply_ && runner.directed() && !gone()) {
             if (interrupt_caught()) return runner.abandon("the run was interrupted");
-            hear(glance_period);
+            receive_request(poll_period);
         }
     }
 
-    void hear(Duration patience) {
+    void receive_request(Duration patience) {
         const std::optional<Connection::Message> message = connection_.receive(patience);
         if (!message) {
             gone_ = gone_ || connection_.closed();
@@ -122,12 +123,12 @@ private:
     }
 
     MaybeReply begin_step(KeyValues keys, const Location& where) override {
-        owed_ = done_reply(steps_.begin(*runner_, keys, where));
+        pending_reply_ = done_reply(steps_.begin(*runner_, keys, where));
         return std::nullopt;
     }
 
     MaybeReply end_step(std::size_t number, const Location& where) override {
-        owed_ = done_reply(steps_.end(*runner_, number, where));
+        pending_reply_ = done_reply(steps_.end(*runner_, number, where));
         return std::nullopt;
     }
 
@@ -150,7 +151,7 @@ private:
             throw InputError{where, fmt::format("a name may have {} bytes", most_name_bytes)};
         if (!trim(name).empty()) spec_.name = name;
         rerun_ = printable(request.start().rerun());
-        owed_.emplace().mutable_started()->set_realtime(spec_.realtime);
+        pending_reply_.emplace().mutable_started()->set_realtime(spec_.realtime);
     }
 
     void answer(Reply reply) {
@@ -159,15 +160,15 @@ private:
     }
 
     bool gone_;
-    bool parted_ = false;
+    bool concluded_ = false;
     Connection connection_;
     RunSpec spec_;
     ClientSteps steps_;
     std::string rerun_;
-    StepRunner* runner_ = nullptr;  // while the clock runs
-    std::optional<Reply> owed_;     // until the step runner next asks
+    StepRunner* runner_ = nullptr;        // while the clock runs
+    std::optional<Reply> pending_reply_;  // until the step runner next asks
     int requests_ = 0;
-    WallClock::time_point next_glance_;
+    WallClock::time_point next_poll_;
 };
 
 Session::Session(Descriptor socket, RunSpec spec)
@@ -183,8 +184,10 @@ const std::string& Session::rerun() const { return state_->rerun(); }
 
 bool Session::interrupted() { return state_->gone(); }
 
-void Session::conclude(const Outcome& outcome) { state_->part(last_reply(outcome)); }
+void Session::conclude(const Outcome& outcome) { state_->conclude_with(last_reply(outcome)); }
 
-void Session::refuse(const std::string& why) { state_->part(refusal(Refusal::SET_UP, why)); }
+void Session::refuse(const std::string& why) {
+    state_->conclude_with(refusal(Refusal::SET_UP, why));
+}
 
 }  // namespace liftbench::bench

@@ -16,7 +16,7 @@ void ActionGenerator::generate(const View& view, std::vector<Action>& actions) {
     if (view.now >= next_arrival_) add_arrivals(view, actions);
     for (const Tactic& tactic : profile_.tactics) {
         const State aim = tactic.pattern.aim;
-        if ((aim != no_state && (view.begun & set_of(aim)) == 0) || !dice_.one_in(tactic.one_in))
+        if ((aim != no_state && (view.begun & set_of(aim)) == 0) || !random_.one_in(tactic.one_in))
             continue;
         const EnvelopeEntry& entry = context_.envelope.entries[tactic.pattern.entry];
         if (entry.is_job() && view.filter.jobs() > profile_.room) continue;
@@ -33,13 +33,13 @@ void ActionGenerator::add_arrivals(const View& view, std::vector<Action>& action
         next_arrival_ = never;
         return;
     }
-    next_arrival_ = view.now + dice_.up_to(2 * profile_.mean_gap);
+    next_arrival_ = view.now + random_.up_to(2 * profile_.mean_gap);
     if (view.filter.jobs() >= profile_.room) return;
-    Action job{.time = view.now + dice_.up_to(19ms), .part = dice_.among(profile_.origins)};
+    Action job{.time = view.now + random_.up_to(19ms), .part = random_.among(profile_.origins)};
     const std::int64_t count =
-        dice_.one_in(2) ? 1 : dice_.between((profile_.crowd + 1) / 2, profile_.crowd);
+        random_.one_in(2) ? 1 : random_.between((profile_.crowd + 1) / 2, profile_.crowd);
     for (std::int64_t i = 0; i < count; ++i) {
-        if (i == 0 || dice_.one_in(3)) job.amount = dice_.among(profile_.destinations);
+        if (i == 0 || random_.one_in(3)) job.amount = random_.among(profile_.destinations);
         actions.push_back(job);
     }
 }
@@ -47,20 +47,20 @@ void ActionGenerator::add_arrivals(const View& view, std::vector<Action>& action
 Action ActionGenerator::follow(const Tactic& tactic, const View& view) {
     Action action = tactic.pattern;
     const EnvelopeEntry& entry = context_.envelope.entries[action.entry];
-    action.offset += dice_.up_to(tactic.spread);
+    action.offset += random_.up_to(tactic.spread);
     action.time = view.now + action.offset;
     if (action.aim == no_state) action.offset = 0s;
-    if (!tactic.keeps_size) draw_size(action, entry, dice_);
+    if (!tactic.keeps_size) draw_size(action, entry, random_);
     if (!tactic.keeps_target) {
-        draw_target(action, context_, dice_);
+        draw_target(action, context_, random_);
 
         if ((entry.sets_going() || entry.kind == Kind::stick) && action.aim != no_state &&
-            !dice_.one_in(4))
-            draw_part_at(view.tracker.place(), action, entry, dice_);
-        if (entry.is_job()) action.amount = dice_.among(profile_.destinations);
+            !random_.one_in(4))
+            draw_part_at(view.tracker.place(), action, entry, random_);
+        if (entry.is_job()) action.amount = random_.among(profile_.destinations);
     }
-    if (tactic.outage) draw_outage(action, context_, dice_);
-    view.tracker.fit(action, entry, tactic.keeps_size, dice_);
+    if (tactic.outage) draw_outage(action, context_, random_);
+    view.tracker.fit(action, entry, tactic.keeps_size, random_);
     return action;
 }
 

@@ -18,8 +18,9 @@ public:
         const ActionFilter& filter;
     };
 
-    ActionGenerator(const HuntContext& context, const GenerationProfile& profile, Dice& dice)
-        : context_{context}, profile_{profile}, dice_{dice}, next_arrival_{profile.from} {}
+    ActionGenerator(const HuntContext& context, const GenerationProfile& profile,
+                    RandomChoices& random)
+        : context_{context}, profile_{profile}, random_{random}, next_arrival_{profile.from} {}
 
     /// Adds actions for now or a little later. The filter may yet refuse them.
     void generate(const View& view, std::vector<Action>& actions);
@@ -30,7 +31,7 @@ private:
 
     const HuntContext& context_;
     const GenerationProfile& profile_;
-    Dice& dice_;
+    RandomChoices& random_;
     Time next_arrival_;
     Time calm_until_{0};
 };

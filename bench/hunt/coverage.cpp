@@ -31,7 +31,7 @@ void Coverage::add(const Coverage& other) {
     }
 }
 
-bool Seen::add(std::uint64_t combination) {
+bool SeenSituations::add(std::uint64_t combination) {
     constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
     const std::uint64_t hash =
         ((combination ^ combination >> 29) * golden_ratio >> 32) % (8 * bytes);

@@ -52,7 +52,7 @@ private:
 };
 
 /// The combinations of state that a lane has seen, each as one bit by its hash.
-class Seen {
+class SeenSituations {
 public:
     static constexpr std::size_t bytes = std::size_t{16} << 10;
 

@@ -18,7 +18,7 @@ FailureRegistry::FailureRegistry(const HuntContext& context, const Folder& folde
 std::vector<FailureRegistry::Failure> FailureRegistry::update(std::span<const Lane> lanes) {
     std::vector<Failure> news;
     std::map<std::string, std::uint64_t> counts;
-    std::map<std::string, std::pair<const Find*, std::uint32_t>> firsts;
+    std::map<std::string, std::pair<const FoundFailure*, std::uint32_t>> firsts;
     for (const Lane& lane : lanes) {
         for (const auto& [name, find] : lane.finds) {
             counts[name] += find.count;
@@ -27,7 +27,7 @@ std::vector<FailureRegistry::Failure> FailureRegistry::update(std::span<const La
         }
     }
     for (const auto& [name, first] : firsts) {
-        const auto [entry, is_new] = cases_.try_emplace(name);
+        const auto [entry, is_new] = failures_.try_emplace(name);
         if (entry->second.find.run != first.first->run)
             open(entry->second, *first.first, first.second);
         entry->second.failure.set_count(static_cast<double>(counts[name]));
@@ -36,7 +36,7 @@ std::vector<FailureRegistry::Failure> FailureRegistry::update(std::span<const La
     return news;
 }
 
-void FailureRegistry::open(Case& entry, const Find& find, std::uint32_t lane) {
+void FailureRegistry::open(KnownFailure& entry, const FoundFailure& find, std::uint32_t lane) {
     const double first_seen =
         entry.find.run == 0 ? to_seconds(find.cpu) : entry.failure.cpu_seconds();
     entry = {.find = find};
@@ -57,12 +57,12 @@ void FailureRegistry::open(Case& entry, const Find& find, std::uint32_t lane) {
 }
 
 std::size_t FailureRegistry::unshrunk() const {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(cases_, [](const auto& entry) { return !entry.second.settled(); }));
+    return static_cast<std::size_t>(std::ranges::count_if(
+        failures_, [](const auto& entry) { return !entry.second.settled(); }));
 }
 
-std::optional<Find> FailureRegistry::take() {
-    for (auto& [name, entry] : cases_) {
+std::optional<FoundFailure> FailureRegistry::take() {
+    for (auto& [name, entry] : failures_) {
         if (!entry.settled() && !std::exchange(entry.taken, true)) return entry.find;
     }
     return std::nullopt;
@@ -80,8 +80,8 @@ std::string FailureRegistry::pack(const Shrunk& shrunk) {
     return failure.SerializeAsString();
 }
 
-void FailureRegistry::settle(const Find& find, const std::string& packed) {
-    Case& entry = cases_.at(find.failure.name());
+void FailureRegistry::settle(const FoundFailure& find, const std::string& packed) {
+    KnownFailure& entry = failures_.at(find.failure.name());
     Failure shrunk;
     if (entry.find.run != find.run || !shrunk.ParseFromString(packed)) return;
     entry.failure.MergeFrom(shrunk);
@@ -91,7 +91,7 @@ void FailureRegistry::settle(const Find& find, const std::string& packed) {
 
 void FailureRegistry::copy_to(schema::Hunt& result) const {
     result.clear_failures();
-    for (const auto& [name, entry] : cases_) *result.add_failures() = entry.failure;
+    for (const auto& [name, entry] : failures_) *result.add_failures() = entry.failure;
 }
 
 }  // namespace liftbench::bench::hunt

@@ -23,36 +23,36 @@ public:
     /// Returns the kinds that are new.
     std::vector<Failure> update(std::span<const Lane> lanes);
 
-    bool empty() const { return cases_.empty(); }
-    std::size_t size() const { return cases_.size(); }
+    bool empty() const { return failures_.empty(); }
+    std::size_t size() const { return failures_.size(); }
     std::size_t unshrunk() const;
 
     /// A find that has not been handed out for shrinking before.
-    std::optional<Find> take();
+    std::optional<FoundFailure> take();
 
     /// By a worker: a shrunk find, as bytes for `settle`.
     static std::string pack(const Shrunk& shrunk);
 
     /// Ignores it if an earlier run has been found meanwhile.
-    void settle(const Find& find, const std::string& packed);
+    void settle(const FoundFailure& find, const std::string& packed);
 
     void copy_to(schema::Hunt& result) const;
 
 private:
-    struct Case {
+    struct KnownFailure {
         Failure failure;
-        Find find;
+        FoundFailure find;
         bool taken = false;
 
         bool settled() const { return failure.shrunk() || failure.unrepeatable(); }
     };
 
-    void open(Case& entry, const Find& find, std::uint32_t lane);
+    void open(KnownFailure& entry, const FoundFailure& find, std::uint32_t lane);
 
     const HuntContext& context_;
     const Folder& folder_;
     std::map<std::string, Failure> earlier_;
-    std::map<std::string, Case> cases_;
+    std::map<std::string, KnownFailure> failures_;
 };
 
 }  // namespace liftbench::bench::hunt

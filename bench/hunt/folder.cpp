@@ -27,7 +27,8 @@ Verdict verdict_of(const schema::Hunt& result) {
 
 }  // namespace
 
-Folder::Folder(Place place, bool resumes) : place_{std::move(place)}, lock_{lock_folder(path())} {
+Folder::Folder(HuntLocation place, bool resumes)
+    : location_{std::move(place)}, lock_{lock_folder(path())} {
     const bool has_lanes = fs::is_directory(path() / lanes_name);
     if (!has_lanes && (has_result() || fs::exists(path() / junit_name)))
         refuse_folder(path(), "it holds other results, which would be lost");
@@ -94,7 +95,7 @@ void Folder::write_failure(schema::Hunt::Failure& failure, const std::string& sc
 Report Folder::write_result(const schema::Hunt& result) const {
     Report report{verdict_of(result), overview(result), to_json(result) + '\n'};
     for (const schema::Hunt::Failure& failure : result.failures())
-        report.summary += '\n' + explain(failure, result, place_);
+        report.summary += '\n' + explain(failure, result, location_);
     replace_file(path() / results_name, report.json);
     write_junit(result);
     return report;
@@ -112,7 +113,7 @@ void Folder::write_junit(const schema::Hunt& result) const {
         {"search", "hunt", from_seconds(result.wall_seconds()), overview(result)});
     for (const schema::Hunt::Failure& failure : result.failures()) {
         add({.verdict = Verdict::fail, .violations = {{failure.monitor(), {}, failure.detail()}}},
-            {failure.name(), "hunt", {}, explain(failure, result, place_)});
+            {failure.name(), "hunt", {}, explain(failure, result, location_)});
     }
     fs::rename(part, path() / junit_name);
 }

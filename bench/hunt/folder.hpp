@@ -15,11 +15,11 @@ namespace liftbench::bench::hunt {
 class Folder {
 public:
     /// Refuses a folder that has results, unless they are a hunt's and are to be resumed.
-    Folder(Place place, bool resumes);
+    Folder(HuntLocation place, bool resumes);
 
     static schema::Hunt read_result(const std::filesystem::path& folder);
 
-    const std::filesystem::path& path() const { return place_.folder; }
+    const std::filesystem::path& path() const { return location_.folder; }
     bool has_result() const;
 
     /// A fresh one, if none is stored.
@@ -36,7 +36,7 @@ private:
     std::filesystem::path lane_path(std::uint32_t number) const;
     void write_junit(const schema::Hunt& result) const;
 
-    Place place_;
+    HuntLocation location_;
     Descriptor lock_;
 };
 

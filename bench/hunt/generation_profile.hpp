@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <liftbench/bench/hunt/dice.hpp>
+#include <liftbench/bench/hunt/random_choices.hpp>
 #include <liftbench/bench/hunt/trial.hpp>
 
 namespace liftbench::bench::hunt {
@@ -46,13 +46,14 @@ struct Plan {
 };
 
 /// `run` counts through the whole hunt, from 1. The first are short, and a few later ones long.
-Plan fresh_plan(const HuntContext& context, std::uint64_t run, Dice& dice);
+Plan fresh_plan(const HuntContext& context, std::uint64_t run, RandomChoices& random);
 
 /// A kept trial with a few changes near its end, where it did something new, and more after that.
-Plan mutated_plan(const HuntContext& context, const Trial& kept, Dice& dice);
+Plan mutated_plan(const HuntContext& context, const Trial& kept, RandomChoices& random);
 
 /// A run from `from` to `end` with few jobs, which aims the last actions of `trial` as that did.
-Plan retold_plan(const HuntContext& context, const Trial& trial, Time from, Time end, Dice& dice);
+Plan regenerated_plan(const HuntContext& context, const Trial& trial, Time from, Time end,
+                      RandomChoices& random);
 
 /// Whether the run of this number is a long one.
 bool is_long_run(const Envelope& envelope, std::uint64_t run);

@@ -76,13 +76,13 @@ public:
           context_{prepare(settings)},
           result_{blank_result(context_, settings)},
           folder_{{settings.out, program}, settings.resumes},
-          cases_{context_, folder_, take_up_earlier()} {
+          failures_{context_, folder_, read_earlier_result()} {
         const Shard shard = settings.shard;
         for (std::uint64_t number = shard.index - 1; number < settings.lanes; number += shard.count)
             lanes_.push_back(
                 folder_.read_lane(static_cast<std::uint32_t>(number), context_.envelope));
         deaths_.resize(lanes_.size());
-        cases_.update(lanes_);
+        failures_.update(lanes_);
     }
 
     Report execute() {
@@ -95,23 +95,23 @@ public:
             if (Clock::now() >= save_at_ && runs() > 0) save("the hunt has not ended");
             if (settings_.progress) settings_.progress(progress());
         }
-        const bool searched = called_off() || !next_lane();
-        if (!searched || (settings_.shrinks && cases_.unshrunk() > 0))
+        const bool searched = must_stop() || !next_lane();
+        if (!searched || (settings_.shrinks && failures_.unshrunk() > 0))
             return save("the hunt was interrupted; --resume goes on with it");
-        const bool had_work = share_of(lanes_.front()).runs > 0;
+        const bool had_work = budget_of(lanes_.front()).runs > 0;
         return save(runs() == 0 && had_work ? "no run ended within the budget" : "");
     }
 
 private:
-    struct Job {
+    struct WorkerJob {
         std::size_t lane = 0;
-        std::optional<Find> find;  ///< if it shrinks
+        std::optional<FoundFailure> find;  ///< if it shrinks
         WorkerStatus status;
         bool hung = false;
         Clock::time_point began = Clock::now();
     };
 
-    schema::Hunt take_up_earlier() {
+    schema::Hunt read_earlier_result() {
         if (!folder_.has_result()) return {};
         schema::Hunt earlier = Folder::read_result(folder_.path());
         const auto what =
@@ -134,9 +134,9 @@ private:
     }
     std::uint64_t runs() const { return total(&Lane::runs); }
 
-    Share share_of(const Lane& lane) const {
+    LaneBudget budget_of(const Lane& lane) const {
         const Budget& budget = settings_.budget;
-        Share share;
+        LaneBudget share;
         if (budget.runs)
             share.runs = (*budget.runs + settings_.lanes - 1 - lane.number) / settings_.lanes;
         if (budget.simulated != never) share.simulated = budget.simulated / settings_.lanes + 1ns;
@@ -148,9 +148,9 @@ private:
         return settings_.budget.cpu / settings_.lanes * std::ssize(lanes_) - total(&Lane::cpu);
     }
 
-    bool called_off() const {
+    bool must_stop() const {
         return Clock::now() - began_ >= settings_.budget.wall || cpu_left() <= 0s ||
-               (settings_.until_fail && !cases_.empty());
+               (settings_.until_fail && !failures_.empty());
     }
 
     /// Of those that have budget left and no worker, the one that has had the least time.
@@ -159,7 +159,7 @@ private:
         for (const auto& [ticket, job] : jobs_) busy[job.lane] = busy[job.lane] || !job.find;
         std::optional<std::size_t> best;
         for (std::size_t i = 0; i < lanes_.size(); ++i) {
-            if (busy[i] || share_of(lanes_[i]).spent_by(lanes_[i])) continue;
+            if (busy[i] || budget_of(lanes_[i]).spent_by(lanes_[i])) continue;
             if (!best || lanes_[i].cpu < lanes_[*best].cpu) best = i;
         }
         return best;
@@ -167,20 +167,20 @@ private:
 
     // While there is budget, shrinking gets only a small part of the time.
     bool start_job() {
-        const std::optional<std::size_t> lane = called_off() ? std::nullopt : next_lane();
+        const std::optional<std::size_t> lane = must_stop() ? std::nullopt : next_lane();
         const bool shrinking =
             std::ranges::any_of(jobs_, [](const auto& job) { return job.second.find.has_value(); });
         const bool may_shrink =
             !lane || (!shrinking && 4 * shrinking_time_ + 30s < total(&Lane::cpu));
-        const std::optional<Find> find =
-            settings_.shrinks && may_shrink ? cases_.take() : std::nullopt;
+        const std::optional<FoundFailure> find =
+            settings_.shrinks && may_shrink ? failures_.take() : std::nullopt;
         if (!find && !lane) return false;
-        Job& job = jobs_.emplace(++tickets_, Job{lane.value_or(0), find}).first->second;
+        WorkerJob& job = jobs_.emplace(++tickets_, WorkerJob{lane.value_or(0), find}).first->second;
         workers_.start(tickets_, [&] { return quietly([&] { return work(job); }); });
         return true;
     }
 
-    std::string work(Job& job) {
+    std::string work(WorkerJob& job) {
         if (job.find) {
             const std::optional<Shrunk> shrunk = shrink(context_, *job.find);
             return shrunk ? FailureRegistry::pack(*shrunk) : "";
@@ -188,14 +188,14 @@ private:
         Lane& lane = lanes_[job.lane];
         search(
             context_,
-            {settings_.lanes, share_of(lane), std::min(task_time, cpu_left()), deaths_[job.lane]},
+            {settings_.lanes, budget_of(lane), std::min(task_time, cpu_left()), deaths_[job.lane]},
             lane, job.status);
         return pack(lane);
     }
 
     void supervise() {
         if (interrupt_caught()) workers_.interrupt();
-        const bool stop = called_off();
+        const bool stop = must_stop();
         for (auto& [ticket, job] : jobs_) {
             if (job.find) continue;
             if (stop) job.status.tell_to_stop();
@@ -205,17 +205,17 @@ private:
     }
 
     void finish_job(const Workers::Finished& finished) {
-        const Job job = std::move(jobs_.extract(finished.ticket).mapped());
-        if (!finished.death.empty()) return bury(job, finished.death);
+        const WorkerJob job = std::move(jobs_.extract(finished.ticket).mapped());
+        if (!finished.death.empty()) return record_death(job, finished.death);
         const std::string answer = finished.answer.substr(1);
         if (finished.answer[0] == refused) throw UserError{answer};
-        if (!job.find) return take_back(job.lane, answer);
+        if (!job.find) return store_lane(job.lane, answer);
         shrinking_time_ += Clock::now() - job.began;
-        if (!answer.empty()) cases_.settle(*job.find, answer);
+        if (!answer.empty()) failures_.settle(*job.find, answer);
         save_at_ = {};
     }
 
-    void take_back(std::size_t place, const std::string& bytes) {
+    void store_lane(std::size_t place, const std::string& bytes) {
         Lane& lane = lanes_[place];
         lane = unpack_lane(bytes, context_.envelope, {"a worker"});
         std::erase_if(deaths_[place], [&](const auto& death) {
@@ -225,18 +225,18 @@ private:
             if (find.cpu == 0s) find.cpu = total(&Lane::cpu);
         }
         folder_.write_lane(lane.number, pack(lane));
-        for (const FailureRegistry::Failure& failure : cases_.update(lanes_)) {
+        for (const FailureRegistry::Failure& failure : failures_.update(lanes_)) {
             if (settings_.found) settings_.found(headline(failure));
             save_at_ = {};
         }
     }
 
     /// The lane's next worker repeats the task, and takes this for the run that it died of.
-    void bury(const Job& job, const std::string& how) {
+    void record_death(const WorkerJob& job, const std::string& how) {
         if (interrupt_caught()) return;
         if (job.find) {
-            const Find& find = *job.find;
-            return cases_.settle(
+            const FoundFailure& find = *job.find;
+            return failures_.settle(
                 find, FailureRegistry::pack(
                           {scenario_text(find.trial, find.failure, context_), find.failure}));
         }
@@ -244,20 +244,20 @@ private:
         const std::uint64_t next = lane.runs * settings_.lanes + lane.number + 1;
         const std::uint64_t run = job.status.run();
         const bool in_a_run = run >= next && (run - next) % settings_.lanes == 0;
-        const Find death{death_of(job.status, job.hung ? "" : how),
-                         job.status.trial(context_.envelope), in_a_run ? run : next};
+        const FoundFailure death{death_of(job.status, job.hung ? "" : how),
+                                 job.status.trial(context_.envelope), in_a_run ? run : next};
         deaths_[job.lane][death.run] = death;
         lane.cpu += Clock::now() - job.began;
         // If the budget ends first, the death must count all the same.
-        if (!called_off()) return;
+        if (!must_stop()) return;
         lane.finds.try_emplace(death.failure.name(), death);
-        take_back(job.lane, pack(lane));
+        store_lane(job.lane, pack(lane));
     }
 
     Report save(const std::string& reason) {
         save_at_ = Clock::now() + saving_period;
         count_lanes(result_, lanes_, context_);
-        cases_.copy_to(result_);
+        failures_.copy_to(result_);
         result_.set_reason(reason);
         result_.set_finished(reason.empty());
         result_.set_wall_seconds(to_seconds(Clock::now() - began_));
@@ -267,10 +267,10 @@ private:
     }
 
     std::string progress() const {
-        const std::size_t waiting = settings_.shrinks ? cases_.unshrunk() : 0;
+        const std::size_t waiting = settings_.shrinks ? failures_.unshrunk() : 0;
         return fmt::format("{:.0f} s: {} runs, {:.1f} simulated hours, distinct failures: {}{}",
                            to_seconds(Clock::now() - began_), runs(),
-                           to_seconds(total(&Lane::simulated)) / 3600, cases_.size(),
+                           to_seconds(total(&Lane::simulated)) / 3600, failures_.size(),
                            waiting > 0 ? fmt::format(", {} to shrink", waiting) : "");
     }
 
@@ -279,10 +279,10 @@ private:
     HuntContext context_;
     schema::Hunt result_;
     Folder folder_;
-    FailureRegistry cases_;
+    FailureRegistry failures_;
     std::vector<Lane> lanes_;
-    std::vector<std::map<std::uint64_t, Find>> deaths_;  // beside the lanes
-    std::map<std::uint64_t, Job> jobs_;                  // by ticket
+    std::vector<std::map<std::uint64_t, FoundFailure>> deaths_;  // beside the lanes
+    std::map<std::uint64_t, WorkerJob> jobs_;                    // by ticket
     std::uint64_t tickets_ = 0;
     Duration shrinking_time_{0};
     Clock::time_point save_at_;

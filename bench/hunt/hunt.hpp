@@ -56,6 +56,6 @@ Report hunt(const Settings& settings, const std::string& program);
 
 /// Joins the shards of a hunt in `out`, as if one hunt had had all their lanes. Throws UserError.
 Report merge(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& out,
-             ShardList& roll, const std::string& program);
+             ShardList& shards, const std::string& program);
 
 }  // namespace liftbench::bench::hunt

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/bench/hunt/dice.hpp>
+#include <liftbench/bench/hunt/random_choices.hpp>
 #include <liftbench/bench/hunt/trial.hpp>
 #include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/bench/spec/field_lines.hpp>
@@ -53,7 +53,7 @@ public:
     virtual bool allows_end(const Action& /*action*/) const { return true; }
     /// Changes an action that was just drawn, so that it is more likely to be allowed.
     virtual void fit(Action& /*action*/, const EnvelopeEntry& /*entry*/, bool /*keeps_size*/,
-                     Dice& /*dice*/) const {}
+                     RandomChoices& /*random*/) const {}
 };
 
 /// What a hunt knows of one plant. What has a default is optional. Whatever reads input throws
@@ -70,7 +70,7 @@ public:
     /// counts as tested once in each run.
     virtual State test_of(std::string_view /*monitor*/) const { return no_state; }
     /// The families of messages that have news in a state, or soon after it.
-    virtual std::vector<std::string_view> news_at(State /*state*/) const { return {}; }
+    virtual std::vector<std::string_view> changing_at(State /*state*/) const { return {}; }
     /// Once jobs have waited this long with none done, nothing more may hinder the plant.
     virtual Duration patience() const { return never; }
 

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include <liftbench/bench/hunt/lane.hpp>
-#include <liftbench/bench/hunt/player.hpp>
+#include <liftbench/bench/hunt/trial_runner.hpp>
 
 namespace liftbench::bench::hunt {
 namespace {
@@ -26,7 +26,7 @@ Duration cpu_so_far() {
 }
 
 /// True if it is the lane's first of that kind.
-bool note(Find find, Lane& lane) {
+bool note(FoundFailure find, Lane& lane) {
     const std::string name = find.failure.name();
     if (const auto known = lane.finds.find(name); known != lane.finds.end()) {
         ++known->second.count;
@@ -35,40 +35,40 @@ bool note(Find find, Lane& lane) {
     return lane.finds.size() < most_finds && lane.finds.emplace(name, std::move(find)).second;
 }
 
-void keep(Trial trial, Time novel, Lane& lane, Dice& dice) {
+void keep(Trial trial, Time novel, Lane& lane, RandomChoices& random) {
     std::erase_if(trial.actions, [&](const Action& action) { return action.time > novel; });
     trial.end = novel;
     if (lane.kept.size() < most_kept) return lane.kept.push_back(std::move(trial));
-    lane.kept[dice.below(most_kept)] = std::move(trial);
+    lane.kept[random.below(most_kept)] = std::move(trial);
 }
 
 /// False if the task must end.
 bool try_run(const HuntContext& context, std::uint64_t run, Lane& lane, WorkerStatus& status) {
     const Envelope& envelope = context.envelope;
-    Dice dice{context.spec.seed, fmt::format("run {}", run)};
-    const bool builds_on = !lane.kept.empty() && !is_long_run(envelope, run) && dice.one_in(4);
-    const Plan plan = builds_on ? mutated_plan(context, dice.among(lane.kept), dice)
-                                : fresh_plan(context, run, dice);
-    ActionGenerator generator{context, plan.profile, dice};
-    Seen seen = lane.seen;
+    RandomChoices random{context.spec.seed, fmt::format("run {}", run)};
+    const bool builds_on = !lane.kept.empty() && !is_long_run(envelope, run) && random.one_in(4);
+    const Plan plan = builds_on ? mutated_plan(context, random.among(lane.kept), random)
+                                : fresh_plan(context, run, random);
+    ActionGenerator generator{context, plan.profile, random};
+    SeenSituations seen = lane.seen;
     Coverage coverage{envelope};
     status.begin_run(run);
-    Played played = play(context, plan.trial, status,
-                         {&generator, &coverage, envelope.guided ? &seen : nullptr});
-    if (played.interrupted) return false;
+    TrialOutcome outcome = play(context, plan.trial, status,
+                                {&generator, &coverage, envelope.guided ? &seen : nullptr});
+    if (outcome.interrupted) return false;
 
     ++lane.runs;
-    lane.simulated += played.simulated;
+    lane.simulated += outcome.simulated;
     lane.seen = std::move(seen);
     lane.coverage.add(coverage);
-    if (!played.failure) {
-        if (played.novel && *played.novel <= envelope.length)
-            keep(std::move(played.trial), *played.novel, lane, dice);
+    if (!outcome.failure) {
+        if (outcome.novel && *outcome.novel <= envelope.length)
+            keep(std::move(outcome.trial), *outcome.novel, lane, random);
         return true;
     }
     // A library that has crashed may have harmed this process.
-    const bool sound = !played.failure->is_death();
-    return !note({*played.failure, std::move(played.trial), run}, lane) && sound;
+    const bool sound = !outcome.failure->is_death();
+    return !note({*outcome.failure, std::move(outcome.trial), run}, lane) && sound;
 }
 
 }  // namespace

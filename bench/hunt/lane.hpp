@@ -14,7 +14,7 @@
 namespace liftbench::bench::hunt {
 
 /// A lane's first run with one kind of failure.
-struct Find {
+struct FoundFailure {
     RunFailure failure;
     Trial trial;
     std::uint64_t run = 0;  ///< counted through all lanes, from 1
@@ -27,14 +27,14 @@ struct Lane {
     std::uint64_t runs = 0;
     Duration simulated{0};
     Duration cpu{0};
-    Seen seen;
-    std::vector<Trial> kept;            ///< each ends where it came to something new
-    std::map<std::string, Find> finds;  ///< by the failure's name
+    SeenSituations seen;
+    std::vector<Trial> kept;                    ///< each ends where it came to something new
+    std::map<std::string, FoundFailure> finds;  ///< by the failure's name
     Coverage coverage;
 };
 
 /// A lane's part of the budget.
-struct Share {
+struct LaneBudget {
     std::uint64_t runs = UINT64_MAX;
     Duration simulated = never;
 
@@ -46,9 +46,9 @@ struct Share {
 /// What one worker is to do with a lane.
 struct WorkerTask {
     std::uint32_t lanes = 1;
-    Share share;
+    LaneBudget share;
     Duration cpu{0};
-    std::map<std::uint64_t, Find> deaths;  ///< by run: those that an earlier worker died of
+    std::map<std::uint64_t, FoundFailure> deaths;  ///< by run: those that an earlier worker died of
 };
 
 /// Adds whole runs to the lane, until the task is over, there is a new find, or it is told to

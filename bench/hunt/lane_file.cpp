@@ -82,7 +82,7 @@ Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Locat
               .cpu = Duration{stored.cpu()},
               .seen = {stored.seen()},
               .coverage = Coverage{envelope}};
-    require(lane.seen.bits.size() == Seen::bytes &&
+    require(lane.seen.bits.size() == SeenSituations::bytes &&
             stored.counts_size() == std::ssize(lane.coverage.numbers()));
     std::ranges::copy(stored.counts(), lane.coverage.numbers().begin());
     for (const schema::Lane::Trial& trial : stored.kept()) lane.kept.push_back(checked(trial));

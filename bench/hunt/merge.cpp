@@ -71,22 +71,22 @@ void add_failures(std::map<std::string, Example>& examples, const schema::Hunt& 
 
 }  // namespace
 
-Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardList& roll,
+Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardList& shards,
              const std::string& program) {
     const schema::Hunt first = Folder::read_result(folders.front());
     for (const fs::path& folder : folders) {
         const schema::Hunt part = Folder::read_result(folder);
         if (const auto what = difference(first, part)) reject_pair(folders.front(), folder, *what);
         if (part.budget() != first.budget()) reject_pair(folders.front(), folder, "budget");
-        roll.add(folder, part.shard());
+        shards.add(folder, part.shard());
     }
 
     schema::Hunt whole;
     std::map<std::string, Example> examples;
-    for (const fs::path& folder : roll.folders()) {
+    for (const fs::path& folder : shards.folders()) {
         const schema::Hunt part = Folder::read_result(folder);
         if (!part.finished())
-            roll.complain(fmt::format("the shard in {} is not finished", quote(folder.string())));
+            shards.complain(fmt::format("the shard in {} is not finished", quote(folder.string())));
         add_failures(examples, part, folder);
         if (whole.has_identity()) {
             add_counts(whole, part);
@@ -96,7 +96,7 @@ Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardLis
     }
     whole.clear_shard();
     whole.clear_failures();
-    whole.set_reason(roll.problems());
+    whole.set_reason(shards.problems());
     whole.set_finished(whole.reason().empty());
 
     const Folder merged{{out, program}, false};
@@ -105,7 +105,7 @@ Report merge(const std::vector<fs::path>& folders, const fs::path& out, ShardLis
                       fs::copy_options::overwrite_existing);
         *whole.add_failures() = example.failure;
     }
-    for (const fs::path& folder : roll.folders())
+    for (const fs::path& folder : shards.folders())
         fs::copy(folder / lanes_name, out / lanes_name,
                  fs::copy_options::overwrite_existing | fs::copy_options::recursive);
     conclude(whole);

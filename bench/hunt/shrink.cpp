@@ -4,8 +4,8 @@
 #include <utility>
 
 #include <liftbench/bench/hunt/lane_file.hpp>
-#include <liftbench/bench/hunt/player.hpp>
 #include <liftbench/bench/hunt/shrink.hpp>
+#include <liftbench/bench/hunt/trial_runner.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
 #include <liftbench/bench/os/workers.hpp>
 
@@ -20,7 +20,7 @@ constexpr Duration effort_of_hang = 2h;
 
 /// A scenario of so few actions is not worth looking for another way to the failure.
 constexpr std::size_t few_actions = 4;
-constexpr int retellings = 150;
+constexpr int most_regenerations = 150;
 
 bool is_reference(const BenchSpec& bench) {
     return std::ranges::all_of(bench.nodes, [](const NodeSpec& node) {
@@ -31,11 +31,11 @@ bool is_reference(const BenchSpec& bench) {
 
 class Shrinker {
 public:
-    Shrinker(const HuntContext& context, const Find& find)
+    Shrinker(const HuntContext& context, const FoundFailure& find)
         : context_{context},
           best_{find.trial},
           failure_{find.failure},
-          dice_{context.spec.seed, "shrinking " + find.failure.name()},
+          random_{context.spec.seed, "shrinking " + find.failure.name()},
           effort_left_{context.spec.bench.has(Placement::emulated) ? most_emulated_effort
                                                                    : most_effort} {
         reference_.bench = "virtual";
@@ -46,12 +46,12 @@ public:
         if (accept(best_)) {
             if (failure_.time > context_.envelope.length) skip_to_the_end();
             reduce();
-            for (int i = 0; i < retellings && worth_retelling(); ++i) {
-                if (retell()) reduce();
+            for (int i = 0; i < most_regenerations && worth_regenerating(); ++i) {
+                if (regenerate()) reduce();
             }
             simplify();
         }
-        const Played again = apart([&](WorkerStatus& status) {
+        const TrialOutcome again = in_own_process([&](WorkerStatus& status) {
             return play_text(text_of(best_, failure_), file_of(failure_.name()), context_.options,
                              status);
         });
@@ -65,22 +65,22 @@ private:
         return scenario_text(trial, failure, context_);
     }
 
-    bool tired() const { return effort_left_ <= 0s || interrupt_caught(); }
-    bool worth_retelling() const {
-        return !tired() && (best_.actions.size() > few_actions || fair_ == false);
+    bool out_of_effort() const { return effort_left_ <= 0s || interrupt_caught(); }
+    bool worth_regenerating() const {
+        return !out_of_effort() && (best_.actions.size() > few_actions || fair_ == false);
     }
-    bool fails_alike(const Played& played) const {
-        return played.failure && played.failure->signature() == failure_.signature();
+    bool fails_alike(const TrialOutcome& outcome) const {
+        return outcome.failure && outcome.failure->signature() == failure_.signature();
     }
 
     /// Plays in a process of its own, which may die of it.
-    Played apart(const std::function<Played(WorkerStatus&)>& play) {
+    TrialOutcome in_own_process(const std::function<TrialOutcome(WorkerStatus&)>& play) {
         WorkerStatus status;
         Workers workers;
         workers.start(0, [&] {
-            const Played played = play(status);
-            Lane carrier{.simulated = played.simulated, .coverage = Coverage{context_.envelope}};
-            if (played.failure) carrier.finds[""] = {*played.failure, played.trial};
+            const TrialOutcome outcome = play(status);
+            Lane carrier{.simulated = outcome.simulated, .coverage = Coverage{context_.envelope}};
+            if (outcome.failure) carrier.finds[""] = {*outcome.failure, outcome.trial};
             return pack(carrier);
         });
         bool hung = false;
@@ -90,42 +90,43 @@ private:
             if (hung) workers.kill(0);
             if (interrupt_caught()) workers.interrupt();
         }
-        Played played{.simulated = status.clock()};
+        TrialOutcome outcome{.simulated = status.clock()};
         if (!finished[0].death.empty()) {
-            played.trial = status.trial(context_.envelope);
-            played.failure = death_of(status, hung ? "" : finished[0].death);
+            outcome.trial = status.trial(context_.envelope);
+            outcome.failure = death_of(status, hung ? "" : finished[0].death);
         } else {
             const Lane carrier = unpack_lane(finished[0].answer, context_.envelope, {"a worker"});
-            for (const auto& [name, find] : carrier.finds) played = {find.trial, find.failure};
-            played.simulated = carrier.simulated;
+            for (const auto& [name, find] : carrier.finds) outcome = {find.trial, find.failure};
+            outcome.simulated = carrier.simulated;
         }
-        effort_left_ -= played.simulated + effort_of_start;
-        if (played.failure && played.failure->is_hang()) effort_left_ -= effort_of_hang;
-        return played;
+        effort_left_ -= outcome.simulated + effort_of_start;
+        if (outcome.failure && outcome.failure->is_hang()) effort_left_ -= effort_of_hang;
+        return outcome;
     }
 
     /// Takes what was played for the best so far, if it shows the failure and keeps the blame.
-    bool adopt(Played played) {
-        if (!played.failure || !fails_alike(played)) return false;
-        Trial& trial = played.trial;
+    bool adopt(TrialOutcome outcome) {
+        if (!outcome.failure || !fails_alike(outcome)) return false;
+        Trial& trial = outcome.trial;
         trial.end = std::min<Time>(
-            trial.end, std::chrono::ceil<std::chrono::seconds>(played.failure->time + 1ms));
+            trial.end, std::chrono::ceil<std::chrono::seconds>(outcome.failure->time + 1ms));
         if (!is_reference(context_.spec.bench)) {
-            const std::string text = text_of(trial, *played.failure);
-            const bool fair = !apart([&](WorkerStatus& status) {
+            const std::string text = text_of(trial, *outcome.failure);
+            const bool fair = !in_own_process([&](WorkerStatus& status) {
                                    return play_text(text, "", reference_, status);
                                }).failure;
             if (!fair && fair_ == true) return false;
             fair_ = fair;
         }
         best_ = std::move(trial);
-        failure_ = *played.failure;
+        failure_ = *outcome.failure;
         return true;
     }
 
     bool accept(const Trial& trial) {
-        return !tired() &&
-               adopt(apart([&](WorkerStatus& status) { return play(context_, trial, status); }));
+        return !out_of_effort() && adopt(in_own_process([&](WorkerStatus& status) {
+            return play(context_, trial, status);
+        }));
     }
 
     bool accept_change(const std::function<void(Trial&)>& change) {
@@ -137,19 +138,20 @@ private:
 
     /// Actions that were aimed miss when those before them go. This aims them again, in a run that
     /// has few others.
-    bool retell() {
-        const Duration length = dice_.of_any_size(15, 90) * 1s;
+    bool regenerate() {
+        const Duration length = random_.of_any_size(15, 90) * 1s;
         const Time from =
-            dice_.one_in(8) ? std::max<Time>(failure_.time / 1s * 1s - length + 5s, 0s) : 0s;
-        const Plan plan = retold_plan(context_, best_, from, from + length, dice_);
-        Dice dice{static_cast<std::uint32_t>(dice_.between(0, UINT32_MAX)), "retelling"};
-        const Played played = apart([&](WorkerStatus& status) {
-            ActionGenerator generator{context_, plan.profile, dice};
+            random_.one_in(8) ? std::max<Time>(failure_.time / 1s * 1s - length + 5s, 0s) : 0s;
+        const Plan plan = regenerated_plan(context_, best_, from, from + length, random_);
+        RandomChoices random{static_cast<std::uint32_t>(random_.between(0, UINT32_MAX)),
+                             "retelling"};
+        const TrialOutcome outcome = in_own_process([&](WorkerStatus& status) {
+            ActionGenerator generator{context_, plan.profile, random};
             return play(context_, plan.trial, status, {&generator});
         });
-        if (!fails_alike(played)) return false;
+        if (!fails_alike(outcome)) return false;
         const auto before = std::tuple{best_, failure_, fair_};
-        if (!adopt(played)) return false;
+        if (!adopt(outcome)) return false;
         remove_actions();
         const auto& [trial, failure, fair] = before;
         if (fair_ != fair || best_.actions.size() < trial.actions.size()) return true;
@@ -184,7 +186,7 @@ private:
     /// Halves first, then quarters, down to single actions.
     void remove_actions() {
         for (std::size_t chunk = std::bit_floor(best_.actions.size()); chunk > 0; chunk /= 2) {
-            for (std::size_t first = 0; first < best_.actions.size() && !tired();) {
+            for (std::size_t first = 0; first < best_.actions.size() && !out_of_effort();) {
                 const auto remove = [&](Trial& trial) {
                     const auto begin = trial.actions.begin() + static_cast<std::ptrdiff_t>(first);
                     const std::size_t count = std::min(chunk, trial.actions.size() - first);
@@ -197,7 +199,7 @@ private:
 
     /// By whole seconds, which keeps each action's place among the periodic frames.
     void close_gaps() {
-        for (std::size_t next = 0; next < best_.actions.size() && !tired(); ++next) {
+        for (std::size_t next = 0; next < best_.actions.size() && !out_of_effort(); ++next) {
             const Time last = next == 0 ? Time{0} : best_.actions[next - 1].time;
             for (Duration cut = (best_.actions[next].time - last) / 1s * 1s;
                  cut >= 4s || (next == 0 && cut > 0s); cut = cut / 2s * 1s) {
@@ -267,13 +269,13 @@ private:
     Trial best_;
     RunFailure failure_;
     std::optional<bool> fair_;  // whether the reference firmware passes the best
-    Dice dice_;
+    RandomChoices random_;
     Duration effort_left_;
 };
 
 }  // namespace
 
-std::optional<Shrunk> shrink(const HuntContext& context, const Find& find) {
+std::optional<Shrunk> shrink(const HuntContext& context, const FoundFailure& find) {
     return Shrinker{context, find}.shrink();
 }
 

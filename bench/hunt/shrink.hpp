@@ -17,6 +17,6 @@ struct Shrunk {
 /// The least scenario that it can find with a failure of the same kind; by preference one that the
 /// reference firmware passes. The same find always gives the same. Each try is a process of its
 /// own, so the caller must have no other thread. Nothing if it is interrupted.
-std::optional<Shrunk> shrink(const HuntContext& context, const Find& find);
+std::optional<Shrunk> shrink(const HuntContext& context, const FoundFailure& find);
 
 }  // namespace liftbench::bench::hunt

@@ -63,7 +63,7 @@ std::string headline(const schema::Hunt::Failure& failure) {
 }
 
 std::string explain(const schema::Hunt::Failure& failure, const schema::Hunt& result,
-                    const Place& place) {
+                    const HuntLocation& place) {
     std::string text = headline(failure) + '\n';
     text += row("seen", fmt::format("in {}, first in run {:.0f}", counted(failure.count(), "run"),
                                     failure.run()));

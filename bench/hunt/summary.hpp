@@ -8,7 +8,7 @@
 namespace liftbench::bench::hunt {
 
 /// Where a hunt's files are, and how the user calls liftbench.
-struct Place {
+struct HuntLocation {
     std::filesystem::path folder;
     std::string program;
 };
@@ -18,7 +18,7 @@ std::string overview(const schema::Hunt& result);
 
 /// What went wrong, and how to see it again.
 std::string explain(const schema::Hunt::Failure& failure, const schema::Hunt& result,
-                    const Place& place);
+                    const HuntLocation& place);
 
 /// The monitor, and the first line of what it said.
 std::string headline(const schema::Hunt::Failure& failure);

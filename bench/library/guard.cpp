@@ -34,14 +34,14 @@ constexpr int looks_for_a_safe_place = 200;
 /// After the handler and the kernel's way back from it; or after `exiting` and `exit`.
 constexpr std::size_t interrupted_frame = 2;
 
-struct Accident {
+struct CaughtFault {
     LibraryFault::Kind kind = LibraryFault::Kind::crash;
     int code = 0;
     std::array<void*, 64> stack{};
     bool unwinding = false;
 };
 
-Accident accident;
+CaughtFault caught;
 pid_t guarded_task = 0;
 std::atomic<std::uint64_t> overdue_call{0};
 std::atomic<LibraryFault::Kind> overdue_kind{LibraryFault::Kind::spin};
@@ -113,28 +113,28 @@ public:
     static bool in_library() { return state_.place == Place::library && gettid() == guarded_task; }
 
     [[noreturn]] static void abandon() {
-        accident.unwinding = false;
+        caught.unwinding = false;
         state_.place = Place::bench;
         siglongjmp(state_.way_back, 1);
     }
 
     /// The stack may be too broken to unwind, and then another signal comes.
     [[gnu::always_inline]] static void unwind() {
-        backtrace(accident.stack.data(), accident.stack.size());
-        accident.unwinding = false;
+        backtrace(caught.stack.data(), caught.stack.size());
+        caught.unwinding = false;
     }
 
 private:
     static void on_signal(int signal, siginfo_t* info, void* context) {
         const bool hung = signal == stop_signal;
-        if (hung && (!in_library() || state_.calls != overdue_call || accident.unwinding)) return;
+        if (hung && (!in_library() || state_.calls != overdue_call || caught.unwinding)) return;
         if (!in_library()) return die(signal);
-        if (accident.unwinding) abandon();
-        accident = {hung ? overdue_kind.load() : LibraryFault::Kind::crash, signal, {}, true};
+        if (caught.unwinding) abandon();
+        caught = {hung ? overdue_kind.load() : LibraryFault::Kind::crash, signal, {}, true};
         undo_wild_call(*info, context);
         unwind();
-        if (accident.kind == LibraryFault::Kind::spin &&
-            in_c_library(accident.stack[interrupted_frame]) && ++looks < looks_for_a_safe_place)
+        if (caught.kind == LibraryFault::Kind::spin &&
+            in_c_library(caught.stack[interrupted_frame]) && ++looks < looks_for_a_safe_place)
             return;
         abandon();
     }
@@ -194,20 +194,20 @@ Guard::Guard() {
 }
 
 LibraryFault Guard::fault() {
-    LibraryFault result{accident.kind, accident.code};
-    const bool signalled = accident.kind != LibraryFault::Kind::exit;
+    LibraryFault result{caught.kind, caught.code};
+    const bool signalled = caught.kind != LibraryFault::Kind::exit;
     // A return address lies after its call, perhaps on another line.
-    for (std::size_t i = interrupted_frame;
-         i < accident.stack.size() && accident.stack[i] != nullptr; ++i) {
+    for (std::size_t i = interrupted_frame; i < caught.stack.size() && caught.stack[i] != nullptr;
+         ++i) {
         const bool exact = signalled && i == interrupted_frame;
-        result.stack.push_back(static_cast<char*>(accident.stack[i]) - (exact ? 0 : 1));
+        result.stack.push_back(static_cast<char*>(caught.stack[i]) - (exact ? 0 : 1));
     }
     return result;
 }
 
 [[gnu::noinline]] void Guard::exiting(int code) {
     if (!Watch::in_library()) return;
-    accident = {LibraryFault::Kind::exit, code, {}, true};
+    caught = {LibraryFault::Kind::exit, code, {}, true};
     Watch::unwind();
     Watch::abandon();
 }

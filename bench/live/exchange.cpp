@@ -4,47 +4,47 @@
 
 namespace liftbench::bench::live {
 
-void News::add(LogLine line) {
+void Updates::add(LogLine line) {
     if (log.size() < most_lines || line.kind <= LogLine::Kind::mild_violation)
         log.push_back(std::move(line));
 }
 
-void News::absorb(News& later) {
+void Updates::append(Updates& later) {
     if (later.state) {
         state = std::move(later.state);
         traffic = std::move(later.traffic);
     }
     for (LogLine& line : later.log) add(std::move(line));
-    for (Answer& answer : later.answers) answers.push_back(std::move(answer));
-    for (LazyReply& reply : later.farewell) farewell.push_back(std::move(reply));
+    for (BrowserReply& answer : later.answers) answers.push_back(std::move(answer));
+    for (LazyReply& reply : later.last_replies) last_replies.push_back(std::move(reply));
     later = {};
 }
 
-std::optional<Question> Exchange::trade(News& news) {
+std::optional<BrowserRequest> Exchange::trade(Updates& updates) {
     const std::unique_lock lock{mutex_, std::try_to_lock};
     if (!lock) return std::nullopt;
-    news_.absorb(news);
+    updates_.append(updates);
     if (questions_.empty()) return std::nullopt;
-    Question oldest = std::move(questions_.front());
+    BrowserRequest oldest = std::move(questions_.front());
     questions_.pop_front();
     return oldest;
 }
 
-void Exchange::give(News& news) {
+void Exchange::give(Updates& updates) {
     const std::lock_guard lock{mutex_};
-    news_.absorb(news);
+    updates_.append(updates);
 }
 
-bool Exchange::ask(Question question) {
+bool Exchange::ask(BrowserRequest question) {
     const std::lock_guard lock{mutex_};
     if (questions_.size() == most_questions) return false;
     questions_.push_back(std::move(question));
     return true;
 }
 
-News Exchange::take() {
+Updates Exchange::take() {
     const std::lock_guard lock{mutex_};
-    return std::exchange(news_, {});
+    return std::exchange(updates_, {});
 }
 
 }  // namespace liftbench::bench::live

@@ -30,21 +30,21 @@ Row row_of(const Traffic& traffic, const MessageSet& messages) {
 
 }  // namespace
 
-void Board::post(News& news) {
-    if (news.state) {
-        state = std::move(news.state);
-        traffic = std::move(news.traffic);
+void RunSnapshot::post(Updates& updates) {
+    if (updates.state) {
+        state = std::move(updates.state);
+        traffic = std::move(updates.traffic);
     }
-    for (LogLine& line : news.log)
+    for (LogLine& line : updates.log)
         log.emplace(log.empty() ? 0 : log.rbegin()->first + 1, std::move(line));
-    for (auto line = log.begin(); line != log.end() && log.size() > News::most_lines;)
+    for (auto line = log.begin(); line != log.end() && log.size() > Updates::most_lines;)
         line =
             line->second.kind > LogLine::Kind::mild_violation ? log.erase(line) : std::next(line);
-    if (!news.farewell.empty()) farewell = std::move(news.farewell);
+    if (!updates.last_replies.empty()) last_replies = std::move(updates.last_replies);
 }
 
-Feed::Feed(const Board& board)
-    : board_{board},
+Feed::Feed(const RunSnapshot& snapshot)
+    : snapshot_{snapshot},
       setup_{channels_, "setup"},
       state_{channels_, "state", {.packing = sim::Packing::difference}},
       log_{channels_, "log", {.timing = sim::Timing::events, .transport = sim::Transport::bulk}} {
@@ -52,7 +52,7 @@ Feed::Feed(const Board& board)
     sender_.send<State>("state");
     sender_.send<Row>("bus");
     sender_.send<LogLine>("log");
-    setup_.write(stamp_, board.setup);
+    setup_.write(stamp_, snapshot.setup);
 }
 
 std::optional<sim::Bytes> Feed::next_packet(bool with_bus) {
@@ -60,8 +60,8 @@ std::optional<sim::Bytes> Feed::next_packet(bool with_bus) {
         if (std::optional<sim::Bytes> rest = sender_.next_packet()) return rest;
     }
     ++stamp_;
-    if (board_.state && written_ != board_.state)
-        state_.write(stamp_, written_.emplace(*board_.state));
+    if (snapshot_.state && written_ != snapshot_.state)
+        state_.write(stamp_, written_.emplace(*snapshot_.state));
     if (with_bus) write_bus();
     write_log();
     std::optional<sim::Bytes> packet = sender_.next_packet();
@@ -70,8 +70,8 @@ std::optional<sim::Bytes> Feed::next_packet(bool with_bus) {
 }
 
 void Feed::write_bus() {
-    for (std::size_t place = 0; place < board_.traffic.size(); ++place) {
-        const Traffic& traffic = board_.traffic[place];
+    for (std::size_t place = 0; place < snapshot_.traffic.size(); ++place) {
+        const Traffic& traffic = snapshot_.traffic[place];
         if (traffic.count == 0) continue;
         if (!bus_.contains(place)) {
             const sim::WriteOptions options{.arity = sim::Arity::zero_or_more,
@@ -80,13 +80,13 @@ void Feed::write_bus() {
         }
         BusEntry& entry = bus_.at(place);
         if (std::exchange(entry.count, traffic.count) != traffic.count)
-            entry.writer.write(stamp_, row_of(traffic, *board_.messages));
+            entry.writer.write(stamp_, row_of(traffic, *snapshot_.messages));
     }
 }
 
 void Feed::write_log() {
-    auto line = board_.log.lower_bound(next_line_);
-    for (int count = 0; count < lines_at_once && line != board_.log.end(); ++count, ++line) {
+    auto line = snapshot_.log.lower_bound(next_line_);
+    for (int count = 0; count < lines_at_once && line != snapshot_.log.end(); ++count, ++line) {
         log_.write(stamp_, line->second);
         next_line_ = line->first + 1;
     }

@@ -14,16 +14,16 @@
 namespace liftbench::bench::live {
 
 /// The run as the server knows it: the latest state, and the end of the log with all violations.
-struct Board {
+struct RunSnapshot {
     Setup setup;
     std::shared_ptr<const MessageSet> messages;
     std::optional<State> state;
     std::vector<Traffic> traffic;
     std::map<std::uint64_t, LogLine> log;  ///< by number
-    std::vector<LazyReply> farewell;
+    std::vector<LazyReply> last_replies;
 
     /// Takes all but the answers.
-    void post(News& news);
+    void post(Updates& updates);
 };
 
 /// One browser's channels: `setup`, `state` and a `bus` entry for each ID as differences, and the
@@ -34,7 +34,7 @@ public:
     static constexpr std::size_t packet_limit = 16 << 10;
 
     /// `board` must outlive it.
-    explicit Feed(const Board& board);
+    explicit Feed(const RunSnapshot& snapshot);
 
     /// Nothing, if the browser is up to date. The bus table is left as it is unless `with_bus`.
     std::optional<sim::Bytes> next_packet(bool with_bus);
@@ -48,7 +48,7 @@ private:
     void write_bus();
     void write_log();
 
-    const Board& board_;
+    const RunSnapshot& snapshot_;
     sim::Channels channels_;
     sim::ChannelSender sender_{channels_, packet_limit};
     sim::WriteToken<Setup> setup_;

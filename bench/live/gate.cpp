@@ -24,12 +24,12 @@ bool is_ours(std::string_view host, std::string_view local_address) {
 
 }  // namespace
 
-std::optional<std::string> why_refused(const Knock& knock, std::string_view token) {
-    if (!is_ours(knock.host, knock.local_address))
+std::optional<std::string> why_refused(const Caller& caller, std::string_view token) {
+    if (!is_ours(caller.host, caller.local_address))
         return "wrong Host; reach the live view by its IP address, or as localhost";
-    if (knock.origin ? *knock.origin != fmt::format("http://{}", knock.host) : knock.websocket)
+    if (caller.origin ? *caller.origin != fmt::format("http://{}", caller.host) : caller.websocket)
         return "wrong Origin; only the live view's own page may connect";
-    if (knock.needs_token && !same_secret(knock.query, fmt::format("token={}", token)))
+    if (caller.needs_token && !same_secret(caller.query, fmt::format("token={}", token)))
         return "wrong or missing token; open the whole URL that `liftbench run --live` printed";
     return std::nullopt;
 }

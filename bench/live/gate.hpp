@@ -19,7 +19,7 @@ inline constexpr int message_burst = 100;
 inline constexpr int messages_a_second = 50;
 
 /// An HTTP request, as far as it decides who is asking.
-struct Knock {
+struct Caller {
     std::string_view host;
     std::optional<std::string_view> origin;
     std::string_view query;
@@ -29,7 +29,7 @@ struct Knock {
 };
 
 /// Why it is refused, if it is.
-std::optional<std::string> why_refused(const Knock& knock, std::string_view token);
+std::optional<std::string> why_refused(const Caller& caller, std::string_view token);
 
 /// A token bucket for one browser's messages.
 class MessageRate {

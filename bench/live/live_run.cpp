@@ -24,7 +24,7 @@ using control::Request;
 using Kind = LogLine::Kind;
 
 constexpr Duration sample_period = 20ms;
-constexpr Duration nap = 4ms;
+constexpr Duration idle_sleep = 4ms;
 constexpr std::size_t most_line_bytes = 2000;
 
 /// What is done must fit in a scenario file, beside what the run began with.
@@ -58,7 +58,8 @@ public:
           spec_{spec},
           steps_{spec_},
           held_{settings.held},
-          server_{settings.listen, Board{setup_of(spec_, *view_), spec_.messages}, exchange_} {
+          server_{settings.listen, RunSnapshot{setup_of(spec_, *view_), spec_.messages},
+                  exchange_} {
         pace_.set_speed(settings.speed);
         if (settings.paused) pace_.run_until(Time{0});
         // Protobuf builds its tables at their first use, which would make a real-time run late.
@@ -75,11 +76,11 @@ public:
         return [this, actions = std::move(actions)] { return saved_.text(actions); };
     }
 
-    void part(Reply last) {
-        if (std::exchange(parted_, true)) return;
-        if (last.has_outcome()) news_.farewell.push_back(saved_reply());
-        news_.farewell.push_back(lazily(std::move(last)));
-        exchange_.give(news_);
+    void conclude_with(Reply last) {
+        if (std::exchange(concluded_, true)) return;
+        if (last.has_outcome()) updates_.last_replies.push_back(saved_reply());
+        updates_.last_replies.push_back(lazily(std::move(last)));
+        exchange_.give(updates_);
     }
 
 private:
@@ -103,33 +104,34 @@ private:
     void fault(Time time, const Fault& fault, bool active) override {
         const std::string& text = fault.text;
         sampler_->fault(text, active);
-        const auto& log = news_.log;
+        const auto& log = updates_.log;
         if (active && !log.empty() && log.back().kind == Kind::step && log.back().text == text)
-            news_.log.pop_back();
-        say(time, Kind::fault, active ? "begins" : "ends", text);
+            updates_.log.pop_back();
+        add_log_line(time, Kind::fault, active ? "begins" : "ends", text);
     }
 
     void step(const StepEvent& event) override {
         if (event.state != StepEvent::State::began) return;
         const bool scripted = event.number <= scenario_of(spec_).steps.size();
-        say(event.time, Kind::step, scripted ? fmt::format("step {}", event.number) : "action",
-            event.text);
+        add_log_line(event.time, Kind::step,
+                     scripted ? fmt::format("step {}", event.number) : "action", event.text);
     }
 
     void violation(const Violation& found) override {
-        say(found.time, found.severity == Severity::error ? Kind::violation : Kind::mild_violation,
-            found.monitor, found.detail);
+        add_log_line(found.time,
+                     found.severity == Severity::error ? Kind::violation : Kind::mild_violation,
+                     found.monitor, found.detail);
     }
 
-    void warning(std::string_view text) override { say(now_, Kind::warning, "", text); }
+    void warning(std::string_view text) override { add_log_line(now_, Kind::warning, "", text); }
 
     void waiting(std::string_view text) override {
         warning(text);
-        exchange_.give(news_);
+        exchange_.give(updates_);
     }
 
     void node_output(Time time, std::string_view node, std::string_view line) override {
-        say(time, Kind::output, node, line);
+        add_log_line(time, Kind::output, node, line);
     }
 
     void ended(Time time) override {
@@ -137,18 +139,18 @@ private:
         if (runner_ != nullptr) sample();
     }
 
-    void say(Time time, Kind kind, std::string_view subject, std::string_view text) {
-        news_.add({to_seconds(time), kind, printable(subject),
-                   printable(text.substr(0, most_line_bytes))});
+    void add_log_line(Time time, Kind kind, std::string_view subject, std::string_view text) {
+        updates_.add({to_seconds(time), kind, printable(subject),
+                      printable(text.substr(0, most_line_bytes))});
     }
 
     void sample() {
-        State& state = news_.state.emplace(sampler_->state(*runner_));
+        State& state = updates_.state.emplace(sampler_->state(*runner_));
         state.speed = pace_.speed();
         state.paused = pace_.paused(now_);
         state.held = held_;
         state.finishing = finishing_;
-        news_.traffic = sampler_->traffic();
+        updates_.traffic = sampler_->traffic();
     }
 
     /// It takes one request at most. The next is taken when that one has had its effects, and in
@@ -157,15 +159,15 @@ private:
         runner_ = &runner;
         now_ = runner.clock();
         runner.hold(held_);
-        for (;; std::this_thread::sleep_for(nap)) {
+        for (;; std::this_thread::sleep_for(idle_sleep)) {
             const Pace::Wall wall = std::chrono::steady_clock::now();
             if (wall >= next_sample_) {
                 next_sample_ = wall + sample_period;
                 sample();
             }
-            if (const std::optional<Question> question = exchange_.trade(news_)) {
+            if (const std::optional<BrowserRequest> question = exchange_.trade(updates_)) {
                 LazyReply reply = answer(question->json);
-                news_.answers.push_back({question->browser, std::move(reply)});
+                updates_.answers.push_back({question->browser, std::move(reply)});
                 return spec_.realtime ? now_ + 1ms : now_;
             }
             if (spec_.realtime || interrupt_caught() || !pace_.holds(now_, wall))
@@ -260,8 +262,8 @@ private:
     std::size_t action_bytes_ = 0;
     bool held_;
     bool finishing_ = false;
-    bool parted_ = false;
-    News news_;
+    bool concluded_ = false;
+    Updates updates_;
     Exchange exchange_;
     Server server_;  // its thread ends first
 };
@@ -282,10 +284,10 @@ bool LiveRun::on_loopback() const { return driver_->server().on_loopback(); }
 
 std::string LiveRun::scenario() const { return driver_->scenario()(); }
 
-void LiveRun::conclude(const Outcome& outcome) { driver_->part(last_reply(outcome)); }
+void LiveRun::conclude(const Outcome& outcome) { driver_->conclude_with(last_reply(outcome)); }
 
 void LiveRun::refuse(const std::string& why) {
-    driver_->part(refusal(control::Refusal::SET_UP, why));
+    driver_->conclude_with(refusal(control::Refusal::SET_UP, why));
 }
 
 }  // namespace liftbench::bench::live

@@ -104,7 +104,7 @@ std::string_view view_of(const Text& text) {
 /// What the connections share.
 struct Site {
     Exchange& exchange;
-    Board board;
+    RunSnapshot snapshot;
     std::string token = new_token();
     std::map<std::string, WebFile, std::less<>> files = read_web_files();
     std::size_t browsers = 0;
@@ -154,19 +154,19 @@ private:
         const auto file = site_.files.find(path);
         error_code gone;
         const std::string local = url_host(stream_.next_layer().local_endpoint(gone).address());
-        Knock knock{.host = view_of(request[http::field::host]),
-                    .query = target.substr(std::min(path.size() + 1, target.size())),
-                    .local_address = local,
-                    .needs_token = path == "/" || file == site_.files.end(),
-                    .websocket = path == "/feed"};
+        Caller caller{.host = view_of(request[http::field::host]),
+                      .query = target.substr(std::min(path.size() + 1, target.size())),
+                      .local_address = local,
+                      .needs_token = path == "/" || file == site_.files.end(),
+                      .websocket = path == "/feed"};
         if (request.count(http::field::origin) > 0)
-            knock.origin = view_of(request[http::field::origin]);
+            caller.origin = view_of(request[http::field::origin]);
 
-        if (const auto why = why_refused(knock, site_.token))
+        if (const auto why = why_refused(caller, site_.token))
             return refuse(http::status::forbidden, *why);
         if (request.method() != http::verb::get)
             return refuse(http::status::method_not_allowed, "only GET");
-        if (knock.websocket) return upgrade();
+        if (caller.websocket) return upgrade();
         if (file == site_.files.end()) return refuse(http::status::not_found, "no such file");
         response_.set("Content-Security-Policy", content_policy);
         respond(file->second);
@@ -195,7 +195,7 @@ private:
                           fmt::format("{} browsers are watching; close one", most_browsers));
         }
         ++site_.browsers;
-        feed_.emplace(site_.board);
+        feed_.emplace(site_.snapshot);
         stream_.read_message_max(most_message_bytes);
         stream_.auto_fragment(false);
         stream_.set_option(websocket::stream_base::timeout{request_patience, pong_patience, true});
@@ -217,10 +217,10 @@ private:
     void heard() {
         if (!open_) return;
         if (!stream_.got_text())
-            return part({websocket::close_code::unknown_data, "send JSON as text"});
+            return conclude_with({websocket::close_code::unknown_data, "send JSON as text"});
         if (!rate_.allows(Steady::now()) || ++unanswered_ > message_burst ||
             !site_.exchange.ask({number_, boost::beast::buffers_to_string(input_.data())})) {
-            return part(
+            return conclude_with(
                 {websocket::close_code::policy_error,
                  fmt::format("too many messages; send at most {} a second, and read the replies",
                              messages_a_second)});
@@ -228,7 +228,7 @@ private:
         listen();
     }
 
-    void part(const websocket::close_reason& reason) {
+    void conclude_with(const websocket::close_reason& reason) {
         open_ = false;
         deadline_ = Steady::now() + request_patience;
         stream_.async_close(reason, then_plain(&Peer::drop));
@@ -243,14 +243,14 @@ private:
             --unanswered_;
             return write({reply.begin(), reply.end()}, true);
         }
-        const std::vector<LazyReply>& farewell = site_.board.farewell;
-        const bool with_bus = !farewell.empty() || Steady::now() >= next_bus_table_;
+        const std::vector<LazyReply>& last_replies = site_.snapshot.last_replies;
+        const bool with_bus = !last_replies.empty() || Steady::now() >= next_bus_table_;
         if (with_bus) next_bus_table_ = Steady::now() + bus_table_period;
         if (auto packet = feed_->next_packet(with_bus)) return write(std::move(*packet), false);
-        if (farewell.empty()) return;
-        if (farewells_ == farewell.size())
-            return part({websocket::close_code::normal, "the run is over"});
-        const std::string reply = farewell[farewells_++]();
+        if (last_replies.empty()) return;
+        if (farewells_ == last_replies.size())
+            return conclude_with({websocket::close_code::normal, "the run is over"});
+        const std::string reply = last_replies[farewells_++]();
         write({reply.begin(), reply.end()}, true);
     }
 
@@ -289,8 +289,8 @@ private:
 
 class Server::Loop {
 public:
-    Loop(const std::string& listen, Board board, Exchange& exchange)
-        : site_{exchange, std::move(board)}, endpoint_{parse_endpoint(listen)} {
+    Loop(const std::string& listen, RunSnapshot snapshot, Exchange& exchange)
+        : site_{exchange, std::move(snapshot)}, endpoint_{parse_endpoint(listen)} {
         try {
             acceptor_ = tcp::acceptor{io_, endpoint_};
         } catch (const boost::system::system_error& error) {
@@ -352,9 +352,9 @@ private:
 
     void turn() {
         if (stopping_) last_moment_ = std::min(last_moment_, Steady::now() + parting_patience);
-        News news = site_.exchange.take();
-        site_.board.post(news);
-        for (Answer& answer : news.answers) {
+        Updates updates = site_.exchange.take();
+        site_.snapshot.post(updates);
+        for (BrowserReply& answer : updates.answers) {
             const auto found = peers_.find(answer.browser);
             if (const auto peer = found == peers_.end() ? nullptr : found->second.lock())
                 peer->answer(std::move(answer.reply));
@@ -382,8 +382,8 @@ private:
 };
 // NOLINTEND(misc-no-recursion)
 
-Server::Server(const std::string& listen, Board board, Exchange& exchange)
-    : loop_{std::make_unique<Loop>(listen, std::move(board), exchange)} {}
+Server::Server(const std::string& listen, RunSnapshot snapshot, Exchange& exchange)
+    : loop_{std::make_unique<Loop>(listen, std::move(snapshot), exchange)} {}
 
 Server::~Server() = default;
 

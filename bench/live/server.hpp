@@ -13,7 +13,7 @@ namespace liftbench::bench::live {
 class Server {
 public:
     /// `listen` is `PORT` or `ADDRESS:PORT`. `exchange` must outlive it. Throws UserError.
-    Server(const std::string& listen, Board board, Exchange& exchange);
+    Server(const std::string& listen, RunSnapshot snapshot, Exchange& exchange);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
 

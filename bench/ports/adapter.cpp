@@ -24,15 +24,15 @@ constexpr std::uint32_t restart_ms = 100;
 constexpr std::uint32_t slcan_baud = 3'000'000;
 
 /// libsocketcan prints whatever a driver lacks, and its errno says nothing.
-class Hushed {
+class SilencedStderr {
 public:
-    Hushed() {
+    SilencedStderr() {
         if (const Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)})
             dup2(nowhere.get(), STDERR_FILENO);
     }
-    Hushed(const Hushed&) = delete;
-    Hushed& operator=(const Hushed&) = delete;
-    ~Hushed() { dup2(saved_.get(), STDERR_FILENO); }
+    SilencedStderr(const SilencedStderr&) = delete;
+    SilencedStderr& operator=(const SilencedStderr&) = delete;
+    ~SilencedStderr() { dup2(saved_.get(), STDERR_FILENO); }
 
 private:
     Descriptor saved_{fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
@@ -56,7 +56,7 @@ bool suits(std::uint32_t found, std::uint32_t wanted) {
 /// An adapter that is up may be on a live bus, which a wrong bit rate would fill with errors.
 void join_adapter(const std::string& interface, std::uint32_t bitrate) {
     if (!is_up(interface)) return set_up_adapter(interface, bitrate);
-    const Hushed hushed;
+    const SilencedStderr hushed;
     if (const std::uint32_t found = bitrate_of(interface); !suits(found, bitrate)) {
         throw UserError{fmt::format(
             "{} is up at {} bit/s, and this bench needs {}; give `--bitrate {}`, or change the "
@@ -89,7 +89,7 @@ bool is_physical(const std::string& port) {
 }
 
 void set_up_adapter(const std::string& interface, std::uint32_t bitrate) {
-    const Hushed hushed;
+    const SilencedStderr hushed;
     const char* const name = interface.c_str();
     const auto right = [&](std::uint32_t found) { return suits(found, bitrate); };
     if (is_up(interface) && right(bitrate_of(interface)) &&
@@ -131,7 +131,7 @@ std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint3
 }
 
 std::string recover_adapter(const std::string& interface) {
-    const Hushed hushed;
+    const SilencedStderr hushed;
     const char* const name = interface.c_str();
     if (const std::uint32_t delay = restart_delay_of(interface); delay > 0)
         return fmt::format("it restarts by itself after {} ms", delay);
@@ -146,7 +146,7 @@ std::string recover_adapter(const std::string& interface) {
 }
 
 std::uint64_t adapter_overruns(const std::string& port) {
-    const Hushed hushed;
+    const SilencedStderr hushed;
     rtnl_link_stats64 statistics{};
     return !is_serial_port(port) && can_get_link_stats(port.c_str(), &statistics) == 0
                ? statistics.rx_over_errors
@@ -155,7 +155,7 @@ std::uint64_t adapter_overruns(const std::string& port) {
 
 std::string describe_adapter(const std::string& port, std::uint32_t bitrate) {
     if (is_serial_port(port)) return fmt::format("{} is open as SLCAN at {} bit/s", port, bitrate);
-    const Hushed hushed;
+    const SilencedStderr hushed;
     const std::uint32_t found = bitrate_of(port);
     const std::uint32_t delay = restart_delay_of(port);
     return fmt::format(
@@ -166,7 +166,7 @@ std::string describe_adapter(const std::string& port, std::uint32_t bitrate) {
 }
 
 std::optional<std::string> adapter_trouble(const std::string& port) {
-    const Hushed hushed;
+    const SilencedStderr hushed;
     switch (is_serial_port(port) ? CAN_STATE_ERROR_ACTIVE : state_of(port)) {
     case CAN_STATE_ERROR_WARNING: return "has counted over 95 errors";
     case CAN_STATE_ERROR_PASSIVE: return "is error-passive";

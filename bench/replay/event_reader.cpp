@@ -144,7 +144,8 @@ void EventReader::take(const recorded::Start& start) {
     whole_from_ = read_ + time_to_catch_up;
     frame_ended_ = never;
     if (booting_)
-        booting_->first_output(node_.placement == Placement::process ? dawn : Time{0}, read_);
+        booting_->first_output(node_.placement == Placement::process ? earliest_event : Time{0},
+                               read_);
     note(whole_from_, "the comparison begins, as this recording lacks the nodes' start-up");
 }
 
@@ -243,7 +244,7 @@ void EventReader::take(const recorded::Fault& fault) {
 // What a process sends before the bench listens is all stamped 0, and so is heard before any frame.
 void EventReader::take(const recorded::Heard& heard) {
     if (heard.node != index_ || !booting_) return;
-    booting_->first_output(frame_ended_ == Time{0} ? dawn : read_ - longest_start, read_);
+    booting_->first_output(frame_ended_ == Time{0} ? earliest_event : read_ - longest_start, read_);
 }
 
 // Steps begin and end after the nodes' turn, but for the first of a run that begins at power-on.

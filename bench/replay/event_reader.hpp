@@ -72,7 +72,7 @@ private:
     WireTrace& trace_;
     FrameId continuous_;  // or an invalid ID
     std::vector<std::string> notes_;
-    Time given_ = dawn;
+    Time given_ = earliest_event;
     Time read_{0};
     std::optional<Time> origin_;
     Time whole_from_{0};

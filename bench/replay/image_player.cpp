@@ -18,12 +18,12 @@ using schema::BoardInput;
 /// board's wires are on its serial port, wherever the recorded node had its own.
 class ImagePlayer final : public Player {
 public:
-    ImagePlayer(Stage& stage, const RunSpec& run, const NodeSpec& recorded,
+    ImagePlayer(PlayerHost& host, const RunSpec& run, const NodeSpec& recorded,
                 const NodeSpec& firmware)
-        : stage_{stage},
+        : host_{host},
           quantum_{bit_times(EmulatorProcess::quantum_bits, run.bitrate)},
           sends_at_once_{recorded.placement == Placement::process} {
-        clock_.restart(dawn);
+        clock_.restart(earliest_event);
         NodeSpec board = firmware;
         board.wires.clear();
         *request_.add_setups() = board_setup(run, board);
@@ -48,7 +48,7 @@ public:
         lines_ = {};
     }
 
-    void set_clock_drift(std::int32_t ppm) override { clock_.set_drift(ppm, stage_.now()); }
+    void set_clock_drift(std::int32_t ppm) override { clock_.set_drift(ppm, host_.now()); }
 
     bool receive(const Frame& frame) override {
         if (powered_) put_frame(tell(BoardInput::frame), frame);
@@ -81,14 +81,15 @@ public:
 
     // At a boundary, as on the bench.
     Time due() const override {
-        const Time wake = step_.inputs().empty() ? clock_.when_it_reads(wake_ - ahead_) : dawn;
+        const Time wake =
+            step_.inputs().empty() ? clock_.when_it_reads(wake_ - ahead_) : earliest_event;
         if (wake == never) return never;
-        const Time earliest = std::max({wake, stage_.now(), stepped_at_ + 1ns});
+        const Time earliest = std::max({wake, host_.now(), stepped_at_ + 1ns});
         return (earliest + quantum_ - 1ns) / quantum_ * quantum_;
     }
 
     void step() override {
-        stepped_at_ = stage_.now();
+        stepped_at_ = host_.now();
         exchange();
     }
 
@@ -102,7 +103,7 @@ private:
         Frame frame;
     };
 
-    Time chip_time() const { return clock_.read(stage_.now()) + ahead_; }
+    Time chip_time() const { return clock_.read(host_.now()) + ahead_; }
 
     BoardInput& tell(BoardInput::Kind kind) {
         BoardInput& input = *step_.add_inputs();
@@ -118,7 +119,7 @@ private:
         request_.Clear();
         const schema::BoardReport& report = reply_.reports(0);
         wake_ = Time{report.wake_ns()};
-        for (const std::string& note : report.notes()) stage_.log("warning: " + note);
+        for (const std::string& note : report.notes()) host_.log("warning: " + note);
         if (!powered_) return;
         take_serial(report.serial());
         if (report.offers_changed()) {
@@ -132,7 +133,7 @@ private:
         if (report.beyond_model())
             throw UserError{"the image cannot be replayed: " + printable(report.failure())};
         powered_ = false;
-        stage_.fail("stopped: " + printable(report.failure()));
+        host_.fail("stopped: " + printable(report.failure()));
     }
 
     void take_serial(std::string_view bytes) {
@@ -141,17 +142,17 @@ private:
             if (!line) continue;
             if (const std::optional<Frame> value = parse_slcan(*line)) {
                 spoke_ = true;
-                stage_.write_wire(*value);
+                host_.write_wire(*value);
             } else {
-                stage_.log(*line);
+                host_.log(*line);
             }
         }
     }
 
     void take_offers() {
-        const bool free = sends_at_once_ || stage_.now() < free_until_;
+        const bool free = sends_at_once_ || host_.now() < free_until_;
         std::erase_if(offers_, [&](const Offer& each) {
-            const bool goes = free || stage_.delays(each.frame.id);
+            const bool goes = free || host_.delays(each.frame.id);
             if (goes) take(each);
             return goes;
         });
@@ -160,12 +161,12 @@ private:
     // By its first frame its serial port is surely listening too.
     void take(const Offer& offer) {
         tell(BoardInput::sent).set_number(offer.ticket);
-        stage_.send(offer.frame, Trigger::event);
+        host_.send(offer.frame, Trigger::event);
         if (std::exchange(listens_, true)) return;
         for (const Frame& value : wires_) wire_changed(value);
     }
 
-    Stage& stage_;
+    PlayerHost& host_;
     Duration quantum_;
     bool sends_at_once_;
     EmulatorProcess emulator_;
@@ -176,8 +177,8 @@ private:
     Duration ahead_{0};
     Time started_{0};
     Time wake_ = never;
-    Time stepped_at_ = dawn - 1ns;
-    Time free_until_ = dawn;
+    Time stepped_at_ = earliest_event - 1ns;
+    Time free_until_ = earliest_event;
     bool powered_ = false;
     bool spoke_ = false;
     bool listens_ = false;
@@ -188,9 +189,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Player> make_image_player(Stage& stage, const RunSpec& run,
+std::unique_ptr<Player> make_image_player(PlayerHost& host, const RunSpec& run,
                                           const NodeSpec& recorded, const NodeSpec& firmware) {
-    return std::make_unique<ImagePlayer>(stage, run, recorded, firmware);
+    return std::make_unique<ImagePlayer>(host, run, recorded, firmware);
 }
 
 }  // namespace liftbench::bench::replay

@@ -18,10 +18,10 @@ namespace {
 /// can.
 class LibraryPlayer final : public Player, private FirmwareHost<LibraryPlayer> {
 public:
-    LibraryPlayer(Stage& stage, const RunSpec& run, const NodeSpec& recorded,
+    LibraryPlayer(PlayerHost& host, const RunSpec& run, const NodeSpec& recorded,
                   const NodeSpec& firmware)
         : FirmwareHost{run, recorded, firmware, read_wire_of(run, recorded)},
-          stage_{stage},
+          host_{host},
           messages_{*run.messages},
           name_{firmware.name},
           placement_{recorded.placement} {
@@ -38,7 +38,7 @@ public:
         const bool again = std::exchange(started_, true) || how.cause != ResetCause::power;
         if (refused && again) {
             power_off();
-            return stage_.fail(refused_after_reset);
+            return host_.fail(refused_after_reset);
         }
         if (refused) {
             throw UserError{
@@ -120,11 +120,11 @@ private:
             calls().frame_sent(frame, node_clock());
     }
 
-    Time now() const { return stage_.now(); }
+    Time now() const { return host_.now(); }
     void poll_by(Time time) { due_ = std::min(due_, time); }
 
     bool transmit(const Frame& frame, Trigger trigger) {
-        if (!stage_.send(frame, trigger)) return false;
+        if (!host_.send(frame, trigger)) return false;
         spoke_ = true;
         if (placement_ == Placement::process) written_.push_back(frame);
         return true;
@@ -132,20 +132,20 @@ private:
 
     void drive_wire(const Frame& value) {
         spoke_ = true;
-        stage_.write_wire(value);
+        host_.write_wire(value);
     }
 
     void filter_changed() {}
-    void firmware_failed(const NodeFailure& failure) { stage_.fail(failure.text); }
+    void firmware_failed(const NodeFailure& failure) { host_.fail(failure.text); }
 
     std::optional<Frame> changed_reading(const Frame& last) const {
-        const std::optional<Frame> present = stage_.continuous_value();
+        const std::optional<Frame> present = host_.continuous_value();
         return present == last ? std::nullopt : present;
     }
 
-    void log(std::string_view line) override { stage_.log(line); }
+    void log(std::string_view line) override { host_.log(line); }
 
-    Stage& stage_;
+    PlayerHost& host_;
     const MessageSet& messages_;
     std::string name_;
     Placement placement_;
@@ -158,9 +158,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Player> make_library_player(Stage& stage, const RunSpec& run,
+std::unique_ptr<Player> make_library_player(PlayerHost& host, const RunSpec& run,
                                             const NodeSpec& recorded, const NodeSpec& firmware) {
-    return std::make_unique<LibraryPlayer>(stage, run, recorded, firmware);
+    return std::make_unique<LibraryPlayer>(host, run, recorded, firmware);
 }
 
 }  // namespace liftbench::bench::replay

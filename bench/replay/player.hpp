@@ -13,7 +13,7 @@
 namespace liftbench::bench::replay {
 
 /// What firmware that plays has around it.
-class Stage {
+class PlayerHost {
 public:
     virtual Time now() const = 0;
 
@@ -30,7 +30,7 @@ public:
     virtual std::optional<Frame> continuous_value() const = 0;
 
 protected:
-    ~Stage() = default;
+    ~PlayerHost() = default;
 };
 
 /// Firmware that plays a recorded node, treated as that node's placement treated its own.
@@ -66,9 +66,9 @@ public:
 
 /// `firmware` names a library, an image or neither, which is the reference firmware; `recorded` is
 /// the node as it ran. All arguments must outlive the player. Both throw UserError.
-std::unique_ptr<Player> make_library_player(Stage& stage, const RunSpec& run,
+std::unique_ptr<Player> make_library_player(PlayerHost& host, const RunSpec& run,
                                             const NodeSpec& recorded, const NodeSpec& firmware);
-std::unique_ptr<Player> make_image_player(Stage& stage, const RunSpec& run,
+std::unique_ptr<Player> make_image_player(PlayerHost& host, const RunSpec& run,
                                           const NodeSpec& recorded, const NodeSpec& firmware);
 
 }  // namespace liftbench::bench::replay

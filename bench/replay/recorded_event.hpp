@@ -12,7 +12,7 @@
 namespace liftbench::bench::replay {
 
 /// No event is earlier. A process may be running a little before the bench's own clock is.
-inline constexpr Time dawn = -250ms;
+inline constexpr Time earliest_event = -250ms;
 
 namespace event {
 

@@ -19,13 +19,13 @@ namespace liftbench::bench::replay {
 namespace {
 
 /// Outputs are judged this much later, so that it can be told whether the other side follows.
-constexpr Duration hindsight = 2s;
+constexpr Duration judging_delay = 2s;
 constexpr Duration judging_period = 100ms;
 
 /// An output of a process or a board is stamped up to this long after the call that made it.
 constexpr Duration output_latency = 5ms;
 
-class Playback final : private Stage {
+class Playback final : private PlayerHost {
 public:
     Playback(RecordingReader& reader, const Request& request, WireTrace& trace)
         : request_{request},
@@ -82,7 +82,7 @@ private:
                 for (const Frame& value : inputs_) player_->wire_changed(value);
             } else if (next == judging_) {
                 judging_ += judging_period;
-                found_ = comparison_.judge(now_ - hindsight);
+                found_ = comparison_.judge(now_ - judging_delay);
             } else {
                 player_->step();
             }
@@ -287,7 +287,7 @@ private:
     Comparison comparison_;
     InputHistory history_;
 
-    Time now_ = dawn;
+    Time now_ = earliest_event;
     Time judging_{0};
     Time refresh_ = never;
     Time repeat_continuous_ = never;
@@ -297,7 +297,7 @@ private:
     std::vector<Delay> delays_;
     bool running_ = false;
     Time off_since_ = never;
-    Time settled_at_ = dawn;  // until then it is chance which inputs a node has had
+    Time settled_at_ = earliest_event;  // until then it is chance which inputs a node has had
     unsigned starts_ = 0;
     Time sent_at_ = never;
     std::size_t sent_at_once_ = 0;

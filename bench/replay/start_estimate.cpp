@@ -8,7 +8,7 @@ namespace liftbench::bench::replay {
 
 void StartEstimate::first_output(Time earliest, Time latest) {
     if (latest_ != never) return;
-    earliest_ = earliest == dawn ? dawn : std::max(earliest, powered_);
+    earliest_ = earliest == earliest_event ? earliest_event : std::max(earliest, powered_);
     latest_ = std::max(latest, earliest_);
 }
 
@@ -16,7 +16,7 @@ void StartEstimate::first_output(Time earliest, Time latest) {
 void StartEstimate::periodic_frame(Time earliest, Time latest, Duration period) {
     constexpr std::size_t most_beats = 4096;
     if (latest - earliest >= period / 2 || beats_.size() == most_beats) return;
-    beats_.insert(std::ranges::upper_bound(beats_, period, std::greater{}, &Beat::period),
+    beats_.insert(std::ranges::upper_bound(beats_, period, std::greater{}, &PeriodicFrame::period),
                   {latest, period});
 }
 

@@ -31,7 +31,7 @@ public:
     Time estimate() const;
 
 private:
-    struct Beat {
+    struct PeriodicFrame {
         Time time;
         Duration period;
     };
@@ -39,7 +39,7 @@ private:
     Time powered_;
     Time earliest_ = never;
     Time latest_ = never;
-    std::vector<Beat> beats_;  // longest period first
+    std::vector<PeriodicFrame> beats_;  // longest period first
 };
 
 }  // namespace liftbench::bench::replay

@@ -12,16 +12,16 @@ Findings::Findings(const sim::Simulator& simulator, sim::Channels& channels, Clo
       reader_{channels, violation_channel, [this](const auto& found) { keep(found.value); }} {}
 
 void Findings::set_strictness(const std::string& monitor, Strictness strictness) {
-    accounts_[monitor].strictness = strictness;
+    monitors_[monitor].strictness = strictness;
 }
 
 void Findings::report(std::string_view monitor, Cause cause, std::string detail,
                       Severity severity) {
-    Account& account = accounts_[std::string{monitor}];
-    if (account.strictness == Strictness::off) return;
-    const bool expected = account.awaited > 0;
-    if (account.strictness == Strictness::warn || expected) severity = Severity::warning;
-    const std::size_t count = ++(severity == Severity::error ? account.errors : account.warnings);
+    MonitorState& state = monitors_[std::string{monitor}];
+    if (state.strictness == Strictness::off) return;
+    const bool expected = state.awaited > 0;
+    if (state.strictness == Strictness::warn || expected) severity = Severity::warning;
+    const std::size_t count = ++(severity == Severity::error ? state.errors : state.warnings);
     writer_.write(simulator_.now(), {std::string{monitor}, clock_(), std::move(detail), severity,
                                      expected, count > kept_per_monitor, std::move(cause)});
 }
@@ -46,16 +46,16 @@ void Findings::report_service(std::string_view monitor, Cause cause, std::string
 }
 
 bool Findings::enforces(std::string_view monitor) const {
-    return account_of(monitor).strictness == Strictness::fail;
+    return state_of(monitor).strictness == Strictness::fail;
 }
 
-void Findings::await(std::string_view monitor) { ++accounts_[std::string{monitor}].awaited; }
+void Findings::await(std::string_view monitor) { ++monitors_[std::string{monitor}].awaited; }
 
 void Findings::excuse(std::string_view monitor) {
-    Account& account = accounts_[std::string{monitor}];
-    --account.awaited;
-    ++account.excuses;
-    account.warnings += std::exchange(account.errors, 0);
+    MonitorState& state = monitors_[std::string{monitor}];
+    --state.awaited;
+    ++state.excuses;
+    state.warnings += std::exchange(state.errors, 0);
     for (Violation& violation : violations_) {
         if (violation.monitor != monitor) continue;
         violation.severity = Severity::warning;
@@ -63,23 +63,21 @@ void Findings::excuse(std::string_view monitor) {
     }
 }
 
-const Findings::Account& Findings::account_of(std::string_view monitor) const {
-    static constexpr Account untouched;
-    const auto found = accounts_.find(monitor);
-    return found == accounts_.end() ? untouched : found->second;
+const Findings::MonitorState& Findings::state_of(std::string_view monitor) const {
+    static constexpr MonitorState untouched;
+    const auto found = monitors_.find(monitor);
+    return found == monitors_.end() ? untouched : found->second;
 }
 
-std::size_t Findings::excuses(std::string_view monitor) const {
-    return account_of(monitor).excuses;
-}
+std::size_t Findings::excuses(std::string_view monitor) const { return state_of(monitor).excuses; }
 
 std::size_t Findings::trips(std::string_view monitor) const {
-    const Account& account = account_of(monitor);
-    return account.errors + account.warnings;
+    const MonitorState& state = state_of(monitor);
+    return state.errors + state.warnings;
 }
 
 bool Findings::failed() const {
-    return std::ranges::any_of(accounts_, [](const auto& each) { return each.second.errors > 0; });
+    return std::ranges::any_of(monitors_, [](const auto& each) { return each.second.errors > 0; });
 }
 
 }  // namespace liftbench::bench

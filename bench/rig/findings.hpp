@@ -54,7 +54,7 @@ public:
 
     /// A step waits for this monitor to trip, so its trips are expected until `excuse`.
     void await(std::string_view monitor);
-    bool awaits(std::string_view monitor) const { return account_of(monitor).awaited > 0; }
+    bool awaits(std::string_view monitor) const { return state_of(monitor).awaited > 0; }
 
     /// That step is met. The trips up to now do not fail, and later ones do.
     void excuse(std::string_view monitor);
@@ -70,7 +70,7 @@ public:
     std::uint64_t omitted() const { return omitted_; }
 
 private:
-    struct Account {
+    struct MonitorState {
         Strictness strictness = Strictness::fail;
         int awaited = 0;
         std::size_t excuses = 0;
@@ -78,14 +78,14 @@ private:
         std::size_t warnings = 0;
     };
 
-    const Account& account_of(std::string_view monitor) const;
+    const MonitorState& state_of(std::string_view monitor) const;
     void keep(const Violation& violation);
 
     const sim::Simulator& simulator_;
     Clock clock_;
     Grace grace_{clock_};
     bool in_service_ = true;
-    std::map<std::string, Account, std::less<>> accounts_;
+    std::map<std::string, MonitorState, std::less<>> monitors_;
     std::vector<Violation> violations_;
     std::uint64_t omitted_ = 0;
     sim::WriteToken<Violation> writer_;

@@ -39,8 +39,10 @@ void Grace::begin(const Fault& fault) {
 
 void Grace::end(const Fault& fault, Duration lingering) {
     const auto ended = std::ranges::find(active_, &fault, &Active::fault);
-    const auto release = [&](Cover& cover) { cover = {cover.faults - 1, clock_() + lingering}; };
-    for (const Target& target : ended->harmed) release(covers_[target]);
+    const auto release = [&](GracePeriod& period) {
+        period = {period.faults - 1, clock_() + lingering};
+    };
+    for (const Target& target : ended->harmed) release(periods_[target]);
     if (ended->congested) release(congestion_);
     active_.erase(ended);
 
@@ -53,12 +55,12 @@ void Grace::end(const Fault& fault, Duration lingering) {
 void Grace::note(const Fault& fault, Harm harm, std::size_t target) {
     for (Active& each : active_) {
         if (each.fault == &fault && each.harmed.emplace(harm, target).second)
-            ++covers_[{harm, target}].faults;
+            ++periods_[{harm, target}].faults;
     }
 }
 
 void Grace::note_passing(const MessageInfo& message, Duration lingering) {
-    covers_[{Harm::message, key(message)}].until = clock_() + lingering;
+    periods_[{Harm::message, key(message)}].until = clock_() + lingering;
 }
 
 bool Grace::is_crowding() const {
@@ -73,17 +75,17 @@ void Grace::note_congestion() {
             ++congestion_.faults;
     }
     // A gap is seen when it ends, which is after the fault that made it.
-    congestion_.until = std::max(congestion_.until, covers_[{Harm::crowding, 0}].until);
+    congestion_.until = std::max(congestion_.until, periods_[{Harm::crowding, 0}].until);
 }
 
 bool Grace::forgives(Harm harm, std::size_t target, Duration last) const {
-    const auto found = covers_.find({harm, target});
-    return found != covers_.end() && found->second.held_since(clock_() - last);
+    const auto found = periods_.find({harm, target});
+    return found != periods_.end() && found->second.held_since(clock_() - last);
 }
 
 bool Grace::forgives(const Dependence& dependence, Duration last) const {
     const Time since = clock_() - last;
-    return congestion_.held_since(since) || std::ranges::any_of(covers_, [&](const auto& entry) {
+    return congestion_.held_since(since) || std::ranges::any_of(periods_, [&](const auto& entry) {
                const auto& [harm, target] = entry.first;
                return harm == Harm::message && entry.second.held_since(since) &&
                       dependence.on(FrameId::from_raw(static_cast<std::uint32_t>(target)));

@@ -90,7 +90,7 @@ private:
     };
 
     /// The grace for one target.
-    struct Cover {
+    struct GracePeriod {
         int faults = 0;
         Time until = Time::min();
 
@@ -104,8 +104,8 @@ private:
 
     std::function<Time()> clock_;
     std::vector<Active> active_;
-    std::map<Target, Cover> covers_;
-    Cover congestion_;
+    std::map<Target, GracePeriod> periods_;
+    GracePeriod congestion_;
     std::vector<std::pair<const Fault*, Time>> draining_;  // lags that have ended, and last until
     std::vector<std::function<void()>> callbacks_;
 };

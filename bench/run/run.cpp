@@ -17,7 +17,7 @@ namespace liftbench::bench {
 namespace {
 
 constexpr Duration tick_period = 100ms;
-constexpr Duration roll_call_period = 20ms;
+constexpr Duration board_check_period = 20ms;
 
 class Run final : private BusWatcher, private WireWatcher {
 public:
@@ -102,7 +102,7 @@ private:
 
     void await_boards() {
         if (boards_heard()) return start_clock();
-        roll_call_.set_after(roll_call_period);
+        board_check_.set_after(board_check_period);
     }
 
     RealTime::Callbacks real_time_callbacks() {
@@ -231,7 +231,7 @@ private:
     std::unique_ptr<RealTime> real_time_;
     sim::Alarm tick_;
 
-    sim::Alarm roll_call_{rig_.simulator(), sim::Phase::monitors, [this] { await_boards(); }};
+    sim::Alarm board_check_{rig_.simulator(), sim::Phase::monitors, [this] { await_boards(); }};
 };
 
 }  // namespace

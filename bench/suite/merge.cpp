@@ -47,9 +47,9 @@ bool belong_together(const schema::Result& result, pugi::xml_node testcase) {
 
 class Merger {
 public:
-    Merger(const fs::path& out, bool force, ShardList& roll,
+    Merger(const fs::path& out, bool force, ShardList& shards,
            const std::function<void(const Outcome&)>& report)
-        : out_{out, force}, roll_{roll}, report_{report} {
+        : out_{out, force}, shards_{shards}, report_{report} {
         out_.discard_earlier();
     }
 
@@ -70,15 +70,15 @@ public:
         }
         const schema::SuiteShard mark = read_mark(folder);
         if (count < mark.planned()) {
-            roll_.complain(fmt::format("shard {} has only {} of its {} runs", mark.shard(), count,
-                                       mark.planned()));
+            shards_.complain(fmt::format("shard {} has only {} of its {} runs", mark.shard(), count,
+                                         mark.planned()));
         } else if (!testcase.empty() || junit.first_child().empty()) {
-            roll_.complain(fmt::format("shard {} is not finished", mark.shard()));
+            shards_.complain(fmt::format("shard {} is not finished", mark.shard()));
         }
     }
 
     Tally finish() {
-        const Result whole{.name = "merge", .reason = roll_.problems()};
+        const Result whole{.name = "merge", .reason = shards_.problems()};
         if (!whole.reason.empty()) {
             add({.reason = whole.reason,
                  .json = to_json(whole),
@@ -118,7 +118,7 @@ private:
     }
 
     OutFolder out_;
-    ShardList& roll_;
+    ShardList& shards_;
     const std::function<void(const Outcome&)>& report_;
     Unfinished rest_ =
         unfinished({.name = "merge", .reason = "the merge has not finished"}, "merge", "merge");
@@ -156,16 +156,16 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
 }
 
 Tally merge_suites(const std::vector<fs::path>& folders, const fs::path& out, bool force,
-                   ShardList& roll, const std::function<void(const Outcome&)>& report) {
+                   ShardList& shards, const std::function<void(const Outcome&)>& report) {
     const schema::SuiteShard first = read_mark(folders.front());
     for (const fs::path& folder : folders) {
         const schema::SuiteShard mark = read_mark(folder);
         if (mark.firmware() != first.firmware()) reject_pair(folders.front(), folder, "firmware");
         if (mark.suite() != first.suite()) reject_pair(folders.front(), folder, "files or options");
-        roll.add(folder, mark.shard());
+        shards.add(folder, mark.shard());
     }
-    Merger merger{out, force, roll, report};
-    for (const fs::path& folder : roll.folders()) merger.add_shard(folder);
+    Merger merger{out, force, shards, report};
+    for (const fs::path& folder : shards.folders()) merger.add_shard(folder);
     return merger.finish();
 }
 

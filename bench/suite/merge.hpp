@@ -17,7 +17,7 @@ void mark_shard(const std::filesystem::path& folder, const Plan& plan);
 /// `report` for each run. Whatever the roll then has to say counts as an invalid run. Throws
 /// UserError.
 Tally merge_suites(const std::vector<std::filesystem::path>& folders,
-                   const std::filesystem::path& out, bool force, ShardList& roll,
+                   const std::filesystem::path& out, bool force, ShardList& shards,
                    const std::function<void(const Outcome&)>& report);
 
 }  // namespace liftbench::bench

@@ -52,7 +52,7 @@ private:
     void run_all() {
         if (lone_ && next_) {
             const Task task = task_for(*next_);
-            report(task, perform(task));
+            report(task, run_task(task));
             return;
         }
         while (!done_) {
@@ -93,7 +93,7 @@ private:
 
     void start(Job job) {
         const Task& task = slots_.emplace(job.number, Slot{task_for(job)}).first->second.task;
-        workers_->start(job.number, [&] { return pack(perform(task)); });
+        workers_->start(job.number, [&] { return pack(run_task(task)); });
         next_ = plan_.after(job);
     }
 

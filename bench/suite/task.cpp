@@ -105,14 +105,14 @@ std::optional<std::string> report_on(const Task& task, const Result& result) {
 }
 
 /// One task on its way. A recording that cannot be had never stops the run.
-class Performance {
+class TaskRun {
 public:
-    explicit Performance(const Task& task) : task_{task}, spec_{*task.job.spec} {
+    explicit TaskRun(const Task& task) : task_{task}, spec_{*task.job.spec} {
         spec_.seed = task.job.seed;
     }
-    Performance(const Performance&) = delete;
-    Performance& operator=(const Performance&) = delete;
-    ~Performance() {
+    TaskRun(const TaskRun&) = delete;
+    TaskRun& operator=(const TaskRun&) = delete;
+    ~TaskRun() {
         std::error_code gone;
         if (!keep_ && !task_.always_recorded) fs::remove(path_, gone);
     }
@@ -210,7 +210,7 @@ private:
 
 }  // namespace
 
-Outcome perform(const Task& task) {
+Outcome run_task(const Task& task) {
     const auto began = std::chrono::steady_clock::now();
     Transcript transcript;
     const auto conclude = [&](const Result& result, Outcome::Trouble fault) {
@@ -218,7 +218,7 @@ Outcome perform(const Task& task) {
                       fault);
     };
     try {
-        const Result result = Performance{task}.result(transcript);
+        const Result result = TaskRun{task}.result(transcript);
         return conclude(result, Outcome::Trouble::none);
     } catch (const UserError& error) {
         std::error_code gone;  // a run that could not begin has recorded nothing

@@ -33,7 +33,7 @@ struct Task {
 };
 
 /// Runs it in this process.
-Outcome perform(const Task& task);
+Outcome run_task(const Task& task);
 
 /// The outcome of a task that gave no result, for this reason.
 Outcome abandon(const Task& task, Outcome::Trouble fault, const std::string& reason);

@@ -73,7 +73,7 @@ void Passenger::go_to_end_of_line() {
 }
 
 void Passenger::send_out() {
-    errand_ = Errand::overload;
+    step_out_reason_ = StepOutReason::overload;
     forget_presses();
     wake();
 }
@@ -153,7 +153,8 @@ void Passenger::see_door_shut() {
 void Passenger::look_from_car() {
     watch_lantern();
     if (leaving_at_destination_ && lift_.door(trip_.to.hallway).closed()) satisfaction_ *= serious;
-    if (errand_ == Errand::overload && !lift_.overloaded() && !line_) errand_ = Errand::none;
+    if (step_out_reason_ == StepOutReason::overload && !lift_.overloaded() && !line_)
+        step_out_reason_ = StepOutReason::none;
 
     const std::optional<Hallway> way = way_out();
     leaving_at_destination_ =
@@ -166,12 +167,13 @@ void Passenger::look_from_car() {
 void Passenger::watch_lantern() {
     if (lift_.door(landing_.hallway).closed()) {
         watching_lantern_ = false;
-        if (errand_ == Errand::wrong_lantern) errand_ = Errand::none;
+        if (step_out_reason_ == StepOutReason::wrong_lantern)
+            step_out_reason_ = StepOutReason::none;
     }
     if (!watching_lantern_ || lift_.panel().lantern(expected_)) return;
     watching_lantern_ = false;
     satisfaction_ *= moderate;
-    if (errand_ == Errand::none) errand_ = Errand::wrong_lantern;
+    if (step_out_reason_ == StepOutReason::none) step_out_reason_ = StepOutReason::wrong_lantern;
 }
 
 std::optional<Hallway> Passenger::way_out() const {
@@ -179,7 +181,7 @@ std::optional<Hallway> Passenger::way_out() const {
     if (lift_.panel().indicator() == trip_.to.floor && usable(trip_.to.hallway)) {
         return trip_.to.hallway;
     }
-    if (errand_ == Errand::none) return std::nullopt;
+    if (step_out_reason_ == StepOutReason::none) return std::nullopt;
     const Hallway came_by = landing_.hallway;
     const Hallway way = lift_.car().landing(came_by) ? came_by : opposite(came_by);
     return usable(way) ? std::optional{way} : std::nullopt;
@@ -232,7 +234,7 @@ void Passenger::enter() {
     if (ignores_lanterns() && !std::exchange(gave_up_, true)) satisfaction_ *= serious;
     in_car_ = true;
     saw_opening_ = false;
-    errand_ = Errand::none;
+    step_out_reason_ = StepOutReason::none;
     watching_lantern_ = expected_ != Direction::stop;
     lamp_rhythm_ = lift_.now() + habits_.lamp_look;
     crowd_.entered(*this);
@@ -252,7 +254,7 @@ void Passenger::leave(Hallway hallway) {
     landing_ = here;
     if (!same_floor()) traits_.direction = here.floor.towards(trip_.to.floor);
     if (!lift_.building().layout.has(button())) traits_.direction = opposite(traits_.direction);
-    standing_back_ = errand_ == Errand::overload;
+    standing_back_ = step_out_reason_ == StepOutReason::overload;
     watching_lantern_ = false;
     lamp_rhythm_ = lift_.now() + habits_.lamp_look;
     crowd_.stepped_out(*this);

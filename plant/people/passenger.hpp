@@ -63,7 +63,7 @@ public:
     void left_doorway();
 
 private:
-    enum class Errand : std::uint8_t { none, overload, wrong_lantern };
+    enum class StepOutReason : std::uint8_t { none, overload, wrong_lantern };
 
     void look_at_door();
     void look_from_hall();
@@ -108,7 +108,7 @@ private:
     bool gave_up_ = false;
 
     // In the car.
-    Errand errand_ = Errand::none;
+    StepOutReason step_out_reason_ = StepOutReason::none;
     Direction expected_ = Direction::stop;
     bool watching_lantern_ = false;
     bool leaving_at_destination_ = false;

@@ -72,7 +72,7 @@ struct Can : testing::Test, Chip {
     Time time{0};
     std::vector<std::string> notes;
     std::vector<BxCan::Offer> offers;
-    Lasting lasting{.bus_bitrate = 250'000};
+    KeptOverReset lasting{.bus_bitrate = 250'000};
     Peripherals parts{*this, lasting};
 };
 

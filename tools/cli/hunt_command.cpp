@@ -95,7 +95,7 @@ int show(const bench::hunt::Report& report, const fs::path& out, bool json) {
 
 /// Those that have results. A shard that was killed at once has none.
 std::vector<fs::path> shard_folders(const MergeOptions& merge, const fs::path& out,
-                                    bench::ShardList& roll) {
+                                    bench::ShardList& shards) {
     std::vector<fs::path> folders;
     for (const std::string& folder : merge.folders) {
         if (!fs::is_directory(folder))
@@ -105,10 +105,10 @@ std::vector<fs::path> shard_folders(const MergeOptions& merge, const fs::path& o
         if (fs::exists(fs::path{folder} / bench::results_name)) {
             folders.emplace_back(folder);
         } else {
-            roll.complain(quote(folder) + " holds no results");
+            shards.complain(quote(folder) + " holds no results");
         }
     }
-    if (folders.empty()) throw UserError{roll.problems()};
+    if (folders.empty()) throw UserError{shards.problems()};
     return folders;
 }
 
@@ -147,17 +147,18 @@ int hunt_command(const std::string& program, const bench::Options& options,
 
 int merge_command(const std::string& program, const MergeOptions& merge) {
     const fs::path out = out_folder(merge.out, "merged");
-    bench::ShardList roll;
-    const std::vector<fs::path> folders = shard_folders(merge, out, roll);
+    bench::ShardList shards;
+    const std::vector<fs::path> folders = shard_folders(merge, out, shards);
     if (fs::is_directory(folders.front() / bench::lanes_name))
-        return show(bench::hunt::merge(folders, out, roll, program), out, merge.json);
+        return show(bench::hunt::merge(folders, out, shards, program), out, merge.json);
 
     const bench::Tally tally =
-        bench::merge_suites(folders, out, merge.force, roll, [&](const bench::Outcome& run) {
+        bench::merge_suites(folders, out, merge.force, shards, [&](const bench::Outcome& run) {
             if (merge.json) return print(run.json + '\n');
             if (run.verdict != bench::Verdict::pass) print(run.summary);
         });
-    if (!roll.problems().empty()) std::fprintf(stderr, "liftbench: %s\n", roll.problems().c_str());
+    if (!shards.problems().empty())
+        std::fprintf(stderr, "liftbench: %s\n", shards.problems().c_str());
     if (!merge.json)
         print(count_line(tally, {}) +
               fmt::format("The files are in {}\n", printable(out.string())));

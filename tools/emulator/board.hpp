@@ -72,7 +72,7 @@ private:
     Time stalled_until() const;
     std::int64_t cycles_until(Time time) const;
 
-    Lasting lasting_;
+    KeptOverReset lasting_;
     std::vector<std::filesystem::path> symbol_files_;
     std::unique_ptr<Peripherals> parts_;
     Core core_;

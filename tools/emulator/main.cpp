@@ -16,7 +16,7 @@ int dispatch(int argc, char** argv) {
         serve_bench(STDIN_FILENO, replies);
         return 0;
     }
-    LoneBoard settings;
+    StandAloneSettings settings;
     std::string model{bench::model_names[0]};
     int number = settings.identity.number;
     CLI::App app{"An emulated STM32F103 board, on a SocketCAN interface and a pty.",

@@ -38,7 +38,7 @@ constexpr auto unmodelled_blocks =
 
 }  // namespace
 
-Peripherals::Peripherals(Chip& chip, Lasting& lasting)
+Peripherals::Peripherals(Chip& chip, KeptOverReset& lasting)
     : clocks{chip, lasting.reset_flags, lasting.crystal},
       flash{chip, lasting.flash},
       can{chip, clocks, pins, lasting.bus_bitrate, lasting.tickets},

@@ -9,7 +9,7 @@
 namespace liftbench::emulator {
 
 /// What of a board outlives a reset.
-struct Lasting {
+struct KeptOverReset {
     std::span<std::uint8_t> flash;
     bool crystal = false;
     std::uint32_t bus_bitrate = 0;
@@ -21,7 +21,7 @@ struct Lasting {
 /// All of the chip's registers, from one reset to the next, and where each block lies.
 class Peripherals {
 public:
-    Peripherals(Chip& chip, Lasting& lasting);
+    Peripherals(Chip& chip, KeptOverReset& lasting);
 
     std::uint32_t load(std::uint32_t address, unsigned size);
     void store(std::uint32_t address, unsigned size, std::uint32_t value);

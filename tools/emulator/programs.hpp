@@ -14,7 +14,7 @@ namespace liftbench::emulator {
 /// requests.
 void serve_bench(int requests, int replies);
 
-struct LoneBoard {
+struct StandAloneSettings {
     board::Identity identity;
     std::optional<std::string> interface;
     std::optional<std::filesystem::path> serial;  ///< a link to make, to its pty
@@ -24,6 +24,6 @@ struct LoneBoard {
 };
 
 /// Runs one board in real time, until SIGINT or SIGTERM.
-void stand_alone(const LoneBoard& settings);
+void stand_alone(const StandAloneSettings& settings);
 
 }  // namespace liftbench::emulator

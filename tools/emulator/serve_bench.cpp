@@ -10,9 +10,9 @@
 namespace liftbench::emulator {
 namespace {
 
-class Served {
+class ServedBoard {
 public:
-    explicit Served(const schema::BoardSetup& setup)
+    explicit ServedBoard(const schema::BoardSetup& setup)
         : flash_{setup.flash().begin(), setup.flash().end()},
           board_{flash_,
                  {.bitrate = setup.bitrate(),
@@ -84,14 +84,14 @@ private:
 
 void serve_bench(int requests, int replies) {
     bench::MessageStream stream{requests, replies};
-    std::deque<Served> boards;
+    std::deque<ServedBoard> boards;
     schema::EmulatorRequest request;
     schema::EmulatorReply reply;
     while (stream.read(request)) {
         reply.Clear();
         for (const schema::BoardSetup& setup : request.setups()) boards.emplace_back(setup);
         for (const schema::BoardStep& step : request.steps()) {
-            Served& board = boards.at(step.board());
+            ServedBoard& board = boards.at(step.board());
             for (const schema::BoardInput& input : step.inputs()) board.apply(input);
             board.finish(Time{step.until_ns()}, *reply.add_reports());
         }

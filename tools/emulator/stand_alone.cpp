@@ -32,7 +32,7 @@ volatile std::sig_atomic_t last_signal = 0;
 }
 
 /// The file is the flash itself, so it is up to date however the emulator ends.
-std::span<std::uint8_t> map_flash(const LoneBoard& settings) {
+std::span<std::uint8_t> map_flash(const StandAloneSettings& settings) {
     const std::size_t size = bench::flash_size(settings.identity.model);
     if (!fs::exists(settings.flash)) {
         std::vector<std::uint8_t> bytes;
@@ -92,9 +92,9 @@ private:
     Descriptor far_;
 };
 
-class Lone {
+class StandAloneBoard {
 public:
-    explicit Lone(const LoneBoard& settings)
+    explicit StandAloneBoard(const StandAloneSettings& settings)
         : settings_{settings},
           flash_{map_flash(settings)},
           board_{flash_,
@@ -207,7 +207,7 @@ private:
         ppoll(inputs.data(), inputs.size(), &timeout, nullptr);
     }
 
-    const LoneBoard& settings_;
+    const StandAloneSettings& settings_;
     std::span<std::uint8_t> flash_;
     Board board_;
     std::unique_ptr<RomLoader> rom_;
@@ -226,10 +226,10 @@ private:
 
 }  // namespace
 
-void stand_alone(const LoneBoard& settings) {
+void stand_alone(const StandAloneSettings& settings) {
     for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2})
         std::signal(signal, [](int number) { last_signal = number; });
-    std::make_unique<Lone>(settings)->run();
+    std::make_unique<StandAloneBoard>(settings)->run();
 }
 
 }  // namespace liftbench::emulator

@@ -35,8 +35,8 @@ public:
         return std::make_unique<LiftStateTracker>(rig);
     }
     State test_of(std::string_view monitor) const override { return lift_test_of(monitor); }
-    std::vector<std::string_view> news_at(State state) const override {
-        return lift_news_at(state);
+    std::vector<std::string_view> changing_at(State state) const override {
+        return lift_changing_at(state);
     }
     Duration patience() const override { return building_.service.stall / 5; }
 

@@ -117,7 +117,7 @@ State lift_test_of(std::string_view monitor) {
     return test == tests.end() ? no_state : test->second;
 }
 
-std::vector<std::string_view> lift_news_at(State state) {
+std::vector<std::string_view> lift_changing_at(State state) {
     using enum LiftState::Name;
     switch (state) {
     case before_reversal: return {"DoorReversal"};

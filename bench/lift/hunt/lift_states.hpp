@@ -42,6 +42,6 @@ const StateTable& lift_states();
 
 /// As in `HuntModel`.
 State lift_test_of(std::string_view monitor);
-std::vector<std::string_view> lift_news_at(State state);
+std::vector<std::string_view> lift_changing_at(State state);
 
 }  // namespace liftbench::bench::hunt

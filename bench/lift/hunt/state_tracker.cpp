@@ -192,13 +192,13 @@ bool LiftStateTracker::allows(const Action& action, const EnvelopeEntry& entry) 
 }
 
 void LiftStateTracker::fit(Action& action, const EnvelopeEntry& entry, bool keeps_size,
-                           Dice& dice) const {
+                           RandomChoices& random) const {
     if (entry.key != "obstruct") return;
     if (lift_.door(hallway_of(entry.parts[action.part])).gap() == 0)
         action.part = static_cast<std::uint16_t>(entry.parts.size() - 1 - action.part);
     // Only a hand gets into a door that is nearly shut.
     if (action.aim == LiftState::nearly_shut && !keeps_size)
-        action.amount = std::min(action.amount, static_cast<std::int32_t>(dice.between(4, 8)));
+        action.amount = std::min(action.amount, static_cast<std::int32_t>(random.between(4, 8)));
 }
 
 }  // namespace liftbench::bench::hunt

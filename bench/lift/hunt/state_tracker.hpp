@@ -30,7 +30,7 @@ public:
     /// A load stays until a door is open.
     bool allows_end(const Action& /*action*/) const override { return doorway_open(); }
     void fit(Action& action, const EnvelopeEntry& entry, bool keeps_size,
-             Dice& dice) const override;
+             RandomChoices& random) const override;
 
 private:
     int lamps_lit() const;

@@ -6,7 +6,7 @@
 
 namespace liftbench::bench {
 
-DoorRules::DoorRules(plant::Lift& lift, const CallBook& calls, Findings& findings)
+DoorRules::DoorRules(plant::Lift& lift, const CallTracker& calls, Findings& findings)
     : lift_{lift}, calls_{calls}, findings_{findings} {
     lift.listen(*this);
 }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/call_tracker.hpp>
 #include <liftbench/bench/rig/findings.hpp>
 
 namespace liftbench::bench {
@@ -10,7 +10,7 @@ namespace liftbench::bench {
 /// `open-without-call` and `nudge-after-reversal`.
 class DoorRules final : private plant::LiftListener {
 public:
-    DoorRules(plant::Lift& lift, const CallBook& calls, Findings& findings);
+    DoorRules(plant::Lift& lift, const CallTracker& calls, Findings& findings);
 
 private:
     struct DoorState {
@@ -25,7 +25,7 @@ private:
     void trip_started(Direction direction) override;
 
     plant::Lift& lift_;
-    const CallBook& calls_;
+    const CallTracker& calls_;
     Findings& findings_;
     ConditionTimer overload_;
     Time last_trip_{0};  // when it started

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <liftbench/bench/lift/monitors/call_book.hpp>
 #include <liftbench/bench/lift/monitors/call_lamp.hpp>
+#include <liftbench/bench/lift/monitors/call_tracker.hpp>
 #include <liftbench/bench/lift/monitors/door_rules.hpp>
 #include <liftbench/bench/lift/monitors/signal_rules.hpp>
 #include <liftbench/bench/lift/monitors/trip_rules.hpp>
@@ -21,7 +21,7 @@ public:
           lamps_{lift, findings} {}
 
 private:
-    CallBook calls_;
+    CallTracker calls_;
     TripRules trips_;
     LevellingRule levelling_;
     DoorRules doors_;

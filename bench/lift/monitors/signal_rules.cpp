@@ -10,7 +10,7 @@
 
 namespace liftbench::bench {
 
-LanternRule::LanternRule(plant::Lift& lift, CallBook& calls, Findings& findings)
+LanternRule::LanternRule(plant::Lift& lift, CallTracker& calls, Findings& findings)
     : lift_{lift},
       rules_{lift.building().service},
       calls_{calls},

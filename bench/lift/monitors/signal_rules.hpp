@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/call_tracker.hpp>
 #include <liftbench/bench/lift/monitors/dependence.hpp>
 #include <liftbench/bench/rig/findings.hpp>
 
@@ -12,7 +12,7 @@ namespace liftbench::bench {
 /// `lantern`: never both; lit while calls wait elsewhere; steady; and true to where the car goes.
 class LanternRule final : private plant::LiftListener {
 public:
-    LanternRule(plant::Lift& lift, CallBook& calls, Findings& findings);
+    LanternRule(plant::Lift& lift, CallTracker& calls, Findings& findings);
 
 private:
     void lantern_changed(Direction direction) override;
@@ -27,7 +27,7 @@ private:
 
     plant::Lift& lift_;
     const plant::ServiceSettings& rules_;
-    const CallBook& calls_;
+    const CallTracker& calls_;
     Findings& findings_;
     std::array<ConditionTimer, 2> lit_;
     ConditionTimer open_;

@@ -17,7 +17,7 @@ std::string describe_offset(const plant::Car& car) {
 
 }  // namespace
 
-TripRules::TripRules(plant::Lift& lift, const CallBook& calls, Findings& findings)
+TripRules::TripRules(plant::Lift& lift, const CallTracker& calls, Findings& findings)
     : lift_{lift}, calls_{calls}, findings_{findings} {
     lift.listen(*this);
 }

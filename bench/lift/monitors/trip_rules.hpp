@@ -1,6 +1,6 @@
 #pragma once
 
-#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/call_tracker.hpp>
 #include <liftbench/bench/rig/findings.hpp>
 
 namespace liftbench::bench {
@@ -8,7 +8,7 @@ namespace liftbench::bench {
 /// `stop-without-call` and `use-fast`, judged at the end of each trip.
 class TripRules final : private plant::LiftListener {
 public:
-    TripRules(plant::Lift& lift, const CallBook& calls, Findings& findings);
+    TripRules(plant::Lift& lift, const CallTracker& calls, Findings& findings);
 
 private:
     void trip_started(Direction direction) override;
@@ -17,7 +17,7 @@ private:
     void door_opened(Hallway hallway) override;
 
     plant::Lift& lift_;
-    const CallBook& calls_;
+    const CallTracker& calls_;
     Findings& findings_;
     Time start_time_{0};
     double start_position_ = 0;

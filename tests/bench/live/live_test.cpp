@@ -12,7 +12,7 @@ using Wall = Pace::Wall;
 
 /// A browser's end of a feed.
 struct Viewer {
-    explicit Viewer(const Board& board) : feed{board} {
+    explicit Viewer(const RunSnapshot& snapshot) : feed{snapshot} {
         receiver.receive<Setup>("setup");
         receiver.receive<State>("state");
         receiver.receive<Row>("bus");
@@ -43,29 +43,29 @@ struct Viewer {
                                        [this](const auto& line) { lines.push_back(line.value); }};
 };
 
-void post(Board& board, News news) { board.post(news); }
+void post(RunSnapshot& snapshot, Updates updates) { snapshot.post(updates); }
 
 TEST(LiveFeed, SendsOnlyTheDifferenceToTheLatestState) {
-    Board board{.state = State{.plant = sim::Bytes(300)}};
-    Viewer viewer{board};
+    RunSnapshot snapshot{.state = State{.plant = sim::Bytes(300)}};
+    Viewer viewer{snapshot};
     EXPECT_GT(viewer.catch_up(), 300U);
     EXPECT_EQ(viewer.catch_up(), 0U);
     for (int i = 1; i <= 1000; ++i)
-        post(board, {.state = State{.time = 0.1 * i, .plant = sim::Bytes(300)}});
+        post(snapshot, {.state = State{.time = 0.1 * i, .plant = sim::Bytes(300)}});
     EXPECT_LT(viewer.catch_up(), 30U);
     ASSERT_EQ(viewer.states.size(), 2U);
-    EXPECT_EQ(viewer.states.back(), board.state);
+    EXPECT_EQ(viewer.states.back(), snapshot.state);
 }
 
 TEST(LiveFeed, GivesALateBrowserTheStateFirstThenEveryViolationAndTheEndOfTheLog) {
-    Board board{.state = State{}};
-    post(board, {.log = {{.kind = LogLine::Kind::violation, .text = "early"}}});
-    for (int i = 0; i < 5000; ++i) post(board, {.log = {{.text = std::to_string(i)}}});
-    Viewer viewer{board};
+    RunSnapshot snapshot{.state = State{}};
+    post(snapshot, {.log = {{.kind = LogLine::Kind::violation, .text = "early"}}});
+    for (int i = 0; i < 5000; ++i) post(snapshot, {.log = {{.text = std::to_string(i)}}});
+    Viewer viewer{snapshot};
     viewer.catch_up();
     ASSERT_EQ(viewer.states.size(), 1U);
     EXPECT_EQ(viewer.lines_before_state, 0U);
-    ASSERT_EQ(viewer.lines.size(), News::most_lines);
+    ASSERT_EQ(viewer.lines.size(), Updates::most_lines);
     EXPECT_EQ(viewer.lines.front().text, "early");
     EXPECT_EQ(viewer.lines.back().text, "4999");
 }
@@ -73,10 +73,10 @@ TEST(LiveFeed, GivesALateBrowserTheStateFirstThenEveryViolationAndTheEndOfTheLog
 TEST(LiveExchange, StaysBoundedWhenEitherSideStalls) {
     Exchange exchange;
     for (int i = 0; i < 5000; ++i) {
-        News news{.log = {{}}};
-        exchange.trade(news);
+        Updates updates{.log = {{}}};
+        exchange.trade(updates);
     }
-    EXPECT_EQ(exchange.take().log.size(), News::most_lines);
+    EXPECT_EQ(exchange.take().log.size(), Updates::most_lines);
     for (std::size_t i = 0; i < Exchange::most_questions; ++i) ASSERT_TRUE(exchange.ask({i}));
     EXPECT_FALSE(exchange.ask({}));
 }

@@ -158,7 +158,7 @@ TEST(ReplayBootClues, TheFrameThatWaitedLeastGivesTheStart) {
 
 TEST(ReplayBootClues, AProcessMayHaveStartedBeforeTheBenchListened) {
     StartEstimate hints{0s};
-    hints.first_output(dawn, 1ms);
+    hints.first_output(earliest_event, 1ms);
     hints.periodic_frame(6ms, 6ms, 20ms);
     hints.periodic_frame(466ms, 467ms, 500ms);
     EXPECT_EQ(hints.estimate(), -34ms);

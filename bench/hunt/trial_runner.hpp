@@ -10,7 +10,7 @@
 namespace liftbench::bench::hunt {
 
 /// How a run went, up to its first failure.
-struct Played {
+struct TrialOutcome {
     Trial trial;  ///< what was really done. As a scenario it gives the same run
     std::optional<RunFailure> failure;
     Duration simulated{0};
@@ -22,16 +22,16 @@ struct Played {
 struct Participants {
     ActionGenerator* generator = nullptr;
     Coverage* coverage = nullptr;
-    Seen* seen = nullptr;
+    SeenSituations* seen = nullptr;
 };
 
 /// Runs those of the trial's actions that the filter allows. Throws UserError if the run cannot
 /// begin.
-Played play(const HuntContext& context, const Trial& trial, WorkerStatus& status,
-            const Participants& participants = {});
+TrialOutcome play(const HuntContext& context, const Trial& trial, WorkerStatus& status,
+                  const Participants& participants = {});
 
 /// Runs a scenario's text, just as `run` would with these options if it were in that file.
-Played play_text(const std::string& text, const std::string& file, const Options& options,
-                 WorkerStatus& status);
+TrialOutcome play_text(const std::string& text, const std::string& file, const Options& options,
+                       WorkerStatus& status);
 
 }  // namespace liftbench::bench::hunt

@@ -12,9 +12,9 @@ namespace liftbench::bench {
 /// The calls as the monitors count them, from buttons and lamps alone. A call lasts from its press
 /// until its lamp goes dark, or for the grace time if the lamp never lights. A lamp that lights
 /// later, but in answer to a finger on its button, is a call too.
-class CallBook final : private plant::LiftListener {
+class CallTracker final : private plant::LiftListener {
 public:
-    explicit CallBook(plant::Lift& lift);
+    explicit CallTracker(plant::Lift& lift);
 
     /// Called whenever a call begins or ends.
     void on_change(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }

@@ -5,7 +5,7 @@
 
 #include <liftbench/bench/config/scenario_file.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
-#include <liftbench/bench/hunt/player.hpp>
+#include <liftbench/bench/hunt/trial_runner.hpp>
 #include <liftbench/bench/hunt/trial_text.hpp>
 #include <liftbench/bench/os/memory_file.hpp>
 #include <liftbench/bench/os/workers.hpp>
@@ -25,21 +25,21 @@ public:
     explicit RunWatcher(WorkerStatus& status) : status_{status} {}
     virtual ~RunWatcher() = default;
 
-    Played watch(const RunSpec& spec, RunDriver* driver = nullptr) {
+    TrialOutcome watch(const RunSpec& spec, RunDriver* driver = nullptr) {
         try {
             const std::array<Observer*, 1> observers{this};
             const Result result = run(spec, observers, driver);
             if (result.verdict == Verdict::skipped && !started_) throw UserError{result.reason};
-            played_.simulated = result.duration;
+            outcome_.simulated = result.duration;
         } catch (const std::exception& error) {
             if (!started_ && !told_to_stop()) throw;
-            if (!played_.failure)
-                played_.failure = {
+            if (!outcome_.failure)
+                outcome_.failure = {
                     std::string{worker_monitor}, error.what(), status_.clock(), {"error"}};
-            played_.simulated = status_.clock();
+            outcome_.simulated = status_.clock();
         }
-        played_.interrupted = told_to_stop();
-        return std::move(played_);
+        outcome_.interrupted = told_to_stop();
+        return std::move(outcome_);
     }
 
 protected:
@@ -48,20 +48,20 @@ protected:
     void progress(const Progress& progress) override { clock_ = progress.time; }
 
     void violation(const Violation& violation) override {
-        if (violation.severity == Severity::error && !played_.failure)
-            played_.failure = {violation.monitor, violation.detail, violation.time,
-                               violation.cause};
+        if (violation.severity == Severity::error && !outcome_.failure)
+            outcome_.failure = {violation.monitor, violation.detail, violation.time,
+                                violation.cause};
     }
 
     bool interrupted() override {
         status_.beat(clock_);
-        return played_.failure || told_to_stop();
+        return outcome_.failure || told_to_stop();
     }
 
     bool told_to_stop() const { return interrupt_caught() || status_.told_to_stop(); }
 
     WorkerStatus& status_;
-    Played played_;
+    TrialOutcome outcome_;
 
 private:
     Time clock_{0};
@@ -69,28 +69,28 @@ private:
 };
 
 /// Drives the run as a user of the live view does, so each action acts exactly as a file's action.
-class Player final : public RunWatcher, private RunDriver {
+class TrialRunner final : public RunWatcher, private RunDriver {
 public:
-    Player(const HuntContext& context, const Trial& trial, WorkerStatus& status,
-           const Participants& participants)
+    TrialRunner(const HuntContext& context, const Trial& trial, WorkerStatus& status,
+                const Participants& participants)
         : RunWatcher{status}, context_{context}, participants_{participants}, spec_{context.spec} {
-        played_.trial = {trial.seed, trial.start, trial.end};
+        outcome_.trial = {trial.seed, trial.start, trial.end};
         status.begin(trial);
 
         for (const Action& action : trial.actions) {
             if (action.entry != Envelope::starting_job) {
-                agenda_.emplace(action.time, action);
+                due_actions_.emplace(action.time, action);
             } else if (trial.start == 0) {
                 record(action);
             }
         }
-        spec_.setup = context.model->setup_of(played_.trial);
+        spec_.setup = context.model->setup_of(outcome_.trial);
         spec_.scenario = std::make_shared<Scenario>(
             Scenario{.monitors = context.envelope.monitors, .always = context.envelope.always});
         spec_.seed = trial.seed;
     }
 
-    Played play() { return watch(spec_, this); }
+    TrialOutcome play() { return watch(spec_, this); }
 
 private:
     const std::vector<EnvelopeEntry>& entries() const { return context_.envelope.entries; }
@@ -109,7 +109,7 @@ private:
     }
 
     void violation(const Violation& violation) override {
-        if (participants_.coverage != nullptr && !played_.failure)
+        if (participants_.coverage != nullptr && !outcome_.failure)
             participants_.coverage->count(violation);
         RunWatcher::violation(violation);
     }
@@ -117,13 +117,13 @@ private:
     // It acts once in a call, as actions do, and comes again at once.
     Time drive(StepRunner& runner) override {
         const Time now = runner.clock();
-        if (played_.failure) return now + 1h;
+        if (outcome_.failure) return now + 1h;
         if (now == Time{0} && !over_) runner.hold(true);
         if (now >= next_look_) look(now);
         if (now >= end_at_) try_end(runner);
-        if (!over_ && !agenda_.empty() && agenda_.begin()->first <= now) {
-            perform(agenda_.extract(agenda_.begin()).mapped(), runner);
-        } else if (!over_ && now >= played_.trial.end) {
+        if (!over_ && !due_actions_.empty() && due_actions_.begin()->first <= now) {
+            perform(due_actions_.extract(due_actions_.begin()).mapped(), runner);
+        } else if (!over_ && now >= outcome_.trial.end) {
             over_ = true;
             runner.act(steps_.emplace_back());
             runner.hold(false);
@@ -131,7 +131,7 @@ private:
         const Time next = std::min(next_look_, end_at_);
         if (over_) return next;
         return std::min(
-            {next, played_.trial.end, agenda_.empty() ? never : agenda_.begin()->first});
+            {next, outcome_.trial.end, due_actions_.empty() ? never : due_actions_.begin()->first});
     }
 
     void look(Time now) {
@@ -143,7 +143,7 @@ private:
         if (participants_.seen != nullptr && !over_) look_for_novelty(now);
         if (participants_.generator == nullptr || over_) return;
         participants_.generator->generate({now, begun, *tracker_, *filter_}, fresh_);
-        for (const Action& action : fresh_) agenda_.emplace(action.time, action);
+        for (const Action& action : fresh_) due_actions_.emplace(action.time, action);
         fresh_.clear();
     }
 
@@ -163,16 +163,17 @@ private:
             const std::uint64_t failure = std::uint64_t{action.entry} << 56 | states_;
             novel = participants_.seen->add(failure) || novel;
         }
-        if (novel) played_.novel = now;
+        if (novel) outcome_.novel = now;
     }
 
     void record(const Action& action) {
-        status_.write(played_.trial.actions.size(), action);
-        played_.trial.actions.push_back(action);
+        status_.write(outcome_.trial.actions.size(), action);
+        outcome_.trial.actions.push_back(action);
     }
 
     void perform(Action action, StepRunner& runner) {
-        if (played_.trial.actions.size() == Trial::most_actions || !filter_->allows(action)) return;
+        if (outcome_.trial.actions.size() == Trial::most_actions || !filter_->allows(action))
+            return;
         const EnvelopeEntry& entry = entries()[action.entry];
         // An action that once had to wait for its end need not do so now.
         while (entry.waits_to_end && action.length > std::max(entry.longest, retry_period))
@@ -188,7 +189,7 @@ private:
         if (entry.waits_to_end) {
             std::get<PlantAction>(step.action).lasts = never;
             waiting_ = &step;
-            waiting_place_ = played_.trial.actions.size() - 1;
+            waiting_place_ = outcome_.trial.actions.size() - 1;
             end_at_ = action.time + action.length - 1ms;
             filter_->set_waiting(true);
         }
@@ -198,7 +199,7 @@ private:
     /// The action's last millisecond is a step with a length, so that it ends in the same phase of
     /// its instant as a file's would.
     void try_end(StepRunner& runner) {
-        Action& action = played_.trial.actions[waiting_place_];
+        Action& action = outcome_.trial.actions[waiting_place_];
         if (!tracker_->allows_end(action)) {
             end_at_ += retry_period;
             action.length += retry_period;
@@ -218,7 +219,7 @@ private:
     Rig* rig_ = nullptr;
     std::unique_ptr<StateTracker> tracker_;
     std::unique_ptr<ActionFilter> filter_;
-    std::multimap<Time, Action> agenda_;
+    std::multimap<Time, Action> due_actions_;
     std::vector<Action> fresh_;
     std::deque<Step> steps_;
     Time next_look_{0};
@@ -232,19 +233,20 @@ private:
 
 }  // namespace
 
-Played play(const HuntContext& context, const Trial& trial, WorkerStatus& status,
-            const Participants& participants) {
-    return Player{context, trial, status, participants}.play();
+TrialOutcome play(const HuntContext& context, const Trial& trial, WorkerStatus& status,
+                  const Participants& participants) {
+    return TrialRunner{context, trial, status, participants}.play();
 }
 
-Played play_text(const std::string& text, const std::string& file, const Options& options,
-                 WorkerStatus& status) {
+TrialOutcome play_text(const std::string& text, const std::string& file, const Options& options,
+                       WorkerStatus& status) {
     const MemoryFile copy{text};
     BenchCache cache;
-    Played played = RunWatcher{status}.watch(load_scenario(copy.path(), "hunt", options, cache));
-    if (played.failure && played.failure->detail.starts_with(copy.path()))
-        played.failure->detail.replace(0, copy.path().size(), file);
-    return played;
+    TrialOutcome outcome =
+        RunWatcher{status}.watch(load_scenario(copy.path(), "hunt", options, cache));
+    if (outcome.failure && outcome.failure->detail.starts_with(copy.path()))
+        outcome.failure->detail.replace(0, copy.path().size(), file);
+    return outcome;
 }
 
 }  // namespace liftbench::bench::hunt

@@ -12,7 +12,7 @@
 namespace liftbench::bench::hunt {
 
 /// The draws that a hunt needs. All are in whole numbers, so every machine makes the same.
-class Dice : public sim::RandomStream {
+class RandomChoices : public sim::RandomStream {
 public:
     using RandomStream::RandomStream;
 

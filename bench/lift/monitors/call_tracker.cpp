@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include <liftbench/bench/lift/monitors/call_book.hpp>
+#include <liftbench/bench/lift/monitors/call_tracker.hpp>
 
 namespace liftbench::bench {
 
-CallBook::CallBook(plant::Lift& lift)
+CallTracker::CallTracker(plant::Lift& lift)
     : lift_{lift},
       rules_{lift.building().service},
       idle_since_{lift.now()},
@@ -14,7 +14,7 @@ CallBook::CallBook(plant::Lift& lift)
     lift.listen(*this);
 }
 
-bool CallBook::any_at(Landing landing) const {
+bool CallTracker::any_at(Landing landing) const {
     constexpr std::array buttons{Direction::up, Direction::down, Direction::stop};
     return std::ranges::any_of(buttons, [&](Direction direction) {
         const Entry& entry = entries_[Button{landing, direction}.index()];
@@ -22,7 +22,7 @@ bool CallBook::any_at(Landing landing) const {
     });
 }
 
-Time CallBook::obliging_from(Floor floor, Direction direction) const {
+Time CallTracker::obliging_from(Floor floor, Direction direction) const {
     Time oldest = never;
     for (const Entry* call : pending_) {
         if (floor.towards(call->button.landing.floor) == direction)
@@ -31,7 +31,7 @@ Time CallBook::obliging_from(Floor floor, Direction direction) const {
     return oldest == never ? never : oldest + rules_.call_grace;
 }
 
-std::vector<Button> CallBook::obliging(Floor floor, Direction direction) const {
+std::vector<Button> CallTracker::obliging(Floor floor, Direction direction) const {
     std::vector<Button> buttons;
     for (const Entry* call : pending_) {
         if (floor.towards(call->button.landing.floor) == direction &&
@@ -41,11 +41,11 @@ std::vector<Button> CallBook::obliging(Floor floor, Direction direction) const {
     return buttons;
 }
 
-bool CallBook::was_idle_for(Duration duration, Time recently) const {
+bool CallTracker::was_idle_for(Duration duration, Time recently) const {
     return idle_until_ >= recently && std::min(idle_until_, lift_.now()) - idle_since_ >= duration;
 }
 
-void CallBook::button_changed(Button button) {
+void CallTracker::button_changed(Button button) {
     Entry& entry = entries_[button.index()];
     const Time now = lift_.now();
     entry.held.set(lift_.panel().pressed(button), now);
@@ -57,7 +57,7 @@ void CallBook::button_changed(Button button) {
     if (entry.since == never) set_since(entry, now);
 }
 
-void CallBook::lamp_changed(Button button) {
+void CallTracker::lamp_changed(Button button) {
     Entry& entry = entries_[button.index()];
     const Time now = lift_.now();
     const bool rested =
@@ -71,7 +71,7 @@ void CallBook::lamp_changed(Button button) {
         set_since(entry, now);
 }
 
-void CallBook::set_since(Entry& entry, Time since) {
+void CallTracker::set_since(Entry& entry, Time since) {
     if (std::exchange(entry.since, since) == since) return;
     std::erase(pending_, &entry);
     if (since != never) pending_.push_back(&entry);
@@ -80,7 +80,7 @@ void CallBook::set_since(Entry& entry, Time since) {
     for (const auto& callback : callbacks_) callback();
 }
 
-void CallBook::lapse() {
+void CallTracker::lapse() {
     for (Entry* call : std::vector{pending_}) {
         if (call->lapses > lift_.now()) {
             lapse_.set_no_later_than(call->lapses);
