@@ -25,7 +25,8 @@ void ActionFilter::follow(const Progress& progress) {
 bool ActionFilter::allows(const Action& action) const {
     const EnvelopeEntry& entry = envelope_.entries[action.entry];
     if (entry.is_job()) return true;
-    // All else hinders the plant, which must have time to do its jobs before it counts as stalled.
+    // Any other action hinders the plant, which must have time to do its jobs before it counts as
+    // stalled.
     if (action.time - served_at_ > model_.patience() || !has_room_for(action) ||
         (entry.waits_to_end && waiting_))
         return false;

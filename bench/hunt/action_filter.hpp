@@ -8,24 +8,25 @@
 
 namespace liftbench::bench::hunt {
 
-/// Refuses the actions that would blame good firmware, such as too many failures at once. It judges
-/// by the plant as it is, so its word also holds for a trial that was changed.
+/// Refuses the actions that would blame good firmware, such as too many failures at once. The
+/// filter judges by the plant's present state, so it also works for a trial that was changed.
 class ActionFilter {
 public:
     ActionFilter(const HuntContext& context, const StateTracker& tracker)
         : envelope_{context.envelope}, model_{*context.model}, tracker_{tracker} {}
 
     void follow(const Progress& progress);
-    /// Whether it may be done at its time, which is now.
+    /// Whether the action may be done now. Its time must be the present.
     bool allows(const Action& action) const;
     void note(const Action& action);
-    /// Whether an action that waits for its end is under way.
+    /// Sets whether an action that waits for its end is under way.
     void set_waiting(bool waiting) { waiting_ = waiting; }
-    /// Forgets the actions that are over, and gives the states `failure` and `recovery`.
+    /// Forgets the actions that are over, and returns which of the states `failure` and `recovery`
+    /// hold.
     States settle(Time now);
 
     const std::vector<Action>& active() const { return active_; }
-    /// Those that have come and are not yet done.
+    /// The number of jobs that have arrived and are not yet done.
     std::size_t jobs() const { return jobs_; }
 
 private:

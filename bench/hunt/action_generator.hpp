@@ -7,10 +7,10 @@
 
 namespace liftbench::bench::hunt {
 
-/// Makes up a run's actions as it goes, in one profile, from what the plant is doing.
+/// Generates a run's actions while the run goes on, from one profile and what the plant is doing.
 class ActionGenerator {
 public:
-    /// What it goes by.
+    /// The inputs that the generator decides by.
     struct View {
         Time now;
         States begun;

@@ -13,7 +13,7 @@ Coverage::Coverage(const Envelope& envelope)
       entries_at_{monitors_at_ + 2 * (monitors_.size() + 1)},
       counts_(entries_at_ + 2 * envelope.entries.size()) {}
 
-// What is no monitor, such as `always`, comes after the last.
+// A name that is not a monitor's, such as `always`, gets the slots after the last monitor.
 std::size_t Coverage::slot_of(std::string_view monitor, Severity severity) const {
     const auto place = std::ranges::find(monitors_, monitor, &Monitor::name) - monitors_.begin();
     return monitors_at_ + 2 * static_cast<std::size_t>(place) + index_of(severity);

@@ -16,13 +16,13 @@ public:
     explicit Coverage(const Envelope& envelope);
 
     void count(States begun);
-    /// `part` is one of the jobs' parts.
+    /// Counts a part as served. `part` is one of the jobs' parts.
     void count_served(std::size_t part) { ++counts_[most_states + part]; }
     void count(const Violation& violation) {
         ++counts_[slot_of(violation.monitor, violation.severity)];
     }
     void count(const Action& action) { ++counts_[entries_at_ + 2 * std::size_t{action.entry}]; }
-    /// The action was at work in these states.
+    /// Notes that the action was active in these states.
     void met(const Action& action, States states) {
         counts_[entries_at_ + 2 * std::size_t{action.entry} + 1] |= states;
     }
@@ -38,7 +38,7 @@ public:
         return static_cast<States>(counts_[entries_at_ + 2 * entry + 1]);
     }
 
-    /// For storing it.
+    /// The raw counts, for storing the coverage.
     std::span<std::uint64_t> numbers() { return counts_; }
     std::span<const std::uint64_t> numbers() const { return counts_; }
 
@@ -56,7 +56,7 @@ class SeenSituations {
 public:
     static constexpr std::size_t bytes = std::size_t{16} << 10;
 
-    /// True if it is new.
+    /// Adds a combination, and returns true if it is new.
     bool add(std::uint64_t combination);
 
     std::string bits = std::string(bytes, '\0');

@@ -9,10 +9,11 @@ namespace {
 
 using Kind = EnvelopeEntry::Kind;
 
-/// Of a fault that could last the whole run, when it is aimed.
+/// The longest that an aimed fault lasts, if its entry would let it last the whole run.
 constexpr Duration longest_aimed = 30s;
 
-/// Hits messages that have news at the aim. False if the entry has none of them.
+/// Targets messages that change in the state that the action is aimed at. False if the entry has
+/// none of them.
 bool draw_changing_messages(Action& action, const HuntContext& context, RandomChoices& random) {
     const EnvelopeEntry& entry = context.entry_of(action);
     std::vector<std::size_t> groups;

@@ -24,9 +24,9 @@ inline constexpr DataKind envelope_files{"envelope", "envelopes", ".yaml"};
 struct EnvelopeEntry {
     enum class Kind : std::uint8_t {
         job,           ///< work that comes to one part and goes to another, such as a passenger
-        starting_job,  ///< the same, but under way from the start
-        call,          ///< a stimulus that sets the plant going, such as a press of a button
-        stimulus,      ///< any other
+        starting_job,  ///< a job that is under way from the start
+        call,          ///< a stimulus that sets the plant going, such as a button press
+        stimulus,      ///< any other stimulus
         drop,
         delay,
         clock_drift,
@@ -39,35 +39,36 @@ struct EnvelopeEntry {
         fail,
     };
 
-    /// What an action can hit: a place, a button, a door, a message or a node.
+    /// What an action can hit, such as a place, a button, a door, a message or a node.
     struct Part {
         std::string name;
         int place = 0;          ///< where in the plant it is, such as a floor
-        std::size_t group = 0;  ///< its place in `groups`, if there are any
+        std::size_t group = 0;  ///< its index in `groups`, if there are any
     };
 
     Kind kind = Kind::job;
-    std::string key;   ///< as in a scenario
+    std::string key;   ///< the entry's key, as in a scenario
     std::string name;  ///< for coverage: `stick HallCall, CarCall`
     std::vector<Part> parts;
 
     /// Up to 64 names that may be hit together: types of message, or nodes.
     std::vector<std::string> groups;
-    bool groups_are_all = false;  ///< so that `*` stands for them
+    bool groups_are_all = false;  ///< `groups` is complete, so `*` can stand for it
 
-    /// In percent, microseconds, ppm, or `unit`; 0 if the kind has no amount.
+    /// The largest amount, in percent, microseconds, ppm, or `unit`. It is 0 if the kind has no
+    /// amount.
     std::int32_t most = 0;
     bool either_sign = false;
-    std::string amount_key, unit;  ///< of a stimulus: the key of its step that has the amount
-    std::vector<std::int32_t>
-        edges;  ///< amounts at which, or just past which, firmware must change its mind
-    Duration shortest = 30ms;  ///< of a call; anything else is shorter now and then
+    std::string amount_key, unit;  ///< for a stimulus: the step's key for the amount, and its unit
+    /// Amounts at which, or just past which, firmware must behave differently.
+    std::vector<std::int32_t> edges;
+    Duration shortest = 30ms;  ///< the least length of a call; other kinds are sometimes shorter
     Duration usual = never;    ///< what a call lasts unless its step says otherwise
     Duration longest = never;
-    bool waits_to_end =
-        false;  ///< it ends only when the plant allows, and so only one is under way at a time
+    /// The action ends only when the plant allows, so only one is under way at a time.
+    bool waits_to_end = false;
     std::vector<std::pair<std::string, std::string>> fixed;  ///< settings that are not drawn
-    bool is_failure = false;                                 ///< it brings grace
+    bool is_failure = false;                                 ///< the action brings a grace period
 
     bool is_job() const { return kind == Kind::job || kind == Kind::starting_job; }
     bool sets_going() const { return is_job() || kind == Kind::call; }
@@ -75,24 +76,25 @@ struct EnvelopeEntry {
 };
 
 struct Envelope {
-    /// The places in `entries` that jobs have, whether or not any may come.
+    /// The indices of the two kinds of job in `entries`. Both entries exist even if no job may
+    /// come.
     static constexpr std::uint16_t job = 0;
     static constexpr std::uint16_t starting_job = 1;
 
     std::string name;
-    std::string content;  ///< the same for files that mean the same
+    std::string content;  ///< equal for envelope files that mean the same
     bool guided = true;
     Duration length{0};
     Duration long_runs{0};
     bool starts_anywhere = false;
-    double per_minute = 0;  ///< of jobs
+    double per_minute = 0;  ///< jobs a minute
     int crowd = 1;          ///< the most jobs that come at once
     int failures_at_once = 1;
     Duration failures_apart{0};
     std::vector<EnvelopeEntry> entries;
     std::map<std::string, Strictness> monitors;
     std::vector<Condition> always;
-    std::span<const Monitor> known_monitors;  ///< of the plant
+    std::span<const Monitor> known_monitors;  ///< the plant's monitors
     std::size_t state_count = 0;
 };
 

@@ -19,14 +19,14 @@ using Kind = EnvelopeEntry::Kind;
 
 constexpr std::size_t most_groups = 64;
 
-/// In the order of Fault::Kind.
+/// The entry kind for each kind of fault, in the order of Fault::Kind.
 constexpr std::array fault_kinds{Kind::drop,  Kind::delay,      Kind::stick,  Kind::power_off,
                                  Kind::reset, Kind::bus_errors, Kind::babble, Kind::clock_drift,
                                  Kind::fail,  Kind::late};
 
 std::int32_t whole(double number) { return static_cast<std::int32_t>(std::lround(number)); }
 
-/// As a scenario names it, which has no prefix for a wire.
+/// A part's name as a scenario writes it, which has no prefix for a wire.
 std::string part_name(const MessageSet& messages, FrameId id) {
     if (const MessageInfo* message = messages.find(id)) return std::string{message->short_name()};
     return fmt::format("{:0{}X}#", id.number(), id == FrameId::standard(id.number()) ? 3 : 8);
@@ -146,7 +146,7 @@ private:
                    : node.controllers.front()->name;
     }
 
-    /// By family, where the entry has all of one.
+    /// Groups the entry's messages by family, where the entry has the whole family.
     void group_messages(const Fault& fault) {
         for (std::size_t i = 0; i < fault.ids.size(); ++i) {
             const MessageInfo* message = messages_.find(fault.ids[i]);

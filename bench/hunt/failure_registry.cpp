@@ -68,7 +68,7 @@ std::optional<FoundFailure> FailureRegistry::take() {
     return std::nullopt;
 }
 
-// On the way, `file` holds the scenario itself.
+// In the packed form, `file` holds the scenario's text and not a path.
 std::string FailureRegistry::pack(const Shrunk& shrunk) {
     Failure failure;
     failure.set_file(shrunk.scenario);

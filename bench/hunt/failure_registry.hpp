@@ -11,29 +11,31 @@
 
 namespace liftbench::bench::hunt {
 
-/// The distinct failures of all lanes, each with its scenario in the folder. The earliest run
-/// stands for all of its kind, so the order in which lanes report makes no difference.
+/// The distinct failures of all lanes, each with its scenario in the folder. The earliest run with
+/// a failure represents all runs with that kind of failure, so the order in which lanes report
+/// makes no difference.
 class FailureRegistry {
 public:
     using Failure = schema::Hunt::Failure;
 
-    /// What an earlier result has shrunk is not shrunk again.
+    /// A failure that the `earlier` result has shrunk is not shrunk again.
     FailureRegistry(const HuntContext& context, const Folder& folder, const schema::Hunt& earlier);
 
-    /// Returns the kinds that are new.
+    /// Takes in the lanes' failures, and returns the kinds that are new.
     std::vector<Failure> update(std::span<const Lane> lanes);
 
     bool empty() const { return failures_.empty(); }
     std::size_t size() const { return failures_.size(); }
     std::size_t unshrunk() const;
 
-    /// A find that has not been handed out for shrinking before.
+    /// The next failure that has not been handed out for shrinking before.
     std::optional<FoundFailure> take();
 
-    /// By a worker: a shrunk find, as bytes for `settle`.
+    /// Packs a shrunk failure as bytes for `settle`. Workers call this.
     static std::string pack(const Shrunk& shrunk);
 
-    /// Ignores it if an earlier run has been found meanwhile.
+    /// Stores the result of shrinking `find`, unless an earlier run with that failure has been
+    /// found meanwhile.
     void settle(const FoundFailure& find, const std::string& packed);
 
     void copy_to(schema::Hunt& result) const;

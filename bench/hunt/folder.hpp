@@ -11,7 +11,7 @@
 namespace liftbench::bench::hunt {
 
 /// The folder of a hunt's `--out`. Each file is replaced only by a whole one, so a kill at any
-/// moment loses no more than the last stints. Everything throws UserError.
+/// moment loses no more than the workers' last tasks. All functions throw UserError.
 class Folder {
 public:
     /// Refuses a folder that has results, unless they are a hunt's and are to be resumed.
@@ -22,7 +22,7 @@ public:
     const std::filesystem::path& path() const { return location_.folder; }
     bool has_result() const;
 
-    /// A fresh one, if none is stored.
+    /// The stored lane, or a fresh lane if none is stored.
     Lane read_lane(std::uint32_t number, const Envelope& envelope) const;
     void write_lane(std::uint32_t number, const std::string& bytes) const;
 

@@ -13,7 +13,8 @@ namespace {
 
 using Kind = EnvelopeEntry::Kind;
 
-/// Primes, so that long runs fall in every lane. They take about a third of a hunt's time.
+/// These intervals are primes, so that long runs fall in every lane. Long runs take about a third
+/// of a hunt's time.
 constexpr std::uint64_t between_longest_runs = 127;
 constexpr std::uint64_t between_long_runs = 61;
 
@@ -82,7 +83,7 @@ Tactic draw_tactic(std::uint16_t index, State theme, State aim, const HuntContex
     if (aim != no_state) tactic.one_in = 1;
     if (tactic.pattern.aim == no_state) tactic.one_in *= looks_between_unaimed;
     tactic.spread = random.one_of<Duration>({30ms, 120ms, 400ms, 400ms, 1s, 1s, 2s});
-    // What is soon over must be hit at once.
+    // A brief state must be hit at once.
     if ((set_of(tactic.pattern.aim) & states.brief) != 0)
         tactic.spread = random.one_of<Duration>({80ms, 80ms, 200ms});
     return tactic;
@@ -96,7 +97,7 @@ void add_tactics(GenerationProfile& profile, std::int64_t count, const HuntConte
     for (std::size_t i = 0; i < envelope.entries.size(); ++i) {
         const EnvelopeEntry& entry = envelope.entries[i];
         if (!wanted(entry)) continue;
-        // Those with more to choose from are chosen more often.
+        // Entries with more groups to choose from are chosen more often.
         choices.insert(choices.end(), 1 + entry.groups.size() / 5, static_cast<std::uint16_t>(i));
     }
     for (std::int64_t i = 0; i < count && !choices.empty(); ++i)
@@ -104,7 +105,7 @@ void add_tactics(GenerationProfile& profile, std::int64_t count, const HuntConte
             draw_tactic(random.among(choices), profile.theme, aim, context, random));
 }
 
-/// Adds the stimuli that keep the plant coming to the theme.
+/// Adds the stimuli that keep bringing the plant into the theme's state.
 void prepare_theme(GenerationProfile& profile, const HuntContext& context, RandomChoices& random) {
     for (const StateTable::Preparation& each : context.model->states().preparations) {
         if ((each.themes & set_of(profile.theme)) == 0 ||
@@ -162,7 +163,7 @@ void draw_tactics(GenerationProfile& profile, bool with_failures, const HuntCont
         if (!outages) add_failures(profile, context, random);
     }
     if (random.one_in(6)) profile.calm = context.spec.plant->fault_grace() + random.up_to(20s);
-    // Few jobs, which are soon done when it is over.
+    // Few jobs, so that they are soon done after the outage.
     if (profile.theme != no_state && !random.one_in(4)) {
         profile.crowd = 1;
         profile.room = std::min<std::size_t>(profile.room, 2);
@@ -281,7 +282,7 @@ Plan mutated_plan(const HuntContext& context, const Trial& kept, RandomChoices& 
     GenerationProfile& profile = plan.profile;
     draw_traffic(profile, context, random);
     draw_tactics(profile, !random.one_in(3), context, random);
-    // The first of them strikes at the new state itself.
+    // One of the tactics strikes at the new state itself.
     if (!profile.tactics.empty()) {
         Action action = random.among(profile.tactics).pattern;
         if (action.entry == Envelope::job) action.amount = random.among(profile.destinations);

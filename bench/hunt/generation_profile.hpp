@@ -1,7 +1,7 @@
 #pragma once
 
-// How one run is to go. Each run leaves most of the envelope out, since much of one kind finds more
-// than a little of everything, and one fault often hides what another would show.
+// The plan for generating one run. Each run leaves most of the envelope out, since much of one kind
+// finds more than a little of everything, and one fault often hides what another would show.
 
 #include <cstdint>
 #include <vector>
@@ -11,47 +11,52 @@
 
 namespace liftbench::bench::hunt {
 
-/// A standing order: at a kind of moment, use an entry.
+/// A rule for the generator: when a given state begins, use a given envelope entry.
 struct Tactic {
-    /// Its entry and aim count, and what is kept of the rest.
+    /// The action to imitate. Its entry and aim are always used, and its other fields only as
+    /// `keeps_target` and `keeps_size` say.
     Action pattern;
     bool keeps_target = false;
-    bool keeps_size = false;  ///< the amount and the length
-    bool outage = false;      ///< many messages are all lost, for long
-    int one_in = 1;           ///< of such moments; without an aim, of the looks at the plant
-    Duration spread{0};       ///< it comes up to this long after the pattern's offset
+    bool keeps_size = false;  ///< keeps the amount and the length
+    bool outage = false;      ///< every frame of many messages is lost for a long time
+    /// Acts at one in so many such moments; without an aim, at one in so many looks at the plant.
+    int one_in = 1;
+    Duration spread{0};  ///< the action comes up to this long after the pattern's offset
 };
 
 struct GenerationProfile {
     Time from{0};
-    Time faults_until{0};  ///< the rest of the run shows what they left behind, without grace
+    /// No fault comes later, so the rest of the run shows lasting damage, without grace.
+    Time faults_until{0};
 
     Duration mean_gap = never;  ///< between arrivals
     std::vector<std::uint16_t> origins, destinations;
     int crowd = 1;
-    std::size_t room = 6;     ///< no job comes while so many wait; more would take long to clear
-    Time pause_from = never;  ///< once, no job comes for so long
+    std::size_t room = 6;     ///< no job comes while this many wait; more would take long to clear
+    Time pause_from = never;  ///< the start of the one `pause` in which no job comes
     Duration pause{0};
 
-    Duration calm{0};        ///< between failures
-    State theme = no_state;  ///< most tactics aim at it, so that their actions meet
+    Duration calm{0};        ///< the time between failures
+    State theme = no_state;  ///< the state that most tactics aim at, so that their actions coincide
     std::vector<Tactic> tactics;
 };
 
-/// A trial with the actions that are fixed beforehand, and the profile of those to be added as it
-/// goes.
+/// A trial with the actions that are fixed beforehand, and the profile for the actions to be added
+/// during the run.
 struct Plan {
     Trial trial;
     GenerationProfile profile;
 };
 
-/// `run` counts through the whole hunt, from 1. The first are short, and a few later ones long.
+/// A plan made from scratch. `run` counts through the whole hunt, from 1. The first runs are short,
+/// and a few later ones are long.
 Plan fresh_plan(const HuntContext& context, std::uint64_t run, RandomChoices& random);
 
-/// A kept trial with a few changes near its end, where it did something new, and more after that.
+/// A plan made from a kept trial. It has a few changes near the trial's end, where the trial did
+/// something new, and more actions after that.
 Plan mutated_plan(const HuntContext& context, const Trial& kept, RandomChoices& random);
 
-/// A run from `from` to `end` with few jobs, which aims the last actions of `trial` as that did.
+/// A plan from `from` to `end` with few jobs. It aims the last actions of `trial` as `trial` did.
 Plan regenerated_plan(const HuntContext& context, const Trial& trial, Time from, Time end,
                       RandomChoices& random);
 

@@ -68,7 +68,7 @@ double peak_memory_mb() {
     return static_cast<double>(std::max(own.ru_maxrss, workers.ru_maxrss)) / 1024;
 }
 
-/// Deals lanes and finds to workers, and keeps the folder up to date.
+/// Gives workers lanes to search and failures to shrink, and keeps the folder up to date.
 class Hunt {
 public:
     Hunt(const Settings& settings, const std::string& program)
@@ -105,7 +105,7 @@ public:
 private:
     struct WorkerJob {
         std::size_t lane = 0;
-        std::optional<FoundFailure> find;  ///< if it shrinks
+        std::optional<FoundFailure> find;  ///< set if the job is to shrink this failure
         WorkerStatus status;
         bool hung = false;
         Clock::time_point began = Clock::now();
@@ -153,7 +153,7 @@ private:
                (settings_.until_fail && !failures_.empty());
     }
 
-    /// Of those that have budget left and no worker, the one that has had the least time.
+    /// Of the lanes that have budget left and no worker, the one that has had the least time.
     std::optional<std::size_t> next_lane() const {
         std::vector<bool> busy(lanes_.size());
         for (const auto& [ticket, job] : jobs_) busy[job.lane] = busy[job.lane] || !job.find;
@@ -231,7 +231,8 @@ private:
         }
     }
 
-    /// The lane's next worker repeats the task, and takes this for the run that it died of.
+    /// The lane's next worker repeats the task, and uses this record in place of the run that
+    /// killed the last worker.
     void record_death(const WorkerJob& job, const std::string& how) {
         if (interrupt_caught()) return;
         if (job.find) {
@@ -281,7 +282,7 @@ private:
     Folder folder_;
     FailureRegistry failures_;
     std::vector<Lane> lanes_;
-    std::vector<std::map<std::uint64_t, FoundFailure>> deaths_;  // beside the lanes
+    std::vector<std::map<std::uint64_t, FoundFailure>> deaths_;  // by lane
     std::map<std::uint64_t, WorkerJob> jobs_;                    // by ticket
     std::uint64_t tickets_ = 0;
     Duration shrinking_time_{0};

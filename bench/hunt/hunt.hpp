@@ -15,8 +15,8 @@
 
 namespace liftbench::bench::hunt {
 
-/// The hunt ends at the first that is reached. Each but `wall` is for all shards together, and
-/// each counts what was spent before a hunt was resumed.
+/// The limits of a hunt, which ends at the first limit that it reaches. Each limit except `wall` is
+/// for all shards together. Each counts what was spent before the hunt was resumed.
 struct Budget {
     Duration wall = never;
     Duration cpu = never;
@@ -37,10 +37,12 @@ struct Settings {
     bool resumes = false;
     std::filesystem::path out;
 
-    /// What `run` needs, beside a failure's file, to repeat it: `--bench mine.yaml`.
+    /// The options that `run` needs, besides a failure's file, to repeat the failure: `--bench
+    /// mine.yaml`.
     std::string run_options;
 
-    /// Ten times a second, with a line on how far it has come; and with one for each new failure.
+    /// `progress` is called ten times a second with a status line. `found` is called with a line
+    /// for each new failure.
     std::function<void(const std::string&)> progress, found;
 };
 
@@ -50,8 +52,8 @@ struct Report {
     std::string json;
 };
 
-/// It needs `catch_interrupts`, and no other thread. `program` is how the user calls liftbench.
-/// Throws UserError.
+/// Runs a hunt. The caller must have called `catch_interrupts`, and must have no other thread.
+/// `program` is how the user calls liftbench. Throws UserError.
 Report hunt(const Settings& settings, const std::string& program);
 
 /// Joins the shards of a hunt in `out`, as if one hunt had had all their lanes. Throws UserError.

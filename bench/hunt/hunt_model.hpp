@@ -24,21 +24,22 @@ struct EnvelopeSource {
     const FieldLines& lines;
 };
 
-/// One of its entries.
+/// One entry of an envelope file that is being read.
 struct EntrySource {
     const schema::Envelope_Entry& entry;
     std::function<Location(const std::string& key)> at;
 };
 
-/// Follows one run: tells the plant's states, and what is fair in them. It changes nothing.
+/// Follows one run, and reports the plant's states and which actions are fair in them. A tracker
+/// changes nothing in the run.
 class StateTracker {
 public:
     virtual ~StateTracker() = default;
 
-    /// The states that hold now. It is called every 20 ms; `before` is what held the last time.
+    /// The states that hold now. Called every 20 ms. `before` is what held the last time.
     virtual States look(States before) = 0;
-    /// A number for these states together with what else tells runs apart. A hunt builds on the
-    /// runs that come to a new one.
+    /// A number that stands for these states and for whatever else tells runs apart. A hunt builds
+    /// on the runs that reach a new number.
     virtual std::uint64_t situation(States states) const { return states; }
     /// The place at which a call or a stuck part matters most now.
     virtual int place() const { return 0; }
@@ -56,20 +57,20 @@ public:
                      RandomChoices& /*random*/) const {}
 };
 
-/// What a hunt knows of one plant. What has a default is optional. Whatever reads input throws
-/// InputError.
+/// What a hunt knows of one plant. A function with a default body is optional. Any function that
+/// reads input throws InputError.
 class HuntModel {
 public:
     virtual ~HuntModel() = default;
 
-    // Its states.
+    // The plant's states.
 
     virtual const StateTable& states() const = 0;
     virtual std::unique_ptr<StateTracker> track(Rig& rig) const = 0;
     /// The state in which firmware could have broken this monitor's rule. With none, the monitor
     /// counts as tested once in each run.
     virtual State test_of(std::string_view /*monitor*/) const { return no_state; }
-    /// The families of messages that have news in a state, or soon after it.
+    /// The families of messages that change in a state, or soon after it.
     virtual std::vector<std::string_view> changing_at(State /*state*/) const { return {}; }
     /// Once jobs have waited this long with none done, nothing more may hinder the plant.
     virtual Duration patience() const { return never; }
@@ -80,14 +81,14 @@ public:
     virtual std::optional<std::filesystem::path> base_envelope() const { return std::nullopt; }
     /// Reads the plant's own keys, and gives the entries for jobs their key and parts.
     virtual void read_jobs(const EnvelopeSource& /*source*/, Envelope& /*envelope*/) const {}
-    /// Turns the plant's own keys of an entry into those of a step.
+    /// Turns the plant's own keys of an entry into the keys of a step.
     virtual void prepare_step(const EntrySource& /*source*/, schema::Step& /*step*/,
                               EnvelopeEntry& /*entry*/) const {}
-    /// Fills in the kind, parts and limits of an entry whose step does this. One that is left
-    /// without parts is never used. False if a hunt cannot draw it.
+    /// Fills in the kind, parts and limits of an entry whose step does `action`. An entry that is
+    /// left without parts is never used. Returns false if a hunt cannot draw the action.
     virtual bool describe(const PlantAction& action, const EntrySource& source,
                           EnvelopeEntry& entry) const = 0;
-    /// The keys of the stimuli that it can draw, for a message: `press, load`.
+    /// The keys of the stimuli that a hunt can draw, for an error message: `press, load`.
     virtual std::string_view stimulus_keys() const = 0;
     virtual int place_of(FrameId /*part*/) const { return 0; }
     /// The error for an envelope that has neither jobs nor calls.
@@ -99,14 +100,14 @@ public:
 
     /// The `Trial::start` of a run that begins at this place.
     virtual std::int32_t start_at(int /*place*/) const { return 0; }
-    /// For the trial's start and its starting jobs: as a run takes them, and as lines of a
-    /// scenario.
+    /// The trial's start and its starting jobs. `setup_of` gives them as a run takes them, and
+    /// `setup_lines` as lines of a scenario.
     virtual std::shared_ptr<const PlantSetup> setup_of(const Trial& /*trial*/) const {
         return nullptr;
     }
     virtual std::string setup_lines(const Trial& /*trial*/) const { return {}; }
-    /// For an action that has waited in vain for its end until the run failed: a scenario's steps
-    /// that end it under firmware that does better.
+    /// The scenario steps that end an action under firmware that does better. This is for an action
+    /// that was still waiting for its end when the run failed.
     virtual std::optional<std::string> ending_steps(const Action& /*action*/,
                                                     const EnvelopeEntry& /*entry*/,
                                                     const RunFailure& /*failure*/) const {

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_kept = 64;
 constexpr std::size_t most_finds = 100;
 
-/// The emulator's too.
+/// The CPU time of this process and its children, such as the emulator.
 Duration cpu_so_far() {
     Duration total{0};
     for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
@@ -25,7 +25,7 @@ Duration cpu_so_far() {
     return total;
 }
 
-/// True if it is the lane's first of that kind.
+/// Counts a failure. True if it is the lane's first of that kind.
 bool note(FoundFailure find, Lane& lane) {
     const std::string name = find.failure.name();
     if (const auto known = lane.finds.find(name); known != lane.finds.end()) {

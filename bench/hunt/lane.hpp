@@ -1,7 +1,8 @@
 #pragma once
 
-// One of a hunt's searches. What it finds depends only on the seed, its number and how many runs it
-// has had, and not on who ran them or in how many stints.
+// A lane is one of a hunt's independent searches. What it finds depends only on the seed, its
+// number and how many runs it has had. It does not matter which workers ran them, or in how many
+// tasks.
 
 #include <cstdint>
 #include <map>
@@ -19,7 +20,7 @@ struct FoundFailure {
     Trial trial;
     std::uint64_t run = 0;  ///< counted through all lanes, from 1
     std::uint64_t count = 1;
-    Duration cpu{0};  ///< that the whole hunt had used by then
+    Duration cpu{0};  ///< the CPU time that the whole hunt had used by then
 };
 
 struct Lane {
@@ -28,7 +29,7 @@ struct Lane {
     Duration simulated{0};
     Duration cpu{0};
     SeenSituations seen;
-    std::vector<Trial> kept;                    ///< each ends where it came to something new
+    std::vector<Trial> kept;  ///< trials to build on; each ends where it reached something new
     std::map<std::string, FoundFailure> finds;  ///< by the failure's name
     Coverage coverage;
 };
@@ -48,11 +49,12 @@ struct WorkerTask {
     std::uint32_t lanes = 1;
     LaneBudget share;
     Duration cpu{0};
-    std::map<std::uint64_t, FoundFailure> deaths;  ///< by run: those that an earlier worker died of
+    /// The runs that killed an earlier worker, by run number.
+    std::map<std::uint64_t, FoundFailure> deaths;
 };
 
-/// Adds whole runs to the lane, until the task is over, there is a new find, or it is told to
-/// stop. Throws UserError if a run cannot begin.
+/// Adds whole runs to the lane, until the task is over, there is a new failure, or the worker is
+/// told to stop. Throws UserError if a run cannot begin.
 void search(const HuntContext& context, const WorkerTask& task, Lane& lane, WorkerStatus& status);
 
 }  // namespace liftbench::bench::hunt

@@ -6,10 +6,10 @@
 
 namespace liftbench::bench::hunt {
 
-/// As bytes that pass from a worker to its parent, and are stored for resuming.
+/// A lane as bytes that pass from a worker to its parent, and are stored for resuming.
 std::string pack(const Lane& lane);
 
-/// Throws InputError if they are not a lane of this envelope.
+/// Throws InputError if the bytes are not a lane of this envelope.
 Lane unpack_lane(const std::string& bytes, const Envelope& envelope, const Location& where);
 
 }  // namespace liftbench::bench::hunt

@@ -57,7 +57,7 @@ struct Example {
     fs::path folder;
 };
 
-/// As within one hunt, the earliest run stands for all of its kind.
+/// As within one hunt, the earliest run represents all runs with the same kind of failure.
 void add_failures(std::map<std::string, Example>& examples, const schema::Hunt& part,
                   const fs::path& folder) {
     for (const Failure& failure : part.failures()) {

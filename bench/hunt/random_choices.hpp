@@ -11,7 +11,8 @@
 
 namespace liftbench::bench::hunt {
 
-/// The draws that a hunt needs. All are in whole numbers, so every machine makes the same.
+/// The random draws that a hunt needs. All use whole numbers, so every machine draws the same
+/// values.
 class RandomChoices : public sim::RandomStream {
 public:
     using RandomStream::RandomStream;
@@ -29,7 +30,8 @@ public:
         return among(choices);
     }
 
-    /// Each power of two is as likely as the next. `least` is above 0, and yields to `most`.
+    /// A number from `least` to `most`, with each power of two equally likely. `least` must be
+    /// above 0. If it exceeds `most`, the result is `most`.
     std::int64_t of_any_size(std::int64_t least, std::int64_t most) {
         if (least >= most) return most;
         const auto width = [](std::int64_t number) {
@@ -39,7 +41,7 @@ public:
         return between(std::max(least, top / 2), std::min(most, top - 1));
     }
 
-    /// Times are whole milliseconds.
+    /// Draws a duration as `of_any_size` draws a number. All drawn times are whole milliseconds.
     Duration of_any_length(Duration least, Duration most) {
         return of_any_size(least / 1ms, most / 1ms) * 1ms;
     }

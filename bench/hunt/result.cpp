@@ -120,7 +120,7 @@ schema::Hunt blank_result(const HuntContext& context, const Settings& settings) 
 void count_lanes(schema::Hunt& result, std::span<const Lane> lanes, const HuntContext& context) {
     Lane all{.coverage = Coverage{context.envelope}};
     std::size_t kept = 0;
-    std::int64_t seconds = 0;  // whole ones, so that shards add up exactly
+    std::int64_t seconds = 0;  // whole seconds, so that shards add up exactly
     for (const Lane& lane : lanes) {
         all.runs += lane.runs;
         all.cpu += lane.cpu;

@@ -15,7 +15,7 @@ namespace liftbench::bench::hunt {
 
 inline constexpr std::uint32_t result_format = 1;
 
-/// All that is known before the first run.
+/// A result with all that is known before the first run.
 schema::Hunt blank_result(const HuntContext& context, const Settings& settings);
 
 /// Sets the counts of runs and time, and the coverage.

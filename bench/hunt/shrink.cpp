@@ -18,7 +18,7 @@ constexpr Duration most_emulated_effort = 15min;
 constexpr Duration effort_of_start = 10s;
 constexpr Duration effort_of_hang = 2h;
 
-/// A scenario of so few actions is not worth looking for another way to the failure.
+/// With this few actions, it is not worth looking for another way to the failure.
 constexpr std::size_t few_actions = 4;
 constexpr int most_regenerations = 150;
 
@@ -73,7 +73,7 @@ private:
         return outcome.failure && outcome.failure->signature() == failure_.signature();
     }
 
-    /// Plays in a process of its own, which may die of it.
+    /// Plays a trial in a process of its own, which the trial may kill.
     TrialOutcome in_own_process(const std::function<TrialOutcome(WorkerStatus&)>& play) {
         WorkerStatus status;
         Workers workers;
@@ -104,7 +104,8 @@ private:
         return outcome;
     }
 
-    /// Takes what was played for the best so far, if it shows the failure and keeps the blame.
+    /// Adopts the played trial as the best so far, if it shows the same failure. It is refused if
+    /// the reference firmware fails it but passed the previous best.
     bool adopt(TrialOutcome outcome) {
         if (!outcome.failure || !fails_alike(outcome)) return false;
         Trial& trial = outcome.trial;
@@ -183,7 +184,7 @@ private:
         }
     }
 
-    /// Halves first, then quarters, down to single actions.
+    /// Removes actions: halves first, then quarters, down to single actions.
     void remove_actions() {
         for (std::size_t chunk = std::bit_floor(best_.actions.size()); chunk > 0; chunk /= 2) {
             for (std::size_t first = 0; first < best_.actions.size() && !out_of_effort();) {
@@ -197,7 +198,8 @@ private:
         }
     }
 
-    /// By whole seconds, which keeps each action's place among the periodic frames.
+    /// Shortens the gaps between actions by whole seconds, which keeps each action's place among
+    /// the periodic frames.
     void close_gaps() {
         for (std::size_t next = 0; next < best_.actions.size() && !out_of_effort(); ++next) {
             const Time last = next == 0 ? Time{0} : best_.actions[next - 1].time;
@@ -231,7 +233,8 @@ private:
         };
         if (place >= best_.actions.size()) return;
         const Action was = best_.actions[place];
-        // Losses by chance change with each message that is spared, and certain ones do not.
+        // Random losses change whenever a message is left out of the drop, and certain losses do
+        // not.
         const EnvelopeEntry& entry = context_.envelope.entries[was.entry];
         if (entry.kind == EnvelopeEntry::Kind::drop)
             change([&](Action& action) { action.amount = entry.most; });
@@ -268,7 +271,7 @@ private:
     Options reference_ = context_.options;
     Trial best_;
     RunFailure failure_;
-    std::optional<bool> fair_;  // whether the reference firmware passes the best
+    std::optional<bool> fair_;  // whether the reference firmware passes the best trial
     RandomChoices random_;
     Duration effort_left_;
 };

@@ -9,14 +9,15 @@ namespace liftbench::bench::hunt {
 
 struct Shrunk {
     std::string scenario;
-    RunFailure failure;             ///< as `run` gives it for that text
-    bool repeats = false;           ///< if not, both are as they were found
-    std::optional<bool> reference;  ///< whether that firmware passes, unless it is the one hunted
+    RunFailure failure;    ///< the failure that `run` gives for `scenario`
+    bool repeats = false;  ///< the failure repeats; if not, `scenario` and `failure` are as found
+    /// Whether the reference firmware passes; empty if that is the firmware under test.
+    std::optional<bool> reference;
 };
 
-/// The least scenario that it can find with a failure of the same kind; by preference one that the
-/// reference firmware passes. The same find always gives the same. Each try is a process of its
-/// own, so the caller must have no other thread. Nothing if it is interrupted.
+/// Looks for the smallest scenario with a failure of the same kind as `find`, preferring one that
+/// the reference firmware passes. The same `find` always gives the same result. Each try is a
+/// process of its own, so the caller must have no other thread. Returns nothing if interrupted.
 std::optional<Shrunk> shrink(const HuntContext& context, const FoundFailure& find);
 
 }  // namespace liftbench::bench::hunt

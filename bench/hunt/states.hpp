@@ -10,7 +10,7 @@ namespace liftbench::bench::hunt {
 
 /// A state's place in `StateTable::names`.
 using State = std::uint8_t;
-/// What an action that is not aimed has for its aim.
+/// The aim of an action that is not aimed at any state.
 inline constexpr State no_state = 0;
 
 /// A set of states, with a bit for each.
@@ -25,30 +25,31 @@ constexpr States set_of(More... states) {
 /// A plant's states, and which are worth aiming at. A state that is listed twice is drawn twice as
 /// often.
 struct StateTable {
-    /// A stimulus that keeps the plant coming to a theme.
+    /// A stimulus that keeps bringing the plant into a theme's state.
     struct Preparation {
         States themes = 0;
-        std::string_view key;  ///< of its entries in the envelope
+        std::string_view key;  ///< the key of the stimulus's entries in the envelope
         State aim = no_state;
-        int one_in = 1;  ///< of the runs with such a theme
+        int one_in = 1;  ///< used in one of so many runs with such a theme
     };
 
-    std::vector<std::string_view> names{""};  ///< the first is that of `no_state`
+    std::vector<std::string_view> names{""};  ///< the first name is that of `no_state`
     State failure = no_state;                 ///< an injected failure is under way
-    State recovery = no_state;                ///< one has just ended
+    State recovery = no_state;                ///< an injected failure has just ended
 
-    std::vector<State> aims_of_calls{no_state};  ///< and of jobs
+    std::vector<State> aims_of_calls{no_state};  ///< also the aims of jobs
     std::vector<State> aims_of_stimuli{no_state};
     std::vector<State> aims_of_faults{no_state};
-    std::vector<State> rare;  ///< those that a run should not let pass without a failure
-    std::vector<State> rare_for_outages;  ///< the same for long losses of many messages
-    States brief = 0;                     ///< so soon over that they must be hit at once
+    std::vector<State> rare;  ///< states that a run should not let pass without a failure
+    std::vector<State> rare_for_outages;  ///< like `rare`, for long losses of many messages
+    States brief = 0;                     ///< states so short that they must be hit at once
 
-    std::vector<State> themes{no_state};  ///< at which several actions together may matter
-    States themes_for_stimuli = 0;        ///< those in which a stimulus is possible
+    std::vector<State> themes{no_state};  ///< states in which several actions together may matter
+    States themes_for_stimuli = 0;        ///< the themes in which a stimulus is possible
     std::vector<Preparation> preparations;
 
-    std::string_view place_prefix;  ///< coverage calls a place that was served by this and its name
+    /// In coverage, goes before the name of a place that was served.
+    std::string_view place_prefix;
 };
 
 }  // namespace liftbench::bench::hunt

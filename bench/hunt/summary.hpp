@@ -20,7 +20,7 @@ std::string overview(const schema::Hunt& result);
 std::string explain(const schema::Hunt::Failure& failure, const schema::Hunt& result,
                     const HuntLocation& place);
 
-/// The monitor, and the first line of what it said.
+/// The monitor, and the first line of its report.
 std::string headline(const schema::Hunt::Failure& failure);
 
 }  // namespace liftbench::bench::hunt

@@ -19,9 +19,10 @@ class HuntModel;
 struct Action {
     Time time{0};
     Duration length{0};
-    Duration offset{0};        ///< after the moment at which it was aimed
-    std::uint64_t groups = 0;  ///< a bit for each that it hits; if none, it hits `part`
-    std::int32_t amount = 0;   ///< for a job, the part to go to
+    Duration offset{0};  ///< the delay after the moment that the action was aimed at
+    /// A bit for each group that the action hits; if none, it hits `part`.
+    std::uint64_t groups = 0;
+    std::int32_t amount = 0;  ///< for a job, the part to go to
     std::uint16_t entry = 0;
     std::uint16_t part = 0;
     State aim = no_state;
@@ -42,12 +43,12 @@ struct HuntContext {
 };
 
 struct Trial {
-    /// A scenario may have more actions than this.
+    /// The most actions in a trial. A scenario may have more.
     static constexpr std::size_t most_actions = 8000;
 
     std::uint32_t seed = 1;
-    std::int32_t start = 0;  ///< where the plant starts, as its model counts; 0 is the usual place
-    Time end{0};             ///< it lasts until then, and until all jobs are done
+    std::int32_t start = 0;  ///< where the plant starts, in its model's terms; 0 is the usual place
+    Time end{0};             ///< the run lasts until then, and until all jobs are done
     std::vector<Action> actions;  ///< in order of time
 
     bool operator==(const Trial&) const = default;
@@ -63,13 +64,13 @@ struct RunFailure {
     Time time{0};
     Cause cause;
 
-    /// The same for failures of one monitor with one cause.
+    /// A text that is equal for failures of one monitor with one cause.
     std::string signature() const;
 
     /// The monitor, and a checksum of the signature: `lantern-3fa2c1`.
     std::string name() const;
 
-    /// Each such run takes seconds.
+    /// Whether the firmware hung. Each run that hangs takes seconds.
     bool is_hang() const { return cause.what == hang_cause; }
     bool is_death() const { return monitor == health_monitor || monitor == worker_monitor; }
 };
@@ -77,8 +78,8 @@ struct RunFailure {
 /// Where the scenario of the failure with this name is, in a hunt's folder.
 inline std::string file_of(const std::string& name) { return "failures/" + name + ".yaml"; }
 
-/// Whether all of it lies within the envelope's tables, as one that was stored or left by a crash
-/// may not.
+/// Whether every index in the trial lies within the envelope's tables. A trial that was stored, or
+/// left by a crash, may not fit.
 bool fits(const Trial& trial, const Envelope& envelope);
 
 /// The bits of all of an entry's groups.

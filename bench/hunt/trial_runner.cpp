@@ -19,7 +19,7 @@ constexpr Duration look_period = 20ms;
 /// How often an action that waits for its end tries again.
 constexpr Duration retry_period = 100ms;
 
-/// Ends a run at its first failure, and shows the status that it goes on.
+/// Ends a run at its first failure, and tells the worker's status that the run is making progress.
 class RunWatcher : public Observer {
 public:
     explicit RunWatcher(WorkerStatus& status) : status_{status} {}
@@ -68,7 +68,8 @@ private:
     bool started_ = false;
 };
 
-/// Drives the run as a user of the live view does, so each action acts exactly as a file's action.
+/// Drives the run as a user of the live view does, so each action acts exactly as it would in a
+/// scenario file.
 class TrialRunner final : public RunWatcher, private RunDriver {
 public:
     TrialRunner(const HuntContext& context, const Trial& trial, WorkerStatus& status,
@@ -114,7 +115,8 @@ private:
         RunWatcher::violation(violation);
     }
 
-    // It acts once in a call, as actions do, and comes again at once.
+    // Each call performs at most one action, as a scenario does, and asks to be called again at
+    // once if more are due.
     Time drive(StepRunner& runner) override {
         const Time now = runner.clock();
         if (outcome_.failure) return now + 1h;
@@ -226,7 +228,7 @@ private:
     bool over_ = false;
     States states_ = 0;
     std::uint64_t situation_ = 0;
-    const Step* waiting_ = nullptr;  // for its end
+    const Step* waiting_ = nullptr;  // the step of the action that waits for its end
     std::size_t waiting_place_ = 0;
     Time end_at_ = never;
 };

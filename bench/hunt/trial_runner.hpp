@@ -11,14 +11,15 @@ namespace liftbench::bench::hunt {
 
 /// How a run went, up to its first failure.
 struct TrialOutcome {
-    Trial trial;  ///< what was really done. As a scenario it gives the same run
+    Trial trial;  ///< what was really done; as a scenario it gives the same run
     std::optional<RunFailure> failure;
     Duration simulated{0};
-    std::optional<Time> novel;  ///< when it last came to a combination that had not been seen
+    /// When the run last reached a combination of states not seen before.
+    std::optional<Time> novel;
     bool interrupted = false;
 };
 
-/// Those who take part in a run, beside its trial. Each may be null.
+/// The objects that take part in a run, besides its trial. Each may be null.
 struct Participants {
     ActionGenerator* generator = nullptr;
     Coverage* coverage = nullptr;

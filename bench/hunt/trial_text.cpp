@@ -135,7 +135,7 @@ std::string scenario_text(const Trial& trial, const RunFailure& failure,
 
     std::string text =
         fmt::format("name: {}\n", json_string(title_of(failure))) + setting_lines(trial, context);
-    // Of the envelope's conditions, only the one that was broken.
+    // Of the envelope's conditions, write only the one that was broken.
     if (failure.monitor == always_monitor)
         text += fmt::format("always: [{}]\n", json_string(failure.cause.subject));
     return actions.empty() ? text : text + "actions:\n" + actions + steps;

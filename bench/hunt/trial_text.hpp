@@ -1,6 +1,6 @@
 #pragma once
 
-// A trial in a scenario's words.
+// Functions that write a trial in the syntax of a scenario.
 
 #include <string>
 
@@ -9,13 +9,13 @@
 
 namespace liftbench::bench::hunt {
 
-/// `300ms`, `2.5s`.
+/// A time as a scenario writes it: `300ms`, `2.5s`.
 std::string time_text(Duration time);
 
-/// The keys of its step, without the time.
+/// The keys of the action's step, without the time.
 KeyValues keys_of(const Action& action, const Envelope& envelope);
 
-/// An ordinary scenario file that does the same, named after the failure.
+/// An ordinary scenario file that does what the trial does, named after the failure.
 std::string scenario_text(const Trial& trial, const RunFailure& failure,
                           const HuntContext& context);
 

@@ -10,29 +10,29 @@
 
 namespace liftbench::bench::hunt {
 
-/// What a worker is doing, in memory that it shares with its parent. So the parent can tell that it
-/// hangs, and has the trial that it died of.
+/// What a worker is doing, in memory that it shares with its parent. With that the parent can tell
+/// that the worker hangs, and can read the trial that killed it.
 class WorkerStatus {
 public:
     WorkerStatus();
 
-    /// By the worker. Each action is written before it is done.
+    /// The worker's calls. It writes each action here before doing it.
     void begin_run(std::uint64_t run);
     void begin(const Trial& trial);
     void write(std::size_t place, const Action& action);
     void beat(Time clock);
     bool told_to_stop() const { return page_->stop; }
 
-    /// By the parent.
+    /// The parent's calls.
     void tell_to_stop() { page_->stop = true; }
     std::uint64_t run() const { return page_->run; }
     Time clock() const { return page_->clock; }
 
-    /// Empty if the worker wrote over it.
+    /// The worker's current trial. Empty if the worker has corrupted it.
     Trial trial(const Envelope& envelope) const;
 
-    /// Call it often. Of the time since the last call it counts only a little, so a hunt that was
-    /// stopped as a whole has no hung workers.
+    /// Whether the worker hangs. Call this often. Each call counts only a little of the time since
+    /// the last call, so suspending the whole hunt does not make its workers look hung.
     bool hung();
 
     static constexpr Duration patience = 10s;
@@ -60,8 +60,8 @@ private:
     std::chrono::steady_clock::time_point looked_ = std::chrono::steady_clock::now();
 };
 
-/// What a run's death comes to. `how` is `was killed by signal 11 (Segmentation fault)`, or empty
-/// if it hung.
+/// The failure to report for a worker that died in a run. `how` is `was killed by signal 11
+/// (Segmentation fault)`, or empty if the worker hung.
 RunFailure death_of(const WorkerStatus& status, const std::string& how);
 
 }  // namespace liftbench::bench::hunt
