@@ -10,13 +10,13 @@ namespace {
 
 constexpr int cache_bits = 12;
 
-/// A route has a bit for so many endpoints or watchers. Any others are asked each time.
+/// A route has a bit for this many endpoints or watchers. Any others are asked each time.
 constexpr std::size_t route_bits = 64;
 
-/// Below a bid, for its endpoint's place.
+/// The bits below a bid that hold its endpoint's index.
 constexpr int place_bits = 30;
 
-/// The flag and its delimiter. All endpoints see an error at once, so their flags coincide.
+/// The error flag and its delimiter. All endpoints see an error at once, so their flags coincide.
 constexpr int error_frame_bits = 6 + 8;
 
 /// Receivers notice a silent sender at the sixth equal bit.
@@ -162,7 +162,7 @@ void Bus::abort_send() {
 }
 
 inline bool Bus::find_winner() {
-    // The lowest of these sums is the best bid, and of equal ones the first.
+    // The lowest of these sums is the best bid, and among equal bids the first endpoint's.
     std::uint64_t best = UINT64_MAX;
     EndpointIndex place = 0;
     for (const Endpoint* endpoint : endpoints_)
@@ -192,7 +192,7 @@ void Bus::arbitrate() {
     if (!find_winner()) {
         set_takes_requests(true);
         if (delaying_) fall_idle();
-        // Whatever the meter still waits for, its sender has given up.
+        // Any frame that the meter still waits for has been given up by its sender.
         if (meter_ != nullptr && !delaying_ && !troubled) meter_->forget_all();
         return;
     }
@@ -301,7 +301,8 @@ inline void Bus::release() {
     if (owed_ > Duration{0}) return release_.set_after(std::exchange(owed_, Duration{0}));
     busy_ = false;
     if (confinement_.troubled()) confinement_.bus_freed(sender_);
-    // With nothing else to happen at this instant, the queue would only hand the turn back.
+    // With nothing else to happen at this instant, an alarm would fire at once, so arbitrate
+    // directly.
     if (simulator_.next_due() > simulator_.now() && !simulator_.stopped()) return arbitrate();
     request_arbitration();
 }

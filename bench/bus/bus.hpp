@@ -25,7 +25,7 @@ enum class Fate : std::uint8_t {
 /// Where faults hook into the bus.
 class BusRule {
 public:
-    /// At end of frame. The harshest of all rules' answers counts.
+    /// Decides a frame's fate as the frame ends. The harshest answer of all rules counts.
     virtual Fate fate(EndpointIndex sender, const BusFrame& frame) = 0;
 
 protected:
@@ -41,8 +41,8 @@ public:
     /// False if `frame_ended` would always ignore this ID. The bus may then leave it out.
     virtual bool watches(FrameId /*id*/) const { return true; }
 
-    /// Every frame as its sender hands it over, but only from the start of a delay until the bus
-    /// has caught up, which `delays_over` tells.
+    /// Reports each frame as its sender queues it. Called only from the start of a delay until the
+    /// bus has caught up, which `delays_over` reports.
     virtual void frame_queued(EndpointIndex /*sender*/, const Frame& /*frame*/) {}
     virtual void delays_over() {}
 
@@ -51,7 +51,7 @@ protected:
 };
 
 struct BusTotals {
-    std::uint64_t frames = 0;  ///< dropped ones too
+    std::uint64_t frames = 0;  ///< includes dropped frames
     std::uint64_t dropped = 0;
     std::uint64_t replaced = 0;
     std::uint64_t overflowed = 0;
@@ -60,11 +60,11 @@ struct BusTotals {
     Duration busy{0};
 };
 
-/// The CAN bus: the lowest offer wins, holds the bus for its exact number of bits, and then
-/// reaches every other endpoint. A frame ends with its intermission.
+/// The CAN bus: the pending frame with the lowest ID wins arbitration, holds the bus for its exact
+/// number of bits, and then reaches every other endpoint. A frame ends with its intermission.
 class Bus final : private Arbiter {
 public:
-    /// No rule or delay touches the wires among `messages`, where they must travel on the bus.
+    /// Some wires of `messages` may have to travel on the bus. No rule or delay applies to those.
     Bus(sim::Simulator& simulator, std::uint32_t bitrate, const MessageSet* messages = nullptr);
 
     EndpointIndex connect(Endpoint& endpoint);
@@ -72,11 +72,12 @@ public:
     void watch(BusWatcher& watcher);
     void measure_with(LatencyMeter& meter);
 
-    /// This endpoint is a real bus. It gets each frame as that starts, with its fate decided, so
-    /// that the frame's time is not paid twice.
+    /// Marks an endpoint as a real bus. That endpoint gets each frame as the frame starts, with its
+    /// fate decided, so that the transmission time does not pass twice.
     void set_physical(Endpoint& endpoint) { physical_ = &endpoint; }
 
-    /// A frame has ended on the real bus. It is delivered at once, and the bus then owes its time.
+    /// Delivers at once a frame that has ended on the real bus. The bus model then owes the frame's
+    /// transmission time.
     void carry_in(const Frame& frame);
 
     /// Delays that cover the same ID add up. `delay` must live until it ends.
@@ -84,22 +85,22 @@ public:
     void end_delay(const Delay& delay) { delays_.end(delay); }
 
     /// Forgets the endpoint's error counters and the frames that a delay holds for it. Without
-    /// power it counts no errors.
+    /// power the endpoint counts no errors.
     void set_powered(EndpointIndex endpoint, bool powered);
     const ErrorCounters& counters(EndpointIndex endpoint) const {
         return confinement_.counters(endpoint);
     }
 
-    /// Since the start, or the last `reset_totals`.
+    /// The totals since the start, or the last `reset_totals`.
     BusTotals totals() const;
     void reset_totals();
 
 private:
-    /// What is worked out once for a frame that comes again and again.
+    /// Cached facts about a frame that is sent again and again.
     struct Route {
         Frame frame;  ///< as endpoints get it
         Duration time{0};
-        std::uint64_t endpoints = 0;  ///< a bit for each that wants it
+        std::uint64_t endpoints = 0;  ///< a bit for each endpoint that wants the frame
         std::uint64_t watchers = 0;
         std::uint64_t era = 0;
     };
@@ -138,13 +139,13 @@ private:
     std::vector<BusWatcher*> watchers_;
     LatencyMeter* meter_ = nullptr;
     std::vector<Route> routes_;  // a cache, by a hash of the frame
-    std::uint64_t era_ = 1;      // a route of an earlier one is out of date
+    std::uint64_t era_ = 1;      // a route from an earlier era is out of date
 
     bool all_routed_ = true;
     bool busy_ = false;
     bool delaying_ = false;
     Route on_wire_;
-    BusFrame on_bus_;  // its frame, as rules and watchers get it
+    BusFrame on_bus_;  // the frame of `on_wire_`, as rules and watchers get it
     EndpointIndex sender_ = 0;
     Endpoint* physical_ = nullptr;
     Fate early_fate_ = Fate::delivered;

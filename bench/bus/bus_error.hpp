@@ -39,7 +39,7 @@ struct BusError {
         return before != state && counters.state() == state;
     }
 
-    /// As a SocketCAN driver reports it. Its ID has CAN_ERR_FLAG, and so is not `valid`.
+    /// The error as a SocketCAN driver reports it. Its ID has CAN_ERR_FLAG, and so is not `valid`.
     Frame socketcan_frame() const;
 };
 

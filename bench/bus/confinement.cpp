@@ -11,7 +11,7 @@ constexpr int transmit_penalty = 8;
 constexpr int highest_receive_count = 255;
 constexpr int suspend_transmission_bits = 8;
 
-/// Every frame, and every error frame, ends in one such sequence of recessive bits.
+/// Every frame, and every error frame, ends in a sequence of this many recessive bits.
 constexpr std::int64_t quiet_sequence_bits = 11;
 constexpr std::int64_t sequences_to_recover = 128;
 

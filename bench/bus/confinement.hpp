@@ -29,15 +29,16 @@ public:
     void frame_destroyed(EndpointIndex sender);
     void frame_cut_short(EndpointIndex sender);
 
-    /// Some counter may be above zero. Until then the calls below change nothing.
+    /// Whether any error counter may be above zero. While none can be, `may_send_from`,
+    /// `bus_taken`, `frame_sent` and `bus_freed` have no effect.
     bool troubled() const { return troubled_; }
 
-    /// `never` while it is bus-off.
+    /// The earliest time at which the endpoint may send, or `never` while it is bus-off.
     Time may_send_from(EndpointIndex endpoint) const;
     void bus_taken();
     void frame_sent(EndpointIndex sender);
 
-    /// The intermission after that sender's frame, or after its error frame, has ended.
+    /// The intermission after `sender`'s frame, or after its error frame, has ended.
     void bus_freed(EndpointIndex sender);
 
 private:

@@ -39,7 +39,8 @@ void DelayLine::forget(const Endpoint& sender) {
     });
 }
 
-// Afterwards the queue sleeps, awaits the bus, or is gone.
+// Hands the queue's next due frame back to its sender. Afterwards the queue sleeps, awaits the bus,
+// or is gone.
 void DelayLine::advance(IdQueues::iterator queue) {
     auto& [frames, awaits_bus] = queue->second;
     while (!frames.empty()) {

@@ -16,7 +16,7 @@ namespace liftbench::bench {
 struct Delay {
     IdSet ids;
     Duration by{0};
-    std::uint64_t held = 0;  ///< frames so far
+    std::uint64_t held = 0;  ///< the frames held so far
 };
 
 /// Holds frames back before they arbitrate. Each sender's ID has a queue, which hands its frames
@@ -31,7 +31,7 @@ public:
     void begin(Delay& delay) { delays_.push_back(&delay); }
     void end(const Delay& delay) { std::erase(delays_, &delay); }
 
-    /// True if the frame must wait, for a delay or for those ahead of it.
+    /// True if the frame must wait, for a delay or for the frames ahead of it.
     bool hold(Endpoint& sender, const Frame& frame);
 
     /// A frame has left the bus.

@@ -12,15 +12,16 @@
 
 namespace liftbench::bench {
 
-/// Drops each frame of these IDs that may be dropped with one probability.
+/// Drops frames of `ids` at random. Each frame that `DropRule` allows to be dropped has the same
+/// probability.
 struct Drop {
     IdSet ids;
     double probability = 0;
-    bool burst = false;  ///< any frame may be
+    bool burst = false;  ///< any frame may be dropped, even several in a row
     sim::RandomStream random;
-    /// `single`: the frame before was delivered.
+    /// Called for each dropped frame. `single` is true if the frame before it was delivered.
     std::function<void(const Frame& frame, bool single)> on_drop;
-    std::uint64_t frames = 0;  ///< of its IDs, while it held
+    std::uint64_t frames = 0;  ///< the frames of its IDs while the drop was active
     std::uint64_t hits = 0;
 };
 
@@ -37,7 +38,7 @@ public:
 
     Fate fate(EndpointIndex sender, const BusFrame& frame) override;
 
-    /// Whether a frame of this ID has come here.
+    /// Whether this rule has seen a frame of this ID.
     bool has_seen(FrameId id) const;
 
 private:
@@ -48,7 +49,7 @@ private:
     const MessageSet& messages_;
     Drop everywhere_;
     std::vector<Drop*> drops_;
-    std::vector<Last> last_;  // by row
+    std::vector<Last> last_;  // by row of the message set
     std::unordered_map<std::uint32_t, Last> unknown_last_;
 };
 

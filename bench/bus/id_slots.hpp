@@ -19,7 +19,7 @@ public:
         return found == far_.end() ? none : found->second;
     }
 
-    /// The ID must be new.
+    /// Returns the slot that it gives to the ID, which must be new.
     std::uint32_t add(FrameId id) {
         ids_.push_back(id);
         const auto slot = static_cast<std::uint32_t>(ids_.size());
@@ -28,7 +28,7 @@ public:
         return near_[offset_of(id)] = slot;
     }
 
-    /// In the order of their slots.
+    /// The IDs, in the order of their slots.
     const std::vector<FrameId>& ids() const { return ids_; }
 
 private:

@@ -50,7 +50,7 @@ void LatencyMeter::note_latest(IdRecord& record, const Endpoint& sender) {
     losses_before_latest_ = frames_lost_by(sender);
 }
 
-// If the latest frame was refused, or it and another became one, its sender's queue did not grow.
+// If the latest frame was refused, or it replaced a waiting frame, its sender's queue did not grow.
 inline void LatencyMeter::settle_latest() {
     IdRecord* record = std::exchange(latest_, nullptr);
     if (record != nullptr &&

@@ -22,27 +22,27 @@ struct Latency {
 };
 
 /// Measures latencies for the bus. An injected delay counts, and a periodic frame that replaces a
-/// waiting one counts from when that was handed over.
+/// waiting one counts from when the waiting one was handed over.
 class LatencyMeter {
 public:
-    /// Further IDs are not measured.
+    /// IDs beyond this many are not measured.
     static constexpr std::size_t most_ids = 4096;
 
-    /// Just before the frame enters its sender's queue or a delay.
+    /// Call just before the frame enters its sender's queue or a delay.
     void handed_over(const Endpoint& sender, FrameId id, Time now);
     void ended(const Endpoint& sender, FrameId id, Time now);
 
-    /// Just before a destroyed frame goes back to its sender's queue.
+    /// Call just before a destroyed frame goes back to its sender's queue.
     void handed_back(const Endpoint& sender, FrameId id);
 
-    /// Its frames, or everyone's, wait no longer.
+    /// Forgets the waiting frames of one sender, or of all senders.
     void forget(const Endpoint& sender);
     void forget_all() { ++era_; }
 
-    /// Figures begin anew, and `worst_at` counts from `now`.
+    /// Clears the figures. `worst_at` then counts from `now`.
     void restart(Time now);
 
-    /// In order of priority.
+    /// The figures of each ID, in order of priority.
     std::vector<Latency> latencies() const;
 
 private:
@@ -53,7 +53,7 @@ private:
     struct IdRecord {
         Latency figures;
         std::pmr::deque<Waiting> waiting;
-        std::uint64_t era = 0;  // `waiting` is void unless this is the present one
+        std::uint64_t era = 0;  // `waiting` is valid only while this equals `era_`
     };
 
     IdRecord* find(FrameId id);
@@ -62,7 +62,7 @@ private:
     void settle_latest();
 
     IdSlots slots_;
-    std::pmr::unsynchronized_pool_resource blocks_;  // the queues use theirs again
+    std::pmr::unsynchronized_pool_resource blocks_;  // lets the queues reuse their memory
     std::vector<std::unique_ptr<IdRecord>> records_;
     std::uint64_t era_ = 0;
     Time origin_{0};

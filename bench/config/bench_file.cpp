@@ -66,7 +66,7 @@ public:
     }
 
 private:
-    /// 0 if it is not a default node's name.
+    /// The number of the default node with this name, or 0 if there is none.
     int default_number(std::string_view name) const {
         std::string plain = lower(name);
         std::ranges::replace(plain, '_', '-');

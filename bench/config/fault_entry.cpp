@@ -75,7 +75,7 @@ private:
         throw InputError{where(key), cause};
     }
 
-    /// Also a key with an empty list.
+    /// Whether the entry gives this field. A key with an empty list counts as given.
     bool has(const google::protobuf::FieldDescriptor& field) const {
         const auto& reflection = *schema::Fault::GetReflection();
         if (!field.is_repeated()) return reflection.HasField(entry_, &field);

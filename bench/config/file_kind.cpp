@@ -28,7 +28,8 @@ bool suggests_a_scenario(const std::string& key) {
            nearest(key, {"scenario", "steps", "passengers", "always", "faults", "actions"});
 }
 
-/// Whether the keys tell of this kind of file, and none that is foreign to it tells of a scenario.
+/// Whether the keys indicate this kind of file, and no key that is foreign to the kind suggests a
+/// scenario.
 bool fits_kind(const KeyList& keys, const KeyList& of_kind) {
     const auto tells = [&](const std::string& key) {
         return lists(of_kind, key) && (key == "bitrate" || !suggests_a_scenario(key));
@@ -50,7 +51,8 @@ bool is_other_kind_of_file(const std::filesystem::path& path, const PlantType& p
     } catch (const InputError&) {
         return false;  // reading it as a scenario reports the fault
     }
-    // Compose, Kubernetes and Helm, CI workflows, MkDocs, OpenAPI, conda and pre-commit.
+    // Top-level keys of Compose, Kubernetes and Helm, CI workflows, MkDocs, OpenAPI, conda and
+    // pre-commit.
     const KeyList of_other_tools{"services",  "apiversion", "jobs",         "stages",
                                  "site_name", "openapi",    "dependencies", "repos"};
     const std::array kinds{plant.settings_keys(), key_names(*schema::Bench::descriptor()),

@@ -29,7 +29,8 @@ std::set<fs::path> walk_folder(const fs::path& folder) {
     std::set<fs::path> files;
     std::set<fs::path> entered;
     std::size_t entries = 0;
-    // Each folder to enter, after the number of links on its path: a folder keeps its own name.
+    // Each folder to enter, ordered by the number of links on its path, so that a folder is found
+    // under its own name first.
     std::set<std::pair<int, fs::path>> waiting{{0, folder}};
     while (!waiting.empty()) {
         const auto [links, next] = waiting.extract(waiting.begin()).value();

@@ -80,7 +80,7 @@ private:
 
     Value negation() { return accept("not") ? truth(!holds(chain())) : chain(); }
 
-    /// `a`, `a < b` or `a < b < c`.
+    /// Parses `a`, `a < b` or `a < b < c`.
     Value chain() {
         static constexpr auto relations =
             std::to_array<std::string_view>({"==", "!=", "<=", ">=", "<", ">"});
@@ -167,7 +167,8 @@ private:
 };
 // NOLINTEND(misc-no-recursion)
 
-/// To a millionth. Three decimals get a fourth, or `1.600` could be read as 1600.
+/// A value as text, exact to a millionth. Three decimals get a fourth, or `1.600` could be read as
+/// 1600.
 std::string spell(const Value& value) {
     if (const auto* word = std::get_if<std::string>(&value)) return *word;
     std::string text = fmt::format("{:.6f}", std::get<double>(value));

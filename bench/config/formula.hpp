@@ -20,13 +20,14 @@ using Value = std::variant<double, std::string>;
 using Lookup = std::function<Value(const std::string& name, std::span<const Value> arguments,
                                    const Location&)>;
 
-/// Knows `+ - * /`, comparisons, `not`, `and`, `or` and brackets. Throws InputError.
+/// Evaluates a formula, which may use `+ - * /`, comparisons, `not`, `and`, `or` and brackets.
+/// Throws InputError.
 Value evaluate(std::string_view text, const Lookup& lookup, const Location& where);
 
 /// `text`, with the value of each `$(formula)` in its place. Throws InputError.
 std::string fill_in(std::string_view text, const Lookup& lookup, const Location& where);
 
-/// Throws InputError if the value is a word.
+/// The value as a number. Throws InputError if it is a word.
 double number(const Value& value, const Location& where);
 
 }  // namespace liftbench::bench::formula

@@ -79,7 +79,8 @@ private:
         return spec;
     }
 
-    /// Its scenarios, and then the work files that they do not use. Names every bad file.
+    /// Adds a folder's scenarios, and then the work files that they do not use. Names every bad
+    /// file.
     void add_folder(const fs::path& folder) {
         const std::set<fs::path> files = files_in(folder);
         const std::size_t before = runs_.size();
@@ -90,7 +91,7 @@ private:
                 add_file(path, path);
                 for (const fs::path& file : runs_.back().files) used.insert(real_path(file));
             } catch (const UserError& error) {
-                // A bad option or building is the same fault for every file.
+                // A bad option or settings file gives the same error for every file.
                 if (std::ranges::count(refusals, std::string{error.what()}) == 0)
                     refusals.emplace_back(error.what());
             }

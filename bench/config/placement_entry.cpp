@@ -54,7 +54,7 @@ public:
 
 private:
     bool has(const std::string& key) const {
-        // An empty command or port has always counted as none.
+        // An empty command or port counts as none.
         if (key == "command") return !entry_.command().empty();
         return key == "port" ? !entry_.port().empty() : lines_.has(path_ + "." + key);
     }

@@ -10,7 +10,7 @@ class Node;
 namespace liftbench::bench {
 
 /// Reads where a node of a bench file runs, and the keys of that placement. `path` is the entry's
-/// among `lines`, and `node.folder` must be set. Throws UserError.
+/// path in `lines`, and `node.folder` must be set. Throws UserError.
 void read_placement(const schema::Node& entry, const FieldLines& lines, const std::string& path,
                     NodeSpec& node);
 

@@ -11,9 +11,10 @@
 
 namespace liftbench::bench {
 
-/// The options of a command, as the user typed them. Each that is given outranks a scenario.
+/// The options of a command, as the user typed them. An option that is given overrides the
+/// scenario's value.
 struct Options {
-    const PlantType* plant = nullptr;     ///< which the command always gives
+    const PlantType* plant = nullptr;     ///< always set by the command
     std::optional<std::string> building;  ///< the plant's settings
     std::optional<std::string> bench;
     std::string encoding = "UTF-8";
@@ -39,8 +40,8 @@ private:
 RunSpec resolve(const Options& options);
 RunSpec resolve(const Options& options, BenchCache& cache);
 
-/// One run for each scenario and work file, each such file in a folder, and each shipped
-/// name; with no input, the demo. Reads them all, so that bad input shows before anything runs.
+/// One run for each scenario and work file, each such file in a folder, and each shipped name. With
+/// no input, the demo. Reads all inputs, so that bad input shows before anything runs.
 std::vector<RunSpec> resolve_runs(const Options& options, const std::vector<std::string>& inputs);
 
 }  // namespace liftbench::bench

@@ -32,8 +32,8 @@ bool drops_everything_throughout(const Fault& fault) {
            fault.from == Duration{0} && fault.length == never && fault.availability == 1;
 }
 
-/// Whether the value at `path` has a formula that the building fills in. Other values choose the
-/// building or the run, are formulas as a whole, or are free text.
+/// Whether the value at `path` has a formula that the plant fills in. Other values choose the
+/// plant's settings or the run, are formulas as a whole, or are free text.
 bool has_formula(const std::string& text, const std::string& path) {
     static const std::set<std::string> literal{"bench", "bitrate", "building", "description",
                                                "drop",  "let",     "monitors", "name",
@@ -74,7 +74,8 @@ private:
         return load_yaml(path_, encoding_of(path_, options_.encoding), file_, rewrite);
     }
 
-    /// The file names its building, so it is first read without what depends on that.
+    /// The file names its plant's settings, so it is first read without the values that depend on
+    /// them.
     FieldLines load_without_formulas() {
         return load([&](const std::string& text, const std::string& path, const Location&) {
             const bool waits = has_formula(text, path);
@@ -215,7 +216,7 @@ private:
 
     Scenario scenario_;
     std::size_t comparisons_ = 0;
-    Duration longest_{0};  // that the steps so far can take
+    Duration longest_{0};  // the most time that the steps so far can take
 };
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace liftbench::bench {
 /// A scenario that runs beside a client need check nothing by itself.
 enum class Purpose : std::uint8_t { alone, beside_client };
 
-/// The run that a scenario file describes, with `options` over its own. `name` serves unless the
-/// file gives one. Throws UserError.
+/// The run that a scenario file describes. `options` override the file's own. `name` is used unless
+/// the file gives a name. Throws UserError.
 RunSpec load_scenario(const std::filesystem::path& path, const std::string& name,
                       const Options& options, BenchCache& cache, Purpose purpose = Purpose::alone);
 

@@ -17,10 +17,10 @@ namespace liftbench::bench {
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
                const RunSpec& spec);
 
-/// The same for a step that is in no file, but was given at `where`.
+/// Resolves a step that is in no file, but was given at `where`. Throws InputError.
 Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec);
 
-/// Throws InputError.
+/// The plant's monitor of this name. Throws InputError.
 Monitor find_monitor(const PlantModel& plant, std::string_view name, const Location& where);
 
 }  // namespace liftbench::bench

@@ -16,7 +16,8 @@ std::string hyphenated(std::string name) {
     return lower(name);
 }
 
-/// Without its medium, and with the name of a family standing for all its instances.
+/// The pattern without its medium's prefix. A family's name becomes a pattern for all its
+/// instances.
 std::string message_pattern(const MessageSet& messages, std::string pattern) {
     for (const std::string_view medium : {"bus.", "wire.", "wire_"}) {
         if (lower(pattern).starts_with(medium)) pattern.erase(0, medium.size());

@@ -52,7 +52,7 @@ struct Key {
 // NOLINTBEGIN(misc-no-recursion)
 using KeyTable = std::map<std::string, Key>;
 
-/// With the keys that the linked plant adds as extensions.
+/// The keys of a type, including those that the linked plant adds as extensions.
 const KeyTable& keys_of(const google::protobuf::Descriptor& type) {
     thread_local std::map<const google::protobuf::Descriptor*, KeyTable> tables;
     const auto [table, is_new] = tables.try_emplace(&type);

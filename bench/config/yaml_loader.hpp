@@ -18,7 +18,8 @@ class Message;
 
 namespace liftbench::bench {
 
-/// In lower case; none if the file is no mapping. Throws InputError.
+/// The top-level keys of a YAML file, in lower case. Empty if the file is not a mapping. Throws
+/// InputError.
 std::vector<std::string> top_level_keys(const std::filesystem::path& path,
                                         const std::string& encoding);
 
@@ -38,7 +39,7 @@ FieldLines load_yaml(const std::filesystem::path& path, const std::string& encod
 /// Keys with plain values, such as `{"within", "5s"}`.
 using KeyValues = std::vector<std::pair<std::string, std::string>>;
 
-/// Reads them as `load_yaml` would, if they were the mapping at `path` of a file and all stood at
+/// Reads `keys` as `load_yaml` would, if they were the mapping at `path` of a file and all stood at
 /// `where`.
 FieldLines load_keys(const KeyValues& keys, const Location& where, const std::string& path,
                      google::protobuf::Message& message);

@@ -15,11 +15,11 @@
 namespace liftbench::bench {
 namespace {
 
-/// Beyond so many silent connections, the oldest is closed.
+/// Beyond this many silent connections, the oldest is closed.
 constexpr std::size_t most_silent = 64;
 
-/// The token of the first request, which stays unread. It is empty if that is no Start, and
-/// nothing while the request is not whole.
+/// The token of the first request, which stays unread. The token is empty if the request is not a
+/// Start. Gives nothing while the request is incomplete.
 std::optional<std::string> offered_token(const Descriptor& socket) {
     std::array<std::uint8_t, 2 * Connection::most_bytes> bytes{};
     const ssize_t size = recv(socket.get(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);

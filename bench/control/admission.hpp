@@ -6,13 +6,13 @@
 
 namespace liftbench::bench {
 
-/// Picks the run's client from those who connect. Where the listener has a token, that is the
-/// first whose Start has it. Others are refused, and can neither use the run up nor hold it up.
+/// Picks the run's client from those who connect. If the listener has a token, the client is the
+/// first whose Start has that token. Others are refused, and can neither take the run nor delay it.
 class Admission {
 public:
     explicit Admission(const Listener& listener) : listener_{listener} {}
 
-    /// The client's socket, from which nothing has been read, or none yet.
+    /// The client's socket, from which nothing has been read. Empty if there is no client yet.
     Descriptor next(Duration patience);
 
 private:

@@ -13,27 +13,27 @@ namespace liftbench::bench {
 
 class StepRunner;
 
-/// A sound step that this bench cannot carry out, for which it would skip a scenario.
+/// A valid step that this bench cannot carry out. A scenario with such a step would be skipped.
 class Unsupported : public InputError {
 public:
     using InputError::InputError;
 };
 
 /// Checks a client's steps one by one, as a scenario's are before it runs, and gives them to the
-/// step runner. It keeps those that the run goes on using, so it must outlive the run.
+/// step runner. This object keeps the steps that the run goes on using, so it must outlive the run.
 class ClientSteps {
 public:
     static constexpr std::size_t most_kept = 100'000;
 
-    /// `spec` must outlive it.
+    /// `spec` must outlive this object.
     explicit ClientSteps(const RunSpec& spec);
 
-    /// The steps of a driver that does not take them in turn may take no time.
-    /// Each returns the new step's number, or throws InputError and changes nothing.
+    /// Begins or ends a step. Both functions return the new step's number, or throw InputError and
+    /// change nothing. A step must take no time unless the driver takes steps in turn.
     std::size_t begin(StepRunner& runner, const KeyValues& keys, const Location& where);
     std::size_t end(StepRunner& runner, std::size_t number, const Location& where);
 
-    /// Of the stimulus or fault with this number. Throws InputError.
+    /// The text of the stimulus or fault with this number. Throws InputError.
     const std::string& text_of(std::size_t number, const Location& where) const {
         return find(number, where).text;
     }
@@ -49,8 +49,8 @@ private:
     const Scenario& scenario_;
     EffectNames effect_names_;
     std::map<std::size_t, std::unique_ptr<const Step>> kept_;  // stimuli and faults, by number
-    std::unique_ptr<const Step> passing_;                      // the latest of any other kind
-    std::vector<const Fault*> outages_;  // these and the repeats may play a controller
+    std::unique_ptr<const Step> passing_;                      // the latest step of any other kind
+    std::vector<const Fault*> outages_;  // outages and repeats may stand in for a controller
     std::vector<const Step*> repeats_;
 };
 

@@ -27,14 +27,15 @@ bool consists_of(std::string_view text, std::string_view characters) {
     return text.find_first_not_of(characters) == std::string_view::npos;
 }
 
-/// Such as `0.0.0.0`, `[::]:80`, `tcp://host` or `-1`, none of which is meant as a file.
+/// Whether the text is a network address such as `0.0.0.0`, `[::]:80`, `tcp://host` or `-1`, none
+/// of which is meant as a file.
 bool looks_like_address(std::string_view text) {
     return consists_of(text, "0123456789.-") || text.find("://") != std::string_view::npos ||
            (text.find('/') == std::string_view::npos &&
             (text.find(':') != std::string_view::npos || lower(text) == "localhost"));
 }
 
-/// Each of these returns 0, or the number of the error.
+/// `bind_unix` and `bind_by_link` return 0, or the number of the error.
 int bind_unix(int socket, const std::string& path) {
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(address.sun_path, longest_socket_path);
@@ -45,7 +46,7 @@ int bind_unix(int socket, const std::string& path) {
     return listens ? 0 : errno;
 }
 
-/// For a path that an address cannot hold. A link, like `bind`, replaces nothing.
+/// Binds to a path that is too long for a socket address. A link, like `bind`, replaces nothing.
 int bind_by_link(int socket, int folder, const std::string& name) {
     const std::string brief = fmt::format(".liftbench-{}", getpid());
     if (const int error = bind_unix(socket, fmt::format("/proc/self/fd/{}/{}", folder, brief)))

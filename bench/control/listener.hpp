@@ -11,7 +11,7 @@
 namespace liftbench::bench {
 
 /// Where a client can connect: a TCP port of 127.0.0.1, or a Unix socket that only its user may
-/// open, and that goes with this object.
+/// open. The socket is removed with this object.
 class Listener {
 public:
     /// Takes `PORT`, `127.0.0.1:PORT` or a path at which nothing exists. Throws InputError.
@@ -23,7 +23,7 @@ public:
     /// The path, or `127.0.0.1:PORT` with the port that 0 has picked.
     const std::string& address() const { return address_; }
 
-    /// What a client must know to be let in. It is empty for a Unix socket.
+    /// The secret that a client must give to be let in. Empty for a Unix socket.
     const std::string& token() const { return token_; }
 
     /// A socket that never blocks, or none if no client came in that time.
@@ -37,7 +37,8 @@ private:
     std::string address_;
     std::string token_;
     Descriptor socket_;
-    Descriptor folder_;  // of a Unix socket, which has this name and inode there
+    /// The folder of a Unix socket; `name_` and `inode_` identify the socket in it.
+    Descriptor folder_;
     std::string name_;
     ino_t inode_ = 0;
 };

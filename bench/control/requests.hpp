@@ -1,6 +1,6 @@
 #pragma once
 
-// What `serve` and the live view do alike with the messages of `control.proto`.
+// Handling of `control.proto` messages that `serve` and the live view share.
 
 #include <optional>
 #include <string>
@@ -18,25 +18,26 @@ namespace liftbench::bench {
 
 KeyValues keys_in(const control::Request& request);
 
-/// A driver that obeys requests. It sorts them out, reads signals and refuses bad input; what the
-/// rest do differs between a client and the live view.
+/// A driver that obeys requests. This base class dispatches them, reads signals and refuses bad
+/// input. What the other requests do differs between a client and the live view.
 class RemoteDriver : public RunDriver {
 protected:
-    /// No reply, if that must wait. Each handler may throw InputError.
+    /// A handler's reply, or nothing if the reply must wait. Each handler may throw InputError.
     using MaybeReply = std::optional<control::Reply>;
 
     ~RemoteDriver() = default;
 
-    /// For a run that has started. Messages name `asker`, unless the request says where it was
-    /// made. Throws InputError.
+    /// Carries out a request on a run that has started. Error messages name `asker`, unless the
+    /// request says where it was made. Throws InputError.
     MaybeReply obey(const control::Request& request, const Location& asker, StepRunner& runner,
                     const RunSpec& spec);
 
     virtual MaybeReply begin_step(KeyValues keys, const Location& where) = 0;
     virtual MaybeReply end_step(std::size_t number, const Location& where) = 0;
-    /// With `failed`, the client's own check has ended the run already.
+    /// Handles the request to finish. With `failed`, the client's own check has ended the run
+    /// already.
     virtual MaybeReply finish(bool failed) = 0;
-    /// Start, pace, save, or an empty request.
+    /// Handles Start, pace, save, or an empty request.
     virtual MaybeReply other_request(const control::Request& request, const Location& where) = 0;
 };
 

@@ -21,10 +21,10 @@ using control::Reply;
 using control::Request;
 using WallClock = std::chrono::steady_clock;
 
-/// So often a wait looks for an interrupt, and a busy run for the end of the connection.
+/// How often a wait checks for an interrupt, and a busy run for the end of the connection.
 constexpr Duration poll_period = 20ms;
 
-/// An interrupted server waits no longer for the client to take its last reply.
+/// The longest that an interrupted server waits for the client to take its last reply.
 constexpr Duration last_reply_timeout = 1s;
 
 /// In real time, how often the run asks for a request.
@@ -92,7 +92,7 @@ private:
         return runner.directed() ? runner.clock() + asking_period : never;
     }
 
-    /// In real time it takes one request at most, so that no client can keep the bench busy.
+    /// In real time this takes one request at most, so that no client can keep the bench busy.
     void serve_client(StepRunner& runner) {
         runner_ = &runner;
         if (const std::optional<Reply> reply = std::exchange(pending_reply_, std::nullopt))
@@ -165,8 +165,8 @@ private:
     RunSpec spec_;
     ClientSteps steps_;
     std::string rerun_;
-    StepRunner* runner_ = nullptr;        // while the clock runs
-    std::optional<Reply> pending_reply_;  // until the step runner next asks
+    StepRunner* runner_ = nullptr;        // set while the clock runs
+    std::optional<Reply> pending_reply_;  // held until the step runner next asks
     int requests_ = 0;
     WallClock::time_point next_poll_;
 };

@@ -11,9 +11,10 @@
 
 namespace liftbench::bench {
 
-/// One client's conversation in `control.proto`, about one run, which it must observe and outlive.
-/// All happens on the run's thread. In virtual time the run stands still until the client's next
-/// step; in real time it never waits for the client. Every wait heeds `interrupt_caught`.
+/// One client's conversation in `control.proto` about one run. The session must observe that run
+/// and outlive it. Everything happens on the run's thread. In virtual time the run pauses until the
+/// client's next step. In real time the run never waits for the client. Every wait checks
+/// `interrupt_caught`.
 class Session final : public Observer {
 public:
     /// Waits for the client's Start. With no socket, or no Start, the run will be invalid.
@@ -26,13 +27,14 @@ public:
     const RunSpec& spec() const;
     RunDriver& driver();
 
-    /// The client's own command to run it again, or empty.
+    /// The client's own command to repeat the run, or empty.
     const std::string& rerun() const;
 
     /// Whether the client has gone.
     bool interrupted() override;
 
-    /// The last reply: how the run went, or why it could not begin. Only the first call counts.
+    /// Sends the last reply: how the run went, or why it could not begin. Only the first call
+    /// counts.
     void conclude(const Outcome& outcome);
     void refuse(const std::string& why);
 

@@ -5,10 +5,10 @@
 
 namespace liftbench::bench {
 
-/// 128 bits from the kernel, in hex.
+/// 128 random bits from the kernel, in hex.
 std::string new_token();
 
-/// Compares in a time that tells nothing of where the two differ.
+/// Compares two secrets in constant time, which does not reveal where they differ.
 bool same_secret(std::string_view given, std::string_view secret);
 
 }  // namespace liftbench::bench

@@ -23,7 +23,7 @@ namespace {
 
 using Harm = Grace::Harm;
 
-/// How often a stuck part is compared with a free one, until they have differed.
+/// How often a stuck part is compared with a working one, until they have differed.
 constexpr Duration comparing_period = 5ms;
 
 bool has_fault_step(const RunSpec& spec) {
@@ -150,9 +150,10 @@ private:
         std::optional<Time> put_off_until;
         bool opened = false;
         bool active = false;
-        std::uint64_t hits = 0;         ///< beside those that `drop` and `delay` count
-        std::vector<FrameId> unharmed;  ///< stuck parts that have not differed from free ones
-        Drop drop;                      ///< bus errors draw from it too
+        std::uint64_t hits = 0;  ///< not including the hits that `drop` and `delay` count
+        // Stuck parts that have not yet differed from working ones.
+        std::vector<FrameId> unharmed;
+        Drop drop;  ///< bus errors draw from it too
         Delay delay;
         std::optional<sim::FailureProcess> process;
         sim::Alarm start;
@@ -279,7 +280,7 @@ private:
         }
     }
 
-    /// The hits and the harm of the faults that do theirs at once.
+    /// Notes the hits and the harm of a fault that takes effect at once.
     void note_beginning(Injection& injection) {
         using enum Fault::Kind;
         const Fault& fault = injection.fault;
@@ -403,7 +404,7 @@ private:
     bool watching_ = false;
     bool watching_errors_ = false;
     std::map<std::size_t, int> part_failures_;  // how many faults hold each part failed
-    std::map<std::string, int> injected_;       // how many of each text
+    std::map<std::string, int> injected_;       // how many faults were injected with each text
     std::deque<Injection> injections_;
 };
 

@@ -24,25 +24,27 @@ public:
     Faults& operator=(const Faults&) = delete;
     ~Faults();
 
-    /// Its `from` counts from now; at 0 the fault holds before this returns. Faults may overlap,
-    /// and each ends by itself. `fault` must outlive the run.
+    /// Injects a fault, whose `from` counts from now. If `from` is 0, the fault is active before
+    /// this returns. Faults may overlap, and each ends by itself. `fault` must outlive the run.
     void inject(const Fault& fault);
 
     /// Ends what `inject` began with the same object, or keeps it from beginning.
     void end(const Fault& fault);
 
-    /// Ends the power cuts and resets that come and go, or all that have an end. Their nodes start
-    /// again, so that the run can see whether they come back.
+    /// `end_random_outages` ends the power cuts and resets that come and go.
+    /// `end_temporary_outages` ends all that have an end. Their nodes start again, so that the run
+    /// can see whether they come back.
     void end_random_outages();
     void end_temporary_outages();
 
     /// A fault that has not begun, even if it was ended before it could.
     const Fault* never_begun() const;
 
-    /// When the last fault begins that is yet to, or has begun; nothing if none was put off.
+    /// The start time of the last deferred fault, whether or not it has begun. Nothing if no fault
+    /// was deferred.
     std::optional<Time> last_start() const;
 
-    /// A fault that was put off, and has not begun.
+    /// A deferred fault that has not begun yet, or null.
     const Fault* yet_to_begin() const;
 
     /// Whether a node is off or held in reset, and will start again.
@@ -51,7 +53,7 @@ public:
     /// What each fault that has been injected did.
     std::vector<FaultOutcome> outcomes() const;
 
-    /// A fault whose frames no node of this bench owes, and none has sent.
+    /// A fault aimed at frames that no node of this bench has to send, and that none has sent.
     const Fault* without_target() const;
 
 private:

@@ -39,7 +39,7 @@ public:
     void begin(const Fault& fault, const void* owner);
     void end(const Fault& fault, const void* owner);
 
-    /// Whether a stuck part now differs from what a free one would do. A button always does.
+    /// Whether a stuck part now differs from what a working one would do. A button always does.
     bool differs(FrameId id);
 
 private:

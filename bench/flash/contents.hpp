@@ -1,6 +1,6 @@
 #pragma once
 
-// What a board's flash is to hold. All of these throw UserError.
+// What a board's flash is to hold. All functions in this file throw UserError.
 
 #include <liftbench/bench/images/image.hpp>
 #include <liftbench/bench/images/shipped_images.hpp>
@@ -8,14 +8,15 @@
 
 namespace liftbench::bench {
 
-/// The node's own, or the reference firmware.
+/// The node's own image, or else the reference firmware's.
 std::filesystem::path image_path(const NodeSpec& node);
 Image image_of(const NodeSpec& node);
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node);
 
-/// From the start of the flash: for an application, the bootloader, it, its record and its
-/// configuration. Any other image stands alone, with the configuration if it leaves room.
+/// The whole flash, from its start. For an application that is the bootloader, the application, its
+/// record and its configuration. Any other image stands alone, with the configuration if there is
+/// room.
 FlashBytes flash_contents(const RunSpec& run, const NodeSpec& node);
 
 }  // namespace liftbench::bench

@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    /// `probe` says what it found, or throws the fault.
+    /// `probe` returns what it found, or throws an error for a fault.
     bool check(const std::function<std::string()>& probe) const {
         Diagnosis diagnosis;
         try {

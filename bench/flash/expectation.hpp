@@ -5,20 +5,22 @@
 
 namespace liftbench::bench {
 
-/// What a board must say of itself, if it has the node's image and configuration. Each finding
-/// reads on from the node's name, and ends in its fix.
+/// What a board must report about itself if it has the node's image and configuration. The text of
+/// each finding is meant to follow the node's name, and ends with the fix.
 class Expectation {
 public:
     /// Throws UserError for a bad image.
     Expectation(const RunSpec& run, const NodeSpec& node);
 
-    /// The image is built on our platform, and so is sure to tell of both.
+    /// Whether the image is built on our platform, and so is sure to report both its own CRC and
+    /// its configuration's.
     bool demanding() const { return demanding_; }
 
     std::optional<std::string> fault_in(const NodeStatus& status) const;
     std::optional<std::string> fault_in_config(std::uint32_t crc) const;
 
-    /// Listens and asks. It must be heard only if the expectation is demanding.
+    /// Listens to the board and queries it, and returns what is wrong. The board has to answer only
+    /// if `demanding` is true.
     std::optional<std::string> examine(PortBus& bus) const;
 
 private:

@@ -27,7 +27,7 @@ bool can_be_flashed(const NodeSpec& node) {
            (node.board.known || !node.external.commands.flash.empty());
 }
 
-/// All that one node needs, found and checked.
+/// All that is needed to flash one node, found and checked.
 class FlashJob {
 public:
     FlashJob(const RunSpec& run, const NodeSpec& node, const FlashLog& log)

@@ -6,11 +6,12 @@
 
 namespace liftbench::bench {
 
-/// Tells how flashing goes. A line that is `passing` is out of date as soon as the next comes.
+/// Reports the progress of flashing. A `passing` line is out of date as soon as the next line
+/// comes.
 using FlashLog = std::function<void(const std::string& line, bool passing)>;
 
-/// The external nodes that `names` gives by their own names or their controllers'; with none, all
-/// that can be flashed. Throws UserError if there are none.
+/// The external nodes that `names` selects, by node name or controller name. With no names, all
+/// nodes that can be flashed. Throws UserError if no node is selected.
 std::vector<const NodeSpec*> nodes_to_flash(const RunSpec& run,
                                             const std::vector<std::string>& names);
 

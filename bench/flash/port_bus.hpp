@@ -19,7 +19,7 @@ public:
     bool send(const Frame& frame) override;
     std::optional<Frame> receive(Time deadline) override;
 
-    /// That node's next NodeStatus, if one comes by then.
+    /// The next NodeStatus of `node`, if one comes by `deadline`.
     std::optional<NodeStatus> status_of(int node, Time deadline);
 
     bool lost_frames() const { return device_->overflows() > 0; }

@@ -8,7 +8,8 @@ namespace {
 
 namespace uds = board::uds;
 
-/// Often enough to meet the bootloader's 250 ms after a watchdog reset, and for long enough.
+/// How often, and how many times, to ask for the bootloader. The interval is short enough to hit
+/// the bootloader's 250 ms window after a watchdog reset.
 constexpr Duration knock_interval = 100ms;
 constexpr int knocks = 30;
 
@@ -82,7 +83,8 @@ UdsClient::Bytes UdsClient::insist(const Bytes& request) {
     for (int i = 0; i < tries_of_a_request; ++i) {
         std::optional<Bytes> answer = ask(request, answer_time);
         if (!answer) continue;
-        // It had taken the first request to end the transfer, whose answer was lost.
+        // A repeated request to end the transfer may be refused: the board took the first, whose
+        // answer was lost.
         if (answer->front() != uds::refused || (i > 0 && request[0] == uds::transfer_exit))
             return *answer;
         throw UserError{

@@ -7,13 +7,13 @@
 
 namespace liftbench::bench {
 
-/// A bus, for a command that may wait.
+/// A bus whose calls block, for a command that can afford to wait.
 class BlockingBus {
 public:
     virtual Time now() = 0;
     /// False if the frame found no room in time.
     virtual bool send(const Frame& frame) = 0;
-    /// Nothing once it is that late.
+    /// The next frame, or nothing once `deadline` has passed.
     virtual std::optional<Frame> receive(Time deadline) = 0;
 
 protected:
@@ -31,7 +31,7 @@ public:
     /// Replaces the application and the configuration, and starts the board again.
     void update(const Image& application, const Bytes& config_page, const OnProgress& on_progress);
 
-    /// One of the two CRCs of `uds.hpp`, or nothing if the board does not say.
+    /// Reads one of the two CRCs of `uds.hpp`, or nothing if the board does not say.
     std::optional<std::uint32_t> read_crc(std::uint32_t which);
 
 private:

@@ -23,8 +23,8 @@ std::vector<std::pair<GElf_Shdr, Elf_Data*>> sections_of_type(Elf* elf, GElf_Wor
     return found;
 }
 
-/// By the ARM ABI's build attributes, where the core's names (tags 4 and 5) and the ABI's version
-/// (67) are all that comes before its architecture (6).
+/// Decides by the ARM ABI's build attributes, where the core's names (tags 4 and 5) and the ABI's
+/// version (67) are all that comes before its architecture (6).
 bool is_for_another_core(std::string_view attributes) {
     constexpr std::size_t headers = 16;
     constexpr char architecture = 6, armv7 = 10;

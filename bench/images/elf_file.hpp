@@ -16,7 +16,8 @@ struct Segment {
     std::string bytes;
 };
 
-/// Throws UserError unless the file is whole, and a program for a Cortex-M3.
+/// The loadable segments of an ELF file. Throws UserError unless the file is whole, and a program
+/// for a Cortex-M3.
 std::vector<Segment> elf_segments(std::string contents, const Location& where);
 
 /// The function at an address, if the file is ELF and names it.

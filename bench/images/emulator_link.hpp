@@ -9,7 +9,7 @@
 
 namespace liftbench::bench {
 
-/// Messages on two pipes, one in each direction by turns. Calls block, and are false once the
+/// Messages on two pipes, one in each direction by turns. Calls block, and return false once the
 /// other end has gone. A turn on a socket would cost half as much again.
 class MessageStream {
 public:

@@ -147,7 +147,8 @@ Image parse_image(const std::string& contents, board::Model model, const Locatio
         const std::string head = contents.substr(0, 4 * system_vectors);
         const Image start{0, {head.begin(), head.end()}};
         const bool application = start.is_marked() && word_at(start, 1) >= board::application_start;
-        // Without the mark, handlers that all lie where an application's would fit both.
+        // Without the mark, a binary whose handlers all lie in an application's range could be
+        // linked at either address.
         bool all_beyond = true;
         for (std::size_t vector = 1; vector < system_vectors; ++vector) {
             const std::uint32_t handler = word_at(start, vector);

@@ -17,7 +17,7 @@ struct Image {
     std::vector<std::uint8_t> bytes;
 
     bool is_application() const { return address == board::application_start; }
-    /// It is built on our platform, and so reports its CRC and answers UDS.
+    /// Whether the image is built on our platform, and so reports its CRC and answers UDS.
     bool is_marked() const;
     std::uint32_t crc() const { return crc32(bytes); }
 };

@@ -9,7 +9,7 @@
 
 namespace liftbench::bench {
 
-/// In the order of `board::Model`.
+/// The boards' names, in the order of `board::Model`.
 inline constexpr std::array model_names{"nucleo-f103rb", "blue-pill"};
 
 /// A board's flash from its start, in whole pages.
@@ -17,7 +17,7 @@ using FlashBytes = std::vector<std::uint8_t>;
 
 void place_at(FlashBytes& flash, std::uint32_t address, board::Bytes bytes);
 
-/// `bootloader` or `reference`. Loading throws UserError.
+/// The path of a shipped image: `bootloader` or `reference`. `load_shipped` throws UserError.
 std::filesystem::path shipped_image(const std::string& name);
 Image load_shipped(const std::string& name, board::Model model);
 

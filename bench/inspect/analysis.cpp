@@ -14,7 +14,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// CANopen's, and 100 kbit/s.
+/// CANopen's bit rates, and 100 kbit/s.
 constexpr auto usual_bitrates = std::to_array<std::uint32_t>(
     {10'000, 20'000, 50'000, 100'000, 125'000, 250'000, 500'000, 800'000, 1'000'000});
 
@@ -57,7 +57,8 @@ std::vector<TimedMessage> with_options(std::vector<TimedMessage> messages,
                 [](TimedMessage& message, Duration time, bool named) {
                     if (!named && message.timing.period != never) return;
                     message.timing.period = time;
-                    // Of a message that is sent on events, it is the least time between two.
+                    // For a message that is sent on events, the period is the least time between
+                    // two frames.
                     if (std::exchange(message.also_on_events, false)) message.periodic = false;
                 });
     apply_times(messages, "--jitter", options.jitters, 0s, 10s,
@@ -80,8 +81,8 @@ bool all_meet(std::span<const Analysis::Row> rows, std::span<const PeriodicMessa
     return true;
 }
 
-/// Returns what is no message's. A J1939 message that was not seen under its own ID takes the most
-/// urgent of its PGN.
+/// Gives each row its measurements, and returns the measured IDs that belong to no message. A J1939
+/// message that was not seen under its own ID takes the most urgent of its PGN.
 std::vector<const TrafficCounts::Row*> assign_measurements(std::vector<Analysis::Row>& rows,
                                                            const TrafficCounts::Channel& traffic,
                                                            const dbc::Database& database) {

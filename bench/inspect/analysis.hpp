@@ -11,8 +11,8 @@
 
 namespace liftbench::bench {
 
-/// Each is `TIME` for all messages, or `PATTERN=TIME`. The later outranks the earlier. A period
-/// without a pattern is for the messages that have none.
+/// The user's timing options. Each is `TIME` for all messages, or `PATTERN=TIME`. A later option
+/// overrides an earlier one. A period without a pattern is for the messages that have none.
 struct TimingOptions {
     std::vector<std::string> periods;
     std::vector<std::string> jitters;
@@ -24,10 +24,11 @@ struct Analysis {
     struct Row {
         TimedMessage message;
         Duration frame_time{0};
-        std::optional<Duration> response;  ///< nothing if it is not `analysed`, or has no bound
+        /// Nothing if the row is not `analysed`, or has no bound.
+        std::optional<Duration> response;
         std::optional<Duration> to_end_of_frame;
         const TrafficCounts::Row* measured = nullptr;
-        std::vector<std::string_view> findings;  ///< where what was measured belies the analysis
+        std::vector<std::string_view> findings;  ///< where the measurements contradict the analysis
 
         bool analysed() const { return message.timing.period != never; }
         Duration deadline() const { return message.deadline.value_or(message.timing.period); }
@@ -55,7 +56,8 @@ struct Analysis {
     std::optional<std::uint32_t> lowest_bitrate;
 
     const TrafficCounts::Channel* measured = nullptr;
-    std::vector<const TrafficCounts::Row*> other_ids;  ///< seen, and no message's data frames
+    /// Seen in the traffic, but not the data frames of any message.
+    std::vector<const TrafficCounts::Row*> other_ids;
 
     /// What the bounds leave out or take for granted, in sentences.
     std::vector<std::string> caveats;
@@ -63,7 +65,7 @@ struct Analysis {
 
 std::string analysis_text(const Analysis& analysis);
 
-/// One object, on one line.
+/// The analysis as one JSON object, on one line.
 std::string analysis_json(const Analysis& analysis);
 
 }  // namespace liftbench::bench

@@ -15,7 +15,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// The same frames as the run's traces have.
+/// The frames of a recording, which are the same as in the run's traces.
 class RecordedFrames final : public FrameSource {
 public:
     RecordedFrames(std::unique_ptr<LogInput> input, const CaptureOptions& options,

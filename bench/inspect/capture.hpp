@@ -15,8 +15,8 @@ struct CaptureOptions {
     std::optional<std::string> channel;
     bool delta_times = false;
     bool wall_clock = false;
-    bool wires = false;    ///< a recording's, as the channel vcan1
-    bool dropped = false;  ///< a recording's dropped frames, as if they had been delivered
+    bool wires = false;    ///< include a recording's wires, as the channel vcan1
+    bool dropped = false;  ///< include a recording's dropped frames, as if they had been delivered
 };
 
 /// The frames of whatever the user has named, and what is known of their bus.
@@ -27,7 +27,7 @@ public:
 
     const KnownBus& bus() const { return *bus_; }
 
-    /// For messages.
+    /// The source's name, for error messages.
     const std::string& name() const { return name_; }
 
     bool next(LogFrame& frame) override;

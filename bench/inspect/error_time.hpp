@@ -28,7 +28,7 @@ private:
     std::uint32_t bitrate_;
     std::optional<Time> free_from_;
     bool retrying_ = false;
-    Duration pause_{0};  // that an error-passive sender makes before it tries again
+    Duration pause_{0};  // the pause that an error-passive sender makes before it tries again
     std::int64_t frames_ = 0;
     Duration total_{0};
     Duration longest_{0};

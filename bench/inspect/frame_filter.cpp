@@ -10,7 +10,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// Past this, all are forgotten, and each shows once more.
+/// Past this many remembered frames, all are forgotten, and each shows once more.
 constexpr std::size_t most_remembered = 65536;
 
 }  // namespace

@@ -16,13 +16,15 @@ namespace liftbench::bench {
 /// A pattern that fits no message's name may be an ID in hexadecimal.
 std::optional<std::uint32_t> id_number(std::string_view pattern);
 
-/// Lets through the messages that the user has named, or all; and of those all, or the changes.
+/// Passes the messages that the user has named, or all if none is named. Optionally passes only the
+/// frames that change something.
 class FrameFilter {
 public:
-    /// `error` names the error frames. Throws UserError for a pattern that can select nothing.
+    /// In `only`, `error` stands for the error frames. Throws UserError for a pattern that can
+    /// select nothing.
     FrameFilter(const dbc::Database& database, const std::vector<std::string>& only, bool changes);
 
-    /// `message` is that of the frame, or null.
+    /// `message` is the frame's message, or null.
     bool passes(const LogFrame& frame, const dbc::Message* message);
 
 private:

@@ -66,7 +66,7 @@ FrameJson::Form& FrameJson::form_of(const LogFrame& frame, const dbc::Message* m
     return form;
 }
 
-/// The signals' values, and then any labels, and any that are missing.
+/// Appends the signals' values, and then any labels, and any that are missing.
 void FrameJson::append_members(std::string& out, const Form& form, const dbc::Message& message,
                                dbc::Bytes data) {
     labels_.clear();

@@ -14,12 +14,13 @@ namespace liftbench::bench {
 /// repeat the data of the last, so each part is made only when it has changed.
 class FrameJson {
 public:
-    /// `message` is the frame's, or null. It and the frame's source must outlive this.
+    /// Appends the frame's line. `message` is the frame's message, or null. The message and the
+    /// frame's source must outlive this object.
     void append(std::string& out, const LogFrame& frame, const dbc::Message* message);
 
 private:
     struct Kind {
-        const void* channel = nullptr;  // where its source keeps its name
+        const void* channel = nullptr;  // the address at which the source keeps the channel's name
         FrameId id;
         std::uint8_t length = 0;
         bool fd = false;
@@ -36,7 +37,7 @@ private:
         const std::vector<std::string>* keys = nullptr;
 
         decltype(LogFrame::data) data{};
-        std::string after_time;  // for that data; or empty
+        std::string after_time;  // the rest of the line for `data`, or empty
     };
 
     Form& form_of(const LogFrame& frame, const dbc::Message* message);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A frame as `sniff` prints it. `message` is the frame's, or null.
+// A frame as `sniff` prints it. `message` is the frame's message, or null.
 
 #include <string>
 
@@ -11,10 +11,10 @@ namespace liftbench::bench {
 
 void append_frame_line(std::string& out, const LogFrame& frame, const dbc::Message* message);
 
-/// Its signals, or what kind of frame it is.
+/// Appends the frame's signals, or what kind of frame it is.
 void append_meaning(std::string& out, const LogFrame& frame, const dbc::Message* message);
 
-/// The DBC's comments on a message and its signals, a line for each of theirs.
+/// Appends the DBC's comments on a message and its signals, keeping their lines.
 void append_comments(std::string& out, const dbc::Message& message);
 
 /// What an error frame reports.

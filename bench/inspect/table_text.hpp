@@ -15,13 +15,13 @@ namespace liftbench::bench {
 std::vector<std::string> in_columns(const std::vector<std::vector<std::string>>& rows,
                                     std::string_view sides);
 
-/// In milliseconds with three decimals, or `-`.
+/// A duration in milliseconds with three decimals, or `-`.
 std::string milliseconds_cell(std::optional<Duration> duration);
 
-/// `1 frame`, `2 frames`.
+/// A count with its noun: `1 frame`, `2 frames`.
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
-/// `250 kbit/s`.
+/// A bit rate in words: `250 kbit/s`.
 std::string bitrate_words(std::uint32_t bitrate);
 
 /// For each channel its load, and a row for each ID: count, period, longest gap and latest value.

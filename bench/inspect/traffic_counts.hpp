@@ -10,17 +10,18 @@
 
 namespace liftbench::bench {
 
-/// What has been seen of each ID on each channel. It must not outlive the frames' source.
+/// What has been seen of each ID on each channel. This object must not outlive the frames' source.
 class TrafficCounts {
 public:
-    /// Of all channels together. Frames of further IDs count only as `unlisted`, and as load.
+    /// The most rows, for all channels together. Frames of further IDs count only as `unlisted`,
+    /// and as load.
     static constexpr std::size_t most_rows = 65536;
 
     struct Row {
         LogFrame latest;
         std::uint64_t count = 0;
         std::uint8_t longest = 0;  ///< in bytes
-        std::uint64_t gaps = 0;    ///< a frame with no time, or an earlier one, makes none
+        std::uint64_t gaps = 0;  ///< a frame with no timestamp, or with an earlier one, adds no gap
         Duration total_gap{0};
         Duration shortest_gap = never;
         Duration longest_gap{0};
@@ -34,7 +35,8 @@ public:
         std::uint64_t errors = 0;
         std::uint64_t unlisted = 0;
         Duration busy{0};
-        Duration span{0};  ///< from the start of its first frame; a jump back does not count
+        /// The time since the start of the first frame; a jump back does not count.
+        Duration span{0};
         std::optional<Time> latest;
 
         /// The share of the time that the bus was busy, errors included. FD frames count at their
@@ -45,7 +47,7 @@ public:
     TrafficCounts(std::uint32_t bitrate, std::uint32_t data_bitrate)
         : bitrate_{bitrate}, data_bitrate_{data_bitrate} {}
 
-    /// In order of priority, and then all error frames.
+    /// A key that sorts IDs in order of priority, with all error frames last.
     static std::uint64_t key_of(FrameId id);
 
     /// Every frame loads the bus, but only one that is `listed` gets a row.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t most_calls = 16;
 
-/// One line, and more if the place was inlined.
+/// The source line of an address, and more lines if the place was inlined.
 std::vector<std::string> source_lines(const std::string& file, std::ptrdiff_t offset) {
     const std::string address = fmt::format("{:#x}", offset);
     std::vector<std::string> lines;

@@ -28,10 +28,12 @@ constexpr int stop_signal = SIGUSR2;
 constexpr std::array caught_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, stop_signal};
 constexpr Duration watch_period = 100ms;
 
-/// So often a hung call is looked at, to stop it outside the C library, which may hold a lock.
+/// How many times a hung call is examined in order to stop it outside the C library, which may hold
+/// a lock.
 constexpr int looks_for_a_safe_place = 200;
 
-/// After the handler and the kernel's way back from it; or after `exiting` and `exit`.
+/// The index of the interrupted code in a backtrace. It follows the signal handler and the kernel's
+/// return from it, or `exiting` and `exit`.
 constexpr std::size_t interrupted_frame = 2;
 
 struct CaughtFault {
@@ -154,7 +156,7 @@ private:
         return std::chrono::seconds{time.tv_sec} + Duration{time.tv_nsec};
     }
 
-    // It counts its own turns, not the wall's time, so a stopped or starved process is not hung.
+    // The watcher counts its own turns, not wall time, so a stopped or starved process is not hung.
     void watch(const std::stop_token& stop) const {
         std::mutex mutex;
         std::unique_lock lock{mutex};
@@ -214,7 +216,8 @@ LibraryFault Guard::fault() {
 
 }  // namespace liftbench::bench
 
-// These stand in for the C library's, or firmware could end the bench with the code for a pass.
+// These functions replace the C library's exit functions. Otherwise firmware could end the bench
+// with the code for a pass.
 extern "C" {
 
 void _exit(int status) {

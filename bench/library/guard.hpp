@@ -26,7 +26,8 @@ class Guard {
     enum class Place : std::uint8_t { bench, library, service };
 
 public:
-    /// A call is given up after so much CPU time, or wall time. Under a debugger it never is.
+    /// A call is given up after `longest_spin` of CPU time, or `longest_block` of wall time. Under
+    /// a debugger no call is given up.
     static constexpr Duration longest_spin = 1s;
     static constexpr Duration longest_block = 5s;
 
@@ -44,10 +45,10 @@ public:
         return true;
     }
 
-    /// Of the last call that was abandoned.
+    /// The fault of the last call that was abandoned.
     static LibraryFault fault();
 
-    /// Marks the bench's own code within a call, which is never abandoned halfway.
+    /// Marks the bench's own code within a call. That code is never abandoned halfway.
     class Service {
     public:
         Service() : before_{state_.place.load(std::memory_order_relaxed)} {
@@ -62,13 +63,13 @@ public:
         Place before_;
     };
 
-    /// Does not return if a library is the one that exits.
+    /// Handles a call of `exit`. Does not return if a library made the call.
     static void exiting(int code);
 
 private:
     class Watch;
 
-    /// Signals belong to the process, and so does this.
+    /// Signal handlers belong to the whole process, so this state is global.
     struct State {
         sigjmp_buf way_back;
         std::atomic<Place> place;

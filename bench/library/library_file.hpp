@@ -10,7 +10,8 @@ class LibraryFile {
 public:
     static constexpr std::size_t largest = std::size_t{256} << 20;
 
-    /// Runs none of its code. Throws UserError if it is not a library with the ABI's functions.
+    /// Reads the file, and runs none of its code. Throws UserError if the file is not a library
+    /// with the ABI's functions.
     explicit LibraryFile(std::filesystem::path path);
 
     const std::filesystem::path& path() const { return path_; }

@@ -42,8 +42,8 @@ std::string fault_word(const LibraryFault& fault) {
     return fault.kind == LibraryFault::Kind::exit ? "exit" : std::string{hang_cause};
 }
 
-/// The loader knows a library by its path, and keeps some for good, such as one with a
-/// thread-local object. So each copy of a file in memory gets a spelling of the path of its own.
+/// The loader knows a library by its path, and keeps some for good, such as one with a thread-local
+/// object. For that reason each copy of a file in memory gets a spelling of the path of its own.
 std::string unused_spelling(const std::string& path) {
     static std::uint64_t copies = 0;
     std::string spelling;

@@ -16,7 +16,7 @@ inline constexpr const char* refused_after_reset =
 
 using OnLibraryFailure = std::function<void(const std::string& how, const Cause& cause)>;
 
-/// Loads a private copy of a library. If that crashes, exits or hangs, even while it loads,
+/// Loads a private copy of a library. If the library crashes, exits or hangs, even while it loads,
 /// `on_failure` is told how and where, and the firmware does nothing more. Throws UserError if it
 /// cannot be loaded, or is for another version of the ABI.
 std::unique_ptr<Program> load_firmware(const LibraryFile& file, OnLibraryFailure on_failure);

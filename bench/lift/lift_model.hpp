@@ -57,7 +57,7 @@ private:
     LiftRecords records_{building_};
 };
 
-// These take a run of the lift.
+// `building_of` and `lift_setup_of` take a run of the lift.
 const plant::Building& building_of(const RunSpec& spec);
 const LiftSetup& lift_setup_of(const RunSpec& spec);
 

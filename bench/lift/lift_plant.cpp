@@ -216,7 +216,7 @@ private:
     LiftSignals signals_;
     LiftStimuli stimuli_{lift_};
 
-    // From `connect` on.
+    // These members are set from `connect` on.
     Rig* rig_ = nullptr;
     std::unique_ptr<LiftWires> wires_;
     std::unique_ptr<LiftDescription> description_;

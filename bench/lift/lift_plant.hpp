@@ -7,7 +7,7 @@
 
 namespace liftbench::bench {
 
-/// `spec` is a run of the lift. Both arguments must outlive the plant.
+/// Makes the lift plant. `spec` must be a run of the lift. Both arguments must outlive the plant.
 std::unique_ptr<Plant> make_lift_plant(const RunSpec& spec, sim::Simulator& simulator);
 
 /// The machine of a rig whose plant is the lift.

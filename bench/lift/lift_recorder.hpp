@@ -31,7 +31,8 @@ private:
     sim::Subscription<plant::PassengerState> passengers_;
 };
 
-/// Front left, front right, back left, back right, in percent of the doorway.
+/// The door leaves' positions in percent of the doorway: front left, front right, back left, back
+/// right.
 std::array<double, 4> leaf_positions(const plant::Lift& lift);
 
 }  // namespace liftbench::bench

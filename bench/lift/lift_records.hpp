@@ -35,7 +35,7 @@ public:
 
     static PlantEvent event_of(const State& state);
     static PlantEvent event_of(const Move& move);
-    /// Nothing for an event of the other kind.
+    /// Unpacks a sample or a move. Each gives nothing for an event of the other kind.
     static std::optional<State> state_in(const PlantEvent& event);
     static std::optional<Move> move_in(const PlantEvent& event);
 

@@ -14,7 +14,7 @@ namespace liftbench::bench {
 /// The lift's part of a result. Times are on the scenario's clock.
 struct LiftResult final : PlantResult {
     plant::ServiceScore passengers;
-    std::vector<std::string> stranded;  ///< the first of those who did not finish their trip
+    std::vector<std::string> stranded;  ///< the first few passengers who did not finish their trip
     std::optional<plant::BufferStrike> buffer;
     std::optional<plant::MotorRecord> motor;  ///< if the building has motor heat
 

@@ -13,7 +13,7 @@ public:
     explicit LiftStimuli(plant::Lift& lift) : lift_{lift} {}
 
     void apply(const PlantAction& action);
-    /// Undoes what `apply` began with the same object, unless that is over.
+    /// Undoes what `apply` began with the same object, unless the action is over.
     void end(const PlantAction& action);
 
     /// The scenario has sent this frame, perhaps in a controller's place.

@@ -91,7 +91,8 @@ public:
     }
 
 private:
-    /// The floor, which is 0 in the car; the hallway; and the floor to go to.
+    /// A person as three bytes: the floor, which is 0 in the car; the hallway; and the floor to go
+    /// to.
     using Person = std::array<std::uint8_t, 3>;
 
     void follow(const plant::PassengerState& person) {
@@ -102,7 +103,7 @@ private:
         if (person.whereabouts == plant::Whereabouts::finished) people_.erase(person.number);
     }
 
-    /// By hallway.
+    /// Whether each doorway is blocked, by hallway.
     static std::array<bool, 2> blocked_by(std::span<const Effect> effects) {
         std::array<bool, 2> blocked{};
         for (const Effect& effect : effects) {

@@ -18,8 +18,8 @@ public:
         Time time;
         double position_m = 0;
         double velocity_m_s = 0;
-        bool sensed = true;  ///< or else the sensor is stuck
-        bool jumps = false;  ///< the velocity before it may have been another
+        bool sensed = true;  ///< false while the sensor is stuck
+        bool jumps = false;  ///< the velocity just before may have been different
     };
 
     /// Throws UserError, which names `file`, for ratings that no lift has.

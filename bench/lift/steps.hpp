@@ -14,12 +14,12 @@ namespace liftbench::bench {
 struct LiftSetup final : PlantSetup {
     std::optional<double> start_position;  ///< in metres above floor 1
     std::vector<plant::Trip> trips;
-    std::optional<plant::Traffic> traffic;  ///< in place of `trips`
+    std::optional<plant::Traffic> traffic;  ///< used in place of `trips`
 
     bool has_work() const override { return !trips.empty() || traffic; }
 };
 
-/// What a `PlantAction` of the lift's holds.
+/// The actions that a `PlantAction` of the lift can hold, from `Press` to `Passenger`.
 namespace step {
 
 struct Press {

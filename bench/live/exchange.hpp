@@ -12,7 +12,7 @@
 
 namespace liftbench::bench::live {
 
-/// A reply as JSON. It is written out on the server's thread, and only when it can be sent.
+/// A reply as JSON. The JSON is written out on the server's thread, and only when it can be sent.
 using LazyReply = std::function<std::string()>;
 
 struct BrowserRequest {
@@ -27,11 +27,11 @@ struct BrowserReply {
 
 /// What the run has for the server.
 struct Updates {
-    /// Beyond so many lines on their way, only violations are added, of which there are few.
+    /// Once this many log lines are waiting, only violations are added, which are few.
     static constexpr std::size_t most_lines = 2000;
 
     std::optional<State> state;
-    std::vector<Traffic> traffic;  ///< with `state`; an ID keeps its place
+    std::vector<Traffic> traffic;  ///< updated with `state`; an ID keeps its index
     std::vector<LogLine> log;
     std::vector<BrowserReply> answers;
     std::vector<LazyReply> last_replies;  ///< the run is over, and every browser gets these last
@@ -45,17 +45,17 @@ struct Updates {
 /// The one place where the run's thread and the server's meet.
 class Exchange {
 public:
-    /// At most so many questions wait for the run.
+    /// At most this many browser requests wait for the run.
     static constexpr std::size_t most_questions = 1000;
 
-    /// For the run: gives its news, and takes the oldest question. If the server is here at this
-    /// moment, it does neither, and so it never waits.
+    /// Called by the run: hands over its updates, and takes the oldest request. If the server holds
+    /// the lock, this does neither, so the run never waits.
     std::optional<BrowserRequest> trade(Updates& updates);
 
-    /// For the run, once it is over.
+    /// Called by the run once it is over, to hand over its last updates.
     void give(Updates& updates);
 
-    /// For the server. False if too many wait.
+    /// Called by the server to queue a request. False if too many are waiting.
     bool ask(BrowserRequest question);
     Updates take();
 

@@ -22,7 +22,7 @@ struct RunSnapshot {
     std::map<std::uint64_t, LogLine> log;  ///< by number
     std::vector<LazyReply> last_replies;
 
-    /// Takes all but the answers.
+    /// Takes everything from `updates` except the answers.
     void post(Updates& updates);
 };
 
@@ -33,10 +33,11 @@ class Feed {
 public:
     static constexpr std::size_t packet_limit = 16 << 10;
 
-    /// `board` must outlive it.
+    /// `snapshot` must outlive the feed.
     explicit Feed(const RunSnapshot& snapshot);
 
-    /// Nothing, if the browser is up to date. The bus table is left as it is unless `with_bus`.
+    /// The next packet, or nothing if the browser is up to date. The bus table is left as it is
+    /// unless `with_bus`.
     std::optional<sim::Bytes> next_packet(bool with_bus);
 
 private:
@@ -54,10 +55,10 @@ private:
     sim::WriteToken<Setup> setup_;
     sim::WriteToken<State> state_;
     sim::WriteToken<LogLine> log_;
-    std::map<std::size_t, BusEntry> bus_;  // by place in the board's traffic
+    std::map<std::size_t, BusEntry> bus_;  // by index in the snapshot's traffic
     std::optional<State> written_;
     std::uint64_t next_line_ = 0;
-    bool backlog_ = true;  // so the setup goes before all else
+    bool backlog_ = true;  // starts true, so that the setup is sent first
     Time stamp_{0};        // counts the writes, since a paused run has many states at one time
 };
 

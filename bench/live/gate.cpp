@@ -14,7 +14,8 @@
 namespace liftbench::bench::live {
 namespace {
 
-/// Any other name could be a stranger's, pointed at this machine. The port is free, for tunnels.
+/// Whether the Host header names this machine. Any other name could be a stranger's, pointed at
+/// this machine. Any port is allowed, for tunnels.
 bool is_ours(std::string_view host, std::string_view local_address) {
     const std::size_t port = host.find_last_not_of("0123456789");
     const std::string name =

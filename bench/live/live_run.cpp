@@ -27,7 +27,7 @@ constexpr Duration sample_period = 20ms;
 constexpr Duration idle_sleep = 4ms;
 constexpr std::size_t most_line_bytes = 2000;
 
-/// What is done must fit in a scenario file, beside what the run began with.
+/// The user's actions must fit in a scenario file, beside what the run began with.
 constexpr std::size_t most_actions = 5000;
 constexpr std::size_t most_action_bytes = 256 << 10;
 
@@ -153,8 +153,8 @@ private:
         updates_.traffic = sampler_->traffic();
     }
 
-    /// It takes one request at most. The next is taken when that one has had its effects, and in
-    /// real time a millisecond later, so that no browser can keep the bench busy.
+    /// Each call takes one request at most. The next is taken when that one has had its effects,
+    /// and in real time a millisecond later, so that no browser can keep the bench busy.
     Time drive(StepRunner& runner) override {
         runner_ = &runner;
         now_ = runner.clock();
@@ -265,7 +265,7 @@ private:
     bool concluded_ = false;
     Updates updates_;
     Exchange exchange_;
-    Server server_;  // its thread ends first
+    Server server_;  // declared last, so that its thread ends first
 };
 
 LiveRun::LiveRun(const RunSpec& spec, const Options& options, std::unique_ptr<PlantView> view,

@@ -16,12 +16,13 @@ struct Settings {
     double speed = 1;
     bool paused = false;
 
-    /// The run lasts until a browser finishes it. From the first action on, any run does.
+    /// The run lasts until a browser finishes it. Any run does so from the user's first action on.
     bool held = false;
 };
 
-/// One run in the live view: it shows the run to the browsers, and obeys them. It must observe and
-/// drive the run and outlive it. Only a pause or a speed in virtual time ever makes the run wait.
+/// One run in the live view: it shows the run to the browsers, and obeys them. This object must
+/// observe and drive the run, and must outlive it. Only a pause or a speed in virtual time ever
+/// makes the run wait.
 class LiveRun {
 public:
     /// Begins to listen. `spec` is what `options` and one input resolved to. Throws UserError.
@@ -39,8 +40,8 @@ public:
     /// A scenario file that repeats the run so far.
     std::string scenario() const;
 
-    /// The browsers' last message: how the run went, or why it could not begin. Only the first
-    /// call counts.
+    /// Sends the browsers their last message: how the run went, or why it could not begin. Only the
+    /// first call counts.
     void conclude(const Outcome& outcome);
     void refuse(const std::string& why);
 

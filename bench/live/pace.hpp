@@ -23,7 +23,7 @@ public:
         due_ = {};
     }
 
-    /// It pauses then; `never` lets it run.
+    /// Pauses the run at `time`. With `never` the run does not pause.
     void run_until(Time time) { until_ = time; }
     bool paused(Time now) const { return now >= until_; }
 

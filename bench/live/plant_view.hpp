@@ -24,7 +24,7 @@ public:
 
     virtual ~PlantView() = default;
 
-    /// What stays the same throughout the run.
+    /// The plant's data that stays the same throughout the run.
     virtual sim::Bytes setup(const RunSpec& /*spec*/) const { return {}; }
     /// Called as the clock starts. `rig` outlasts every later call of `sample`.
     virtual void watch(Rig& /*rig*/) {}
@@ -33,7 +33,8 @@ public:
     /// Whether an action is over too soon to be listed among the effects.
     virtual bool is_brief(const PlantAction& /*action*/) const { return false; }
 
-    /// What a saved scenario gives in place of that key of the run's own file, if anything.
+    /// What a saved scenario gives in place of the key for the work in the run's own file, if
+    /// anything.
     virtual std::optional<SavedWork> saved_work(const RunSpec& /*spec*/) const {
         return std::nullopt;
     }

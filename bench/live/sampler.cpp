@@ -10,7 +10,7 @@
 namespace liftbench::bench::live {
 namespace {
 
-/// A node that has sent a NodeStatus counts as silent after so many periods without one.
+/// A node that has sent a NodeStatus counts as silent after this many periods without one.
 constexpr int missed_statuses = 3;
 
 }  // namespace

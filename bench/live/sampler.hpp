@@ -22,7 +22,7 @@ Setup setup_of(const RunSpec& spec, const PlantView& view);
 /// Reads a rig for the live view, and changes nothing in it. Times are on the scenario's clock.
 class Sampler {
 public:
-    /// What a state or the bus table has at most.
+    /// The most effects in a state, and the most unknown IDs in the bus table.
 
     static constexpr std::size_t most_effects = 200;
     static constexpr std::size_t most_unknown_ids = 256;
@@ -34,7 +34,7 @@ public:
         faults_[std::string{text}] += active ? 1 : -1;
     }
 
-    /// All but the pace.
+    /// The run's present state, except for its pace.
     State state(StepRunner& runner);
     const std::vector<Traffic>& traffic() const { return traffic_; }
 
@@ -45,8 +45,8 @@ private:
     Rig& rig_;
     const PlantView& view_;
     std::vector<Traffic> traffic_;                    // by row of the messages, then unknown IDs
-    std::map<std::uint32_t, std::size_t> unknown_;    // their places
-    std::map<std::string, int, std::less<>> faults_;  // how many of each text are active
+    std::map<std::uint32_t, std::size_t> unknown_;    // the index of each unknown ID in `traffic_`
+    std::map<std::string, int, std::less<>> faults_;  // how many faults with each text are active
 
     sim::Subscription<Violation> violations_;
     std::uint64_t unlisted_errors_ = 0;

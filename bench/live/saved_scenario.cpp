@@ -29,7 +29,8 @@ void emit_text(YAML::Emitter& out, const std::string& text) {
 // The file has been read by its schema, which bounds the depth.
 // NOLINTBEGIN(misc-no-recursion)
 
-/// With aliases written out, since their anchors may be among the keys that are replaced.
+/// Emits a node with its aliases written out, since their anchors may be among the keys that are
+/// replaced.
 void emit_node(YAML::Emitter& out, const YAML::Node& node) {
     if (node.IsScalar()) return emit_text(out, node.Scalar());
     if (node.IsNull()) return void(out << YAML::Null);
@@ -41,7 +42,7 @@ void emit_node(YAML::Emitter& out, const YAML::Node& node) {
     out << (node.IsMap() ? YAML::EndMap : YAML::EndSeq);
 }
 
-/// In lower case, and with those of a merged mapping.
+/// The entries of a mapping, with keys in lower case, including those of a merged mapping.
 Keys entries_of(const YAML::Node& mapping) {
     Keys keys;
     if (!mapping.IsMap()) return keys;
@@ -59,7 +60,7 @@ std::string one_line(const YAML::Node& node) {
     return out.c_str();
 }
 
-/// A shipped name as it is, and a path from the root.
+/// A shipped name unchanged, or a path made absolute.
 std::string located(const DataKind& kind, std::string name, const fs::path& folder) {
     if (std::ranges::count(shipped_names(kind), lower(name)) > 0) return name;
     if (!folder.empty()) std::ranges::replace(name, '\\', '/');

@@ -10,7 +10,7 @@
 
 namespace liftbench::bench::live {
 
-/// To the nanosecond: `2.5s`.
+/// A time as text, exact to the nanosecond: `2.5s`.
 std::string exact_time(Time time);
 
 /// What the user did, and when. With no keys, the run only lasts until then.
@@ -19,14 +19,14 @@ struct Action {
     std::shared_ptr<const KeyValues> keys;
 };
 
-/// Writes scenario files that repeat a live run: its own file and options, with the user's actions
-/// among the actions. They can be kept in any folder.
+/// Writes scenario files that repeat a live run: the run's own file and options, with the user's
+/// actions added to the file's. The files can be kept in any folder.
 class SavedScenario {
 public:
     /// `spec` is what `options` and one input resolved to. Throws UserError.
     SavedScenario(const RunSpec& spec, const Options& options, const PlantView& view);
 
-    /// Any thread may call it.
+    /// The text of the scenario file. Any thread may call this.
     std::string text(const std::vector<Action>& actions) const;
 
 private:
@@ -36,7 +36,7 @@ private:
     };
 
     std::string head_;
-    std::vector<Line> actions_;  // of the run's own file
+    std::vector<Line> actions_;  // the actions of the run's own file
     Duration duration_;
 };
 

@@ -55,7 +55,8 @@ struct WebFile {
     std::string type, text;
 };
 
-/// By target. Nothing that a request names is ever looked for on the disk.
+/// The page's files, by request target. Nothing that a request names is ever looked for on the
+/// disk.
 std::map<std::string, WebFile, std::less<>> read_web_files() {
     const auto read = [](const DataKind& kind, const std::string& name) {
         return read_text(shipped_file(kind, name), "UTF-8", std::size_t{4} << 20);
@@ -318,7 +319,7 @@ private:
     void serve() {
         sigset_t all;
         sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, nullptr);  // they are the run's
+        pthread_sigmask(SIG_BLOCK, &all, nullptr);  // signals are for the run's thread
         try {
             turn();
             io_.run();

@@ -9,10 +9,10 @@
 namespace liftbench::bench::live {
 
 /// Serves the page, and a WebSocket for each browser, on a thread of its own. Binary messages are
-/// the packets of a Feed, and text ones the browser's questions and their answers.
+/// the packets of a Feed, and text messages are the browser's requests and their replies.
 class Server {
 public:
-    /// `listen` is `PORT` or `ADDRESS:PORT`. `exchange` must outlive it. Throws UserError.
+    /// `listen` is `PORT` or `ADDRESS:PORT`. `exchange` must outlive the server. Throws UserError.
     Server(const std::string& listen, RunSnapshot snapshot, Exchange& exchange);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
@@ -20,7 +20,7 @@ public:
     /// Gives the browsers up to two seconds to take what is left.
     ~Server();
 
-    /// With the token.
+    /// The page's URL, with the token.
     std::string url() const;
     bool on_loopback() const;
 

@@ -20,7 +20,7 @@ struct Setup {
         std::string name, placement;
     };
     struct Message {
-        std::uint32_t id = 0;  ///< raw
+        std::uint32_t id = 0;  ///< the raw ID
         std::string name, sender;
     };
 
@@ -31,7 +31,7 @@ struct Setup {
     sim::Bytes plant;
     std::vector<Node> nodes;
     std::vector<Message> messages;
-    std::vector<std::string> parts;  ///< those that can stick
+    std::vector<std::string> parts;  ///< the parts that can stick
 };
 
 struct State {
@@ -46,7 +46,7 @@ struct State {
         bool operator==(const Node&) const = default;
     };
     struct Effect {
-        double over = 0;      ///< in seconds; infinite if it has no end
+        double over = 0;      ///< when it ends, in seconds; infinite if it has no end
         bool absent = false;  ///< a fault that has not begun, or that comes and goes
         std::string text;
 
@@ -56,7 +56,7 @@ struct State {
     double time = 0;
     double speed = 1;
     bool paused = false;
-    bool held = false;  ///< it lasts until a Finish
+    bool held = false;  ///< the run lasts until a Finish
     bool finishing = false;
     std::uint32_t work_done = 0;
     std::uint32_t work_total = 0;
@@ -66,24 +66,24 @@ struct State {
     sim::Bytes plant;     ///< always of the same size
     std::vector<Node> nodes;
     std::vector<Effect> effects;
-    sim::Bytes work;  ///< what the plant has in hand
+    sim::Bytes work;  ///< the work that the plant has in hand
 
     bool operator==(const State&) const = default;
 };
 
 /// The frames of one ID so far.
 struct Traffic {
-    Frame last;  ///< that was delivered; until one is, only its ID counts
+    Frame last;  ///< the last frame delivered; until there is one, only its ID is valid
     std::uint64_t count = 0;
     std::uint64_t dropped = 0;
-    Time time{0};     ///< of `last`
+    Time time{0};     ///< the time of `last`
     Duration gap{0};  ///< between `last` and the one that was delivered before it
-    Time sent{0};     ///< of the last frame, even if that was dropped
+    Time sent{0};     ///< the time of the last frame, even if that was dropped
 
     bool any_delivered() const { return count > dropped; }
 };
 
-/// The same, as a row of the bus table.
+/// The `Traffic` of one ID, as a row of the bus table.
 struct Row {
     std::uint32_t id = 0;
     double count = 0;

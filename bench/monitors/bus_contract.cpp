@@ -22,7 +22,7 @@ constexpr Duration start_up = 1s;
 /// What docs/suite.md allows a node to start again.
 constexpr Duration longest_restart = 3s;
 
-/// A gap is judged exactly when it ends. This finds the ones that do not.
+/// A gap is judged exactly when it ends. A sweep at this period finds the gaps that do not end.
 constexpr Duration sweep_period = 100ms;
 
 /// Congestion must be known before firmware acts on the messages that it misses.
@@ -93,7 +93,7 @@ std::vector<std::string> BusContract::set_longest_gaps() {
         }
         Watch& watch = watches_[messages_.row(message)];
         const Duration longest = period * 3 / 2 + bound.value_or(message.period) + jitter;
-        // The gap under way keeps the kinder of the two limits.
+        // The gap under way keeps the longer of the two limits.
         if (watch.deadline != never)
             watch.deadline += std::max(longest - watch.longest_gap, Duration{0});
         watch.longest_gap = longest;
@@ -197,7 +197,8 @@ bool BusContract::is_firmware(EndpointIndex sender) const {
     return false;
 }
 
-/// If not, a node that is off and its stand-in are not worth a warning.
+/// Whether the scenario expects this monitor to trip. If it does not, a node that is off and its
+/// stand-in are not worth a warning.
 bool BusContract::is_expected() const { return expected_ || findings_.awaits(contract_monitor); }
 
 bool BusContract::is_forged(const MessageInfo& message) const {
@@ -232,7 +233,7 @@ bool BusContract::crowded_out(Watch& watch, Duration gap) {
     return true;
 }
 
-/// Whether a fault has kept an input from its sender, ever since that started.
+/// Whether a fault has kept an input from the message's sender, ever since the sender started.
 bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
     if (!watch.owed || !message.node) return false;
     const Grace& grace = findings_.grace();

@@ -12,9 +12,10 @@
 
 namespace liftbench::bench {
 
-/// `bus-contract`: each ID has one sender, the right length, values in range, and no long gap.
-/// It sees frames before any is dropped or delayed, and reports each kind of fault once for each
-/// ID, and once more if that was under grace or a step has expected it.
+/// `bus-contract`: each ID has one sender, the right length, values in range, and no long gap. The
+/// monitor sees frames before any is dropped or delayed. It reports each kind of fault once for
+/// each ID. It reports the fault once more if the first report was under grace, or was expected by
+/// a step.
 class BusContract final : private BusWatcher, private WireWatcher {
 public:
     explicit BusContract(Rig& rig);
@@ -26,7 +27,8 @@ public:
     /// with the delays that are injected now.
     Duration longest_absence(const MessageInfo& message) const;
 
-    /// Whether a node that has started owes a periodic message, and may yet send it in time.
+    /// Whether a node that has started has yet to send a periodic message, and may still do so in
+    /// time.
     bool awaits_node() const;
 
     /// A message that has not come since its node started, although the node runs, or ran for long
@@ -40,9 +42,9 @@ private:
     struct Reported {
         bool under_grace = false;
         bool outside_grace = false;
-        std::size_t excuses = 0;  ///< how many of this monitor there had been
+        std::size_t excuses = 0;  ///< how often this monitor had been excused
 
-        /// Whether it is new, which it then no longer is.
+        /// Whether this fault is new. Marks it as reported.
         bool claim(bool grace, std::size_t excuses_now) {
             if (excuses != excuses_now) *this = {.excuses = excuses_now};
             return !outside_grace && !std::exchange(grace ? under_grace : outside_grace, true);
@@ -55,14 +57,17 @@ private:
         Time deadline = never;
         Frame checked;  ///< the last frame found well formed
         bool heard = false;
-        bool owed = false;            ///< it has not come since its node started
-        Duration silent_for{0};       ///< while it was owed, over all starts since its last frame
-        Duration idle_when_due{0};    ///< the bus's idle time, when it was first found missing
-        Time idle_noted_for = never;  ///< the deadline that this belongs to
+        bool owed = false;  ///< the message has not come since its node started
+        /// How long the message has been owed, over all starts since its last frame.
+        Duration silent_for{0};
+        /// The bus's idle time when the message was first found missing.
+        Duration idle_when_due{0};
+        Time idle_noted_for = never;  ///< the deadline that `idle_when_due` belongs to
         Time delivered = Time::min();
         Time blind_at = Time::min();  ///< the last time at which its sender lacked an input
         Time crowded_at{0};           ///< the last time at which the bus had had no room for it
-        bool timed_at_queue = false;  ///< because a delay disturbs the times on the bus
+        /// Timed when queued, because a delay disturbs the times on the bus.
+        bool timed_at_queue = false;
         Reported wrong_sender;
         Reported wrong_form;
         Reported gap;
@@ -94,11 +99,11 @@ private:
     Rig& rig_;
     const MessageSet& messages_;
     Findings& findings_;
-    std::vector<Watch> watches_;        // by row
+    std::vector<Watch> watches_;        // by row of the message set
     std::vector<std::int32_t> drifts_;  // by node
 
     std::vector<Time> started_;  // by node
-    bool expected_ = false;      // by a step of the scenario
+    bool expected_ = false;      // a step of the scenario expects this monitor to trip
     bool ended_ = false;
     Time swept_{0};
     std::optional<std::string> warning_;

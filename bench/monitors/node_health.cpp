@@ -73,7 +73,8 @@ bool NodeHealthRule::is_forgiven(NodeIndex node) const {
            (rig_.spec().bench.nodes[node].wires_on_bus() && grace.forgives(Grace::Harm::crowding));
 }
 
-// A node in the bench's own process cannot fail to start unseen, and need not write a dark lamp.
+// A node in the bench's own process cannot fail to start unseen, and need not write a wire that
+// stays off, such as a dark lamp.
 bool NodeHealthRule::awaits_node() {
     const Duration patience = rig_.spec().plant->fault_grace() + 1s;
     bool awaits = false;

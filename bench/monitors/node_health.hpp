@@ -22,20 +22,22 @@ public:
     /// A motor was put to rest because its wire was not refreshed for `after`.
     void motor_rested(const MessageInfo& wire, Duration after);
 
-    /// A lamp's wire was not refreshed for `after`.
+    /// A wire that is not a motor's, such as a lamp's, was not refreshed for `after`.
     void wire_silent(const MessageInfo& wire, Duration after);
 
     void watchdog_bit(NodeIndex node);
 
-    /// Whether a node that has started again may yet be heard in time. One that was not fails.
+    /// Whether a node that has started again may yet be heard in time. A node that was not heard in
+    /// time fails.
     bool awaits_node();
 
 private:
     struct Seen {
-        Time started = never;  ///< when the bench last restarted it
-        std::array<Time, 2> silence_reported{Time::min(), Time::min()};  ///< as an error, a warning
+        Time started = never;  ///< when the bench last restarted the node
+        /// When silence was reported as an error, and as a warning.
+        std::array<Time, 2> silence_reported{Time::min(), Time::min()};
         std::optional<NodeStatus> status;
-        bool restarted = false;  ///< by the bench, and no status has come since
+        bool restarted = false;  ///< the bench restarted the node, and no status has come since
         bool dead = false;
     };
 

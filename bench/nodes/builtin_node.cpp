@@ -36,7 +36,7 @@ void BuiltinNode::power_on(ResetCause cause) {
                         "it implements every controller that the bench gives it",
                         quote(name()))};
     }
-    // It took the same configuration before, so this is no mistake in the bench file.
+    // The firmware took the same configuration before, so this is no mistake in the bench file.
     if (refused) failure_ = {refused_after_reset, {"refusal"}};
     if (failure_) {
         fall_silent();

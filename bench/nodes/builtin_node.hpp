@@ -26,7 +26,7 @@ public:
     void set_clock_drift(std::int32_t ppm) override { set_drift(ppm); }
     void add_lateness(Duration more) override { lateness_ += more; }
 
-    /// Whether its library has ever crashed, hung or refused to start again.
+    /// Whether the node's library has ever crashed, hung or refused to start again.
     bool has_failed() const { return has_failed_; }
 
 private:

@@ -45,7 +45,7 @@ void CpuWaits::Slot::read() {
     }
     std::array<char, 96> text{};
     if (!file || pread(file.get(), text.data(), text.size() - 1, 0) <= 0) return;
-    // Nanoseconds on a CPU, nanoseconds waiting for one, and time slices.
+    // The file's fields are nanoseconds on a CPU, nanoseconds waiting for one, and time slices.
     std::istringstream fields{text.data()};
     std::int64_t running = 0;
     std::int64_t waiting = 0;

@@ -13,15 +13,18 @@
 namespace liftbench::bench {
 
 /// Samples how long the nodes' programs wait for a CPU. A thread of its own reads /proc, with a
-/// real-time priority where that is allowed, so that what starves the nodes does not starve it.
+/// real-time priority where that is allowed, so that what starves the nodes does not starve the
+/// sampling.
 class CpuWaits {
 public:
-    /// A node's main thread waited so long between two samples, of which the later was at `time`.
+    /// A node's main thread has waited `waited` between two samples. The later sample was at
+    /// `time`.
     using OnWait = std::function<void(std::size_t node, Time time, Duration waited)>;
 
     CpuWaits(std::size_t nodes, OnWait on_wait);
 
-    /// The node's program, from the next sample on; or 0. Its first sample reports no wait.
+    /// Watches `program` for the node from the next sample on, or nothing if it is 0. A program's
+    /// first sample reports no wait.
     void watch(std::size_t node, pid_t program) { wanted_[node] = program; }
 
     /// Reports the last sample and begins another, unless the last is still being taken.
@@ -46,7 +49,7 @@ private:
     OnWait on_wait_;
     std::vector<pid_t> wanted_;
     std::optional<Time> unreported_;
-    std::vector<Slot> slots_;  // the worker's, unless it is idle
+    std::vector<Slot> slots_;  // owned by the worker unless it is idle
     BackgroundWorker worker_;
 };
 

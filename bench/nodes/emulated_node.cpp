@@ -62,7 +62,7 @@ void EmulatedNode::wire_heard() {
     if (!std::exchange(health_.heard, true)) no_frame_.set_after(time_to_finish_starting);
 }
 
-// By its first frame its serial port is surely listening too.
+// By a board's first frame, its serial port is surely listening too.
 void EmulatedNode::frame_heard(const Frame& frame) {
     if (listening_) return;
     health_.heard = true;

@@ -10,19 +10,20 @@
 
 namespace liftbench::bench {
 
-/// The bench's side of one emulated board. It collects what happens to the board until the next
-/// exchange, and offers the bus what was in the board's mailboxes at the last.
+/// The bench's side of one emulated board. This class collects the board's inputs until the next
+/// exchange with the emulator. It offers the bus the frames that were in the board's mailboxes at
+/// the last exchange.
 class EmulatedNode final : public Node, private Endpoint {
 public:
     struct Callbacks {
-        /// It needs an exchange.
+        /// Called when the board needs an exchange with the emulator.
         std::function<void()> has_input;
         std::function<void(std::string_view line)> output;
         std::function<std::string()> activity;
     };
 
-    /// Without `bus_wires`, its wires are on its serial port, and `wire_callbacks` serve those.
-    /// They need no `write`.
+    /// Without `bus_wires`, the node's wires are on its serial port, and use `wire_callbacks`.
+    /// Those callbacks need no `write`.
     EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, WirePort::Callbacks wire_callbacks,
                  Callbacks callbacks);
 
@@ -36,19 +37,19 @@ public:
 
     bool live() const { return health_.powered && !health_.failure; }
 
-    /// One of its wire values has arrived.
+    /// One of the node's wire values has arrived.
     void wire_heard();
 
-    /// It has been heard, and been given its wires.
+    /// Whether the board has been heard, and has been given its wires.
     bool ready() const { return listening_; }
 
-    /// When it sent the NodeStatus FAULT, if that was its first frame since it was powered.
+    /// When the board sent the NodeStatus FAULT, if that was its first frame since it was powered.
     std::optional<Time> refused_at() const { return refused_at_; }
 
-    /// When it next needs an exchange.
+    /// When the board next needs an exchange.
     Time due() const { return step_.inputs().empty() ? clock_.when_it_reads(wake_) : Time{0}; }
 
-    /// Moves its inputs into a step that runs it until now.
+    /// Moves the board's inputs into a step that runs the board until now.
     void hand_over(schema::BoardStep& step);
     void take(const schema::BoardReport& report);
 
@@ -93,7 +94,7 @@ private:
     Arbiter* bus_ = nullptr;
     std::vector<Offer> offers_;
     std::optional<Offer> on_wire_;
-    // Babble, and frames that a delay took out of a mailbox.
+    // Storage for babble, and frames that a delay took out of a mailbox.
     std::array<SendQueue::Entry, QueuedEndpoint::capacity> storage_;
     SendQueue injected_{storage_};
 };

@@ -17,12 +17,12 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node);
 /// liftbench-emulator, from its start until this is destroyed.
 class EmulatorProcess {
 public:
-    /// The time between steps. A mailbox that a frame leaves is so filled again before the next
-    /// frame ends.
+    /// The time between the emulator's steps, in bits. With this, a mailbox that a frame leaves is
+    /// filled again before the next frame ends.
     static constexpr int quantum_bits = 47;
 
-    /// In virtual time it shares a core with the calling thread. Throws UserError if there is no
-    /// emulator.
+    /// In virtual time the emulator shares a core with the calling thread. Throws UserError if
+    /// there is no emulator.
     explicit EmulatorProcess(bool realtime = false);
 
     void exchange(const schema::EmulatorRequest& request, schema::EmulatorReply& reply);

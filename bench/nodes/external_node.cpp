@@ -17,7 +17,7 @@ namespace uds = board::uds;
 constexpr Duration longest_command = 30s;
 constexpr Duration request_interval = 500ms;
 constexpr Duration longest_wait_for_reset = 3s;
-/// What the board sent before its reset is through by then.
+/// What the board sent before its reset has drained within this time.
 constexpr Duration time_to_drain = 20ms;
 constexpr Duration longest_silence = 3s;
 

@@ -30,14 +30,15 @@ public:
 
     bool running() const { return stage_ == Stage::running; }
 
-    /// Why its reset or power command failed, for which its firmware is not to blame.
+    /// Why the node's reset or power command failed. The firmware is not to blame for that.
     const std::optional<std::string>& command_failure() const { return command_failure_; }
 
-    /// Any frame on its port, and one of its own frames or wire values.
+    /// `overhear` is told of every frame on the node's port. `heard` is told of each of the node's
+    /// own frames and wire values.
     void overhear(const Frame& frame, Time now);
     void heard();
 
-    /// Its port's frames expire.
+    /// The frames written to the node's port expire, because nobody acknowledges them.
     void unacknowledged();
 
     void supervise(Time now);
@@ -63,7 +64,7 @@ private:
 
     Health health_;
     Stage stage_ = Stage::off;
-    bool cut_ = false;  // by its power_off command
+    bool cut_ = false;  // the power_off command has cut the power
     Time since_{0};
     Time asked_at_{0};
     std::unique_ptr<ChildProcess> child_;

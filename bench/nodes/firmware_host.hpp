@@ -44,8 +44,8 @@ protected:
           has_continuous_{continuous.valid()} {}
     ~FirmwareHost() = default;
 
-    /// Starts a fresh copy of the firmware. False if that refuses. Throws UserError if it cannot be
-    /// loaded.
+    /// Starts a fresh copy of the firmware. False if the firmware refuses. Throws UserError if it
+    /// cannot be loaded.
     bool start(ResetCause cause) {
         failed_ = false;
         program_ = make_program();
@@ -81,7 +81,7 @@ protected:
     }
 
     void give_received(const Frame& frame) {
-        // With both rare cases elsewhere, the usual one needs no registers saved.
+        // The two rare cases are in another function, so the usual case saves no registers.
         if (wires_may_have_changed() || clock_.drifts()) return give_received_after_wires(frame);
         calls_->frame_received(frame, node_clock());
     }
@@ -91,7 +91,8 @@ protected:
         calls_->frame_sent(frame, node_clock());
     }
 
-    /// The change may come from this firmware's own write, so it waits for the next call.
+    /// Notes a wire's change for the next call into the firmware. It has to wait, because it may
+    /// come from this firmware's own write.
     void note_wire(const Frame& value) {
         if (!running()) return;
         if (value.id != continuous_) {
@@ -130,8 +131,8 @@ protected:
     /// Time must pass, or firmware that always wants a poll at once would stop the clock.
     static constexpr Duration least_pause = 1us;
 
-    Duration lateness_{0};    ///< of each poll
-    Duration head_start_{0};  ///< by which the node's clock has run ahead since its start
+    Duration lateness_{0};    ///< added to the time of each poll
+    Duration head_start_{0};  ///< how far the node's clock has run ahead since its start
 
 private:
     static constexpr int most_polls_at_an_instant = 16;

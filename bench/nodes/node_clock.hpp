@@ -6,8 +6,8 @@
 
 namespace liftbench::bench {
 
-/// A node's own clock. It may gain or lose against the simulator's, but never jumps or goes back,
-/// except to zero at a restart.
+/// A node's own clock. It may gain or lose against the simulator's clock, but never jumps or goes
+/// back, except to zero at a restart.
 class NodeClock {
 public:
     void restart(Time now) {
@@ -15,7 +15,7 @@ public:
         reading_ = Time{0};
     }
 
-    /// Above -1,000,000.
+    /// `ppm` must be above -1,000,000.
     void set_drift(std::int32_t ppm, Time now) {
         reading_ = read(now);
         since_ = now;
@@ -30,7 +30,7 @@ public:
         return reading_ + passed / true_rate * rate_ + passed % true_rate * rate_ / true_rate;
     }
 
-    /// The first time at which it reads this or more, if its drift stays.
+    /// The first time at which the clock reads `reading` or more, if its drift stays.
     Time when_it_reads(Time reading) const {
         if (reading <= reading_) return since_;
         const Duration ahead = reading - reading_;

@@ -73,7 +73,7 @@ void ProcessNode::supervise(Time now, Time wall) {
         killed_ = false;
         gone_since_ = wall;
     }
-    // Until then the sockets may hold frames of the last program.
+    // Until `gone_since_` the sockets may hold frames of the last program.
     if (!child_ && health_.powered && !health_.failure && now > gone_since_)
         start(ChildProcess::Start::hasty);
     if (!running()) return;

@@ -30,17 +30,18 @@ public:
 
     bool running() const { return child_ && !killed_; }
 
-    /// One of its frames or wire values has arrived.
+    /// One of the node's frames or wire values has arrived.
     void heard();
 
-    /// Its program, once that has started up and while it runs; or 0.
+    /// The process ID of the node's program, once it has started up and while it runs. Otherwise 0.
     pid_t program() const { return running() && health_.heard ? child_->pid() : 0; }
 
-    /// Collects its output, and notices if it has ended. `now` is the simulator's time, behind
-    /// `wall`.
+    /// Collects the program's output, and notices if the program has ended. `now` is the
+    /// simulator's time, behind `wall`.
     void supervise(Time now, Time wall);
 
-    /// Asks it to end, without waiting. The destructor gives it a moment, and then kills it.
+    /// Asks the program to end, without waiting. The destructor gives it a moment, and then kills
+    /// it.
     void terminate();
 
 private:

@@ -15,25 +15,25 @@
 
 namespace liftbench::bench {
 
-/// A thread that does one job whenever another asks, so that the pacer need not.
+/// A thread that does one job whenever another thread asks, so that the pacer need not.
 class BackgroundWorker {
 public:
     explicit BackgroundWorker(std::function<void()> job);
     BackgroundWorker(const BackgroundWorker&) = delete;
     BackgroundWorker& operator=(const BackgroundWorker&) = delete;
 
-    /// Waits for what has been asked.
+    /// Waits until the jobs that were asked for are done.
     ~BackgroundWorker();
 
     void promote(Rank rank) { bench::promote(thread_, rank); }
 
-    /// The job will begin after this call. It neither blocks nor allocates.
+    /// Asks for the job, which will begin after this call. The call neither blocks nor allocates.
     void ask();
 
     /// Whether all that has been asked is done. What the job wrote may then be read.
     bool idle() const { return done_ == asked_; }
 
-    /// Until it is idle. Throws what the job has thrown since the last wait.
+    /// Waits until the worker is idle. Throws what the job has thrown since the last wait.
     void wait();
 
 private:
@@ -49,7 +49,8 @@ private:
     std::jthread thread_;
 };
 
-/// Whoever holds it has the priority of whoever waits for it, so the pacer waits only a moment.
+/// A mutex with priority inheritance. Its holder gets the priority of any thread that waits for it,
+/// so the pacer waits only a moment.
 class InheritingMutex {
 public:
     InheritingMutex();
@@ -61,7 +62,8 @@ public:
     void unlock() { pthread_mutex_unlock(&mutex_); }
 
 private:
-    pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;  // an ordinary one, if the kernel has none
+    /// An ordinary mutex if the kernel lacks inheritance.
+    pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
 };
 
 }  // namespace liftbench::bench

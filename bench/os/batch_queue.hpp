@@ -13,16 +13,16 @@ namespace liftbench::bench {
 template <typename Batch>
 class BatchQueue {
 public:
-    /// In elements.
+    /// Sizes, counted in elements.
     struct Sizes {
-        std::size_t batch;  ///< the sink is called when so many wait
-        std::size_t most;   ///< whoever adds waits for the sink when so many do
+        std::size_t batch;  ///< the sink is called when this many wait
+        std::size_t most;   ///< `add` waits for the sink when this many wait
     };
 
     BatchQueue(Sizes sizes, std::function<void(const Batch&)> sink)
         : sizes_{sizes}, sink_{std::move(sink)} {
         for (Batch* batch : {&filling_, &emptying_}) {
-            batch->resize(2 * sizes.batch);  // which also touches the pages
+            batch->resize(2 * sizes.batch);  // this also touches the pages
             batch->clear();
         }
     }
@@ -47,7 +47,7 @@ public:
     /// The sink gets all that has been added, as soon as it can.
     void send() { worker_.ask(); }
 
-    /// The same, and waits for that. Throws what the sink has thrown.
+    /// Does what `send` does, and waits for the sink. Throws what the sink has thrown.
     void drain() {
         send();
         worker_.wait();

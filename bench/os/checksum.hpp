@@ -18,7 +18,8 @@ inline std::string checksum(std::string_view bytes) {
                        crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-/// Of their bytes, one file after the other. One that cannot be read counts as empty.
+/// The checksum of the files' bytes, one file after the other. A file that cannot be read counts as
+/// empty.
 inline std::string checksum_of_files(const std::vector<std::filesystem::path>& files) {
     std::ostringstream bytes;
     for (const std::filesystem::path& file : files) {

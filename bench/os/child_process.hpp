@@ -20,7 +20,7 @@ struct Pipe {
     Descriptor write;
 };
 
-/// No child inherits it, unless it is handed over.
+/// Makes a pipe that no child inherits, unless it is handed over.
 Pipe make_pipe();
 
 /// A program in a process group of its own, which ends with this object or with the bench.
@@ -34,8 +34,8 @@ public:
     enum class Returns : bool { ignored, end_lines };
     using Environment = std::map<std::string, std::string>;
 
-    /// No shell is involved. Its standard input is that descriptor, or else empty. Its standard
-    /// output goes to that descriptor, or else with its standard error to `read_output`.
+    /// Starts the program without a shell. Its standard input is `input`, or else empty. Its
+    /// standard output goes to `answers`, or else with its standard error to `read_output`.
     explicit ChildProcess(const std::vector<std::string>& command,
                           const std::filesystem::path& folder = ".",
                           const Environment& environment = {}, Start start = Start::checked,
@@ -52,12 +52,13 @@ public:
     /// Kills the whole group, without waiting.
     void kill() const;
 
-    /// How it ended, such as "exited with code 3", or nothing while it runs. Waits that long for
-    /// it.
+    /// How the program ended, such as "exited with code 3", or nothing while it runs. Waits up to
+    /// `patience` for the end.
     std::optional<std::string> ending(Duration patience = Duration{0}) const;
     bool succeeded() const;
 
-    /// Hands over the whole lines that it has printed; with `flush`, an unfinished one too.
+    /// Hands over the whole lines that the program has printed. With `flush`, hands over an
+    /// unfinished line too.
     void read_output(const std::function<void(std::string_view)>& on_line, bool flush = false,
                      Returns returns = Returns::ignored);
 

@@ -22,10 +22,10 @@ inline constexpr DataKind scenario_files{"scenario", "scenarios", ".yaml"};
 
 std::filesystem::path shipped_file(const DataKind& kind, const std::string& name);
 
-/// In order.
+/// The names of the shipped files of this kind, in order.
 std::vector<std::string> shipped_names(const DataKind& kind);
 
-/// Shipped files are UTF-8, whatever the user's are.
+/// The encoding of a file. Shipped files are UTF-8, and any other file has the encoding `users`.
 std::string encoding_of(const std::filesystem::path& file, const std::string& users);
 
 /// Throws the UserError for what is neither a file nor one of `names`.

@@ -20,7 +20,8 @@ bool create_interface(const std::string& name);
 
 bool is_up(const std::string& name);
 
-/// As `ip link` names kinds: `can`, `vcan`. The interface must exist.
+/// Whether the interface is of this kind, as `ip link` names kinds: `can`, `vcan`. The interface
+/// must exist.
 bool is_of_kind(const std::string& name, const std::string& kind);
 
 /// Starts an interface, unless it is up. Throws UserError.

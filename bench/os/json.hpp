@@ -23,10 +23,10 @@ Json json_or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json{};
 }
 
-/// Null for what is no JSON.
+/// Parses JSON. Returns null for invalid JSON.
 Json parse_json_or_null(std::string_view text);
 
-/// With a line end. Texts must be `printable`.
+/// The value as one line of JSON, with a line end. Texts must be `printable`.
 std::string json_line(const Json& value);
 
 }  // namespace liftbench::bench

@@ -12,8 +12,8 @@ inline bool is_standard_output(std::string_view path) {
     return path == "-" || path == "/dev/stdout";
 }
 
-/// A file that replaces what was there only when it is whole. `-` is standard output, and a pipe
-/// or a device is written as it is. Everything throws UserError.
+/// A file that replaces what was there only when it is whole. `-` is standard output, and a pipe or
+/// a device is written as it is. All functions throw UserError.
 class OutputFile {
 public:
     explicit OutputFile(const std::string& path);

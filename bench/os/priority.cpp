@@ -27,7 +27,7 @@ int own_policy() { return sched_getscheduler(0) & ~SCHED_RESET_ON_FORK; }
 
 bool ordinary() { return own_policy() == SCHED_OTHER && getpriority(PRIO_PROCESS, 0) <= 0; }
 
-// Without privilege the flag cannot be cleared again, and a call that tries to is refused.
+// Without privilege the flag cannot be cleared again, and a call that tries to clear it is refused.
 bool set_pacing(pid_t task, bool urgent) {
     const sched_param parameters{.sched_priority = urgent ? static_cast<int>(Rank::pacer) : 0};
     return sched_setscheduler(task, (urgent ? SCHED_FIFO : SCHED_OTHER) | SCHED_RESET_ON_FORK,

@@ -19,7 +19,7 @@ namespace liftbench::bench {
 void catch_interrupts();
 bool interrupt_caught();
 
-/// As many as this process's affinity and its container's CPU quota allow.
+/// The number of cores that this process's affinity and its container's CPU quota allow.
 std::size_t usable_cores();
 
 /// Runs tasks, each in a process forked for it, so the caller must have no other thread. A worker
@@ -36,7 +36,7 @@ public:
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;
 
-    /// Interrupts those that still run, and waits for them.
+    /// Interrupts the workers that still run, and waits for them.
     ~Workers();
 
     void start(std::uint64_t ticket, const std::function<std::string()>& task);
@@ -44,7 +44,7 @@ public:
     void interrupt() const;
     void kill(std::uint64_t ticket) const;
 
-    /// Those that have finished. It returns early for a signal, so there may be none.
+    /// The workers that have finished. A signal ends the wait early, so there may be none.
     std::vector<Finished> wait(Duration patience);
 
 private:

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::uint32_t restart_ms = 100;
 
-/// USB adapters ignore it, and a UART needs about this much for a busy bus.
+/// USB adapters ignore the baud rate, and a UART needs about this much for a busy bus.
 constexpr std::uint32_t slcan_baud = 3'000'000;
 
 /// libsocketcan prints whatever a driver lacks, and its errno says nothing.

@@ -12,21 +12,22 @@ namespace liftbench::bench {
 inline constexpr std::string_view nobody_acknowledges =
     "nobody acknowledges: check power, wiring, termination and bit rate";
 
-/// 0 if it is not set, or was set behind the kernel's back, as slcand does.
+/// The interface's bit rate. It is 0 if it is not set, or was set without the kernel's knowledge,
+/// as slcand does.
 std::uint32_t bitrate_of(const std::string& interface);
 
-/// Anything that is there, and neither vcan nor vxcan.
+/// Whether the port exists, and is neither vcan nor vxcan.
 bool is_physical(const std::string& port);
 
-/// Gives an adapter its bit rate and starts it, unless that is so already. It is told to restart
-/// by itself after bus-off, if it can. Throws UserError.
+/// Gives an adapter its bit rate and starts it, unless that is so already. The adapter is told to
+/// restart by itself after bus-off, if it can. Throws UserError.
 void set_up_adapter(const std::string& interface, std::uint32_t bitrate);
 
 /// A socket for a Link, which is told of CAN FD frames. Throws UserError.
 std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface);
 
 /// Creates a vcan interface or starts an adapter that is down, and opens it. An adapter that is up
-/// keeps its bit rate, and is refused if that is another. Throws UserError.
+/// keeps its bit rate, and is refused if that differs from `bitrate`. Throws UserError.
 std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint32_t bitrate);
 
 /// Brings an adapter back from bus-off. Says how, or why not.
@@ -35,10 +36,11 @@ std::string recover_adapter(const std::string& interface);
 /// Frames that the adapter itself had no room for, since it was plugged in.
 std::uint64_t adapter_overruns(const std::string& port);
 
-/// Its bit rate, and what it does after bus-off.
+/// Describes the adapter's bit rate, and what it does after bus-off.
 std::string describe_adapter(const std::string& port, std::uint32_t bitrate);
 
-/// Such as "is error-passive", unless it is error-active or does not say.
+/// The adapter's trouble, such as "is error-passive". Nothing if it is error-active or does not
+/// report its state.
 std::optional<std::string> adapter_trouble(const std::string& port);
 
 }  // namespace liftbench::bench

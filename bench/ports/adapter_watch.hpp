@@ -34,7 +34,7 @@ private:
     bool bus_off_ = false;
     std::string last_error_;
     std::uint64_t overruns_ = 0;
-    std::uint64_t explained_ = 0;  // of the link's expired frames
+    std::uint64_t explained_ = 0;  // how many of the link's expired frames are accounted for
     Time expiring_since_ = never;
     Time excused_until_{0};
 };

@@ -18,8 +18,8 @@ public:
     WirePort& port() { return port_; }
 
 private:
-    // A newer value of a continuous wire replaces one that still waits, but a short press must not
-    // be lost so.
+    // A newer value of a continuous wire replaces one that still waits, but values of other wires
+    // are all kept, so that a short press is not lost.
     WirePort::Callbacks with_write(WirePort::Callbacks callbacks) {
         callbacks.write = [this](const Frame& value) {
             queue(value, rig_.messages().find(value.id)->traits.continuous ? Trigger::period

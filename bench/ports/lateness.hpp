@@ -9,7 +9,7 @@
 
 namespace liftbench::bench {
 
-/// How late the instants of a run were, however many, in fixed memory.
+/// A histogram of how late the instants of a run were. Its memory is fixed, however long the run.
 class Lateness {
 public:
     void add(Duration lateness) {
@@ -20,7 +20,8 @@ public:
 
     Duration worst() const { return worst_; }
 
-    /// What so many in a hundred did not exceed. It is never too low, and at most 1/64 too high.
+    /// The lateness that `percent` of the instants did not exceed. The result is never too low, and
+    /// at most 1/64 too high.
     Duration percentile(std::uint64_t percent) const {
         const std::uint64_t wanted = (total_ * percent + 99) / 100;
         std::size_t bucket = 0;
@@ -29,7 +30,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t steps = 64;  // from one power of two to the next
+    static constexpr std::size_t steps = 64;  // buckets from one power of two to the next
 
     static std::size_t bucket_of(std::uint64_t ns) {
         const auto shift = static_cast<std::size_t>(std::bit_width(ns / (2 * steps)));

@@ -10,7 +10,7 @@ namespace {
 /// A CAN socket does not say when a full transmit queue has room again.
 constexpr Duration retry_interval = 1ms;
 
-/// So that a flood on one port cannot keep the simulator from running.
+/// This limit exists so that a flood on one port cannot keep the simulator from running.
 constexpr int most_batches_a_drain = 128;
 
 }  // namespace
@@ -37,7 +37,8 @@ void Link::write(const Frame& frame) {
                          ? std::ranges::upper_bound(outbound_, frame.id.arbitration_key(), {}, key)
                          : outbound_.end(),
                      {simulator_.now(), frame});
-    // An adapter must get each frame as the model starts it, or they would be sorted again.
+    // An adapter must get each frame as the model starts it, or waiting frames would be reordered
+    // by priority.
     if (!retry_.pending() && (physical() || !pacer_.will_flush())) flush();
 }
 

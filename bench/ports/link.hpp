@@ -28,8 +28,9 @@ public:
     const std::string& name() const { return name_; }
     void write(const Frame& frame);
 
-    /// From now on frames that must wait go by priority, and those that expire are no loss of the
-    /// bench's unless someone else says so.
+    /// Marks the link as leading to a real bus. From now on frames that must wait go out by
+    /// priority. Frames that expire do not count as lost by the bench, unless the caller decides
+    /// so.
     void make_physical(OnFrame on_error_frame) { on_error_frame_ = std::move(on_error_frame); }
 
     /// Frames that expired, met a link that was down, or overflowed.
@@ -65,7 +66,7 @@ private:
     Pacer& pacer_;
     OnFrame on_frame_;
     OnFrame on_error_frame_;
-    std::pmr::unsynchronized_pool_resource blocks_;  // the queues use theirs again
+    std::pmr::unsynchronized_pool_resource blocks_;  // lets the queues reuse their memory
     std::pmr::deque<Stamped> inbound_{&blocks_};
     std::pmr::deque<Stamped> outbound_{&blocks_};
     Time last_input_{0};

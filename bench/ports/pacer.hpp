@@ -14,7 +14,7 @@ namespace liftbench::bench {
 /// drains every watched descriptor, and then catches up, skipping nothing. It does not allocate.
 class Pacer {
 public:
-    /// Told, before each instant is simulated, how late that is.
+    /// Called before each instant is simulated, with how late the instant is.
     using OnInstant = std::function<void(Time due, Duration lateness)>;
 
     /// While the pacer catches up, output waits no longer than this and one instant.
@@ -37,7 +37,7 @@ public:
     /// A kernel's time stamp, which is by the wall clock, on the simulator's scale.
     Time from_stamp(std::chrono::system_clock::time_point stamp) const;
 
-    /// Until the simulator is stopped.
+    /// Runs until the simulator is stopped.
     void run(const OnInstant& on_instant);
 
 private:

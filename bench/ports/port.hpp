@@ -20,12 +20,12 @@ public:
 
     void receive(const Frame& frame) override { link_.write(frame); }
 
-    /// Discards a node's frames, those that wait for the bus and those to come, until it is
-    /// admitted again. Unless it is `alone` on the port, only its own messages count as its frames.
+    /// Discards a node's frames, both waiting and future ones, until `admit`. Unless the node is
+    /// `alone` on the port, only its own messages count as its frames.
     void silence(std::size_t node, bool alone);
     void admit(std::size_t node) { silenced_.erase(node); }
 
-    /// It leads to a real bus, where its frames have arbitrated already.
+    /// Marks the port as leading to a real bus, where incoming frames have arbitrated already.
     void make_physical(Bus& bus) {
         bus.set_physical(*this);
         real_bus_ = &bus;
@@ -34,7 +34,7 @@ public:
     Link& link() { return link_; }
     const Link& link() const { return link_; }
 
-    /// Also sees the frames of nodes that are silenced.
+    /// Sees every frame that is read, including those of silenced nodes.
     Link::OnFrame on_any_frame;
 
 private:
@@ -44,7 +44,7 @@ private:
     sim::Simulator& simulator_;
     const MessageSet& messages_;
     Link::OnFrame on_input_;
-    std::vector<Time> next_period_;  // by row
+    std::vector<Time> next_period_;  // by row of the message set
     std::set<std::size_t> silenced_;
     bool one_node_ = false;
     Bus* real_bus_ = nullptr;

@@ -28,7 +28,7 @@ public:
 
     void frames_lost(std::string_view interface, std::uint64_t count, std::string_view cause);
 
-    /// The first reason stands.
+    /// Makes the run invalid. Only the first reason is kept.
     void invalidate(std::string reason);
     void violation(Time time);
 
@@ -53,7 +53,7 @@ private:
     Duration worst_stall_{0};
     std::uint64_t lost_frames_ = 0;
     std::vector<Duration> stalls_;     // by node
-    std::optional<Delay> last_delay_;  // the one that ended last
+    std::optional<Delay> last_delay_;  // the delay that ended last
     std::optional<Time> last_violation_;
     std::optional<std::string> fault_;
 };

@@ -15,7 +15,8 @@
 namespace liftbench::bench {
 namespace {
 
-/// By the digit of the S command. Adapters take S7 for 750 or for 800 kbit/s, so it is never sent.
+/// The bit rates, by the digit of the S command. Adapters take S7 for 750 or for 800 kbit/s, so it
+/// is never sent.
 constexpr std::array<std::uint32_t, 9> slcan_bitrates{10'000,  20'000,  50'000, 100'000,  125'000,
                                                       250'000, 500'000, 0,      1'000'000};
 
@@ -75,7 +76,8 @@ void SlcanLine::open_channel(std::uint32_t bitrate) {
                                      "20, 50, 100, 125, 250, 500 or 1000 kbit/s",
                                      bitrate)};
     }
-    // These end half a command and close the channel, and fail if there is no need.
+    // These two commands end any half-sent command and close the channel. They fail if there is no
+    // need for them.
     accepts("");
     accepts("C");
     for (const std::string& command :

@@ -17,8 +17,8 @@ public:
     SlcanLine(const std::string& path, std::uint32_t baud);
     ~SlcanLine() override;
 
-    /// Gives an adapter its bit rate and opens its channel, until this line closes. One that does
-    /// not answer is taken to agree. Throws UserError.
+    /// Gives an adapter its bit rate and opens its channel, until this line closes. An adapter that
+    /// does not answer is assumed to agree. Throws UserError.
     void open_channel(std::uint32_t bitrate);
 
     std::optional<Received> read() override;
@@ -28,7 +28,7 @@ public:
     bool gone() const override { return gone_; }
     int descriptor() const override { return port_.get(); }
 
-    /// What a board of ours gives as its serial number is its node number.
+    /// Asks for the serial number. A board of ours answers with its node number.
     std::optional<int> ask_number();
 
     /// Gets each line that is neither a frame nor an adapter's answer.

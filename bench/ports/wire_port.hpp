@@ -18,15 +18,15 @@ public:
 
     struct Callbacks {
         std::function<void(const Frame& value)> write;
-        /// Whether that node's wires come this way, and it has power.
+        /// Whether the node's wires use this port, and the node has power.
         std::function<bool(NodeIndex)> live;
         std::function<void(NodeIndex)> heard;
 
-        /// If empty, motors keep their last command for ever.
+        /// Called when a motor's wire times out. If empty, motors keep their last command for ever.
         std::function<void(const MessageInfo& wire)> timed_out;
 
-        /// A node's wire that has been silent longest, again and again while that lasts. If empty,
-        /// nodes owe no refresh.
+        /// Called again and again with a node's wire that has been silent longest, while the
+        /// silence lasts. If empty, nodes need not refresh their wires.
         std::function<void(const MessageInfo& wire, Duration after)> silent;
     };
 
@@ -41,8 +41,8 @@ public:
     /// Sends every wire from the plant now.
     void refresh();
 
-    /// Puts a node's actuators to rest, which is then no time-out. It owes no refresh until it
-    /// writes again.
+    /// Puts a node's actuators to rest, without counting that as a time-out. The node need not
+    /// refresh its wires until it writes again.
     void rest(NodeIndex node);
 
 private:

@@ -3,11 +3,12 @@
 namespace liftbench::bench::replay {
 namespace {
 
-/// Far more than a bus carries while they wait to be judged.
+/// Far more samples than a bus carries while they wait to be judged.
 constexpr std::size_t most_samples = 500'000;
 constexpr std::size_t most_tracks = 50'000;
 
-/// Above this many, as where an ID carries a counter, tracks that have fallen quiet are dropped.
+/// Above this many tracks, as where an ID carries a counter, tracks that have fallen quiet are
+/// dropped.
 constexpr std::size_t usual_tracks = 1024;
 
 }  // namespace
@@ -20,7 +21,7 @@ bool Comparison::replayed(Track::Output output) {
     if (tracks_.size() >= most_tracks) return false;
     Track& chosen = track(output.value.id);
     if (chosen.size() >= most_samples) return false;
-    // Of a process or a board the bench does not learn which frames are periodic.
+    // The bench does not learn which frames of a process or a board are periodic.
     const MessageInfo* message = messages_.find(output.value.id);
     output.replaceable |= !settings_.exact && (message == nullptr || message->periodic() ||
                                                (message->is_wire() && settings_.wires_on_bus));

@@ -24,13 +24,13 @@ public:
 
     void recorded(const Track::Output& output, Time began);
 
-    /// False if so much waits that no node's queue would take it.
+    /// Adds a replayed output. False if so many are waiting that no node's queue would take it.
     bool replayed(Track::Output output);
 
     void bus_idle(Time from, Time until);
     void bus_won(Time began, std::uint32_t key);
 
-    /// As in Track.
+    /// `judge` and `close` work as in `Track`, over all tracks.
     std::optional<Difference> judge(Time settled);
     std::optional<Difference> close(Time recorded_from, Time replayed_from);
 

@@ -14,15 +14,15 @@ struct Difference {
     enum class Kind : std::uint8_t {
         value,    ///< one side has a value that the other has not
         early,    ///< the firmware has the recorded value, but too soon
-        late,     ///< or not soon enough
+        late,     ///< the firmware has the recorded value, but too late
         missing,  ///< a recorded frame, or change of a wire, that the firmware does not make
-        extra,    ///< the other way round
+        extra,    ///< a frame or change of a wire that only the firmware makes
         failure,  ///< the firmware has crashed or hung
     };
 
     Kind kind = Kind::value;
     Time time{0};
-    Time clock{0};  ///< the node's own, no later than the call that made or missed the output
+    Time clock{0};  ///< the node's own clock, no later than the call that made or missed the output
     FrameId id;
 
     /// What each side had then, if anything.

@@ -17,10 +17,11 @@ constexpr Duration read_ahead = StartEstimate::span + 400ms;
 constexpr std::size_t most_events = 100'000;
 constexpr std::size_t most_notes = 16;
 
-/// From the start of a process's clock to its first output, while others start too.
+/// The longest time from the start of a process's clock to its first output, while others start
+/// too.
 constexpr Duration longest_start = 10ms;
 
-/// By then a node has had each periodic message twice, and has answered.
+/// Within this time a node has had each periodic message twice, and has answered.
 constexpr Duration time_to_catch_up = 600ms;
 
 }  // namespace
@@ -122,7 +123,7 @@ void EventReader::boot() {
             note(hints->powered(), "the node got power and was not heard, so it is not played");
         return;
     }
-    // Before any output of that instant.
+    // The power-on goes before any output of that instant.
     const Time time = std::max(hints->estimate(), given_);
     const auto at_once = std::ranges::equal_range(events_, time, {}, &RecordedEvent::time);
     const auto output = std::ranges::find_if(at_once, [](const RecordedEvent& each) {
@@ -247,7 +248,8 @@ void EventReader::take(const recorded::Heard& heard) {
     booting_->first_output(frame_ended_ == Time{0} ? earliest_event : read_ - longest_start, read_);
 }
 
-// Steps begin and end after the nodes' turn, but for the first of a run that begins at power-on.
+// Steps begin and end after the nodes' turn, except the first step of a run that begins at
+// power-on.
 void EventReader::take(const recorded::Step& step) {
     trace_.disturbed(read_);
     if (read_ > Time{0} || step.state != StepEvent::State::began) add(read_, event::NodesHaveRun{});

@@ -12,27 +12,29 @@
 
 namespace liftbench::bench::replay {
 
-/// Picks one node's part out of a recording, in order of time. It reads a second or two ahead.
+/// Picks one node's part out of a recording, in order of time. The reader looks a second or two
+/// ahead.
 class EventReader {
 public:
-    /// `reader` must keep the prelude. `file` is for messages. With `same_placement` the firmware
-    /// will take as long to start as it did, and otherwise it is started at its first output.
-    /// `trace` is told
-    /// of the continuous wire; whoever takes the events advances it at each WireIn of that.
+    /// `reader` must keep the prelude. `file` is for error messages. With `same_placement` the
+    /// firmware will take as long to start as it did, and otherwise it is started at its first
+    /// output. `trace` is told of the continuous wire; the caller advances `trace` at each WireIn
+    /// of that wire.
     EventReader(RecordingReader& reader, std::string file, const RunSpec& run, WireTrace& trace,
                 std::size_t node, bool same_placement);
 
-    /// Throws UserError once all that comes before a damaged record has been given.
+    /// The next event, or nothing at the end. Throws UserError once all that comes before a damaged
+    /// record has been given.
     std::optional<RecordedEvent> next();
 
-    /// Known once `next` has given nothing.
+    /// The end of the recording. Known once `next` has given nothing.
     Time end() const { return read_; }
 
-    /// When the scenario's clock started. It reads on as far as that, and then gives no more
-    /// events.
+    /// When the scenario's clock started. This call reads on as far as that time, and `next` then
+    /// gives no more events.
     Time origin();
 
-    /// Before this the recording lacks some of the node's inputs. Known with the first event.
+    /// Before this time the recording lacks some of the node's inputs. Known with the first event.
     Time whole_from() const { return whole_from_; }
 
     /// What a user should know of the parts that cannot be compared.
@@ -70,7 +72,7 @@ private:
 
     std::deque<RecordedEvent> events_;
     WireTrace& trace_;
-    FrameId continuous_;  // or an invalid ID
+    FrameId continuous_;  // the continuous wire, or an invalid ID
     std::vector<std::string> notes_;
     Time given_ = earliest_event;
     Time read_{0};

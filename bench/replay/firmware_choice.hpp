@@ -8,7 +8,7 @@
 
 namespace liftbench::bench::replay {
 
-/// At most one of the three is given.
+/// The firmware to replay. At most one of `library`, `image` and `bench` is given.
 struct FirmwareOptions {
     std::optional<std::string> library;
     std::optional<std::string> image;

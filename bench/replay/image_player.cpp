@@ -79,7 +79,7 @@ public:
         take_offers();
     }
 
-    // At a boundary, as on the bench.
+    // The next multiple of the emulator's quantum, as on the bench.
     Time due() const override {
         const Time wake =
             step_.inputs().empty() ? clock_.when_it_reads(wake_ - ahead_) : earliest_event;
@@ -158,7 +158,7 @@ private:
         });
     }
 
-    // By its first frame its serial port is surely listening too.
+    // By a board's first frame, its serial port is surely listening too.
     void take(const Offer& offer) {
         tell(BoardInput::sent).set_number(offer.ticket);
         host_.send(offer.frame, Trigger::event);
@@ -182,7 +182,7 @@ private:
     bool powered_ = false;
     bool spoke_ = false;
     bool listens_ = false;
-    std::vector<Frame> wires_;  // until it listens
+    std::vector<Frame> wires_;  // held until the board listens
     std::vector<Offer> offers_;
     LineSplitter<4096> lines_;
 };

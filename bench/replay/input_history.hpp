@@ -14,7 +14,7 @@ class InputHistory {
 public:
     void add(Time time, const Frame& frame);
 
-    /// The last change of each of the IDs that changed last up to `time`, the oldest first.
+    /// The last change of each of the IDs that changed most recently up to `time`, oldest first.
     std::vector<Input> before(Time time) const;
 
 private:

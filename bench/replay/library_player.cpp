@@ -151,7 +151,8 @@ private:
     Placement placement_;
     bool started_ = false;
     bool spoke_ = false;
-    std::map<std::uint32_t, Frame> missed_;  // the last of each ID before its first output
+    // The last frame of each ID before the node's first output.
+    std::map<std::uint32_t, Frame> missed_;
     std::vector<Frame> written_;
     Time due_ = never;
 };

@@ -10,7 +10,7 @@
 
 namespace liftbench::bench::replay {
 
-/// Follows the recorded faults that act on one node itself. The others show in its inputs.
+/// Follows the recorded faults that act on one node itself. Other faults show in the node's inputs.
 class NodeFaults {
 public:
     enum class Change : std::uint8_t {
@@ -20,7 +20,7 @@ public:
         drift,
         lateness,
         delays,
-        unknown,  ///< a drift or a delay, of which the recording lacks the amount
+        unknown,  ///< a drift or a delay whose amount the recording lacks
     };
 
     NodeFaults(const BenchSpec& bench, const MessageSet& messages, std::size_t node)
@@ -28,7 +28,7 @@ public:
 
     Change take(const recorded::Fault& fault);
 
-    /// Of the last `power_on`.
+    /// The cause of the last `power_on`.
     ResetCause cause() const { return cause_; }
     std::int32_t drift_ppm() const;
     Duration lateness() const { return lateness_; }

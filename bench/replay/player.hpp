@@ -12,7 +12,7 @@
 
 namespace liftbench::bench::replay {
 
-/// What firmware that plays has around it.
+/// The environment of firmware that is being replayed.
 class PlayerHost {
 public:
     virtual Time now() const = 0;
@@ -41,14 +41,14 @@ public:
     Player& operator=(const Player&) = delete;
     virtual ~Player() = default;
 
-    /// `wires` are the present values of those from the plant. With `how.powered` its own clock
-    /// runs ahead until its first output. Throws UserError if it refuses to start.
+    /// `wires` are the present values of the wires from the plant. With `how.powered` the node's
+    /// clock runs ahead until its first output. Throws UserError if the firmware refuses to start.
     virtual void power_on(const event::PowerOn& how, std::span<const Frame> wires) = 0;
     virtual void power_off() = 0;
     virtual void set_clock_drift(std::int32_t ppm) = 0;
     virtual void set_lateness(Duration /*by*/) {}  ///< an image wakes by itself
 
-    /// False if the firmware does not listen to it.
+    /// False if the firmware does not listen to this frame.
     virtual bool receive(const Frame& frame) = 0;
     virtual void wire_changed(const Frame& value) = 0;
 
@@ -60,12 +60,12 @@ public:
     virtual Time due() const = 0;
     virtual void step() = 0;
 
-    /// The node's own, which is 0 at each start.
+    /// The node's own clock, which is 0 at each start.
     virtual Time clock() const = 0;
 };
 
 /// `firmware` names a library, an image or neither, which is the reference firmware; `recorded` is
-/// the node as it ran. All arguments must outlive the player. Both throw UserError.
+/// the node as it ran. All arguments must outlive the player. Both functions throw UserError.
 std::unique_ptr<Player> make_library_player(PlayerHost& host, const RunSpec& run,
                                             const NodeSpec& recorded, const NodeSpec& firmware);
 std::unique_ptr<Player> make_image_player(PlayerHost& host, const RunSpec& run,

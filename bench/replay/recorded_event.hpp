@@ -19,7 +19,8 @@ namespace event {
 struct PowerOn {
     ResetCause cause = ResetCause::power;
 
-    /// If set, the event is at the node's first output, and it had had power for so long.
+    /// If set, the event is at the node's first output, and this is how long the node had had power
+    /// by then.
     std::optional<Duration> powered;
 };
 
@@ -33,7 +34,7 @@ struct Drift {
     std::int32_t ppm = 0;
 };
 
-/// All that hold from now on.
+/// All the delays that are active from now on.
 struct Delays {
     std::vector<Delay> active;
 };
@@ -46,7 +47,8 @@ struct BusIdle {
     Time until;
 };
 
-/// A frame has ended that the node's own would have beaten, had one with a lower key waited.
+/// A frame has ended that would have lost arbitration to any waiting frame of the node with a key
+/// below `key`.
 struct BusWon {
     Time began;
     std::uint32_t key = 0;
@@ -60,14 +62,14 @@ struct WireIn {
     Frame value;
 };
 
-/// At its end, delivered or dropped.
+/// A frame of the node, at the time when it ended. It was delivered or dropped.
 struct FrameOut {
     Frame frame;
     Time began;
-    bool babbled = false;  ///< it may be a fault's, and not the firmware's
+    bool babbled = false;  ///< a fault may have sent it, and not the firmware
 };
 
-/// A value of no bytes is rest.
+/// A write to one of the node's wires. A value of no bytes means rest.
 struct WireOut {
     Frame value;
 };

@@ -279,7 +279,7 @@ private:
     const NodeSpec& node_;
     const MessageSet& messages_;
     WireTrace& trace_;
-    FrameId continuous_;  // or an invalid ID
+    FrameId continuous_;  // the continuous wire, or an invalid ID
     bool is_image_;
     bool exact_;
     Duration tolerance_;

@@ -14,23 +14,24 @@
 
 namespace liftbench::bench::replay {
 
-/// Where a node did not run as it is played, an input can fall on the other side of a step. What
-/// follows is then a period of that controller or its message later, up to the buttons' 100 ms.
+/// The default tolerance for a node that is not replayed in the way that it ran. An input can then
+/// fall on the other side of a controller's step. The response is then later by one period of that
+/// controller or its message, which is up to 100 ms for a lift's buttons.
 inline constexpr Duration usual_tolerance = 120ms;
 inline constexpr Duration greatest_tolerance = 10s;
 
 struct Request {
-    std::string file;  ///< for messages
+    std::string file;  ///< for error messages
     RunSpec run;       ///< from `recorded_bench`
     std::size_t node = 0;
 
     /// The recorded node, but `builtin` or `emulated`, and with the library or image to play.
     NodeSpec firmware;
 
-    /// By default none for a builtin node that a library plays, and otherwise the usual one.
+    /// The default is 0 for a builtin node that a library plays, and otherwise `usual_tolerance`.
     std::optional<Duration> tolerance;
 
-    /// A line that the firmware prints, with its own clock.
+    /// A line that the firmware prints, with the node's clock.
     std::function<void(Time clock, std::string_view line)> on_log;
 };
 
@@ -39,7 +40,7 @@ struct Input {
     Frame frame;
 };
 
-/// Times are on the scenario's clock, and below 0 before that started.
+/// The result of a replay. Times are on the scenario's clock, and below 0 before that started.
 struct Report {
     Duration tolerance{0};
     Time played{0};            ///< until the end, or the difference
@@ -48,8 +49,9 @@ struct Report {
     std::vector<std::string> notes;
 
     std::optional<Difference> difference;
-    unsigned starts = 0;        ///< how often the node had started by then
-    std::vector<Input> inputs;  ///< the last to change before it, one for each ID
+    unsigned starts = 0;  ///< how often the node had started by then
+    /// The last inputs to change before the difference, one for each ID.
+    std::vector<Input> inputs;
 };
 
 /// Gives the firmware all that the recorded node got, whatever it answers, until the first output

@@ -18,7 +18,7 @@ bool plays_image(const Request& request) {
     return request.firmware.placement == Placement::emulated;
 }
 
-/// Empty for the reference firmware.
+/// The firmware's file. Empty for the reference firmware.
 std::string firmware_file(const Request& request) {
     return plays_image(request) ? request.firmware.board.image : request.firmware.builtin.library;
 }

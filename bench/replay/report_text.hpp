@@ -6,7 +6,7 @@
 
 namespace liftbench::bench::replay {
 
-/// For a person. Both end with a line end.
+/// The report for a person, and as JSON. Both end with a line end.
 std::string report_text(const Request& request, const Report& report);
 std::string report_json(const Request& request, const Report& report);
 

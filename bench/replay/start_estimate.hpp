@@ -10,21 +10,21 @@ namespace liftbench::bench::replay {
 /// sets the phase of its periods, and so which step sees which input.
 class StartEstimate {
 public:
-    /// So much of the recording after the first output is worth waiting for.
+    /// How much of the recording after the first output is worth waiting for.
     static constexpr Duration span = 1100ms;
 
     explicit StartEstimate(Time powered) : powered_{powered} {}
 
     Time powered() const { return powered_; }
 
-    /// The first output was made between these times. Only the first call counts. Unless
-    /// `earliest` is `dawn`, it was not before the node had power.
+    /// The first output was made between these times. Only the first call counts. Unless `earliest`
+    /// is `earliest_event`, the output was not made before the node had power.
     void first_output(Time earliest, Time latest);
 
     /// A periodic frame was handed over between these times.
     void periodic_frame(Time earliest, Time latest, Duration period);
 
-    /// When it had surely been heard; `never` if it has not.
+    /// The time by which the node had surely been heard, or `never` if it has not been.
     Time heard() const { return latest_; }
 
     /// The latest time for the first output from which the periodic frames follow in whole periods.

@@ -74,7 +74,7 @@ bool Track::quiet_since(Time time) const {
     return quiet(recorded_, recorded_judged_) && quiet(replayed_, replayed_judged_);
 }
 
-// It judges on after a difference, so that later frames are paired and do not seem extra.
+// Judging goes on after a difference, so that later frames are paired and do not seem extra.
 std::optional<Difference> Track::judge_recorded(Time settled) {
     std::optional<Difference> found;
     for (; recorded_judged_ < recorded_.size(); ++recorded_judged_) {
@@ -134,7 +134,8 @@ bool Track::holds(const Samples& side, const Sample& sample) const {
     return amount >= least - rules_.sampled->slack && amount <= most + rules_.sampled->slack;
 }
 
-// With the oldest that is due a partner, or else the nearest.
+// Pairs a recorded output with the oldest replayed one that needs a partner, or else with the
+// nearest.
 bool Track::pair(const Sample& recorded) {
     Sample* best = nullptr;
     const auto first =
@@ -173,7 +174,8 @@ Difference Track::describe(const Sample& sample, bool is_recorded, bool value_di
         found.kind = value;
         (is_recorded ? found.replayed : found.recorded) = std::prev(later)->value;
     }
-    // Only if it is the other side's next value. Otherwise that side has gone another way.
+    // The output counts as early or late only if its value is the other side's next value.
+    // Otherwise that side has gone another way.
     const auto next = std::find_if(later, other.end(), [&](const Sample& each) {
         return later == other.begin() || !same_value(each.value, std::prev(later)->value);
     });

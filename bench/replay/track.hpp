@@ -15,11 +15,11 @@ namespace liftbench::bench::replay {
 /// was after the bus last gave such a frame a chance, so a recorded frame has a span of times.
 class Track {
 public:
-    /// For an output that repeats a sampled quantity.
+    /// The margins for an output that repeats a sampled quantity.
     struct Sampled {
         int (*amount)(const Frame&) = nullptr;
-        int slack = 0;  ///< how far it may be from the other side's while that changes
-        int error = 0;  ///< and how far at any time while that is not 0
+        int slack = 0;  ///< how far the amount may be from the other side's while that changes
+        int error = 0;  ///< how far it may be at any time while the other side's is not 0
     };
 
     struct Rules {
@@ -37,17 +37,19 @@ public:
         Frame value;
         Time time;
         Time clock;
-        bool excused = false;      ///< it needs no counterpart, but may be one
-        bool tentative = false;    ///< excused if the next follows within the tolerance
-        bool replaceable = false;  ///< by the next, if that comes before the bus takes this
+        bool excused = false;    ///< the output needs no counterpart, but may be one
+        bool tentative = false;  ///< excused if the next output follows within the tolerance
+        /// The next output replaces this one if it comes before the bus takes this one.
+        bool replaceable = false;
     };
 
     Track(const Rules& rules, Time last_chance) : rules_{rules}, last_chance_{last_chance} {}
 
-    /// In order of time. For a wire, `began` is its time.
+    /// Adds a recorded output. Calls come in order of time. For a wire, `began` is its time.
     void recorded(const Output& output, Time began);
 
-    /// Its time may be still to come. It never overtakes the one before.
+    /// Adds a replayed output. Its time may be in the future. It never overtakes the output before
+    /// it.
     void replayed(const Output& output);
 
     /// A frame of this ID that was handed over before `until` would have begun, at `from` or later.
@@ -56,19 +58,19 @@ public:
     /// Judges all that lies more than the tolerance before `settled`, and can be judged yet.
     std::optional<Difference> judge(Time settled);
 
-    /// Judges the rest, but for what may have been cut off: outputs from these times on.
+    /// Judges the rest, except the outputs from these times on, which may have been cut off.
     std::optional<Difference> close(Time recorded_from, Time replayed_from);
 
     std::size_t size() const { return recorded_.size() + replayed_.size(); }
 
-    /// Whether all is judged, and older than this.
+    /// Whether all outputs are judged, and older than `time`.
     bool quiet_since(Time time) const;
 
 private:
     struct Sample : Output {
-        Time from;  // it was made within this span
+        Time from;  // the output was made between `from` and `until`
         Time until;
-        Time chance = never;  // replayed: when the bus would have taken it
+        Time chance = never;  // for a replayed output: when the bus would have taken it
         bool paired = false;
     };
     using Samples = std::deque<Sample>;
@@ -92,13 +94,13 @@ private:
     Time last_chance_;
     Samples recorded_;
     Samples replayed_;
-    std::size_t recorded_judged_ = 0;  // how many, from the front
+    std::size_t recorded_judged_ = 0;  // how many samples are judged, from the front
     std::size_t replayed_judged_ = 0;
     std::size_t had_chance_ = 0;
     int credit_ = most_credit;
 };
 
-/// The one that comes first.
+/// Whichever of the two differences comes first.
 std::optional<Difference> earlier(std::optional<Difference> a, std::optional<Difference> b);
 
 }  // namespace liftbench::bench::replay

@@ -15,24 +15,24 @@ class WireTrace {
 public:
     virtual ~WireTrace() = default;
 
-    // What the recording says, in order of time and ahead of the replay.
+    // A sample from the recording. Samples come in order of time and ahead of the replay.
 
     virtual void sampled(Time /*time*/, const Frame& /*value*/) {}
     /// `sensed` is false while the wire is stuck.
     virtual void plant_changed(Time /*time*/, const PlantEvent& /*event*/, bool /*sensed*/) {}
-    /// A step or a fault, which may make the value jump.
+    /// A step or a fault has happened, which may make the value jump.
     virtual void disturbed(Time /*time*/) {}
-    /// The node has written one of its wires, or that was put to rest.
+    /// The node has written one of its wires, or the wire was put to rest.
     virtual void written(Time /*time*/, FrameId /*wire*/) {}
 
-    // The replay.
+    // Calls that follow the replay's own time.
 
     /// The node has been told of the next sample.
     virtual void advance() {}
     /// `at` will not be asked about any earlier time.
     virtual void forget_before(Time /*time*/) {}
-    /// From the last sample that the node was told of, until the next. Nothing stands for that
-    /// sample.
+    /// The value at a time between the last sample that the node was told of and the next. If this
+    /// gives nothing, the last sample holds.
     virtual std::optional<Frame> at(Time /*time*/) const { return std::nullopt; }
 
     /// How soon a node outside the bench gets this value again.

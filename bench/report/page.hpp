@@ -11,13 +11,14 @@ namespace liftbench::bench {
 
 enum class ReportPage : std::uint8_t { run, suite };
 
-/// With its styles and scripts from share/liftbench/web. Throws UserError if one is missing.
+/// The fixed beginning of a page, with its styles and scripts from share/liftbench/web. Throws
+/// UserError if one is missing.
 std::string page_beginning(ReportPage page);
 
-/// JSON that no text within it can break out of.
+/// A data element with JSON, escaped so that no text within it can break out.
 std::string json_element(std::string_view kind, std::string_view json);
 
-/// Any bytes, compressed with zlib and in base64.
+/// A data element with any bytes, compressed with zlib and in base64.
 std::string packed_element(std::string_view kind, std::string_view bytes);
 
 }  // namespace liftbench::bench

@@ -24,7 +24,8 @@
 namespace liftbench::bench {
 namespace {
 
-/// The bus load is given for each such time, in which most messages have whole periods.
+/// The bus load is given for each window of this length, which is a whole number of periods of most
+/// messages.
 constexpr Duration load_window = 200ms;
 constexpr std::size_t event_block_bytes = std::size_t{64} << 10;
 
@@ -133,7 +134,8 @@ private:
         add_event(entry);
     }
 
-    /// Each kind has an allowance of its own, so that a flood of one does not crowd out the others.
+    /// Each kind has a byte budget of its own, so that a flood of one does not crowd out the
+    /// others.
     void add_event(const recorded::Entry& entry) {
         const std::string line = text_.line(entry);
         std::size_t& spent = event_bytes_[entry.what.index()];

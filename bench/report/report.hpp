@@ -14,13 +14,14 @@ class RecordingReader;
 
 using ReportSink = std::function<void(std::string_view)>;
 
-/// Past so many bytes, only the stretches around errors and at the end have frames and plots.
+/// Once a report has this many bytes, only the stretches around errors and at the end have frames
+/// and plots.
 inline constexpr std::size_t report_limit = 24'000'000;
 
 struct ReportOptions {
-    std::string_view result_json;  ///< outranks the recording's own result
+    std::string_view result_json;  ///< overrides the recording's own result
 
-    /// Called now and then. It may throw, to give the report up.
+    /// Called now and then. Throwing from it abandons the report.
     std::function<void()> meanwhile = [] {};
 };
 
@@ -28,7 +29,8 @@ struct ReportOptions {
 /// memory. Returns the time of the last entry. Throws UserError.
 Time write_report(RecordingReader& reader, const ReportSink& sink, const ReportOptions& options);
 
-/// The same, from file to file. A report that could not be written whole is removed.
+/// Writes the report of a recording file to another file. A report that could not be written whole
+/// is removed.
 void write_report(const std::filesystem::path& recording, const std::filesystem::path& report,
                   const PlantType& plant, const ReportOptions& options);
 

@@ -18,7 +18,7 @@ class ReportRows {
 public:
     static constexpr unsigned fresh = 1;
     static constexpr unsigned dropped = 2;
-    static constexpr unsigned changed = 4;  ///< from the last frame of its ID that was delivered
+    static constexpr unsigned changed = 4;  ///< differs from the last delivered frame of its ID
     static constexpr unsigned wire = 8;
 
     void add(Time time, std::uint32_t slot, const Frame& frame, std::size_t sender,

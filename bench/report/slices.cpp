@@ -10,7 +10,8 @@
 namespace liftbench::bench {
 
 bool ReportSlices::full() const {
-    constexpr std::size_t slice_bytes = std::size_t{96} << 10;  // some 30 s of the lift's bus
+    // For example, some 30 s of a lift's bus.
+    constexpr std::size_t slice_bytes = std::size_t{96} << 10;
     return std::max({current_.frames.bytes().size(), current_.changes.bytes().size(),
                      current_.samples.size()}) >= slice_bytes;
 }

@@ -10,16 +10,16 @@
 namespace liftbench::bench {
 
 /// Writes the dense part of a report in stretches of time, each of which can be read by itself.
-/// Past `report_limit` it writes only those around trouble, and the last two. It holds two at a
-/// time.
+/// Past `report_limit`, only the slices around trouble and the last two are written. Two slices are
+/// in memory at a time.
 class ReportSlices {
 public:
     struct Slice {
         Time from{0};
-        ReportRows frames;    ///< all of them; the page reads these only near its cursor
+        ReportRows frames;    ///< all frames; the page reads these only near its cursor
         ReportRows changes;   ///< every signal's value at `from`, and then each new one
         std::string samples;  ///< lines of JSON: the plant, the load, bus errors and node output
-        bool wanted = false;  ///< even past the limit
+        bool wanted = false;  ///< written even past the limit
     };
 
     explicit ReportSlices(const ReportSink& sink) : sink_{sink} {}

@@ -13,7 +13,7 @@ namespace liftbench::bench {
 /// What a recording has shown of each ID, on the bus and on the wires.
 class ReportTraffic {
 public:
-    /// Further IDs that are no message's have no figures of their own.
+    /// Beyond this many IDs, an ID that belongs to no message gets no figures of its own.
     static constexpr std::size_t most_ids = 4096;
 
     /// The longest time in which something did not happen, counting from the start of the run.
@@ -34,9 +34,9 @@ public:
     struct Id {
         std::uint32_t slot = 0;  ///< from 1; 0 stands for all further IDs
         std::optional<Frame> latest;
-        int bits = 0;                    ///< of `latest`
-        std::optional<Frame> delivered;  ///< the latest that was
-        std::optional<Frame> wire;       ///< without bytes at rest
+        int bits = 0;                    ///< the length of `latest`
+        std::optional<Frame> delivered;  ///< the latest frame that was delivered
+        std::optional<Frame> wire;       ///< the wire's value, which has no bytes at rest
 
         std::uint64_t frames = 0;
         std::uint64_t dropped = 0;
@@ -47,7 +47,7 @@ public:
         Absence undelivered;
     };
 
-    /// `header` must outlive it.
+    /// `header` must outlive this object.
     explicit ReportTraffic(const recorded::Header& header) : header_{header} {}
 
     Id& of(FrameId id);
@@ -55,7 +55,7 @@ public:
     /// Counts a frame, but leaves `delivered` to the caller.
     Id& count(Time time, const recorded::SentFrame& sent);
 
-    /// By slot.
+    /// The IDs, by slot.
     const std::vector<Id>& ids() const { return ids_; }
 
     /// Adds the members `types` and `messages`: how to decode each ID, its figures, and its bounds.

@@ -25,7 +25,7 @@ enum class FileKind : std::uint8_t {
 /// Judges by the file's first bytes, never by its name.
 FileKind kind_of_file(const std::filesystem::path& file);
 
-/// With its article: `a candump log`.
+/// The kind's name, with its article: `a candump log`.
 std::string_view name_of(FileKind kind);
 
 }  // namespace liftbench::bench

@@ -9,8 +9,8 @@
 
 namespace liftbench::bench {
 
-/// A file with a body that only grows, and after it a tail that is replaced each time. Everything
-/// throws UserError.
+/// A file with a body that only grows, and after it a tail that is replaced each time. All
+/// functions throw UserError.
 class FileWithTail {
 public:
     explicit FileWithTail(const std::filesystem::path& path);

@@ -111,7 +111,7 @@ void JunitFile::set_unfinished(const JunitCases& unfinished) {
     file_.rewrite_start(head(unfinished.count));
 }
 
-// Padded to one length, so that the counts can be written over as they grow.
+// The head of the file, padded to one length, so that the counts can be written over as they grow.
 std::string JunitFile::head(std::uint64_t unfinished) const {
     const std::string counts = fmt::format(
         R"(name="liftbench" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")",

@@ -17,7 +17,7 @@ struct JunitCase {
     Duration took{0};         ///< on the wall clock
     std::string explanation;  ///< the whole summary
     std::string node_output;
-    bool finished = true;  ///< or else the error has the type `unfinished`
+    bool finished = true;  ///< if not, the error has the type `unfinished`
 };
 
 struct JunitCases {

@@ -10,7 +10,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// So much of a real-time run may be missing from its recording if it is killed.
+/// This much of a real-time run may be missing from its recording if it is killed.
 constexpr Duration flush_period = 500ms;
 
 recorded::Node recorded_node(const NodeSpec& spec) {
@@ -93,7 +93,7 @@ void Recorder::wire(Time time, const Frame& value) {
 }
 
 void Recorder::wire_changed(const Frame& value) {
-    if (started_) return;  // `wire` is told
+    if (started_) return;  // `wire` gets the changes from then on
     listen_for_processes();
     add_now(recorded::WireValue{value, is_rest(value)});
 }

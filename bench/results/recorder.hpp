@@ -15,13 +15,13 @@
 
 namespace liftbench::bench {
 
-/// Records one run. It only watches: the run goes exactly as it would without.
+/// Records one run. The recorder only watches: the run goes exactly as it would unrecorded.
 class Recorder final : public Observer, private BusWatcher, private WireWatcher {
 public:
     /// Throws UserError if the file cannot be opened.
     Recorder(const std::filesystem::path& path, const RunSpec& spec);
 
-    bool wants_frames() const override { return false; }  // it watches the bus itself
+    bool wants_frames() const override { return false; }  // the recorder watches the bus itself
     void powering(Rig& rig) override;
     void started(Rig& rig) override;
     using Observer::bus_error;
@@ -60,7 +60,8 @@ private:
     Time latest_{0};
     Time next_flush_{0};
     std::vector<bool> introduced_;
-    std::vector<std::pair<NodeIndex, unsigned>> processes_;  // with the start last heard
+    /// Each with the number of its last start that was heard.
+    std::vector<std::pair<NodeIndex, unsigned>> processes_;
 };
 
 }  // namespace liftbench::bench

@@ -51,18 +51,19 @@ struct Header {
     std::vector<Node> nodes;
     std::vector<DeclaredPeriod> periods;
     std::string dbc;
-    std::shared_ptr<const MessageSet> messages;  ///< of that plant with those nodes and periods
+    /// The messages of `plant`, with `nodes` and `periods`.
+    std::shared_ptr<const MessageSet> messages;
 };
 
 struct SentFrame {
     Frame frame;
     EndpointIndex sender = 0;
-    bool delivered = true;  ///< or else dropped
+    bool delivered = true;  ///< false if it was dropped
 };
 
 struct WireValue {
     Frame value;
-    bool at_rest = false;  ///< then only its ID counts
+    bool at_rest = false;  ///< if so, only the ID of `value` counts
 };
 
 struct Start {
@@ -116,7 +117,7 @@ struct Entry {
     std::variant<SentFrame, BusError, WireValue, Start, Sender, PlantEvent, Fault, Step, Violation,
                  Warning, Output, Heard, End>
         what;
-    bool prelude = false;  ///< then `time` counts from when the nodes were powered
+    bool prelude = false;  ///< if so, `time` counts from when the nodes were powered
 };
 
 }  // namespace liftbench::bench::recorded

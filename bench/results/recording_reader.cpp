@@ -99,7 +99,7 @@ recorded::Fault restore(const Event::Fault& in) {
     return fault;
 }
 
-/// Nothing for what a later release has added.
+/// Reads a stored event. Nothing for a kind that a later release has added.
 std::optional<Entry> restore(const Event& event, const recorded::Header& header) {
     const std::vector<recorded::Node>& nodes = header.nodes;
     const Time time{event.time_ns()};

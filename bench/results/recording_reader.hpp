@@ -12,7 +12,7 @@
 
 namespace liftbench::bench {
 
-/// Reads a recording in order of time. Whatever the input, it holds one record in memory.
+/// Reads a recording in order of time. Whatever the input, the reader holds one record in memory.
 class RecordingReader {
 public:
     enum class Ending : std::uint8_t {
@@ -28,18 +28,19 @@ public:
     RecordingReader(std::istream& input, const std::string& file, const PlantType& plant,
                     Prelude prelude = Prelude::skip);
 
-    /// The run's name alone, whatever its plant. It throws as the constructor does.
+    /// Reads only the run's name, whatever its plant. Throws as the constructor does.
     static std::string name_in(std::istream& input, const std::string& file);
 
     const recorded::Header& header() const { return header_; }
 
-    /// Nothing after the last entry of the last whole record.
+    /// The next entry, or nothing after the last entry of the last whole record.
     std::optional<recorded::Entry> next();
 
-    /// The same, but many at a time and without copies. They last until the next call.
+    /// Like `next`, but gives many entries at a time, without copies. They are valid until the next
+    /// call.
     std::span<recorded::Entry> next_entries();
 
-    /// Known once `next` has given nothing.
+    /// How the recording ends. Known once `next` has given nothing.
     Ending ending() const { return ending_.value_or(Ending::cut_short); }
 
 private:

@@ -32,7 +32,7 @@ const char* severity_word(Severity severity) {
     return severity == Severity::error ? "error" : "warning";
 }
 
-/// What an entry needs of those before it.
+/// What an entry needs of the entries before it.
 struct EntryContext {
     const recorded::Header& header;
     const std::map<EndpointIndex, std::string>& senders;

@@ -11,11 +11,12 @@ namespace liftbench::bench {
 /// Puts a recording into lines, for a person or as JSON objects.
 class RecordingText {
 public:
-    /// `header` must outlive it.
+    /// `header` must outlive this object.
     RecordingText(const recorded::Header& header, bool json) : header_{header}, json_{json} {}
 
     std::string header_lines() const;
-    /// Takes the entries in their order, since it learns the senders' names from them.
+    /// The line for one entry. Pass the entries in order, since the senders' names are learnt from
+    /// them.
     std::string line(const recorded::Entry& entry);
 
 private:

@@ -12,8 +12,8 @@ namespace liftbench::bench {
 /// Stores entries, which come in order of time, as a recording. Its memory is one batch.
 class RecordingWriter {
 public:
-    /// Writes the header; that of a real-time run also moves all further work to another thread.
-    /// Throws UserError if the file cannot be opened.
+    /// Writes the header. For a real-time run, all further work happens on another thread. Throws
+    /// UserError if the file cannot be opened.
     RecordingWriter(const std::filesystem::path& path, const recorded::Header& header);
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
@@ -23,7 +23,7 @@ public:
 
     void add(const recorded::Entry& entry);
 
-    /// The same, for the one kind that is many, after the prelude.
+    /// Adds a frame after the prelude. Frames have their own overload because there are so many.
     void add(Time time, const recorded::SentFrame& frame);
 
     /// Ends the batch now, instead of when it is full.
@@ -36,7 +36,7 @@ private:
     class Encoder;
     class Relay;
     std::unique_ptr<Encoder> encoder_;
-    std::unique_ptr<Relay> relay_;  // in real time
+    std::unique_ptr<Relay> relay_;  // only in real time
 };
 
 }  // namespace liftbench::bench

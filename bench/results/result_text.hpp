@@ -8,7 +8,7 @@
 
 namespace liftbench::bench {
 
-/// One line of JSON, without its line end.
+/// The result as one line of JSON, without its line end.
 std::string to_json(const Result& result);
 
 /// A few lines for a person to read.

@@ -36,7 +36,7 @@ private:
     std::string interface_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 
-    // The queue's thread's, until it is drained.
+    // Owned by the queue's thread until the queue is drained.
     bool truncated_ = false;
     int error_ = 0;
 

@@ -19,8 +19,8 @@ namespace liftbench::bench {
 /// Events of Violation, stamped with the simulator's time.
 inline constexpr std::string_view violation_channel = "violations";
 
-/// Publishes what the monitors report. From that channel it keeps, for the result, the first few
-/// errors and warnings of each monitor, and counts the rest.
+/// Publishes what the monitors report. The first few errors and warnings of each monitor are kept
+/// for the result, and the rest are counted.
 class Findings {
 public:
     static constexpr std::size_t kept_per_monitor = 20;
@@ -39,8 +39,8 @@ public:
     void report(std::string_view monitor, Cause cause, std::string detail,
                 Severity severity = Severity::error);
 
-    /// Reports a broken service rule, unless service has ended. It is only a warning if something
-    /// that it depends on had grace at any time in the last `lasted`.
+    /// Reports a broken service rule, unless service has ended. The violation is only a warning if
+    /// something that the rule depends on had grace at any time in the last `lasted`.
     void report_service(std::string_view monitor, Cause cause, std::string detail,
                         const Dependence& dependence, Duration lasted = {});
     void report_service(std::string_view monitor, Cause cause, std::string detail,
@@ -49,20 +49,22 @@ public:
     /// Whether a breach of this rule is an error, unless it has grace.
     bool enforces(std::string_view monitor) const;
 
-    /// After the plant has halted, or a node has died, firmware cannot be blamed for poor service.
+    /// Stops judging service. After the plant has halted, or a node has died, firmware cannot be
+    /// blamed for poor service.
     void end_service() { in_service_ = false; }
 
     /// A step waits for this monitor to trip, so its trips are expected until `excuse`.
     void await(std::string_view monitor);
     bool awaits(std::string_view monitor) const { return state_of(monitor).awaited > 0; }
 
-    /// That step is met. The trips up to now do not fail, and later ones do.
+    /// The step that awaited this monitor is met. The trips up to now do not fail, and later ones
+    /// do.
     void excuse(std::string_view monitor);
 
-    /// How often `excuse` has been called for it.
+    /// How often `excuse` has been called for the monitor.
     std::size_t excuses(std::string_view monitor) const;
 
-    /// How often it has tripped, warnings included.
+    /// How often the monitor has tripped, warnings included.
     std::size_t trips(std::string_view monitor) const;
 
     bool failed() const;

@@ -25,7 +25,8 @@ NodeFirmware::Kind firmware_kind(const NodeSpec& node) {
     return shipped ? reference : program;
 }
 
-/// Relative if it is within the current folder, so that results are alike in every checkout.
+/// A path that is relative if the file is within the current folder, so that results are alike in
+/// every checkout.
 std::string short_path(const fs::path& file) {
     if (!file.is_absolute()) return file.lexically_normal();
     std::error_code unknown;

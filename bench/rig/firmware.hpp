@@ -19,13 +19,13 @@ struct NodeFirmware {
     std::string node;
     Kind kind = Kind::reference;
     std::string file;      ///< the library, the image, or the program with its arguments
-    std::string checksum;  ///< of those files; empty if they were not read
+    std::string checksum;  ///< of the files in `file`; empty if they were not read
 };
 
 /// One entry for each node, without checksums.
 std::vector<NodeFirmware> firmware_of(const BenchSpec& bench);
 
-/// The same with checksums, for which it reads the files.
+/// Like `firmware_of`, but reads the files to add their checksums.
 std::vector<NodeFirmware> checksummed_firmware_of(const BenchSpec& bench);
 
 /// The libraries, images and programs that the bench names.

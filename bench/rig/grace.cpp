@@ -47,7 +47,7 @@ void Grace::end(const Fault& fault, Duration lingering) {
     active_.erase(ended);
 
     std::erase_if(draining_, [&](const auto& each) { return each.second < clock_(); });
-    // The last frame that it held is out after the delay, and the next a period later.
+    // The last frame that the fault held is out after the delay, and the next a period later.
     if (fault.delay > Duration{0}) draining_.emplace_back(&fault, clock_() + fault.delay + 1s);
     for (const auto& callback : callbacks_) callback();
 }

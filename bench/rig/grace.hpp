@@ -17,7 +17,7 @@ namespace liftbench::bench {
 /// them excuses a breach.
 class Dependence {
 public:
-    /// For a message or its wire.
+    /// Whether the rule depends on this message or its wire.
     virtual bool on(FrameId id) const = 0;
 
 protected:
@@ -50,7 +50,7 @@ public:
     /// gives for a message.
     void note(const Fault& fault, Harm harm, std::size_t target = 0);
 
-    /// The same for harm to a message that heals by itself, so that its grace counts from now.
+    /// Notes harm to a message that heals by itself, so that its grace counts from now.
     void note_passing(const MessageInfo& message, Duration lingering);
 
     static std::size_t key(const MessageInfo& message) { return message.network_id().raw(); }
@@ -61,15 +61,17 @@ public:
     /// A crowded bus has held a message up, so it may have held up any.
     void note_congestion();
 
-    /// Whether there was grace for this harm at any time in the `last` while.
+    /// Whether there was grace for this harm at any time within the past `last`.
     bool forgives(Harm harm, std::size_t target = 0, Duration last = {}) const;
 
-    /// The same, for harm to any message that a rule depends on.
+    /// Whether there was grace within the past `last` for harm to any message that a rule depends
+    /// on.
     bool forgives(const Dependence& dependence, Duration last = {}) const;
 
     bool suffers(std::size_t node, Fault::Kind kind) const;
 
-    /// In parts per million. Drifts add up, to at most `Fault::most_drift_ppm` either way.
+    /// A node's clock drift, in parts per million. Drifts add up, to at most
+    /// `Fault::most_drift_ppm` either way.
     std::int32_t clock_drift(std::size_t node) const;
 
     /// By how much delays and lateness can hold up this message now, or any message.
@@ -106,7 +108,8 @@ private:
     std::vector<Active> active_;
     std::map<Target, GracePeriod> periods_;
     GracePeriod congestion_;
-    std::vector<std::pair<const Fault*, Time>> draining_;  // lags that have ended, and last until
+    /// Lags that have ended, each with the time until which its effect lasts.
+    std::vector<std::pair<const Fault*, Time>> draining_;
     std::vector<std::function<void()>> callbacks_;
 };
 

@@ -19,12 +19,12 @@ struct NodeFailure {
 
 struct Health {
     bool powered = false;
-    bool heard = false;   ///< it has sent a frame or written a wire since it was powered
+    bool heard = false;   ///< the node has sent a frame or written a wire since it was powered
     unsigned starts = 0;  ///< how often the bench has powered or reset it
     std::optional<NodeFailure> failure;
 };
 
-/// One microcontroller's worth of controllers, wherever it runs. It starts without power.
+/// One microcontroller's worth of controllers, wherever it runs. A node starts without power.
 class Node {
 public:
     Node() = default;
@@ -32,26 +32,28 @@ public:
     Node& operator=(const Node&) = delete;
     virtual ~Node() = default;
 
-    /// Nodes that share a port share these.
+    /// The node's ends of the bus and of the wires. Nodes that share a port share both.
     virtual Endpoint& endpoint() = 0;
     virtual WireLink& wire_link() = 0;
 
-    /// For `Rig::power_on` to call. Throws UserError if the firmware cannot be started.
+    /// Starts the node. Only `Rig::power_on` should call this. Throws UserError if the firmware
+    /// cannot be started.
     virtual void power_on(ResetCause cause) = 0;
 
-    /// Also cuts short its frame on the wire, and puts its actuators to rest.
+    /// Stops the node. Also cuts short its frame on the wire, and puts its actuators to rest.
     virtual void power_off() = 0;
 
-    /// Its clock gains this many parts in a million from now on, if the bench keeps its clock.
+    /// The node's clock gains this many parts per million from now on, if the bench keeps its
+    /// clock.
     virtual void set_clock_drift(std::int32_t /*ppm*/) {}
 
-    /// The polls that it asks for from now on come this much later, if the bench polls it.
+    /// The polls that the node asks for from now on come this much later, if the bench polls it.
     virtual void add_lateness(Duration /*more*/) {}
 
     virtual Health health() const = 0;
 
-    /// What its firmware is doing, if the bench can see that: "it spins in send at 0x08002A10".
-    /// Monitors add this to a report that the node has fallen silent.
+    /// What the node's firmware is doing, if the bench can see that: "it spins in send at
+    /// 0x08002A10". Monitors add this to a report that the node has fallen silent.
     virtual std::optional<std::string> activity() { return std::nullopt; }
 };
 

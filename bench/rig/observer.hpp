@@ -36,11 +36,12 @@ public:
     /// All is wired up, and the nodes are about to be powered.
     virtual void powering(Rig& /*rig*/) {}
 
-    /// In real time, the calling thread becomes the pacer's; or it no longer is, even by an error.
-    /// Meanwhile no call should block or allocate.
+    /// In real time, `on` says that the calling thread becomes the pacer's, or that it no longer
+    /// is, even after an error. While it is the pacer's, no call should block or allocate.
     virtual void pacing(bool /*on*/) {}
 
-    /// The scenario's clock starts. Whoever needs more than is told below may listen to the rig.
+    /// The scenario's clock starts. An observer that needs more than this interface tells may
+    /// listen to the rig.
     virtual void started(Rig& /*rig*/) {}
 
     /// Asked once. If nobody wants frames, `frame` is never called and the run is faster.
@@ -67,13 +68,13 @@ public:
     virtual void waiting(std::string_view /*text*/) {}
     virtual void node_output(Time /*time*/, std::string_view /*node*/, std::string_view /*line*/) {}
 
-    /// Ten times in each simulated second.
+    /// Called ten times in each simulated second.
     virtual void progress(const Progress& /*progress*/) {}
 
     /// The last call of a run whose clock has started, while the rig is still there.
     virtual void ended(Time /*time*/) {}
 
-    /// Asked as often. True ends the run as invalid.
+    /// Asked ten times in each simulated second. True ends the run as invalid.
     virtual bool interrupted() { return false; }
 
 protected:

@@ -11,13 +11,15 @@ namespace liftbench::bench {
 struct OutsideEvents {
     /// A node's health may have changed.
     std::function<void()> check_health;
-    /// If empty, motors keep their last command for ever.
+    /// Called when a motor is put to rest because its wire was not refreshed. If empty, motors keep
+    /// their last command for ever.
     std::function<void(const MessageInfo& wire)> motor_rested;
-    /// A node that must refresh this lamp's wire has not written it for `after`.
+    /// A node that must refresh this wire has not written it for `after`. The wire is not a
+    /// motor's, but for example a lamp's.
     std::function<void(const MessageInfo& wire, Duration after)> wire_silent;
     /// A board's watchdog has reset it.
     std::function<void(std::size_t node)> watchdog_bit;
-    /// The bench or its emulator fell short. The run ends at once, as invalid.
+    /// The bench or its emulator could not do its job. The run ends at once, as invalid.
     std::function<void(const std::string& reason)> invalidate;
     /// A safety monitor has halted the plant. `why` is for messages about what is left undone.
     std::function<void(const std::string& monitor, const std::string& why)> halted;

@@ -40,7 +40,7 @@ public:
     virtual std::vector<Row> part_rows() const { return {}; }
 };
 
-/// The machine that the firmware controls, as it runs. What has a default is optional.
+/// The machine that the firmware controls, as it runs. A function with a default body is optional.
 class Plant : public WiredPlant {
 public:
     /// What the plant may ask and tell of the run, from the start of the scenario's clock.
@@ -62,15 +62,16 @@ public:
 
     virtual ~Plant() = default;
 
-    // Its parts.
+    // The channels of the plant's parts.
 
     virtual sim::Channels& channels() = 0;
 
-    /// Its sensors, on the bus.
+    /// The bus endpoint of the plant's sensors.
     virtual Endpoint& endpoint() = 0;
 
-    /// The rig has its bus, wires and findings, which outlast every later call. From now on the
-    /// plant publishes its wires there, reports there, and calls `Rig::halt` when it must stop.
+    /// Called once the rig has its bus, wires and findings, which outlast every later call. From
+    /// now on the plant publishes its wires and reports to the rig, and calls `Rig::halt` when it
+    /// must stop.
     virtual void connect(Rig& rig) = 0;
 
     // The course of a run, in this order.
@@ -78,7 +79,7 @@ public:
     /// Takes the state in which the run begins. No node has power yet.
     virtual void set_up() {}
 
-    /// While it is held, firmware that is up early cannot move it from that state.
+    /// While the plant is held, firmware that is up early cannot move it from its starting state.
     virtual void hold(bool /*held*/) {}
 
     /// The scenario's clock starts: work begins to come, and the plant's monitors watch.
@@ -97,7 +98,8 @@ public:
     /// A step has expected the plant to halt, so work that is left undone is no fault.
     virtual void excuse_work() {}
 
-    /// A run that cannot go on still shows the plant coming to rest.
+    /// Whether the plant is in motion. A run that cannot go on still shows the plant coming to
+    /// rest.
     virtual bool moving() const { return false; }
 
     /// The run ends early, for this reason. The plant reports the work that is left undone.
@@ -108,24 +110,25 @@ public:
 
     virtual std::shared_ptr<const PlantResult> result() const { return nullptr; }
 
-    // Its signals, by their places in `PlantModel::signals`.
+    // The value of a signal, by its index in `PlantModel::signals`.
 
     virtual double signal(std::size_t place) const = 0;
 
     /// `on_change` is called whenever a signal may have jumped, or changed its course.
     virtual void watch_signals(std::function<void()> on_change) = 0;
 
-    /// Whether the signal changes between such calls, and when it next passes `level` if it does.
+    /// `flows` says whether the signal changes between calls of `on_change`. If it does,
+    /// `next_passing` says when it next passes `level`.
     virtual bool flows(std::size_t /*place*/) const { return false; }
     virtual Time next_passing(std::size_t /*place*/, double /*level*/) const { return never; }
 
     /// When a signal that does not flow must next be read, because it may change without a call.
     virtual Time next_reading(std::size_t /*place*/, bool /*just_changed*/) const { return never; }
 
-    // What scenarios do to it.
+    // What scenarios do to the plant.
 
-    /// `action` must outlive the run. `end` undoes what began with the same object, unless that is
-    /// over.
+    /// `action` must outlive the run. `end` undoes what `apply` began with the same object, unless
+    /// the action is over.
     virtual void apply(const PlantAction& /*action*/) {}
     virtual void end(const PlantAction& /*action*/) {}
 
@@ -135,7 +138,7 @@ public:
     /// Makes a part of `PlantSyntax::find_failing_part` fail, or work again.
     virtual void fail(std::size_t /*part*/, bool /*failed*/) {}
 
-    /// Sticks the part of this ID at `value`, or frees it if that is null. It tells nobody of a
+    /// Sticks the part of this ID at `value`, or frees it if `value` is null. Nobody is told of a
     /// sensor's new reading until `readings_changed`.
     virtual void stick(FrameId /*part*/, const Frame* /*value*/) {}
     virtual void readings_changed() {}
@@ -162,7 +165,7 @@ public:
     /// From now on the plant passes what a recording should hold of it to `write`.
     virtual void record(std::function<void(const PlantEvent&)> /*write*/) {}
 
-    /// Does so for its present state, if that has changed.
+    /// Records the plant's present state, if that has changed.
     virtual void record_state() {}
 };
 

@@ -36,15 +36,15 @@ struct Failure {
     Time time{0};
     std::string expected;
     std::vector<std::string> seen;    ///< each signal's value, and when it last changed
-    std::vector<std::string> frames;  ///< the last that bear on it
+    std::vector<std::string> frames;  ///< the last frames that bear on the failure
 };
 
-/// What one of a run's faults came to do.
+/// The effect that one of a run's faults had.
 struct FaultOutcome {
     Location where;
     std::string text;
     std::uint64_t hits = 0;  ///< frames, nodes or parts; docs/faults.md says which
-    /// For a drop or bus errors: the frames of its targets that ended while it held.
+    /// For a drop or bus errors: the frames of its targets that ended while the fault was active.
     std::optional<std::uint64_t> frames;
 };
 
@@ -57,9 +57,9 @@ struct Result {
     std::vector<NodeFirmware> firmware;
 
     Verdict verdict = Verdict::invalid;
-    std::string reason;  ///< why it is invalid or skipped
+    std::string reason;  ///< why the run is invalid or skipped
     Duration duration{0};
-    std::shared_ptr<const PlantResult> plant;  ///< or null
+    std::shared_ptr<const PlantResult> plant;  ///< null if the plant has no part
     BusTotals bus;
     std::vector<FaultOutcome> faults;
     std::vector<Violation> violations;
@@ -68,8 +68,8 @@ struct Result {
     std::vector<std::string> warnings;
     std::optional<RealTimeFigures> real_time;
 
-    std::string recording;  ///< its path, if there is one
-    std::string rerun;      ///< the command that runs it again
+    std::string recording;  ///< the recording's path, if there is one
+    std::string rerun;      ///< the command that repeats the run
 
     double dropped_share() const {
         return bus.frames == 0 ? 0

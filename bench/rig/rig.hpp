@@ -41,16 +41,17 @@ public:
     std::size_t node_count() const { return nodes_.size(); }
     Node& node(NodeIndex index) { return *nodes_[index]; }
 
-    /// Throws UserError if there is none of that name.
+    /// The node of this name. Throws UserError if there is none.
     Node& node(std::string_view name);
 
-    /// Starts a node, and then tells those who have asked by `on_node_start`.
+    /// Starts a node, and then calls the callbacks given to `on_node_start`.
     void power_on(NodeIndex index, ResetCause cause);
     void on_node_start(std::function<void(NodeIndex)> callback) {
         on_node_start_.push_back(std::move(callback));
     }
 
-    /// "; it spins in send at 0x08002A10" to end a message with, or nothing if that is not known.
+    /// What the node is doing, as the end of a message: "; it spins in send at 0x08002A10". Empty
+    /// if that is not known.
     std::string activity_of(NodeIndex index);
 
     /// Puts an endpoint on the bus, unless it is there. `name` is for messages: `port vcan0`.
@@ -61,7 +62,7 @@ public:
         return endpoint_names_[endpoint];
     }
 
-    /// Where the plant and the builtin nodes report. Any of them may be empty.
+    /// Where the plant and the builtin nodes report. Any of the callbacks may be empty.
     const OutsideEvents& events() const { return events_; }
     void report_to(OutsideEvents events) { events_ = std::move(events); }
 

@@ -16,7 +16,7 @@ constexpr bool is_rest(const Frame& value) { return value.length == 0; }
 /// The far end of one or more nodes' wires.
 class WireLink {
 public:
-    /// Must not write a wire before it returns.
+    /// Gives the link a wire's new value. The link must not write a wire before this returns.
     virtual void wire_changed(const Frame& value) = 0;
 
 protected:
@@ -44,20 +44,20 @@ public:
     /// The present value of a message that the plant sends, on the network or on a wire.
     virtual Frame read(FrameId id) const = 0;
 
-    /// Whether a continuous wire has just this value. It is asked before each call into firmware.
+    /// Whether a continuous wire has just this value. Asked before each call into firmware.
     virtual bool reads(const Frame& value) const { return read(value.id) == value; }
 
     /// Acts on a well-formed value of a wire to the plant.
     virtual void write(const Frame& value) = 0;
 
-    /// Puts that wire's actuator to rest, until it is written again.
+    /// Puts the wire's actuator to rest, until it is written again.
     virtual void rest(FrameId wire) = 0;
 
 protected:
     ~WiredPlant() = default;
 };
 
-/// Joins each node to its own motors, buttons and lamps, with no delay.
+/// Joins each node to its own parts of the plant, such as motors, buttons and lamps, with no delay.
 class Wires {
 public:
     Wires(WiredPlant& plant, const MessageSet& messages, std::size_t nodes);
@@ -72,7 +72,7 @@ public:
     /// Tells the watchers of a frame that cannot be a write by any node.
     void report_stray(const Frame& frame) const;
 
-    /// Whether its node has ever written a good value.
+    /// Whether the wire's node has ever written a good value to it.
     bool written(const MessageInfo& wire) const { return written_[messages_.row(wire)]; }
 
     /// Puts one actuator to rest, or all of a node's.
@@ -85,7 +85,7 @@ public:
     /// Passes on the present value of a wire from the plant, if it has changed.
     void publish(FrameId id, bool even_if_unchanged = false);
 
-    /// Nothing while the wire is at rest.
+    /// The wire's value, or nothing while the wire is at rest.
     const std::optional<Frame>& value(const MessageInfo& wire) const {
         return values_[messages_.row(wire)];
     }
@@ -104,7 +104,7 @@ private:
 
     std::vector<WireLink*> links_;
     std::vector<WireWatcher*> watchers_;
-    std::vector<std::optional<Frame>> values_;  // by row
+    std::vector<std::optional<Frame>> values_;  // by row of the message set
     std::vector<bool> written_;
 };
 

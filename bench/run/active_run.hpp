@@ -14,7 +14,7 @@
 namespace liftbench::bench {
 
 /// What exists only once the scenario's clock has started: the plant's work, faults and monitors.
-/// It stops the simulator when the run is over.
+/// This object stops the simulator when the run is over.
 class ActiveRun {
 public:
     /// `runner` is null if the run has neither a scenario nor a driver.
@@ -23,10 +23,10 @@ public:
     /// Sets the steps and faults going.
     void begin();
 
-    /// Call it ten times a second.
+    /// Must be called ten times a second.
     void tick();
 
-    /// That safety monitor has halted the plant.
+    /// The safety monitor `monitor` has halted the plant.
     void halted(const std::string& monitor, const std::string& why);
 
     NodeHealthRule& health() { return health_; }

@@ -92,7 +92,7 @@ private:
         rig_.mount(index, *boards_.back().node);
     }
 
-    /// Null for a node that is not emulated.
+    /// The board of a node. Null for a node that is not emulated.
     EmulatedNode* find(NodeIndex index) {
         const auto board = std::ranges::find(boards_, index, &Board::index);
         return board != boards_.end() ? board->node.get() : nullptr;
@@ -117,7 +117,7 @@ private:
         return bus_wires_->port();
     }
 
-    /// At the first boundary from `time` on that is still to come.
+    /// Schedules a step at the first boundary from `time` on that is still to come.
     void step_by(Time time) {
         if (time == never) return;
         const Time earliest = std::max({time, rig_.simulator().now(), stepped_at_ + 1ns});

@@ -7,8 +7,9 @@
 
 namespace liftbench::bench {
 
-/// All that emulated nodes add to a rig: the emulator's process, and keeping it in step. It is
-/// stepped at multiples of the shortest frame's time, but only when some board has something to do.
+/// All that emulated nodes add to a rig: the emulator's process, and keeping it in step. The
+/// emulator is stepped at multiples of the shortest frame's time, but only when some board has
+/// something to do.
 class Emulation {
 public:
     /// Throws UserError for a bad image, or if there is no emulator.

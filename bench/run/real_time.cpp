@@ -245,7 +245,7 @@ void RealTime::fall_short(const std::string& why) const {
     callbacks_.events.invalidate(why);
 }
 
-/// Makes the run invalid if any have come, and says whether they have.
+/// Makes the run invalid if any CAN FD frames have come, and returns whether they have.
 bool RealTime::check_for_fd_frames() {
     const auto link = std::ranges::find_if(links_, &Link::fd_frames);
     if (link == links_.end()) return false;

@@ -23,7 +23,7 @@ class RealTime {
 public:
     struct Callbacks {
         OutsideEvents events;
-        /// Whether the nodes that are not its own have been heard.
+        /// Whether the nodes that `RealTime` does not manage have been heard.
         std::function<bool()> others_heard;
         /// Every node has been heard, and the scenario's clock starts now.
         std::function<void()> start;
@@ -39,7 +39,7 @@ public:
     RealTime& operator=(const RealTime&) = delete;
     ~RealTime();
 
-    /// Until the simulator is stopped. Throws UserError if a node is never heard.
+    /// Runs until the simulator is stopped. Throws UserError if a node is never heard.
     void run();
 
     Punctuality& punctuality() { return punctuality_; }
@@ -69,7 +69,7 @@ private:
     std::unique_ptr<AdapterWatch> adapter_;
     std::string adapter_name_;
     std::map<std::string, WireLine> wire_lines_;
-    std::vector<const Link*> links_;  // of the ports and the wire lines
+    std::vector<const Link*> links_;  // the links of the ports and the wire lines
     std::unique_ptr<BusWires> bus_wires_;
     std::map<NodeIndex, ProcessNode> processes_;
     std::map<NodeIndex, ExternalNode> externals_;

@@ -216,7 +216,8 @@ private:
     std::span<Observer* const> observers_;
     bool frames_wanted_ = std::ranges::any_of(observers_, &Observer::wants_frames);
     std::vector<std::string> warnings_;
-    std::optional<std::pair<std::string, std::string>> early_halt_;  // before the clock started
+    // A halt that came before the clock started.
+    std::optional<std::pair<std::string, std::string>> early_halt_;
     std::optional<std::string> invalid_;  // why the bench or the emulator fell short
     bool interrupted_ = false;
     bool driven_;

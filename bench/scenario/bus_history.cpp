@@ -50,7 +50,7 @@ void BusHistory::watch_all() {
     for (Row& row : rows_) row.watched = true;
 }
 
-// A message that is sent on events only has its start value again.
+// When a node starts, each message that it sends on events only returns to its initial value.
 void BusHistory::node_started(NodeIndex node) {
     for (const MessageInfo& message : messages_.network()) {
         Row& row = rows_[messages_.row(message)];
@@ -94,7 +94,7 @@ void BusHistory::change(const MessageInfo& message, const Frame& frame, bool at_
     }
     if (row.watched) on_change_();
 
-    if (message.traits.continuous) return;  // it would crowd out the rest
+    if (message.traits.continuous) return;  // a continuous wire would crowd out the rest
     const Entry entry{simulator_.now(), frame, at_rest ? "at rest" : ""};
     keep(changes_, entry, changes_kept);
     if (row.watched && message.is_wire()) keep(row.frames, entry, frames_kept);

@@ -19,13 +19,13 @@ public:
         Time changed = never;
         Time delivered = never;
         bool at_rest = false;
-        bool from_before_restart = false;  ///< its sender has started again since
+        bool from_before_restart = false;  ///< the sender has restarted since this value came
     };
 
     /// `on_change` is called when one of the `watched` signals may have changed.
     BusHistory(Rig& rig, const std::vector<Signal>& watched, std::function<void()> on_change);
 
-    /// Watches one more signal, or every message but for its age.
+    /// `watch` watches one more signal. `watch_all` watches every message, but not its age.
     void watch(const Signal& signal);
     void watch_all();
 
@@ -52,8 +52,8 @@ private:
         bool watched = false;
         bool age_watched = false;
         bool awaited = false;
-        EndpointIndex sender = 0;  // of the last frame delivered
-        std::deque<Entry> frames;  // if it is watched
+        EndpointIndex sender = 0;  // the sender of the last frame delivered
+        std::deque<Entry> frames;  // kept only if the message is watched
     };
 
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;

@@ -14,7 +14,8 @@ namespace {
 
 /// A node that has started may take this long, and the grace for a fault, to send a message.
 constexpr Duration start_up_time = 3s;
-/// An expected trip of `bus-contract` excuses no message that stays away, as this long will show.
+/// An expected trip of `bus-contract` does not excuse a message that stays away. Waiting this long
+/// shows whether one does.
 constexpr Duration gap_recheck = 200ms;
 constexpr Duration patience_period = 100ms;
 

@@ -19,7 +19,7 @@ struct RunningStep {
     const Step* step = nullptr;
     std::size_t number = 0;
     Time began{0};            ///< on the simulator's clock
-    std::optional<Time> met;  ///< its condition
+    std::optional<Time> met;  ///< when its condition was met
 };
 
 /// Judges a scenario's waits, expectations and `always`, and explains the one that fails.
@@ -27,21 +27,22 @@ class Checks {
 public:
     enum class Outcome : std::uint8_t { pending, passed, failed };
 
-    /// From now on it follows the bus, so that conditions know what came before the clock started.
-    /// `look_by` asks for them to be judged again by that time of the simulator's.
+    /// From its construction this object follows the bus, so that conditions know what came before
+    /// the clock started. `look_by` asks for the conditions to be judged again by a time on the
+    /// simulator's clock.
     Checks(Rig& rig, const Scenario& scenario, const std::function<void(Time)>& look_by);
 
     Probe& probe() { return probe_; }
     const Probe& probe() const { return probe_; }
 
     void start(const Faults& faults, const BusContract& contract);
-    /// Call it as any step begins.
+    /// Must be called as any step begins.
     void begin(const Step& step);
     Outcome judge(RunningStep& running);
-    /// False if one has failed.
+    /// Judges the `always` conditions. False if one has failed.
     bool judge_always();
 
-    /// The run has reached its duration. An `always` that has been judged no longer is.
+    /// The run has reached its duration. An `always` that has been judged is not judged again.
     void stop_watching() { watching_ = false; }
     /// The run is about to end. That is a failure if an `always` could never be judged.
     void conclude();
@@ -55,7 +56,7 @@ public:
     bool expect(std::string_view monitor) const;
 
     void fail_step(const RunningStep& running, const std::string& how);
-    /// For a check that a client has made by itself.
+    /// Fails the run for a check that a client has made by itself.
     void fail_client(const Location& where, std::size_t number, std::vector<std::string> seen);
     const std::optional<Failure>& failure() const { return failure_; }
 
@@ -77,7 +78,7 @@ private:
     const Faults* faults_ = nullptr;
     bool watching_ = true;
     std::map<std::string, std::size_t, std::less<>> trips_claimed_;
-    std::vector<const Condition*> unjudged_;  // of `always`
+    std::vector<const Condition*> unjudged_;  // the `always` conditions not yet judged
     Time gaps_rechecked_{0};
     std::optional<Failure> failure_;
 };

@@ -13,7 +13,7 @@ namespace liftbench::bench {
 /// A stimulus or a fault that goes on, or is yet to begin.
 struct Effect {
     std::string_view text;
-    Time over = never;  ///< on the scenario's clock
+    Time over = never;  ///< when it ends, on the scenario's clock
     std::variant<const Step*, const Fault*> begun;
 };
 
@@ -25,7 +25,7 @@ public:
 
     /// Injects one of a scenario's list of faults.
     void apply(const Fault& fault);
-    /// Does nothing for a step that only waits or checks.
+    /// Carries out a step. Does nothing for a step that only waits or checks.
     void apply(const Step& step);
 
     const std::vector<Effect>& under_way();

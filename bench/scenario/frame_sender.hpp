@@ -14,7 +14,7 @@ class FrameSender final : private QueuedEndpoint {
 public:
     explicit FrameSender(Rig& rig) : rig_{rig} {}
 
-    /// It takes the place of an earlier step that repeats the same ID.
+    /// Starts sending. This step replaces an earlier step that repeats the same ID.
     void begin(const step::Send& send);
     /// Stops what `begin` repeats for the same object.
     void end(const step::Send& send);

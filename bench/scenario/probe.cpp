@@ -14,7 +14,8 @@
 namespace liftbench::bench {
 namespace {
 
-/// For what has no roots to wait for: one flowing signal against another.
+/// How often to sample a comparison that has no roots to wait for: one flowing signal against
+/// another.
 constexpr Duration sampling_period = 1ms;
 
 std::vector<Signal> signals_of(const std::vector<const Condition*>& conditions) {
@@ -76,7 +77,7 @@ double Probe::read(const Signal& signal) const {
                                     : to_seconds(simulator_.now() - value.delivered);
 }
 
-/// `never` for what cannot be overdue.
+/// When a signal becomes overdue, or `never` if it cannot.
 Time Probe::overdue_at(const Signal& signal) const {
     if (signal.source != Signal::Source::message) return never;
     const MessageInfo& message = *signal.message;

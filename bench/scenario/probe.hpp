@@ -19,14 +19,15 @@ public:
     Probe(Rig& rig, const std::vector<const Condition*>& conditions,
           const std::function<void()>& on_change);
 
-    /// Keeps the past of every signal, for conditions that are added later. Call it before `start`.
+    /// Keeps the past of every signal, for conditions that are added later. Call this before
+    /// `start`.
     void watch_all();
     void add(const Condition& condition);
 
     /// The scenario's clock starts.
     void start(const BusContract& contract);
 
-    /// The last value, even if that is no evidence any more.
+    /// The signal's last value, even if that no longer counts as evidence.
     double read(const Signal& signal) const;
 
     /// Why a signal is not known, if it is not.
@@ -35,7 +36,7 @@ public:
 
     Truth judge(const Condition& condition);
 
-    /// Notes which of the plant's signals have changed. Call it after each `on_change`, and at
+    /// Notes which of the plant's signals have changed. Call this after each `on_change`, and at
     /// the time that it returns.
     Time follow_plant();
 
@@ -68,7 +69,7 @@ private:
 
     const BusContract* contract_ = nullptr;
     Time origin_{0};
-    std::map<std::size_t, Track> tracks_;  // by place among the plant's signals
+    std::map<std::size_t, Track> tracks_;  // by index among the plant's signals
 };
 
 }  // namespace liftbench::bench

@@ -83,7 +83,8 @@ void StepRunner::next_step() {
     begin(own_, own_.number + 1, scenario_.steps[own_.number]);
 }
 
-// One at a time, so that each is judged and has had its effects before the next of that instant.
+// Actions go one at a time, so that each is judged and has had its effects before the next of that
+// instant.
 void StepRunner::next_action() {
     act(scenario_.actions[next_action_++].step);
     if (next_action_ < scenario_.actions.size())
@@ -102,7 +103,8 @@ std::size_t StepRunner::take(const Step& step) {
     return numbered_;
 }
 
-// It has passed before its effects, which tells a replay that the nodes have had their turn.
+// The step is reported as passed before its effects, which tells a replay that the nodes have had
+// their turn.
 std::size_t StepRunner::act(const Step& step) {
     const RunningStep running{.step = &step, .number = ++numbered_};
     tell(running, StepEvent::State::began);

@@ -14,11 +14,11 @@
 namespace liftbench::bench {
 
 /// Takes a scenario's steps in order, and beside them its actions and the steps of the run's
-/// driver. It has each instant judged after the plant, the nodes and the monitors have had their
-/// turn in it.
+/// driver. Each instant is judged after the plant, the nodes and the monitors have had their turn
+/// in it.
 class StepRunner {
 public:
-    /// Its place among the monitors of an instant.
+    /// The step runner's place among the monitors of an instant.
     static constexpr std::uint16_t source = 0xFF00;
     using OnStep = std::function<void(const StepEvent&)>;
 
@@ -35,26 +35,27 @@ public:
     bool finished() const {
         return !own_.step && !directed_ && !held_ && next_action_ == scenario_.actions.size();
     }
-    /// Whether the run should go on although it has finished: the last step or a fault has had no
-    /// time to take effect, or a check needs time.
+    /// Whether the run should go on although the steps have finished: the last step or a fault has
+    /// had no time to take effect, or a check needs time.
     bool needs_time() const;
-    /// The run ends for another reason. That is a failure if an expectation is yet to be met, and
-    /// invalid if something else is left.
+    /// The run ends for another reason. The run fails if an expectation is yet to be met, and is
+    /// invalid if anything else is left.
     void cut_short(const std::string& why);
     /// Why the run ended without a verdict, before all that was asked for had happened.
     const std::optional<std::string>& abandoned() const { return abandoned_; }
 
-    // For the driver.
+    // The calls that a driver makes.
 
     /// Whether a driver that takes steps has yet to finish.
     bool directed() const { return directed_; }
     /// Begins the driver's next step, and returns its number, which follows the scenario's. A
-    /// stimulus or a fault must outlive the run, and any other step the next call.
+    /// stimulus or a fault must outlive the run, and any other step must last until the next call.
     std::size_t take(const Step& step);
     /// Carries out a step that takes no time, as one of the scenario's actions, and returns its
-    /// number. It must outlive the run.
+    /// number. The step must outlive the run.
     std::size_t act(const Step& step);
-    /// While it is held, the run does not end for being done. Let go of it just after an action.
+    /// While the run is held, it does not end merely because all is done. Release it just after an
+    /// action.
     void hold(bool held) { held_ = held; }
     /// The driver has no more steps, so the run ends as a scenario does.
     void finish();
@@ -85,15 +86,16 @@ private:
     OnStep on_step_;
     std::function<void()> on_end_;
     Checks checks_;
-    const Faults* faults_ = nullptr;    // from the start
-    std::unique_ptr<Effects> effects_;  // likewise
-    RunningStep own_;                   // the scenario's; without a step once the last has passed
-    RunningStep taken_;                 // the driver's; without a step while none is under way
-    std::size_t numbered_;  // the scenario's steps, and the actions and driver's steps so far
+    const Faults* faults_ = nullptr;    // set by `start`
+    std::unique_ptr<Effects> effects_;  // set by `start`
+    RunningStep own_;    // the scenario's current step; has no step once the last has passed
+    RunningStep taken_;  // the driver's current step; has no step while none is under way
+    /// Counts the scenario's steps, and the actions and driver's steps so far.
+    std::size_t numbered_;
     std::size_t next_action_ = 0;
     bool directed_;
     bool held_ = false;
-    Time settled_{0};  // when the last step has had its effect, if that is one that acts
+    Time settled_{0};  // when the last step has had its effect, if it is a step that acts
     std::optional<std::string> abandoned_;
     sim::Alarm look_;
     sim::Alarm action_;

@@ -15,7 +15,7 @@ namespace {
 using Kind = dbc::Signal::Kind;
 using Relation = Comparison::Relation;
 
-// A longer symbol stands before its own beginning.
+// A symbol is listed before any shorter symbol that it begins with.
 constexpr auto relations = std::to_array<std::pair<std::string_view, Relation>>({
     {"==", {.equal = true}},
     {"!=", {.less = true, .greater = true}},
@@ -183,7 +183,8 @@ private:
         return tokens_[place_++].text;
     }
 
-    /// `flag`, `a < b` or `a < b < c`. `join` joins the outcomes for the signals of a pattern.
+    /// Parses `flag`, `a < b` or `a < b < c`. `join` joins the outcomes for the signals of a
+    /// pattern.
     void chain(Operation join) {
         std::vector<std::vector<Comparison>> links;
         const std::string* left = &operand();
@@ -268,7 +269,7 @@ private:
     const SignalScope& scope_;
     std::vector<Token> tokens_;
     std::size_t place_ = 0;
-    int negations_ = 0;  // around the present term
+    int negations_ = 0;  // the number of `not`s around the present term
 };
 // NOLINTEND(misc-no-recursion)
 

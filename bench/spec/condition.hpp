@@ -14,7 +14,7 @@ namespace liftbench::bench {
 
 /// A signal against a number in its own unit, or against another signal.
 struct Comparison {
-    /// The outcomes that make it true.
+    /// The outcomes that make the comparison true.
     struct Relation {
         bool less = false;
         bool equal = false;
@@ -24,10 +24,11 @@ struct Comparison {
     Signal signal;
     Relation relation;
     std::optional<Signal> other;
-    double number = 0;  ///< with `other`, what turns its unit into the signal's
+    double number = 0;  ///< with `other`, the factor that turns its unit into that of `signal`
 };
 
-/// In this order `and` is the least of its operands, and `or` the greatest.
+/// Three-valued logic. With the values in this order, `and` is the least of its operands, and `or`
+/// the greatest.
 enum class Truth : std::uint8_t { no, unknown, yes };
 
 /// Comparisons joined by `and`, `or` and `not`.
@@ -36,7 +37,7 @@ public:
     static constexpr std::size_t max_length = 2000;
     static constexpr int max_depth = 32;
 
-    /// Gives nothing for a signal that is unknown.
+    /// Reads a signal. Gives nothing for a signal that is unknown.
     using Read = std::function<std::optional<double>(const Signal&)>;
 
     /// Throws InputError.
@@ -46,16 +47,16 @@ public:
     const Location& where() const { return where_; }
     const std::vector<Comparison>& comparisons() const { return comparisons_; }
 
-    /// Each once, in the order written.
+    /// The condition's signals, each once, in the order written.
     std::vector<Signal> signals() const;
 
-    /// Unknown if the outcome depends on a signal that is.
+    /// Evaluates the condition. The result is unknown if it depends on an unknown signal.
     Truth judge(const Read& read) const;
 
 private:
     class Parser;
 
-    /// In postfix order. Each `compare` takes the next comparison.
+    /// The operations are stored in postfix order. Each `compare` takes the next comparison.
     enum class Operation : std::uint8_t { compare, both, either, negate };
 
     std::string text_;

@@ -14,7 +14,7 @@ bool acts_on_frames(Fault::Kind kind) {
     return kind == drop || kind == delay || kind == bus_errors || kind == babble;
 }
 
-/// The nodes that the fault names, or whose frames it does.
+/// The nodes that the fault names, or whose frames it names.
 std::vector<std::size_t> nodes_hit(const Fault& fault, const MessageSet& messages) {
     std::vector<std::size_t> nodes = fault.nodes;
 

@@ -45,9 +45,9 @@ struct Fault {
     Duration delay{0};          ///< delay, late
     std::vector<Frame> values;  ///< stick: one for each of `ids`, or none for the present ones
     Frame babble;
-    Duration every{0};  ///< between babbled frames
+    Duration every{0};  ///< the time between babbled frames
     std::int32_t drift_ppm = 0;
-    FailingPart part;  ///< fail
+    FailingPart part;  ///< the part that `fail` breaks
 
     Duration from{0};
     Duration length = never;  ///< a reset of length 0 is a pulse
@@ -58,7 +58,7 @@ struct Fault {
 
     bool is_outage() const { return kind == Kind::power_off || kind == Kind::reset; }
 
-    /// Whether the harm that it does brings grace from the service rules.
+    /// Whether the harm that the fault does brings grace from the service rules.
     bool is_failure() const {
         using enum Kind;
         if (kind == drop) return burst;

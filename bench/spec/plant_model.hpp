@@ -1,7 +1,7 @@
 #pragma once
 
 // All that the bench knows of a plant before it runs. `Plant` in bench/rig is the plant as it runs.
-// What has a default is optional.
+// A function with a default body is optional.
 
 #include <any>
 #include <cstdint>
@@ -55,8 +55,8 @@ public:
 /// Something that a step does to the plant.
 struct PlantAction {
     std::any what;            ///< of a type that only the plant knows
-    Duration lasts{0};        ///< until it is undone; 0 if it never needs to be
-    bool gives_work = false;  ///< the run then lasts until that is done
+    Duration lasts{0};        ///< the time until the action is undone; 0 if it never needs to be
+    bool gives_work = false;  ///< if so, the run lasts until that work is done
 };
 
 /// A kind of step, by its key, and the keys that may go with it.
@@ -68,8 +68,8 @@ struct StepKind {
 /// A part that the fault `fail` has named.
 struct FailingPart {
     std::size_t number = 0;       ///< as `Plant::fail` takes it
-    bool is_failure = true;       ///< it brings grace
-    std::vector<FrameId> harmed;  ///< for the rules that depend on these messages
+    bool is_failure = true;       ///< failing this part brings a grace period
+    std::vector<FrameId> harmed;  ///< the grace is for the rules that depend on these messages
 };
 
 /// The values that a scenario file takes from its plant: `needs`, `let`, `if` and `$(...)`.
@@ -81,7 +81,7 @@ public:
     /// functions have no values to go by.
     virtual std::optional<std::string> lack() const { return std::nullopt; }
 
-    /// These throw InputError.
+    /// `holds` and `fill_in` throw InputError.
     virtual bool holds(const std::string& condition, const Location& where) const;
     virtual std::string fill_in(const std::string& text, const Location& where) const;
 };
@@ -94,8 +94,8 @@ struct ScenarioSource {
     const std::string& encoding;
 };
 
-/// What a plant adds to scenario files. Its keys are extensions of the messages in scenario.proto.
-/// Whatever reads input throws InputError.
+/// What a plant adds to scenario files. The plant's keys are extensions of the messages in
+/// scenario.proto. Any function that reads input throws InputError.
 class PlantSyntax {
 public:
     struct StepEntry {
@@ -119,10 +119,10 @@ public:
     virtual StepEntry read_step(const std::string& kind, const schema::Step& entry,
                                 const Location& where, const MessageSet& messages) const;
 
-    /// `name` is as the user wrote it.
+    /// Finds the part that the fault `fail` names. `name` is as the user wrote it.
     virtual FailingPart find_failing_part(const std::string& name, const Location& where) const;
 
-    /// The controllers that a scenario bears on, for `--only`, beside those that it `declares`.
+    /// The controllers that a scenario bears on, for `--only`, besides those in `declared`.
     virtual Controllers subjects(const Scenario& scenario, const RunSpec& spec,
                                  const Controllers& declared) const;
 
@@ -144,7 +144,7 @@ public:
 
     virtual void store(const PlantEvent& /*event*/, recording::Event& /*stored*/) const {}
 
-    /// Nothing for an event that is not the plant's. Throws DamagedRecord.
+    /// Reads a stored event. Nothing for an event that is not the plant's. Throws DamagedRecord.
     virtual std::optional<PlantEvent> restore(const recording::Event& /*stored*/) const {
         return std::nullopt;
     }
@@ -165,7 +165,7 @@ protected:
     ~PlantRecords() = default;
 };
 
-/// Thrown for what no writer of recordings writes.
+/// Thrown for data that no writer of recordings produces.
 struct DamagedRecord {};
 
 /// A plant with its settings, such as a lift in one building. Runs share it, and none changes it.
@@ -174,9 +174,9 @@ public:
     virtual ~PlantModel() = default;
 
     virtual const PlantType& type() const = 0;
-    /// The name of its settings, which results call the building.
+    /// The name of the plant's settings, which results call the building.
     virtual std::string name() const = 0;
-    /// The files that its settings were read from.
+    /// The files that the plant's settings were read from.
     virtual std::vector<std::filesystem::path> files() const { return {}; }
     virtual std::uint32_t bitrate() const = 0;
 
@@ -185,7 +185,7 @@ public:
 
     virtual Controllers controllers() const = 0;
 
-    /// A default node's number is its place here, from 1.
+    /// The default nodes' names. A default node's number is its place here, from 1.
     virtual std::span<const std::string_view> default_nodes() const = 0;
 
     virtual MessageSet messages(const BenchSpec& bench) const = 0;
@@ -193,7 +193,7 @@ public:
     /// What `plant.` can name in a condition. The plant reads each by its place here.
     virtual std::span<const dbc::Signal> signals() const = 0;
 
-    /// Its own monitors, and `health_monitor` and `contract_monitor`.
+    /// The plant's own monitors, and `health_monitor` and `contract_monitor`.
     virtual std::span<const Monitor> monitors() const = 0;
 
     /// Whether changes of this message help to explain what a signal did.
@@ -201,7 +201,8 @@ public:
         return true;
     }
 
-    /// The places in `signals` of those whose causes are shown for a failure that names no signal.
+    /// The indices in `signals` of the signals whose causes are shown for a failure that names no
+    /// signal.
     virtual std::vector<std::size_t> key_signals() const { return {}; }
 
     /// The plant of one run. `spec` and `simulator` must outlive it.
@@ -220,7 +221,8 @@ public:
     virtual LiftbenchBuilding abi_building() const { return {}; }
     virtual void describe(schema::NodeConfig& /*config*/) const {}
 
-    /// Returns how many bytes of `page` it has used; 0 if they do not fit.
+    /// Writes a board's configuration page. Returns how many bytes of `page` it has used, or 0 if
+    /// they do not fit.
     virtual std::size_t write_config_page(std::span<std::uint8_t> page,
                                           const board::Identity& identity,
                                           const LiftbenchConfig& config) const;
@@ -236,7 +238,7 @@ public:
     virtual DataKind settings_files() const = 0;
     virtual std::string default_settings() const = 0;
 
-    /// The top-level keys of those files, by which a folder's scenarios are told from them.
+    /// The top-level keys of settings files, which tell them apart from the scenarios in a folder.
     virtual std::vector<std::string> settings_keys() const { return {}; }
 
     /// The files that give a run its work and nothing else, such as passenger files.

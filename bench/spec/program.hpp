@@ -27,7 +27,8 @@ class Program {
 public:
     virtual ~Program() = default;
 
-    /// False if it cannot run this configuration, whose lists must outlive it.
+    /// Starts the firmware. False if it cannot run this configuration. The configuration's lists
+    /// must outlive the program.
     virtual bool start(const LiftbenchConfig& config, firmware::Host& host) = 0;
 
     virtual firmware::EntryPoints& entry_points() = 0;

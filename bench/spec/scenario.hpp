@@ -67,13 +67,14 @@ struct Step {
                std::holds_alternative<step::ExpectViolation>(action);
     }
 
-    /// Whether it does something, and so takes no time.
+    /// Whether the step acts, as opposed to waiting or checking. Such a step takes no time.
     bool acts() const { return !checks() && !std::holds_alternative<step::Wait>(action); }
 
-    /// For how long a stimulus or a fault goes on, with the time before it begins; 0 for the rest.
+    /// How long a stimulus or a fault goes on, including the time before it begins. 0 for other
+    /// steps.
     Duration lasts() const;
 
-    /// The most time that it can take.
+    /// The most time that the step can take.
     Duration longest() const;
 };
 
@@ -84,8 +85,8 @@ struct TimedStep {
 };
 
 struct Scenario {
-    /// What the plant lacks for this scenario, with file and line. If anything, the rest is
-    /// empty.
+    /// What the plant lacks for this scenario, with file and line. If it lacks anything, the other
+    /// members are empty.
     std::optional<std::string> lack;
 
     std::map<std::string, Strictness> monitors;
@@ -114,7 +115,7 @@ struct Scenario {
     void require_within(Duration duration) const;
 };
 
-/// `file:line`, for a message.
+/// `file:line`, for an error message.
 std::string place_of(const Location& where);
 
 /// The run's scenario, or an empty one.
@@ -134,8 +135,9 @@ private:
     std::set<std::string> texts_;
 };
 
-/// Steps that cut a node's power for good and repeat its message play that controller. They then
-/// count on the controllers of the other default nodes. This says why they cannot, if they cannot.
+/// Steps that cut a node's power for good and repeat its message play that controller. Such steps
+/// rely on the controllers of the other default nodes. Returns why they cannot do so on this bench,
+/// if they cannot.
 std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repeat,
                                            const BenchSpec& bench, const MessageSet& messages);
 

@@ -24,9 +24,9 @@ struct Signal {
     static constexpr double resolution = 1e-6;
 
     Source source = Source::plant;
-    const MessageInfo* message = nullptr;  ///< unless it is the plant's
+    const MessageInfo* message = nullptr;  ///< null for a signal of the plant
     const dbc::Signal* field = nullptr;
-    std::size_t place = 0;  ///< among the plant's signals, if it is one
+    std::size_t place = 0;  ///< the index among the plant's signals, for a signal of the plant
 
     static Signal of_plant(std::span<const dbc::Signal> signals, std::size_t place) {
         return {.field = &signals[place], .place = place};
@@ -34,7 +34,7 @@ struct Signal {
 
     FrameId id() const { return message == nullptr ? FrameId{} : message->id; }
 
-    /// `wire.Drive.speed`.
+    /// The signal's name, such as `wire.Drive.speed`.
     std::string name() const;
 
     /// A value in the field's unit, as a condition would spell it.

@@ -26,7 +26,7 @@ constexpr std::string_view name_of(Placement placement) {
     return std::array{"builtin", "process", "emulated", "external"}.at(index_of(placement));
 }
 
-/// A path, where an interface's name could stand.
+/// Whether a port is a serial port's path, and not an interface's name.
 constexpr bool is_serial_port(std::string_view port) {
     return port.find('/') != std::string_view::npos;
 }
@@ -46,7 +46,7 @@ struct NodeCommands {
 };
 
 struct NodeSpec {
-    /// Firmware inside the bench's process. With neither of these, it is the reference firmware.
+    /// Firmware inside the bench's process. With neither member set, it is the reference firmware.
     struct Builtin {
         ProgramFactory firmware;
         std::filesystem::path library;
@@ -74,13 +74,14 @@ struct NodeSpec {
     Controllers controllers;
     Placement placement = Placement::builtin;
     std::optional<Duration> jitter;
-    bool fifo = false;             ///< it sends in the order of queueing, not of priority
-    std::filesystem::path folder;  ///< in which its commands run
+    bool fifo = false;             ///< the node sends in the order of queueing, not of priority
+    std::filesystem::path folder;  ///< where the node's commands run
     std::string port;              ///< of a process or an external node
-    /// `bus`, or a serial port. If empty: the bench's interface, or an emulated board's own port.
+    /// Where the node's wires go: `bus`, or a serial port. If empty: the bench's interface, or an
+    /// emulated board's own port.
     std::string wires;
 
-    // Each placement's own settings. Those of the others stay empty.
+    // Each placement's own settings. The settings of the other placements stay empty.
     Builtin builtin;
     Process process;
     Board board;
@@ -94,7 +95,7 @@ struct BenchSpec {
     std::optional<std::uint32_t> bitrate;
     std::vector<NodeSpec> nodes;
     std::vector<DeclaredPeriod> periods;
-    std::vector<std::string> ports;  ///< those without a node
+    std::vector<std::string> ports;  ///< the ports that have no node
     std::string wires;               ///< the interface for the wires of process nodes
     std::optional<Duration> start_timeout;
     Duration lateness_budget = 50ms;
@@ -118,19 +119,19 @@ struct BenchSpec {
 struct RunSpec {
     std::string name;
     std::string source;                        ///< the argument of `run` that gives this run
-    Controllers about;                         ///< the controllers that it tests
-    std::vector<std::filesystem::path> files;  ///< those that it was read from
+    Controllers about;                         ///< the controllers that the run tests
+    std::vector<std::filesystem::path> files;  ///< the files that the run was read from
     std::shared_ptr<const PlantModel> plant;
-    std::shared_ptr<const PlantSetup> setup;  ///< or null
+    std::shared_ptr<const PlantSetup> setup;  ///< may be null
     BenchSpec bench;
-    std::shared_ptr<const MessageSet> messages;  ///< of that plant on that bench
+    std::shared_ptr<const MessageSet> messages;  ///< the messages of `plant` on `bench`
     std::uint32_t seed = 1;
     std::uint32_t bitrate = 0;
     double drop_percent = 0;
     Duration duration = never;  ///< the run ends then at the latest
     bool realtime = false;
 
-    /// Its steps and faults. A file that only gives the plant work has none.
+    /// The run's steps and faults. A file that only gives the plant work has none.
     std::shared_ptr<const Scenario> scenario;
 
     SignalScope signal_scope() const { return {*messages, plant->signals()}; }

@@ -17,17 +17,17 @@ enum class Strictness : std::uint8_t { fail, warn, off };
 inline constexpr std::string_view health_monitor = "node-health";
 inline constexpr std::string_view contract_monitor = "bus-contract";
 
-// What stands for a monitor where a scenario's own check has failed.
+// The names that stand in for a monitor's when a scenario's own check has failed.
 inline constexpr std::string_view always_monitor = "always";
 inline constexpr std::string_view expect_monitor = "expect";
 
 struct Monitor {
     std::string_view name;
-    bool safety = false;  ///< it halts the plant, and cannot be turned down
+    bool safety = false;  ///< the monitor halts the plant, and cannot be turned down
 };
 
-/// Which of its ways to trip a monitor has found. Violations of one monitor with the same cause are
-/// of one kind, however their places and figures differ.
+/// The way in which a monitor has tripped. Violations of one monitor with the same cause are of one
+/// kind, however their places and figures differ.
 struct Cause {
     std::string what;  ///< a fixed word for each way, such as `gap`
     std::string
@@ -44,7 +44,7 @@ struct Violation {
     Time time{0};  ///< on the scenario's clock
     std::string detail;
     Severity severity = Severity::error;
-    bool expected = false;  ///< by the scenario, which makes it a warning
+    bool expected = false;  ///< the scenario expects it, which makes it a warning
     bool omitted = false;   ///< its monitor has tripped so often that the result only counts it
     Cause cause;
 };

@@ -81,7 +81,8 @@ fs::path copy_to_cache(const fs::path& recording, const std::string& name) {
 
 void keep_failures(const fs::path& folder, const std::map<fs::path, std::string>& failures,
                    bool force) {
-    // The cache is pruned first, so that none of these makes way for another.
+    // The cache is pruned first, so that none of these recordings is pruned to make way for
+    // another.
     if (!failures.empty()) kept::prune(kept::new_recording(""));
     for (const auto& [file, name] : failures) {
         const fs::path recording = folder / file;
@@ -108,7 +109,7 @@ fs::file_time_type junit_time(const fs::path& folder) {
 EarlierOutputs::EarlierOutputs(const fs::path& folder, bool force) : folder_{folder} {
     const std::map<fs::path, std::string> failures = failures_in(folder);
     keep_failures(folder, failures, force);
-    discard();  // what a killed command had set aside
+    discard();  // discards what a killed command had set aside
 
     const auto set_aside = [&](const fs::path& file, FileKind kind) {
         if (!is_plain(folder / file, kind)) return;
@@ -119,7 +120,8 @@ EarlierOutputs::EarlierOutputs(const fs::path& folder, bool force) : folder_{fol
     set_aside(results_name, FileKind::results);
     set_aside(report_name, FileKind::report);
     set_aside(shard_name, FileKind::shard_mark);
-    if (failures.empty()) to_restore_.clear();  // these would look like this command's pass
+    // Restored files would look like this command's pass.
+    if (failures.empty()) to_restore_.clear();
     set_aside(lone_name, FileKind::recording);
     std::error_code missing;
     const std::vector<fs::path> recordings{

@@ -8,11 +8,11 @@
 
 namespace liftbench::bench {
 
-/// Holds them aside until a run has begun, and puts them back if none does.
+/// Holds the earlier files aside until a run has begun, and puts them back if none does.
 class EarlierOutputs {
 public:
     /// Copies the recordings of failures to the cache, and says where on standard error. Throws
-    /// UserError if it cannot, unless it is forced.
+    /// UserError if that fails, unless `force` is set.
     EarlierOutputs(const std::filesystem::path& folder, bool force);
     EarlierOutputs(const EarlierOutputs&) = delete;
     EarlierOutputs& operator=(const EarlierOutputs&) = delete;
@@ -31,8 +31,8 @@ public:
     /// Notes which JUnit file the folder holds now.
     explicit StalePass(const std::filesystem::path& folder);
 
-    /// If that file is still there and shows a pass, puts an error in its place, and in that of a
-    /// suite's results and index. Recordings stay, and so does a hunt's result.
+    /// If the JUnit file noted at construction is still there and shows a pass, replaces it with an
+    /// error, and a suite's results and index too. Recordings stay, and so does a hunt's result.
     void replace(const std::string& refusal) const;
 
 private:

@@ -26,7 +26,7 @@ inline constexpr const char* recordings_name = "recordings";
 inline constexpr const char* reports_name = "reports";
 inline constexpr const char* lanes_name = "lanes";  ///< only a hunt has this folder
 
-/// Of a suite's recording.
+/// The file name of a suite's recording.
 std::string numbered_name(std::uint64_t number, std::string_view name);
 
 /// Creates the folder of `--out`, and keeps other commands out of it. Throws UserError.
@@ -36,8 +36,8 @@ Descriptor lock_folder(const std::filesystem::path& folder);
 /// The folder of `--out`, which one command at a time writes to. Throws UserError.
 class OutFolder {
 public:
-    /// Creates it, sets an earlier command's outputs aside, and shows an error until a run ends.
-    /// With `force` it writes over files of other kinds too.
+    /// Creates the folder, sets an earlier command's outputs aside, and shows an error until a run
+    /// ends. With `force` it writes over files of other kinds too.
     OutFolder(const std::filesystem::path& folder, bool force);
 
     /// Unless this is called, the earlier recordings are put back at the end.
@@ -60,7 +60,8 @@ public:
 
     void add(const Outcome& outcome, const Unfinished& rest);
 
-    /// A lone run's report takes the place of the index. This links to `report` if that exists.
+    /// Adds a run to the index, with a link to `report` if that exists. A lone run's report takes
+    /// the place of the index.
     void add_to_index(const Outcome& outcome, std::string_view label,
                       const std::filesystem::path& report, const Unfinished& rest);
 
@@ -84,11 +85,12 @@ namespace kept {
 /// A file name that no other run has, in a folder that exists; empty if none can be written to.
 std::filesystem::path new_recording(std::string_view name);
 
-/// Renames a recording after all that makes the run what it is, so a repeat replaces it.
+/// Renames a recording after the run's `identity`, so a repeat of the run replaces it.
 std::filesystem::path settle(const std::filesystem::path& recording, std::string_view name,
                              std::string_view identity);
 
-/// Removes the oldest others beside `newest`, until at most so many and so much are left.
+/// Removes the oldest recordings in the folder of `newest`, until at most `most_files` files and
+/// `most_bytes` bytes are left. `newest` itself stays.
 void prune(const std::filesystem::path& newest, std::size_t most_files = 100,
            std::uintmax_t most_bytes = std::uintmax_t{1} << 30);
 

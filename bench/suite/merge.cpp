@@ -39,7 +39,8 @@ Verdict verdict_of(const schema::Result& result) {
     }
 }
 
-/// They do not if the shard's last command was killed, refused or unable to begin.
+/// Whether a result and a JUnit case are of the same run. They are not if the shard's last command
+/// was killed, refused or unable to begin.
 bool belong_together(const schema::Result& result, pugi::xml_node testcase) {
     const std::string_view error = testcase.child("error").attribute("type").value();
     return error == (result.verdict() == schema::Result::invalid ? "invalid" : "");

@@ -10,11 +10,11 @@
 
 namespace liftbench::bench {
 
-/// Says in a shard's folder which it is, for `merge_suites`.
+/// Writes in a shard's folder which shard it is, for `merge_suites`.
 void mark_shard(const std::filesystem::path& folder, const Plan& plan);
 
 /// Joins the results, JUnit, recordings and reports of a suite's shards in `out`, and calls
-/// `report` for each run. Whatever the roll then has to say counts as an invalid run. Throws
+/// `report` for each run. Any problem that `shards` then reports counts as an invalid run. Throws
 /// UserError.
 Tally merge_suites(const std::vector<std::filesystem::path>& folders,
                    const std::filesystem::path& out, bool force, ShardList& shards,

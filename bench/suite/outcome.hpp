@@ -23,7 +23,7 @@ struct Outcome {
     std::string messages;  ///< warnings and node output that nobody has been shown yet
 };
 
-/// As bytes that pass from a worker to its parent, and back.
+/// An outcome as bytes that pass from a worker to its parent, and back.
 std::string pack(Outcome outcome);
 Outcome unpack_outcome(std::string_view bytes);
 

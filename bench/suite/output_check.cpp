@@ -34,7 +34,7 @@ bool is_on_the_host(const fs::path& place) {
     return shared;
 }
 
-/// As `mktemp -d` and pytest make them.
+/// Whether the folder is a private temporary one in the guest, as `mktemp -d` and pytest make them.
 bool is_guests_temporary_folder(const fs::path& folder) {
     std::error_code missing;
     return fs::status(folder, missing).permissions() == fs::perms::owner_all &&

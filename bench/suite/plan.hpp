@@ -24,14 +24,14 @@ inline std::string text_of(Shard shard) {
 
 struct Selection {
     std::vector<std::string> only;
-    std::optional<std::uint64_t> rounds = 1;  ///< nothing: without end
+    std::optional<std::uint64_t> rounds = 1;  ///< nothing means without end
     bool vary_seed = false;
     Shard shard;
 };
 
 /// One run of a suite.
 struct Job {
-    const RunSpec* spec = nullptr;  ///< but for its seed
+    const RunSpec* spec = nullptr;  ///< the run, except for its seed
     std::uint32_t seed = 0;
     std::uint64_t round = 0;   ///< from 0
     std::uint64_t number = 0;  ///< from 1, and the same in whichever shard it falls
@@ -66,7 +66,7 @@ public:
 private:
     std::vector<RunSpec> specs_;
     Selection selection_;
-    std::vector<std::size_t> ranks_;  // each spec's place by file name, by which shards are dealt
+    std::vector<std::size_t> ranks_;  // each spec's rank by file name, which decides its shard
 };
 
 }  // namespace liftbench::bench

@@ -12,14 +12,15 @@ namespace liftbench::bench {
 /// Which shards `merge` has been given, and what is wrong with them.
 class ShardList {
 public:
-    /// A shard that came before is left out. Throws UserError if it is of another count.
+    /// Adds a shard, unless it was added before. Throws UserError if its count of shards differs
+    /// from the others'.
     void add(const std::filesystem::path& folder, const std::string& shard);
     void complain(std::string problem) { problems_.push_back(std::move(problem)); }
 
-    /// One for each shard, in their order.
+    /// One folder for each shard, in the shards' order.
     std::vector<std::filesystem::path> folders() const;
 
-    /// Those too, and the shards that are missing. Empty if there is nothing wrong.
+    /// The problems noted so far, and the shards that are missing. Empty if there is nothing wrong.
     std::string problems() const;
 
 private:

@@ -23,7 +23,7 @@ struct Tally {
     void count(Verdict verdict);
     std::uint64_t total() const { return pass + fail + invalid + skipped; }
 
-    /// A fail outranks a forbidden skip, and that an invalid run.
+    /// The suite's verdict. A failed run outranks a forbidden skip, which outranks an invalid run.
     Verdict verdict(bool no_skips) const;
 };
 
@@ -32,9 +32,10 @@ struct SuiteSettings {
     bool until_fail = false;
     OutFolder* out = nullptr;
 
-    /// They watch the runs that have the machine to themselves: real-time ones, and a lone one.
+    /// The observers watch the runs that have the machine to themselves: real-time ones, and a lone
+    /// one.
     std::vector<Observer*> observers;
-    RunDriver* driver = nullptr;  ///< of a lone run
+    RunDriver* driver = nullptr;  ///< the driver of a lone run
 
     std::function<std::string(const Job&)> rerun;
 
@@ -42,8 +43,9 @@ struct SuiteSettings {
     std::function<void(const Outcome&)> report;
 };
 
-/// Runs a plan in worker processes, or its only run in this one. It needs `catch_interrupts`.
-/// Throws UserError if a run cannot begin or an output cannot be written; no worker is left then.
+/// Runs a plan in worker processes, or its only run in this process. The caller must have called
+/// `catch_interrupts`. Throws UserError if a run cannot begin or an output cannot be written; no
+/// worker is left then.
 Tally run_suite(const Plan& plan, const SuiteSettings& settings);
 
 }  // namespace liftbench::bench

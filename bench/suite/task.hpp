@@ -17,22 +17,23 @@ struct Task {
     std::string label;  ///< the run's name, and what tells it from its repeats
     std::string rerun;
 
-    /// If empty, it is named when it turns out to be needed.
+    /// The recording's path. If empty, the recording is named when it turns out to be needed.
     std::filesystem::path recording;
-    bool in_cache = true;  ///< or else in the folder of `--out`
+    bool in_cache = true;  ///< if not, the recording is in the folder of `--out`
 
     /// Where the report of a recording that stays is written, if anywhere.
     std::filesystem::path report;
 
-    /// Otherwise it stays only if something went wrong.
+    /// If this is false, the recording stays only if something went wrong.
     bool always_recorded = false;
 
-    /// Those who watch it as it goes. If there are none, `Outcome::messages` has what they missed.
+    /// The observers of the run. If there are none, `Outcome::messages` has what they would have
+    /// shown.
     std::vector<Observer*> observers;
     RunDriver* driver = nullptr;
 };
 
-/// Runs it in this process.
+/// Runs the task in this process.
 Outcome run_task(const Task& task);
 
 /// The outcome of a task that gave no result, for this reason.

@@ -10,7 +10,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// All are written again after each run.
+/// The most runs that are listed, since all of them are written again after each run.
 constexpr std::size_t most_listed = 1000;
 
 }  // namespace

@@ -27,7 +27,8 @@ Unfinished unfinished(const Result& result, const std::string& label, const std:
 std::string index_element(std::string_view label, const std::filesystem::path& link,
                           std::string_view result_json);
 
-/// The runs of a plan that are yet to be reported. Of very many, the later ones share one error.
+/// The runs of a plan that are yet to be reported. If there are very many, the later ones share one
+/// error.
 class Backlog {
 public:
     explicit Backlog(const Plan& plan);
@@ -39,7 +40,7 @@ private:
     void list_next();
 
     const Plan& plan_;
-    std::optional<Job> next_;  // the first that is not listed
+    std::optional<Job> next_;  // the first run that is not listed
     std::deque<Unfinished> listed_;
     std::uint64_t removed_ = 0;
 };

@@ -94,7 +94,7 @@ double distance_between_speeds(const plant::DriveSettings& drive, double from, d
 }
 
 void check_shortest_trip(const plant::Building& b, const FieldLines& lines) {
-    constexpr double seconds_at_slow = 0.5;  // to command FAST, and to take it back
+    constexpr double seconds_at_slow = 0.5;  // the time to command FAST, and to take it back
     const plant::HoistwaySettings& hoistway = b.hoistway;
     const double off_floor = hoistway.levelling ? hoistway.level_tolerance : hoistway.floor_zone;
     const double needed = distance_between_speeds(b.drive, 0, b.drive.slow) +

@@ -18,7 +18,7 @@
 namespace liftbench::bench {
 namespace {
 
-/// `7`, `3-8` or `all`.
+/// Parses `7`, `3-8` or `all`.
 plant::Range<int> floor_range(const std::string& text, int floors, const Location& where) {
     if (lower(text) == "all") return {1, floors};
     static const std::regex form{R"((-?\d{1,3})(?: *(?:-|–|\.\.) *(\d{1,3}))?)"};

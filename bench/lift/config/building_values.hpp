@@ -24,7 +24,7 @@ public:
     /// Sets `name` to `3_Front`, as signals spell it, and `name.floor` and the like to its parts.
     void set(const std::string& name, Landing landing);
 
-    /// A `formula::Lookup`.
+    /// Looks up a name, as a `formula::Lookup` does.
     formula::Value find(const std::string& name, std::span<const formula::Value> arguments,
                         const Location& where) const;
 

@@ -18,7 +18,8 @@ public:
     StepEntry read_step(const std::string& kind, const schema::Step& entry, const Location& where,
                         const MessageSet& messages) const override;
     FailingPart find_failing_part(const std::string& name, const Location& where) const override;
-    /// Those that it declares, reads, presses, breaks or sets to work. If that is none, then all.
+    /// The controllers that the scenario declares, reads, presses, breaks or sets to work. If there
+    /// are none, all controllers.
     Controllers subjects(const Scenario& scenario, const RunSpec& spec,
                          const Controllers& declared) const override;
 

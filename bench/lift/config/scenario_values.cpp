@@ -16,7 +16,8 @@ constexpr int max_let_entries = 100;
 constexpr std::size_t max_let_word = 40;
 constexpr std::size_t max_search_effort = 10'000'000;
 
-/// Every landing of the building, by its distance from `near`. Its own side comes first.
+/// Every landing of the building, by its distance from `near`. Landings on the side of `near` come
+/// first.
 std::vector<Landing> landings_near(const std::string& near, const Layout& layout,
                                    const Location& where) {
     static const std::regex form{R"((top|[1-9]\d?)[ _]+(front|back))"};

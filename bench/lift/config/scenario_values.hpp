@@ -18,11 +18,11 @@ public:
     LiftValues(const schema::Scenario& file, const FieldLines& lines,
                const plant::Building& building);
 
-    /// What the building lacks for the scenario, with file and line. If anything, the names of
-    /// `let` have no values.
+    /// What the building lacks for the scenario, with file and line. If it lacks anything, the
+    /// names of `let` have no values.
     std::optional<std::string> lack() const override { return lack_; }
 
-    /// These throw InputError.
+    /// `holds` and `fill_in` throw InputError.
     bool holds(const std::string& condition, const Location& where) const override;
     std::string fill_in(const std::string& text, const Location& where) const override;
 

@@ -22,7 +22,8 @@ using Kind = EnvelopeEntry::Kind;
 
 constexpr double most_pounds = 100'000;
 
-/// Its jobs are passengers, its places floors, and a trial's start the car's height in millimetres.
+/// The lift's hunt model. Jobs are passengers, places are floors, and a trial's start is the car's
+/// height in millimetres.
 class LiftHuntModel final : public HuntModel {
 public:
     explicit LiftHuntModel(const RunSpec& spec) : plant_{spec.plant}, building_{building_of(spec)} {
@@ -141,8 +142,8 @@ public:
                               : fmt::format("{}passengers: [{}]\n", lines, fmt::join(riders, ", "));
     }
 
-    // A load has waited for a door until the service stalled. Firmware that does open one must be
-    // rid of it.
+    // A load has waited for a door until the service stalled. With firmware that does open a door,
+    // these steps take the load out again.
     std::optional<std::string> ending_steps(const Action& action, const EnvelopeEntry& entry,
                                             const RunFailure& failure) const override {
         if (!entry.waits_to_end || failure.monitor != delivery_monitor ||
@@ -196,7 +197,7 @@ private:
                         quote(pattern), fmt::join(names, ", "))};
     }
 
-    std::shared_ptr<const PlantModel> plant_;  // which owns the building
+    std::shared_ptr<const PlantModel> plant_;  // owns the building
     const plant::Building& building_;
     std::vector<Landing> landings_;  // in the order of the jobs' parts
 };

@@ -4,7 +4,7 @@
 
 namespace liftbench::bench::hunt {
 
-/// `spec` is a run of the lift.
+/// The hunt model of the lift. `spec` must be a run of the lift.
 std::shared_ptr<const HuntModel> lift_hunt_model(const RunSpec& spec);
 
 }  // namespace liftbench::bench::hunt

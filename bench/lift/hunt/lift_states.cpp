@@ -84,7 +84,7 @@ const StateTable& lift_states() {
                    nearly_shut, door_shut, door_shut, departure, commit_point, approach},
         // An obstacle or a load can only come while the door is open.
         .themes_for_stimuli = set_of(door_closing, nearly_shut),
-        // These keep the doors at work, since a trip takes three times as long.
+        // These preparations keep the doors at work, since a trip takes three times as long.
         .preparations = {{set_of(before_reversal), "obstruct", door_open},
                          {set_of(nearly_shut), "load", nearly_shut, 2},
                          {set_of(door_opening, door_closing, nearly_shut, door_shut,

@@ -40,7 +40,7 @@ struct LiftState {
 
 const StateTable& lift_states();
 
-/// As in `HuntModel`.
+/// The lift's versions of `HuntModel::test_of` and `HuntModel::changing_at`.
 State lift_test_of(std::string_view monitor);
 std::vector<std::string_view> lift_changing_at(State state);
 

@@ -16,8 +16,8 @@ constexpr double approach_m = 0.3;
 
 /// More calls that nobody made could keep the car from its passengers for too long.
 constexpr int most_lamps_for_a_press = 6;
-/// In percent, beyond closed. A weight that is sent before such a gap shuts arrives before that
-/// too.
+/// A door's gap beyond closed, in percent. A weight that is sent while the gap is this wide arrives
+/// before the door shuts.
 constexpr double least_gap = 6;
 
 Hallway hallway_of(const EnvelopeEntry::Part& door) {
@@ -184,7 +184,8 @@ bool LiftStateTracker::doorway_open() const {
 bool LiftStateTracker::allows(const Action& action, const EnvelopeEntry& entry) const {
     if (entry.key == "press") return lamps_lit() < most_lamps_for_a_press;
     if (entry.key == "obstruct") {
-        // It must fit the gap, and hold the door further open than its switches call closed.
+        // An obstacle must fit the gap, and hold the door further open than its switches call
+        // closed.
         return lift_.door(hallway_of(entry.parts[action.part])).gap() >= action.amount &&
                action.amount >= 2 * (building_.doors.closed_at + 1);
     }

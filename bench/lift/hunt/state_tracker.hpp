@@ -14,7 +14,7 @@ namespace liftbench::bench::hunt {
 /// Tells the lift's states from the plant, the lamps and DesiredFloor.
 class LiftStateTracker final : public StateTracker, private BusWatcher, private WireWatcher {
 public:
-    /// The commit point is told this long before the car would have to begin braking.
+    /// The commit point is reported this long before the car would have to begin braking.
     static constexpr double commit_lead_s = 0.8;
 
     explicit LiftStateTracker(Rig& rig);

@@ -8,7 +8,8 @@
 
 namespace liftbench::bench {
 
-/// `call-lamp`: a press lights its lamp, which goes dark when, and only when, the call is served.
+/// The monitor `call-lamp`: a press lights its lamp, which goes dark when, and only when, the call
+/// is served.
 class CallLampRule final : private plant::LiftListener {
 public:
     CallLampRule(plant::Lift& lift, Findings& findings);
@@ -20,7 +21,8 @@ private:
         ConditionTimer door_open;
         ConditionTimer
             served;  ///< the door is not closed, and for a hall call the opposite lantern is dark
-        ConditionTimer surely_served;  ///< the same, and that lantern is not merely at rest
+        /// As `served`, and the opposite lantern is not merely at rest.
+        ConditionTimer surely_served;
         Time unanswered_press = never;
         bool overdue = false;
     };

@@ -103,7 +103,7 @@ void CallServiceRule::tick() {
     const Duration passed = lift_.now() - std::exchange(last_tick_, lift_.now());
     const bool held = car_is_held();
     const Grace& grace = findings_.grace();
-    // This covers what any call depends on, and so spares asking for each.
+    // `of_stop` covers what any call depends on, which saves asking for each call.
     const bool any_harm = grace.forgives(LiftDependence::of_stop());
     // A button that has failed may have lost its call, which only its lamp can tell.
     std::erase_if(calls_, [&](const Call& call) {

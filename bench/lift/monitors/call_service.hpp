@@ -21,7 +21,7 @@ public:
     CallServiceRule(plant::Lift& lift, const LiftDescription& description, Findings& findings,
                     HeldUp held_up);
 
-    /// Call it ten times a second.
+    /// Must be called ten times a second.
     void tick();
 
 private:
@@ -30,7 +30,8 @@ private:
         Time pressed;
         Duration waited{0};  ///< without the pauses
         Duration allowed{0};
-        std::array<std::uint8_t, Button::count> others{};  ///< how often each has counted
+        /// How often each other button has counted.
+        std::array<std::uint8_t, Button::count> others{};
         bool opened = false;
         bool paused = false;
         bool reported = false;

@@ -19,7 +19,8 @@ public:
     /// Called whenever a call begins or ends.
     void on_change(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
 
-    /// Counts a call whose lamp was put to rest, too: it excuses a stop, but obliges nobody.
+    /// Whether there is a call at this landing. A call whose lamp was put to rest counts too: it
+    /// excuses a stop, but does not oblige the car to come.
     bool any_at(Landing landing) const;
     bool any_at(Floor floor) const {
         return any_at({floor, Hallway::front}) || any_at({floor, Hallway::back});
@@ -31,7 +32,7 @@ public:
     /// The calls that oblige the car now to go that way.
     std::vector<Button> obliging(Floor floor, Direction direction) const;
 
-    /// Whether, at some time from `recently` on, there had been no call at all for this long.
+    /// Whether, at some time from `recently` on, there had been no call at all for `duration`.
     bool was_idle_for(Duration duration, Time recently) const;
 
 private:
@@ -52,7 +53,7 @@ private:
     const plant::ServiceSettings& rules_;
     std::array<Entry, Button::count> entries_;
     std::vector<Entry*> pending_;
-    Time idle_since_;  // the latest stretch without calls
+    Time idle_since_;  // the start of the latest stretch without calls
     Time idle_until_ = never;
     std::vector<std::function<void()>> callbacks_;
     sim::Alarm lapse_;

@@ -16,10 +16,10 @@ public:
 
     bool holds() const { return holds_; }
 
-    /// `never` while it does not hold.
+    /// When the condition began to hold, or `never` while it does not hold.
     Time since() const { return holds_ ? changed_ : never; }
 
-    /// Whether it held at any time from `time` on.
+    /// Whether the condition held at any time from `time` on.
     bool held_since(Time time) const { return holds_ || (ever_ && changed_ >= time); }
 
 private:

@@ -14,7 +14,8 @@ namespace liftbench::bench {
 
 inline constexpr std::string_view delivery_monitor = "all-delivered";
 
-/// `all-delivered`: everyone arrives, at the right landing. It also knows when a run is over.
+/// `all-delivered`: everyone arrives, at the right landing. This rule also knows when a run is
+/// over.
 class DeliveryRule final : private plant::LiftListener {
 public:
     /// `on_end` is called when the last person has left the lift, or service has stalled.
@@ -23,10 +24,11 @@ public:
                  Findings& findings, std::function<void()> on_end,
                  std::function<bool()> may_end_faults);
 
-    /// The first of those who have not finished their trip, in words.
+    /// The first few passengers who have not finished their trip, in words.
     std::vector<std::string> stranded() const;
 
-    /// Reports them, if there are any. `why` says why the run ended, and `cause` in a word.
+    /// Reports the stranded passengers, if there are any. `why` says why the run ended, and `cause`
+    /// says so in one word.
     void report_stranded(const std::string& cause, const std::string& why);
 
 private:
@@ -47,7 +49,7 @@ private:
     std::function<void()> on_end_;
     std::function<bool()> may_end_faults_;
     Duration limit_;
-    Duration left_ = never;  // on the stall clock, when it was last set
+    Duration left_ = never;  // the time left on the stall clock when it was last set
     bool paused_ = false;
     bool endless_ = false;  // a failure without a set end is under way
     sim::Alarm stall_;

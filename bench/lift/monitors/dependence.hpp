@@ -27,7 +27,8 @@ public:
     /// What a controller that has just started may want to hear before it first speaks.
     static LiftDependence of_starting(const MessageInfo& message);
 
-    /// A drive may withhold a speed that the car's place contradicts.
+    /// What the echo of the speed needs. A drive may withhold a speed that the car's place
+    /// contradicts.
     static LiftDependence of_echoing_speed();
 
     /// Adds this button and its lamp.
@@ -36,13 +37,13 @@ public:
     bool on(FrameId id) const override;
 
 private:
-    using Types = std::uint64_t;  // a bit for each
+    using Types = std::uint64_t;  // a bit for each type of message
 
     explicit LiftDependence(Types anywhere) : anywhere_{anywhere} {}
     LiftDependence& near(Types types, Landing landing);
 
     Types anywhere_;
-    Types near_ = 0;  // only those of `landing_`, or for a door of its hallway
+    Types near_ = 0;  // types that count only at `landing_`, or for a door of its hallway
     Landing landing_;
     std::optional<Button> button_;
 };

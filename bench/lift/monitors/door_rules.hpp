@@ -7,7 +7,7 @@
 
 namespace liftbench::bench {
 
-/// `open-without-call` and `nudge-after-reversal`.
+/// The monitors `open-without-call` and `nudge-after-reversal`.
 class DoorRules final : private plant::LiftListener {
 public:
     DoorRules(plant::Lift& lift, const CallTracker& calls, Findings& findings);
@@ -28,7 +28,7 @@ private:
     const CallTracker& calls_;
     Findings& findings_;
     ConditionTimer overload_;
-    Time last_trip_{0};  // when it started
+    Time last_trip_{0};  // when the last trip started
     std::array<DoorState, 2> doors_;
 };
 

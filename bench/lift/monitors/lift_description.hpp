@@ -15,7 +15,7 @@ public:
         rig.bus().watch(*this);
     }
 
-    /// The car, the doors and the dispatcher's last order.
+    /// Describes the car, the doors and the dispatcher's last order.
     std::string text() const;
 
 private:

@@ -9,7 +9,8 @@
 
 namespace liftbench::bench {
 
-/// `lantern`: never both; lit while calls wait elsewhere; steady; and true to where the car goes.
+/// The monitor `lantern`. The two lanterns are never both lit. One is lit while calls wait
+/// elsewhere. It stays steady, and shows where the car goes.
 class LanternRule final : private plant::LiftListener {
 public:
     LanternRule(plant::Lift& lift, CallTracker& calls, Findings& findings);
@@ -33,14 +34,15 @@ private:
     ConditionTimer open_;
     ConditionTimer dark_while_open_;
     std::optional<Time> shut_at_;
-    Hallway hallway_ = Hallway::front;   // of the latest opening
-    Direction shown_ = Direction::stop;  // at the latest opening
+    Hallway hallway_ = Hallway::front;   // the hallway of the latest opening
+    Direction shown_ = Direction::stop;  // the lantern shown at the latest opening
     bool reported_dark_ = false;
     sim::Alarm both_;
     sim::Alarm dark_;
 };
 
-/// `indicator`: right whenever a door is open, and moving one floor at a time.
+/// The monitor `indicator`. The indicator is right whenever a door is open, and moves one floor at
+/// a time.
 class IndicatorRule final : private plant::LiftListener {
 public:
     IndicatorRule(plant::Lift& lift, Findings& findings);

@@ -5,7 +5,7 @@
 
 namespace liftbench::bench {
 
-/// `stop-without-call` and `use-fast`, judged at the end of each trip.
+/// The monitors `stop-without-call` and `use-fast`, judged at the end of each trip.
 class TripRules final : private plant::LiftListener {
 public:
     TripRules(plant::Lift& lift, const CallTracker& calls, Findings& findings);
@@ -25,11 +25,11 @@ private:
     bool parking_ = false;
     bool used_fast_ = false;
     bool rested_ = false;
-    bool opened_for_call_ = false;  // while the car was still levelling
+    bool opened_for_call_ = false;  // a door opened for a call while the car was still levelling
     bool crawl_paused_ = false;     // the last trip ended between floors, and without FAST
 };
 
-/// `levelling`: how near the car is to the sill while a door is open.
+/// The monitor `levelling`: how near the car is to the sill while a door is open.
 class LevellingRule final : private plant::LiftListener {
 public:
     LevellingRule(plant::Lift& lift, Findings& findings);
