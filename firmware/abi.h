@@ -92,9 +92,9 @@ typedef struct LiftbenchBuilding {
 /* All that a node knows before it hears anything. */
 typedef struct LiftbenchConfig {
     LiftbenchBuilding building;
-    const LiftbenchController* controllers; /* those that this node must be */
+    const LiftbenchController* controllers; /* the controllers that this node must be */
     size_t controller_count;
-    const LiftbenchPeriod* periods; /* only those that are not the usual ones */
+    const LiftbenchPeriod* periods; /* only the periods that are not the usual ones */
     size_t period_count;
 
     /* Zeroed RAM for the firmware to use as it likes, aligned to 8 bytes. On a board it is all

@@ -67,10 +67,10 @@ struct Indices {
     constexpr Button button() const { return {landing(), direction}; }
 };
 
-/// Nothing if an index is out of range.
+/// The instance with these indices, or nothing if an index is out of range.
 std::optional<std::uint8_t> instance_of(Shape shape, const Indices& indices);
 
-/// Nothing if no indices give this instance.
+/// The indices of an instance, or nothing if no indices give it.
 std::optional<Indices> indices_of(Shape shape, std::uint8_t instance);
 
 /// Whether the building has this instance.
@@ -170,7 +170,7 @@ struct MessageType {
     Duration period;
     bool on_change = false;
     Wire wire = Wire::none;
-    std::optional<ControllerKind> controller;  ///< the one that sends it or has its wire
+    std::optional<ControllerKind> controller;  ///< the controller that sends it or has its wire
 
     constexpr std::uint8_t length() const {
         return static_cast<std::uint8_t>(fields.back().offset + fields.back().size);
@@ -184,7 +184,7 @@ constexpr FrameId network_id(Type type, std::uint8_t instance) {
     return FrameId::extended(static_cast<std::uint32_t>(type) << 8 | instance);
 }
 
-/// An invalid ID if an index is out of range.
+/// The network ID of a message, or an invalid ID if an index is out of range.
 FrameId network_id(Type type, const Indices& indices);
 
 constexpr FrameId wire_id(FrameId network) {

@@ -45,14 +45,14 @@ private:
 /// One CAN interface on the bus model. The bus knows nothing else of nodes, ports or sensors.
 class Endpoint {
 public:
-    /// An offer's arbitration key plus one, or one of these.
+    /// An offer's arbitration key plus one, or one of the two constants below.
     using Bid = std::uint64_t;
     static constexpr Bid ask_for_offer = 0;
     static constexpr Bid no_offer = Bid{1} << 33;
 
     static constexpr Bid bid_of(std::uint32_t key) { return Bid{key} + 1; }
 
-    /// What `offer` would give, without a call.
+    /// The bid for the frame that `offer` would give, without a virtual call.
     Bid bid() const { return bid_; }
 
     virtual void attach(Arbiter& bus) = 0;
@@ -67,7 +67,7 @@ public:
     virtual void send_started() = 0;
     virtual void send_ended(SendResult result) = 0;
 
-    /// `receive` gets only the IDs of which this is true.
+    /// `receive` gets only the IDs for which this returns true.
     virtual bool wants(FrameId /*id*/) const { return true; }
 
     /// Another endpoint's frame has ended.

@@ -57,7 +57,7 @@ using Payload = std::array<std::uint8_t, 8>;
 struct Frame {
     FrameId id;
     std::uint8_t length = 0;
-    alignas(4) Payload data{};  // a word of its own, so that it moves in one piece
+    alignas(4) Payload data{};  // aligned, so that it is copied in one piece
 
     constexpr bool operator==(const Frame& other) const {
         return id == other.id && length == other.length &&

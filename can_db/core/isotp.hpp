@@ -15,7 +15,7 @@ class IsoTp {
 public:
     using Bytes = std::span<const std::uint8_t>;
 
-    /// It asks for this many frames at a time, which an adapter's queue of ten holds.
+    /// The receiver asks for this many frames at a time, which an adapter's queue of ten holds.
     static constexpr std::uint8_t block_size = 8;
     /// A transfer whose peer is silent this long is given up (N_Bs and N_Cr).
     static constexpr Duration patience = 1s;
@@ -23,7 +23,8 @@ public:
     /// A longer message than `buffer` holds is refused.
     IsoTp(FrameId own, std::span<std::uint8_t> buffer) : own_{own}, buffer_{buffer} {}
 
-    /// Replaces any message that is being sent. The bytes must stay until it has been.
+    /// Starts sending a message, in place of any that is being sent. The bytes must stay valid
+    /// until they have been sent.
     void send(Bytes message);
 
     /// Takes a frame from the peer. Returns the message that it completes, if any, in the buffer.

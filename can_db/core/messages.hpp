@@ -122,7 +122,7 @@ template <typename Value>
 struct Message {
     FrameId id;
 
-    /// The same value on its wire.
+    /// The message that carries this one's value on a wire.
     constexpr Message wire() const { return {wire_id(id)}; }
     constexpr Frame frame(Value value) const { return encode(id, value); }
 };
@@ -148,13 +148,13 @@ inline auto car_position_indicator() { return make<Floor>(Type::car_position_ind
 inline auto node_status(int node) { return make<NodeStatus>(Type::node_status, {.node = node}); }
 inline auto at_floor(Landing at) { return make<bool>(Type::at_floor, {at.floor, at.hallway}); }
 
-/// In millimetres.
+/// The car's position, in millimetres.
 inline auto car_level_position() { return make<std::int32_t>(Type::car_level_position); }
 
-/// In tenths of a pound.
+/// The car's load, in tenths of a pound.
 inline auto car_weight() { return make<std::uint16_t>(Type::car_weight); }
 
-/// In milliseconds.
+/// The dwell time, in milliseconds.
 inline auto desired_dwell(Hallway h) {
     return make<std::uint32_t>(Type::desired_dwell, {.hallway = h});
 }

@@ -44,7 +44,8 @@ SendQueue::Entry* SendQueue::open_gap(Entry* place) {
     const bool room_behind = end_ != storage_.data() + storage_.size();
     const bool room_ahead = first_ != storage_.data();
     if (room_ahead && (!room_behind || place - first_ < end_ - place)) {
-        // With no room behind, all move to the front, or each later frame would move them again.
+        // With no room behind, all entries move to the front, or each later frame would move them
+        // again.
         Entry* const first = room_behind ? first_ - 1 : storage_.data();
         Entry* const gap = std::copy(first_, place, first);
         end_ = gap + 1 == place ? end_ : std::copy(place, end_, gap + 1);

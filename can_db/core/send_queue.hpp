@@ -41,7 +41,7 @@ public:
                                  ? end_++
                                  : make_room(key, trigger);
         if (entry == nullptr) return false;
-        // Member by member, as they were just stored, since a wider load would stall.
+        // Copies member by member, as they were just stored, since a wider load would stall.
         entry->frame.id = frame.id;
         entry->frame.length = frame.length;
         entry->frame.data = frame.data;
@@ -75,7 +75,7 @@ public:
     }
 
     /// Removes `best()`, for a controller with several mailboxes. `put_back` queues it again as
-    /// `finish` does a failed one.
+    /// `finish` does a failed frame.
     Entry take() {
         const Entry entry = *first_;
         pop();
@@ -83,7 +83,8 @@ public:
     }
     void put_back(const Entry& entry);
 
-    /// Removes each frame of which `gone` is true. Returns whether the one on the wire was.
+    /// Removes each frame of which `gone` is true. Returns whether the frame on the wire was
+    /// removed.
     template <typename Predicate>
     bool discard(Predicate gone) {
         end_ = std::remove_if(first_, end_, [&](const Entry& entry) { return gone(entry.frame); });
@@ -104,7 +105,7 @@ private:
     Entry* open_gap(Entry* place);
 
     std::span<Entry> storage_;
-    Entry* first_ = storage_.data();  // the best
+    Entry* first_ = storage_.data();  // the best entry
     Entry* end_ = first_;
     Entry on_wire_;
     bool sending_ = false;

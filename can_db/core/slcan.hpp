@@ -15,7 +15,7 @@ class SlcanText {
 public:
     explicit SlcanText(const Frame& frame);
 
-    /// With its carriage return.
+    /// The line, with its carriage return.
     std::string_view view() const { return {text_.data(), size_}; }
 
 private:
@@ -23,14 +23,16 @@ private:
     std::size_t size_ = 0;
 };
 
-/// Nothing unless the line, given without its end, is a frame. A time stamp may follow the data.
+/// Parses a line, given without its end. Nothing if it is not a frame. A time stamp may follow the
+/// data.
 std::optional<Frame> parse_slcan(std::string_view line);
 
 /// Cuts a stream into lines. They end in CR, LF or both, and BEL is a line by itself.
 template <std::size_t Longest>
 class LineSplitter {
 public:
-    /// A line that this byte ends, valid until the next call. A longer one comes in pieces.
+    /// The line that this byte ends, if any, valid until the next call. A line longer than
+    /// `Longest` comes in pieces.
     std::optional<std::string_view> feed(char byte) {
         if (byte == '\a') return "\a";
         const bool end = byte == '\r' || byte == '\n';

@@ -52,7 +52,7 @@ constexpr Hallway hallways_of(bool front, bool back) {
 /// A floor, counted from 1.
 class Floor {
 public:
-    /// AtFloor's instance, 6 a floor, must fit one byte.
+    /// AtFloor has 6 instances a floor, and an instance must fit one byte.
     static constexpr int highest = 42;
 
     constexpr Floor() = default;
@@ -111,7 +111,7 @@ struct DriveSpeed {
 struct DesiredFloor {
     Floor floor;
     Hallway hallway = Hallway::none;
-    Direction direction = Direction::stop;  ///< after that stop
+    Direction direction = Direction::stop;  ///< the direction after that stop
 
     /// The announced direction, for a car at `here`.
     constexpr Direction announced(Floor here) const {

@@ -25,8 +25,8 @@ constexpr std::size_t fd_dlc(std::size_t length) {
 /// RAM is short, uses the 8-byte `Frame`.
 struct BusFrame {
     FrameId id;               ///< as SocketCAN's: an error frame has its classes and CAN_ERR_FLAG
-    std::uint8_t length = 0;  ///< of a remote frame: what it asks for
-    std::uint8_t bus = 0;     ///< its bus's place among those of a bench
+    std::uint8_t length = 0;  ///< for a remote frame, the length that it asks for
+    std::uint8_t bus = 0;     ///< the index of its bus among those of a bench
     bool fd = false;
     bool switches_bitrate = false;  ///< BRS
     bool error_passive = false;     ///< ESI
@@ -38,7 +38,8 @@ struct BusFrame {
         return result;
     }
 
-    /// For a frame that is classic already, whose other bytes are zero.
+    /// Takes the ID and bytes of `frame`. This frame must be classic already, so that its other
+    /// bytes are zero.
     void assign_classic(const Frame& frame) {
         id = frame.id;
         length = frame.length;
@@ -58,7 +59,7 @@ struct BusFrame {
         return frame;
     }
 
-    /// Whether it has just this classic frame's ID and bytes.
+    /// Whether this frame has exactly the classic frame's ID and bytes.
     bool equals(const Frame& frame) const {
         return id == frame.id && length == frame.length &&
                std::ranges::equal(frame.data, std::span{data}.first<8>());

@@ -51,10 +51,10 @@ public:
 private:
     using Stamp = std::optional<std::chrono::system_clock::time_point>;
 
-    /// The size of the frame, which is then in `raw`; or 0.
+    /// Reads a frame into `raw` and returns its size, or 0.
     std::size_t receive(void* raw, std::size_t room, Stamp& stamp);
     bool worth_reading_again(bool failed);
-    /// Also takes the count of overflows.
+    /// The kernel's timestamp in a received message. Also takes the count of overflows from it.
     Stamp stamp_in(msghdr& header);
     WriteResult write_failure();
 

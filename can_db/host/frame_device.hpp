@@ -14,7 +14,7 @@ public:
     struct Received {
         Frame frame;  ///< for an error frame: its class as the ID's number, and its details
         bool error_frame = false;
-        /// The kernel's, if it gave one.
+        /// The kernel's timestamp, if it gave one.
         std::optional<std::chrono::system_clock::time_point> stamp;
     };
 
@@ -22,10 +22,10 @@ public:
 
     struct Written {
         std::size_t count = 0;
-        WriteResult next = WriteResult::written;  ///< why the one after those was not
+        WriteResult next = WriteResult::written;  ///< why the next frame was not written
     };
 
-    /// So many frames go through one system call, where a device can do that.
+    /// This many frames go through one system call, where a device can do that.
     static constexpr std::size_t batch_size = 32;
 
     FrameDevice() = default;
@@ -37,7 +37,8 @@ public:
     virtual std::optional<Received> read() = 0;
     virtual WriteResult write(const Frame& frame) = 0;
 
-    /// Returns how many were waiting, up to all that fit. If fewer, the descriptor shows the rest.
+    /// Reads as many waiting frames as fit, and returns their number. If it reads fewer, the
+    /// descriptor shows whether more are waiting.
     virtual std::size_t read_batch(std::span<Received, batch_size> frames) {
         for (std::size_t count = 0; count < frames.size(); ++count) {
             const std::optional<Received> received = read();
@@ -47,7 +48,8 @@ public:
         return frames.size();
     }
 
-    /// Writes from the first on. It may stop early without a cause, but not before the first.
+    /// Writes frames from the first on. The call may stop early without a cause, but it always
+    /// tries the first.
     virtual Written write_batch(std::span<const Frame> frames) {
         const WriteResult result = write(frames.front());
         return {result == WriteResult::written ? 1U : 0U, result};
@@ -59,10 +61,10 @@ public:
     /// CAN FD frames that came, and that `read` and `read_batch` could not give.
     virtual std::uint64_t fd_frames() const { return 0; }
 
-    /// It was unplugged or removed, and will not come back.
+    /// Whether the device was unplugged or removed, and will not come back.
     virtual bool gone() const = 0;
 
-    /// Readable when there is something to read.
+    /// A descriptor that is readable when there is something to read.
     virtual int descriptor() const = 0;
 };
 

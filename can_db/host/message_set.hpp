@@ -19,7 +19,7 @@ namespace liftbench {
 struct MessageInfo : dbc::Message {
     enum class Medium : std::uint8_t { network, wire_from_plant, wire_to_plant };
 
-    /// Who puts it on the network. For a wire, this tells of its twin.
+    /// Who puts the message on the network. For a wire, this describes its twin.
     enum class Sender : std::uint8_t {
         plant,
         node,
@@ -45,8 +45,8 @@ struct MessageInfo : dbc::Message {
     FrameId twin;                     ///< the same value on the other medium, if it is there
     std::optional<std::size_t> node;  ///< which node sends it or has its wire
 
-    Duration period = on_events;        ///< on the network; may be `on_events` or `never`
-    Duration usual_period = on_events;  ///< unless a bench file declares another
+    Duration period = on_events;  ///< the period on the network; may be `on_events` or `never`
+    Duration usual_period = on_events;  ///< the period unless a bench file declares another
     bool on_change = false;             ///< it is also sent when it changes
 
     Frame initial;  ///< its value before anything was sent
@@ -59,7 +59,7 @@ struct MessageInfo : dbc::Message {
     /// The ID that stands for both a wire and its twin.
     FrameId network_id() const { return is_wire() && twin.valid() ? twin : id; }
 
-    /// Its name on both media, which is without `Wire_`.
+    /// The message's name without `Wire_`, which is the same on both media.
     std::string_view short_name() const { return std::string_view{name}.substr(is_wire() ? 5 : 0); }
 
     /// The first signal that is out of range in `data`, or null. The length must be right.
@@ -69,8 +69,9 @@ struct MessageInfo : dbc::Message {
         return frame.length == length && out_of_range(frame.data) == nullptr;
     }
 
-    /// A message that is also sent on change counts one change a period, and one that is declared
-    /// as sent on events only counts one event in each of its usual periods.
+    /// The message as the timing analysis sees it. A message that is also sent on change counts one
+    /// change a period, and one that is declared as sent on events only counts one event in each of
+    /// its usual periods.
     PeriodicMessage timing() const;
 };
 
@@ -97,7 +98,7 @@ public:
     std::span<const MessageInfo> wires() const { return all().subspan(network_count_); }
     const Wording& wording() const { return wording_; }
 
-    /// In constant time. Null for an ID that is not in the set.
+    /// Finds a message in constant time. Null for an ID that is not in the set.
     const MessageInfo* find(FrameId id) const {
         const std::size_t row = row_of(id);
         return row == no_row ? nullptr : &messages_[row];
@@ -109,7 +110,7 @@ public:
         return row < network_count_ ? &messages_[row] : nullptr;
     }
 
-    /// The `row` of that message, or `network_size()` or more if there is none.
+    /// The `row` of the network message with this ID, or `network_size()` or more if there is none.
     std::size_t network_row(FrameId id) const { return row_of(id); }
     std::size_t network_size() const { return network_count_; }
     bool is_wire(FrameId id) const {
@@ -117,7 +118,7 @@ public:
         return row != no_row && row >= network_count_;
     }
 
-    /// A dense index, below `all().size()`.
+    /// The message's row: a dense index, below `all().size()`.
     std::size_t row(const MessageInfo& message) const {
         return static_cast<std::size_t>(&message - messages_.data());
     }

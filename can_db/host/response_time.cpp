@@ -11,7 +11,8 @@ namespace {
 /// A busy period longer than this is as good as endless, and would take as long to examine.
 constexpr Duration longest_busy_period = 60s;
 
-/// The bus time that messages claim in each period, by period and jitter. Real buses have few.
+/// The bus time that messages claim in each period, by period and jitter. Real buses have few
+/// distinct pairs.
 using Demands = std::map<std::pair<Duration, Duration>, Duration>;
 
 std::int64_t releases(Duration period, Duration jitter, Duration window) {

@@ -18,7 +18,8 @@ struct PeriodicMessage {
     Duration jitter{};   ///< how late it may be queued
     int per_period = 1;  ///< frames queued in each period
     bool fd = false;
-    std::uint32_t data_bitrate = 0;  ///< of an FD frame that switches to it, if that is faster
+    /// For an FD frame that switches its bit rate, if this is faster.
+    std::uint32_t data_bitrate = 0;
 };
 
 /// The longest that one frame holds the bus, intermission included.

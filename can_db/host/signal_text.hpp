@@ -15,7 +15,7 @@
 namespace liftbench {
 
 /// The messages of `among` that fit a name or a shell's pattern, with or without `Wire_`. There is
-/// at least one. `noun` is what a refusal calls them, if not "message" or "wire".
+/// at least one. `noun` is what an error message calls them, if not "message" or "wire".
 std::vector<const MessageInfo*> find_messages(const MessageSet& set,
                                               std::span<const MessageInfo> among,
                                               std::string_view pattern, const Location& where,
@@ -27,7 +27,7 @@ const dbc::Signal& find_field(const MessageInfo& message, std::string_view name,
 /// A number in `unit`, one of m, mm, s, ms, m/s, lb, % or none, unless it names a unit of its own.
 double parse_in_unit(std::string_view text, std::string_view unit, const Location& where);
 
-/// `true`, `false`, `on`, `off`, `yes`, `no`, `1` or `0`.
+/// Parses a flag: `true`, `false`, `on`, `off`, `yes`, `no`, `1` or `0`.
 bool parse_flag(std::string_view text, const Location& where);
 
 /// The raw number for a flag, a choice's name, or a quantity within the signal's range.
@@ -37,11 +37,11 @@ std::int64_t parse_field(const dbc::Signal& field, std::string_view text, const 
 /// `true`, `FAST UP`, `floor=3, hallway=FRONT`.
 Frame parse_value(const MessageInfo& message, std::string_view text, const Location& where);
 
-/// `true`, `CLOSE`, `0.25 m/s`.
+/// A raw value as text: `true`, `CLOSE`, `0.25 m/s`.
 std::string format_field(const dbc::Signal& field, std::int64_t raw);
 
-/// `CLOSE`, `speed=FAST direction=UP`, or the bytes of a frame that is no whole `message`, which
-/// may be null.
+/// A frame's value as text: `CLOSE`, `speed=FAST direction=UP`. If the frame is not a whole
+/// `message`, or that is null, gives its bytes.
 std::string format_value(const MessageInfo* message, const Frame& frame);
 
 inline std::string format_value(const MessageSet& set, const Frame& frame) {

@@ -8,13 +8,14 @@
 
 namespace liftbench {
 
-/// `AtFloor_1_Front`, `Wire_DoorMotor_Front_Left`, or the ID in hex if it is not in the catalogue.
+/// A message's name: `AtFloor_1_Front`, `Wire_DoorMotor_Front_Left`, or the ID in hex if it is not
+/// in the catalogue.
 std::string name_of(FrameId id);
 
-/// `DoorControl_Front_Left`.
+/// A controller's name, such as `DoorControl_Front_Left`.
 std::string name_of(ControllerId controller);
 
-/// `floor 7 BACK`.
+/// A landing's name, such as `floor 7 BACK`.
 std::string name_of(Landing landing);
 
 inline std::string_view name_of(Direction value) { return fields::directions.at(index_of(value)); }

@@ -50,7 +50,7 @@ constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string
 
 constexpr std::string_view digits = "0123456789";
 
-/// In lower case, with plain spaces and one spelling for each character.
+/// The text in lower case, with plain spaces and one spelling for each character.
 std::string normalised(std::string_view text) {
     std::string result = lower(trim(plain_spaces(text)));
     for (const auto& [other, usual] : spellings) {

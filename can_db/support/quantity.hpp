@@ -25,7 +25,7 @@ inline Duration from_seconds(double seconds) {
     return std::chrono::round<Duration>(std::chrono::duration<double>{seconds});
 }
 
-/// For a message: `250 ms`, `1.5 s`.
+/// A duration for a message to the user: `250 ms`, `1.5 s`.
 std::string format_duration(Duration duration);
 
 /// The longest run, and the latest time that a file may name.

@@ -73,7 +73,7 @@ std::optional<NumberedName> split_at_number(std::string_view name) {
     return std::nullopt;
 }
 
-/// `1, 3 to 8`.
+/// Numbers as ranges: `1, 3 to 8`.
 std::string number_ranges(const std::set<int>& numbers) {
     std::vector<std::string> ranges;
     for (auto next = numbers.begin(); next != numbers.end();) {
@@ -86,7 +86,8 @@ std::string number_ranges(const std::set<int>& numbers) {
     return fmt::format("{}", fmt::join(ranges, ", "));
 }
 
-/// For a name that is right but for its number. Another floor is no guess at what was meant.
+/// The hint for a name that is right except for its number. Another floor is no guess at what was
+/// meant.
 std::optional<std::string> other_numbers(std::string_view word,
                                          const std::vector<std::string>& choices) {
     const std::optional<NumberedName> wanted = split_at_number(word);

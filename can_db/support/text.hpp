@@ -12,7 +12,7 @@
 
 namespace liftbench {
 
-/// Reads a file as UTF-8 with `\n` line ends. A byte-order mark outranks `encoding`, and bytes
+/// Reads a file as UTF-8 with `\n` line ends. A byte-order mark overrides `encoding`, and bytes
 /// that are not valid become U+FFFD. Throws UserError, also for a file of over `max_bytes`.
 std::string read_text(const std::filesystem::path& path, const std::string& encoding,
                       std::size_t max_bytes);
@@ -20,13 +20,14 @@ std::string read_text(const std::filesystem::path& path, const std::string& enco
 /// Throws if `text` holds what `read_text` makes of invalid bytes.
 void require_decoded(std::string_view text, const Location& where);
 
-/// Every kind of Unicode space, and the zero-width ones, as a plain space. Tabs stay.
+/// Rewrites every kind of Unicode space, and the zero-width ones, as a plain space. Tabs stay.
 std::string plain_spaces(std::string_view text);
 
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 
-/// Control characters and invalid UTF-8 as `\xNN`, so that a user's text cannot drive a terminal.
+/// Escapes control characters and invalid UTF-8 as `\xNN`, so that a user's text cannot drive a
+/// terminal.
 std::string printable(std::string_view text);
 
 /// A user's text for a message: printable, in quotes, and cut short if it is long.

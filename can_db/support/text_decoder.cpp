@@ -9,7 +9,7 @@
 
 namespace liftbench {
 
-// With no early exit, so that it is vectorised.
+// The loop has no early exit, so that it is vectorised.
 bool is_ascii(std::string_view text) {
     std::uint8_t bits = 0;
     for (const char c : text) bits |= static_cast<std::uint8_t>(c);

@@ -11,8 +11,8 @@ bool is_ascii(std::string_view text);
 /// Turns a stream of bytes into UTF-8 with `\n` line ends. Invalid bytes become U+FFFD.
 class TextDecoder {
 public:
-    /// A byte-order mark at `start`, the stream's first bytes, outranks `encoding`.
-    /// Throws UserError.
+    /// A byte-order mark at `start`, the stream's first bytes, overrides `encoding`. Throws
+    /// UserError.
     TextDecoder(std::string_view start, const std::string& encoding);
     ~TextDecoder();
 

@@ -11,8 +11,8 @@
 
 namespace liftbench::firmware {
 
-// Both set every member. Otherwise GCC zeroes three bytes in two stores and reads them back in
-// one load, which stalls the processor at every frame.
+// `to_abi` and `from_abi` set every member. Otherwise GCC zeroes three bytes in two stores and
+// reads them back in one load, which stalls the processor at every frame.
 inline LiftbenchFrame to_abi(const Frame& frame) {
     LiftbenchFrame result;
     result.id = frame.id.raw();

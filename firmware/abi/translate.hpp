@@ -9,7 +9,7 @@
 
 namespace liftbench::firmware {
 
-/// Both share the lists of their argument.
+/// The result of either function points to the lists of its argument.
 LiftbenchConfig to_abi(const Config& config, std::span<std::byte> memory);
 Config from_abi(const LiftbenchConfig& config);
 

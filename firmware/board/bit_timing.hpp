@@ -5,7 +5,7 @@
 
 namespace liftbench::board {
 
-/// A bit is one quantum of synchronisation, and those before and after the sample point.
+/// A bit is one quantum of synchronisation, and the quanta before and after the sample point.
 struct BitTiming {
     std::uint32_t prescaler = 0;
     std::uint32_t before = 0;

@@ -30,7 +30,8 @@ public:
     std::uint32_t crc() const;
     Identity identity() const;
 
-    /// Its lists are put in the arena. Nothing if that is too small, or the version is unknown.
+    /// The configuration on the page, with its lists in the arena. Nothing if the arena is too
+    /// small, or the version is unknown.
     std::optional<firmware::Config> config(firmware::Arena& arena) const;
 
 private:

@@ -35,7 +35,8 @@ struct ValidityRecord {
     std::uint32_t crc = 0;
     std::uint32_t mark = valid;
 
-    /// `application` is all of its room.
+    /// Whether the record is valid for the application. `application` is all the flash set aside
+    /// for it.
     constexpr bool vouches_for(Bytes application) const {
         return mark == valid && length > 0 && length <= application.size() &&
                crc32(application.first(length)) == crc;

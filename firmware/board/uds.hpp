@@ -71,7 +71,7 @@ constexpr std::uint32_t number_in(Bytes bytes) {
 struct Answer {
     enum class Then : std::uint8_t { nothing, reset, enter_bootloader };
 
-    /// Takes the low byte of each.
+    /// Takes the low byte of each value.
     constexpr Answer(std::initializer_list<std::uint32_t> values = {}) {
         for (const std::uint32_t value : values) data[size++] = static_cast<std::uint8_t>(value);
     }
@@ -85,7 +85,8 @@ struct Answer {
     Then then = Then::nothing;
 };
 
-/// It promises an answer within 250 ms, since writing a page takes up to 80.
+/// The response to a session's start. It promises answers within 250 ms, since writing a page takes
+/// up to 80 ms.
 constexpr Answer session_began(std::uint8_t session) {
     return {session_control | answered, session, 0, 250, 500 >> 8, 500};
 }

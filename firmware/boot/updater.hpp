@@ -11,9 +11,9 @@ class Flash {
 public:
     virtual Bytes read(std::uint32_t address, std::uint32_t size) const = 0;
 
-    /// Each returns whether the memory then reads as it should.
+    /// `erase` and `program` each return whether the memory then reads as it should.
     virtual bool erase(std::uint32_t page) = 0;
-    /// At an even address, in ascending order. An odd last byte is padded with 0xFF.
+    /// Programs bytes at an even address, in ascending order. An odd last byte is padded with 0xFF.
     virtual bool program(std::uint32_t address, Bytes bytes) = 0;
 
     std::optional<ConfigPage> config() const;
@@ -53,7 +53,7 @@ private:
     std::uint32_t size_ = 0;
     std::uint32_t received_ = 0;
     std::uint8_t last_block_ = 0;
-    std::uint32_t application_size_ = 0;  // once all of it has come
+    std::uint32_t application_size_ = 0;  // set once the whole application has come
 };
 
 }  // namespace liftbench::board

@@ -14,7 +14,7 @@ class Arena {
 public:
     explicit Arena(std::span<std::byte> memory) : next_{memory.data()}, left_{memory.size()} {}
 
-    /// Null once the memory is used up.
+    /// Constructs an object. Null once the memory is used up.
     template <typename T, typename... Args>
     T* create(Args&&... args) {
         static_assert(std::is_trivially_destructible_v<T>, "nothing in an arena is destroyed");
@@ -22,7 +22,7 @@ public:
         return place == nullptr ? nullptr : new (place) T{std::forward<Args>(args)...};
     }
 
-    /// Empty once the memory is used up.
+    /// Constructs an array. Empty once the memory is used up.
     template <typename T>
     std::span<T> create_array(std::size_t count) {
         static_assert(std::is_trivially_destructible_v<T>, "nothing in an arena is destroyed");

@@ -8,7 +8,7 @@ namespace liftbench::firmware {
 /// Receives the messages that it registered for as events.
 class Listener {
 public:
-    /// Mailboxes already hold the frame.
+    /// Called for each frame. The mailboxes already hold it.
     virtual void on_message(const Frame& frame) = 0;
 
 protected:
@@ -46,11 +46,11 @@ public:
     Mailbox() = default;
     explicit Mailbox(const detail::Inbox& inbox) : inbox_{&inbox} {}
 
-    /// The message's initial value until the first frame.
+    /// The latest value, or the message's initial value until the first frame.
     Value value() const { return decode<Value>(inbox_->frame); }
     bool heard() const { return inbox_->received != never; }
 
-    /// `never` before the first frame.
+    /// The time since the last frame, or `never` before the first.
     Duration age() const { return heard() ? *inbox_->clock - inbox_->received : never; }
 
     /// Whether the value can be acted on: it is no older than three periods and 100 ms. One that

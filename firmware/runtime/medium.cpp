@@ -5,7 +5,7 @@
 namespace liftbench::firmware {
 namespace {
 
-/// Covers a dropped frame, a late one after it, and a slow bus.
+/// How long a value stays fresh. This covers a dropped frame, a late one after it, and a slow bus.
 Duration shelf_life(Duration period) {
     return period == on_events || period == never ? never : 3 * period + 100ms;
 }

@@ -13,7 +13,8 @@ namespace liftbench::firmware {
 /// sends the node's NodeStatus. It uses no memory but the block that it is given.
 class Runtime : public Firmware {
 public:
-    /// Makes one of the configured controllers, with `add`. False if it has none of that kind.
+    /// Makes one of the configured controllers, with `add`. False if the firmware has no controller
+    /// of that kind.
     using Installer = bool (*)(Runtime&, ControllerId);
 
     Runtime(Installer install, std::span<std::byte> memory) : install_{install}, node_{memory} {}

@@ -60,7 +60,7 @@ const Attribute* AttributeRules::find(const Attributes& own, std::string_view na
     return nullptr;
 }
 
-/// In lower case. An enumeration's value may be a choice, or its number.
+/// An attribute's value, in lower case. An enumeration's value may be a choice, or its number.
 std::string AttributeRules::word(const Attributes& own, std::string_view name) const {
     const Attribute* attribute = find(own, name);
     if (attribute == nullptr) return {};

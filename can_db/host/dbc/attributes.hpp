@@ -16,7 +16,7 @@ struct Attribute {
     int line = 0;
 };
 
-/// Of one object, by name in lower case.
+/// The attributes of one object, by name in lower case.
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 /// The value at the end of a BA_ or BA_DEF_DEF_.

@@ -29,7 +29,7 @@ struct Signal {
         std::uint64_t last = 0;
     };
 
-    /// How users write and read its values. A DBC does not say, so its signals are numbers.
+    /// How users write and read a signal's values. A DBC does not say, so its signals are numbers.
     enum class Kind : std::uint8_t {
         number,
         flag,
@@ -49,17 +49,18 @@ struct Signal {
     Type type = Type::unsigned_integer;
     double factor = 1;
     double offset = 0;
-    std::shared_ptr<const Labels> labels;  ///< or null
+    std::shared_ptr<const Labels> labels;  ///< may be null
 
-    /// It is in a frame only if this signal of its message is, with a raw value in one of `cases`.
+    /// The signal is in a frame only if this other signal of its message is, with a raw value in
+    /// one of `cases`.
     std::optional<std::size_t> multiplexer;
     std::vector<Range> cases;
-    bool selects = false;  ///< it is the multiplexer of another
+    bool selects = false;  ///< this signal is the multiplexer of another
 
     Kind kind = Kind::number;
     std::string_view counts;
 
-    /// The range of the raw value. A DBC's is not read.
+    /// The range of the raw value. The range in a DBC is not read.
     std::int64_t least = INT64_MIN;
     std::int64_t most = INT64_MAX;
 
@@ -90,7 +91,8 @@ public:
 
     std::span<const Message> messages() const { return messages_; }
 
-    /// Null if there is none. A J1939 message also stands for any other priority and addresses.
+    /// Finds a message, or gives null. A J1939 message also stands for any other priority and
+    /// addresses.
     const Message* find(FrameId id) const;
     const Message* find(std::string_view name) const;
 
@@ -99,7 +101,8 @@ public:
 
 private:
     std::vector<Message> messages_;
-    std::array<std::uint32_t, 4096> shortcuts_{};  // by a hash of the ID, past the map's division
+    /// A cache by a hash of the ID, which avoids the map's division.
+    std::array<std::uint32_t, 4096> shortcuts_{};
     std::unordered_map<std::uint32_t, std::size_t> by_id_;
     std::unordered_map<std::uint32_t, std::size_t> by_group_;
     std::map<std::string, std::size_t, std::less<>> by_name_;

@@ -79,7 +79,7 @@ void append_chars(std::string& text, Arguments... arguments) {
         chars.data(), std::to_chars(chars.data(), chars.data() + chars.size(), arguments...).ptr};
 }
 
-/// 10 for 0.1; nothing for 0.3.
+/// The factor's inverse, if that is whole: 10 for 0.1, and nothing for 0.3.
 std::optional<double> whole_inverse(double factor) {
     const double inverse = std::round(1 / factor);
     return inverse >= 1 && 1 / inverse == factor ? std::optional{inverse} : std::nullopt;

@@ -12,15 +12,15 @@ using Bytes = std::span<const std::uint8_t>;
 
 enum class Presence : std::uint8_t {
     present,
-    unselected,  ///< a multiplexer selects others, or is itself missing
-    missing,     ///< the frame ends before it does
+    unselected,  ///< a multiplexer selects other signals, or is itself missing
+    missing,     ///< the frame ends before the signal does
 };
 
 Presence presence(const Message& message, const Signal& signal, Bytes data);
 
-// The rest need a signal that is present.
+// The functions below need a signal that is present.
 
-/// Its bits as they are sent, or the lowest 64 of them.
+/// The signal's bits as they are sent, or the lowest 64 of them.
 std::uint64_t raw_bits(const Signal& signal, Bytes data);
 
 /// The raw value of an integer signal, with its sign.
@@ -34,18 +34,18 @@ void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int6
 double to_physical(const Signal& signal, std::int64_t raw);
 double to_raw(const Signal& signal, double physical);
 
-/// What its value table says, or null.
+/// The label that the signal's value table gives its value, or null.
 const std::string* label(const Signal& signal, Bytes data);
 
 enum class Digits : std::uint8_t {
-    json,  ///< all that tell it from any other double; `null` if it is not finite
+    json,  ///< enough digits to tell it from any other double; `null` if it is not finite
     plain,
 };
 
 /// Appends the physical value. A whole number is exact, however wide, unless it is scaled.
 void append_value(std::string& text, const Signal& signal, Bytes data, Digits digits);
 
-/// Appends such as `speed=0.25 m/s, direction=UP`, and says if the frame is short.
+/// Appends the signals, such as `speed=0.25 m/s, direction=UP`, and says if the frame is short.
 void append_signals(std::string& text, const Message& message, Bytes data);
 
 }  // namespace liftbench::dbc

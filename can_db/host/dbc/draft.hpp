@@ -16,14 +16,14 @@ namespace liftbench::dbc {
 /// A message while its file is read, when later statements may still add to it.
 class Draft {
 public:
-    /// From a BO_. This and `add_signal` throw Malformed.
+    /// Reads a BO_ statement. This constructor and `add_signal` throw Malformed.
     Draft(Statement& statement, const std::string& file, const Warn& warn_of);
     void add_signal(Statement& statement);
 
-    /// Its ID as other statements write it.
+    /// The message's ID as other statements write it.
     std::uint64_t number() const { return number_; }
 
-    /// The pseudo-message that holds the signals of no message.
+    /// Whether this is the pseudo-message that holds the signals of no message.
     bool is_unattached() const { return !message.id.valid(); }
 
     /// The places of the signals of this name. Throws Malformed if there is none.
@@ -31,11 +31,12 @@ public:
 
     Attributes& attributes_of(std::size_t signal) { return notes_[signal].attributes; }
 
-    /// The one whose own m3 is among `cases`, or else the first.
+    /// Among signals of one name, the one whose own multiplexer value (such as m3) is among
+    /// `cases`, or else the first.
     std::size_t namesake_for(const std::vector<std::size_t>& namesakes,
                              const std::vector<Signal::Range>& cases) const;
 
-    /// From an SG_MUL_VAL_.
+    /// Adds the cases of an SG_MUL_VAL_ statement.
     void add_cases(std::size_t signal, std::size_t multiplexer,
                    const std::vector<Signal::Range>& cases);
 
@@ -49,8 +50,8 @@ public:
 private:
     struct Notes {
         int line = 0;
-        bool marked_multiplexer = false;    // M
-        std::optional<std::uint64_t> when;  // m3
+        bool marked_multiplexer = false;    // marked M in the DBC
+        std::optional<std::uint64_t> when;  // the multiplexer value: 3 for m3
         Attributes attributes;
     };
 

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t largest_file = std::size_t{64} << 20;
 constexpr std::size_t most_strays = 1000;
 
-/// Such a line, if it were passed over, would lose a signal or give some to the wrong message.
+/// Whether a statement looks like the layout of a message or a signal. Skipping such a line would
+/// lose a signal or give some to the wrong message.
 bool looks_like_layout(const Statement& statement) {
     const std::vector<Token>& tokens = statement.tokens;
     const auto has_mark = [&](char mark) {
@@ -183,7 +184,7 @@ private:
     }
 
     void read_labels(Statement& statement) {
-        if (!statement.at_number()) return;  // those of an environment variable
+        if (!statement.at_number()) return;  // the labels of an environment variable
         Draft& draft = take_message(statement);
         const std::vector<std::size_t>& signals =
             draft.signals_named(statement.take_word("a signal"));
@@ -246,7 +247,8 @@ private:
     std::deque<Draft> drafts_;
     std::map<std::uint64_t, Draft*> by_number_;
     std::map<std::string_view, std::shared_ptr<Labels>> tables_;
-    std::vector<std::pair<int, std::string_view>> strays_;  // lines, until it is known to be a DBC
+    // Stray lines, held until the file is known to be a DBC.
+    std::vector<std::pair<int, std::string_view>> strays_;
     bool is_dbc_ = false;
     bool harmful_ = false;  // a fault in the statement at hand would change what frames decode to
 };

@@ -9,7 +9,7 @@
 
 namespace liftbench::dbc {
 
-/// That of Vector's tools.
+/// The encoding that Vector's tools use.
 inline constexpr const char* usual_encoding = "windows-1252";
 
 /// Throws InputError for a fault that would make frames decode wrongly, and warns of any other.

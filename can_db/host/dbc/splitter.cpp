@@ -23,7 +23,7 @@ constexpr auto keywords = std::to_array<std::string_view>({
     "SG_MUL_VAL_", "SIGTYPE_VALTYPE_", "SIG_GROUP_", "SIG_TYPE_REF_", "SIG_VALTYPE_", "VAL_TABLE_"});
 // clang-format on
 
-/// Empty if `word` is none.
+/// The keyword that `word` is, or empty if it is none.
 std::string_view as_keyword(std::string_view word) {
     const auto* found = std::ranges::find_if(keywords, [&](std::string_view keyword) {
         return std::ranges::equal(
@@ -50,7 +50,7 @@ bool begins_another(const Statement& statement, const Token& token) {
     if (!token.starts_line)
         return in_message && keyword == token.text && (keyword == "BO_" || keyword == "SG_");
     if (!keyword.empty()) {
-        // These three go on with the kind of object that they are about.
+        // These three keywords are followed by the kind of object that they are about.
         const bool awaits_object =
             statement.keyword == "BA_"
                 ? before.size() == 1
@@ -197,7 +197,8 @@ bool Splitter::ends_comment(std::size_t quote) const {
            starts_with_keyword(text_.substr(next));
 }
 
-/// Or `limit`. A backslash escapes a quote, but not in `"C:\";` at the end of a line.
+/// The position of the next quote, or `limit`. A backslash escapes a quote, but not in `"C:\";` at
+/// the end of a line.
 std::size_t Splitter::next_quote(std::size_t from, std::size_t limit) const {
     const std::string_view text = text_.substr(0, limit);
     for (std::size_t at = text.find('"', from); at != none; at = text.find('"', at + 1)) {
@@ -208,7 +209,7 @@ std::size_t Splitter::next_quote(std::size_t from, std::size_t limit) const {
     return limit;
 }
 
-/// The end of the line before it, or `limit`.
+/// The end of the line before the next statement, or `limit`.
 std::size_t Splitter::next_statement_line(std::size_t from, std::size_t limit) const {
     const std::string_view text = text_.substr(0, limit);
     for (std::size_t at = text.find('\n', from); at != none; at = text.find('\n', at + 1)) {

@@ -32,7 +32,7 @@ private:
     const Warn& warn_;
     std::size_t at_ = 0;
     int line_ = 1;
-    int last_line_ = 0;                  // on which the last token ended
+    int last_line_ = 0;                  // the line on which the last token ended
     bool block_comments_ended_ = false;  // there is no further */
     std::optional<Token> held_;
 };

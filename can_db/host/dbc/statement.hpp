@@ -31,7 +31,7 @@ struct Malformed {
 /// `what` it expected.
 class Statement {
 public:
-    /// In upper case. Empty if the statement begins with no keyword of the format.
+    /// The keyword, in upper case. Empty if the statement begins with no keyword of the format.
     std::string keyword;
     int line = 0;
     std::vector<Token> tokens;
@@ -50,7 +50,7 @@ public:
     std::string take_string(std::string_view what);
     double take_number(std::string_view what);
 
-    /// A negative number wraps around.
+    /// Takes a whole number. A negative number wraps around.
     std::uint64_t take_whole(std::string_view what);
 
 private:
@@ -61,7 +61,7 @@ private:
 
 std::optional<double> to_double(std::string_view word);
 
-/// Also `0x1F` and `3.0`. A negative number wraps around.
+/// Parses a whole number, also in the forms `0x1F` and `3.0`. A negative number wraps around.
 std::optional<std::uint64_t> to_whole(std::string_view word);
 
 }  // namespace liftbench::dbc

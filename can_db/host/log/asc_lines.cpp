@@ -10,7 +10,7 @@
 namespace liftbench {
 namespace {
 
-// In the flags of a CANFD line, which may also hold a classic frame.
+// Bits in the flags of a CANFD line, which may also hold a classic frame.
 constexpr std::uint32_t asc_remote_flag = 0x10;
 constexpr std::uint32_t asc_fd_flag = 0x1000;
 
@@ -35,7 +35,7 @@ bool is_channel_event(std::string_view word) {
     return begins(word, "stat") || begins(word, "j1939") || begins(word, "overload");
 }
 
-/// Not valid if `word` is none.
+/// Parses an ID. The result is not valid if `word` is none.
 FrameId asc_id(std::string_view word, int base) {
     const bool extended = word.ends_with('x') || word.ends_with('X');
     if (extended) word.remove_suffix(1);
@@ -43,7 +43,7 @@ FrameId asc_id(std::string_view word, int base) {
     return extended ? FrameId::extended(number) : FrameId::standard(number);
 }
 
-/// That of a field such as `ID = 291x`, which is always decimal.
+/// The ID in a field such as `ID = 291x`, which is always decimal.
 FrameId stated_id(Words trailer) {
     while (!trailer.done()) {
         if (is_word(trailer.take(), "id") && trailer.take() == "=")
@@ -173,7 +173,7 @@ LineKind AscLines::read_event(Words words, LogFrame& frame) {
     return LineKind::no_frame;
 }
 
-/// `123x  Rx  d 2 11 22`, and then perhaps such as `Length = 112000 BitCount = 59 ID = 291x`.
+/// Reads `123x  Rx  d 2 11 22`, and then perhaps such as `Length = 112000 BitCount = 59 ID = 291x`.
 LineKind AscLines::read_classic(Words words, LogFrame& frame) {
     const std::string_view id = words.take();
     if (is_word(id, "errorframe")) return error_frame(frame);
@@ -201,8 +201,8 @@ LineKind AscLines::read_classic(Words words, LogFrame& frame) {
     return read_bytes(words, base_, frame);
 }
 
-/// Channel, direction, ID, perhaps a name, BRS, ESI, DLC, length and bytes; then perhaps duration,
-/// bit count, flags and more.
+/// Reads a CANFD line: channel, direction, ID, perhaps a name, BRS, ESI, DLC, length and bytes;
+/// then perhaps duration, bit count, flags and more.
 LineKind AscLines::read_fd(Words words, LogFrame& frame) {
     frame.channel = words.take();
     number_up_to(frame.channel, 10, UINT32_MAX, "a channel's number");

@@ -16,10 +16,10 @@ public:
     /// `names` serves logs that have a message's name in place of its ID. It may be null.
     explicit AscLines(const dbc::Database* names) : names_{names} {}
 
-    /// The frame's channel then points into `line`. Throws Unreadable.
+    /// Reads one line. The frame's channel then points into `line`. Throws Unreadable.
     LineKind read(std::string_view line, LogFrame& frame);
 
-    /// A line has been one that only this format has.
+    /// Whether some line so far could only be from an ASC log.
     bool recognised() const { return recognised_; }
 
     /// True once, after a line has shown that frames before it were read in the wrong base.

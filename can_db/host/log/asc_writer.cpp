@@ -11,10 +11,10 @@
 namespace liftbench {
 namespace {
 
-/// A later time counts from 1970. ASC has the date in its header, and small times.
+/// A time beyond this counts from 1970. ASC has the date in its header, and small times.
 constexpr Time longest_measurement = std::chrono::years{10};
 
-/// With three decimals, since CANoe takes no more.
+/// The header's date, with three decimals, since CANoe takes no more.
 std::string asc_date(Time since_1970) {
     const std::tm date = fmt::localtime(static_cast<std::time_t>(since_1970 / 1s));
     return fmt::format("{0:%a %b %d %I:%M:%S}.{1:03} {2} {0:%Y}", date, since_1970 % 1s / 1ms,
@@ -74,7 +74,8 @@ public:
     }
 
 private:
-    /// Its own if it is a number; one more than that of such as vcan0; or the next that is free.
+    /// The channel's number in the log. A name that is a number keeps it, and vcan0 gets 1. If that
+    /// number is taken, the next free one is used.
     std::uint32_t number_of(std::string_view channel) {
         if (const auto known = numbers_.find(channel); known != numbers_.end())
             return known->second;

@@ -52,7 +52,7 @@ void check_trailer(Words words) {
     }
 }
 
-/// `123#11223344`, `123#R3` or `123##1112233`, and then perhaps a direction.
+/// Reads `123#11223344`, `123#R3` or `123##1112233`, and then perhaps a direction.
 LineKind read_compact(std::string_view word, Words words, LogFrame& frame) {
     const std::size_t hash = word.find('#');
     frame.id = candump_id(word.substr(0, hash));
@@ -88,7 +88,7 @@ LineKind read_compact(std::string_view word, Words words, LogFrame& frame) {
     return words.done() && frame.length < most ? LineKind::frame_or_more_bytes : LineKind::frame;
 }
 
-/// `123   [2]  11 22`, perhaps after such as `TX B -`, and before the bytes as text.
+/// Reads `123   [2]  11 22`, perhaps after such as `TX B -`, and before the bytes as text.
 LineKind read_screen(Words words, LogFrame& frame) {
     std::string_view word = words.take();
     if (is_word(word, "tx") || is_word(word, "rx")) {

@@ -5,8 +5,8 @@
 namespace liftbench {
 namespace {
 
-/// After a comma, and as RFC 4180 has it. A spreadsheet would run some texts as formulas, even in
-/// quotes, so those get an apostrophe.
+/// Appends a comma and a cell, as RFC 4180 has it. A spreadsheet would run some texts as formulas,
+/// even in quotes, so those get an apostrophe.
 void append_cell(std::string& out, std::string_view text) {
     out += ',';
     const std::size_t first = text.find_first_not_of(' ');
@@ -44,7 +44,8 @@ public:
     }
 
 private:
-    /// With 0x, and with spaces between bytes, so that a spreadsheet does not see 1E5 as a number.
+    /// The ID has 0x, and the bytes have spaces between them, so that a spreadsheet does not see
+    /// 1E5 as a number.
     static void begin_row(std::string& out, const LogFrame& frame) {
         if (frame.timed) append_seconds(out, frame.time);
         append_cell(out, frame.channel);

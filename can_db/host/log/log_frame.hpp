@@ -19,7 +19,7 @@ struct LogFrame : BusFrame {
     Time time{0};
     std::string_view channel;  ///< printable, one word, and alive as long as the frame's source
     bool timed = true;
-    bool sent = false;  ///< by the logger's own machine
+    bool sent = false;  ///< the logger's own machine sent the frame
 
     static LogFrame from(Time time, std::string_view channel, const Frame& frame) {
         return {BusFrame::from(frame), time, channel};
@@ -35,17 +35,17 @@ public:
 
     virtual ~FrameSource() = default;
 
-    /// False at the end. Throws UserError.
+    /// Reads the next frame. False at the end. Throws UserError.
     virtual bool next(LogFrame& frame) = 0;
 
-    /// The time since 1970 at which its own clock was 0, if its header has said so.
+    /// The time since 1970 at which the source's clock was 0, if its header has said so.
     virtual std::optional<Time> origin() const { return std::nullopt; }
 
     /// Frames that were on the bus, and are known to have been missed.
     virtual std::uint64_t lost() const { return 0; }
 };
 
-/// Until there is something to read. False if `idle` has said to stop.
+/// Waits until there is something to read. False if `idle` has said to stop.
 bool wait_for_input(int descriptor, const FrameSource::Idle& idle);
 
 }  // namespace liftbench

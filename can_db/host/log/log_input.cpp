@@ -30,7 +30,7 @@ bool wait_for_input(int descriptor, const FrameSource::Idle& idle) {
     return false;
 }
 
-// Not gzread, which waits on a pipe until its whole buffer is full.
+// This does not use gzread, which waits on a pipe until its whole buffer is full.
 struct LogInput::Gzip {
     explicit Gzip(std::string_view start) : packed(input_block_bytes) {
         start.copy(packed.data(), start.size());

@@ -12,27 +12,28 @@
 
 namespace liftbench {
 
-/// The bytes of a file or a pipe, as soon as they come, unpacked if they are gzipped.
-/// Everything throws InputError.
+/// The bytes of a file or a pipe, as soon as they come, unpacked if they are gzipped. All functions
+/// throw InputError.
 class LogInput final : public std::streambuf {
 public:
     /// `-` is standard input.
     LogInput(const std::string& path, FrameSource::Idle idle);
     ~LogInput() override;
 
-    /// For messages.
+    /// The input's name, for error messages.
     const std::string& name() const { return name_; }
 
-    /// Before any is taken: the first eight bytes at least, if there are so many.
+    /// The first bytes of the input: at least eight, if it has that many. Call this before any are
+    /// taken.
     std::string_view start() const { return {gptr(), egptr()}; }
 
     /// The next bytes, or none at the end.
     std::string_view take();
 
-    /// It has ended, but its gzip stream has not.
+    /// Whether the input ended in the middle of its gzip stream.
     bool cut_short() const;
 
-    /// It has ended because the user said so.
+    /// Whether the input ended because the user stopped it.
     bool stopped() const { return stopped_; }
 
 private:

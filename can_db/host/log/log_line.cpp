@@ -26,7 +26,7 @@ Decimal leading_digits(std::string_view word, std::size_t most) {
     return number;
 }
 
-/// From 0.
+/// The month that a word names, counted from 0.
 std::optional<int> to_month(std::string_view word) {
     constexpr std::array<std::array<std::string_view, 2>, 12> names{{{"jan", "jän"},
                                                                      {"feb", "feb"},

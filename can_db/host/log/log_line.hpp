@@ -21,7 +21,7 @@ struct Unreadable {
 enum class LineKind : std::uint8_t {
     no_frame,
     frame,
-    frame_or_more_bytes,   ///< nothing in it says how many there are
+    frame_or_more_bytes,   ///< nothing in the line says how many bytes there are
     frame_or_more_digits,  ///< its last byte is decimal, and has room for another digit
     frame_lacking_digit,   ///< its last byte has one hexadecimal digit
 };
@@ -67,7 +67,7 @@ inline std::optional<std::uint32_t> to_number(std::string_view word, int base) {
     return value;
 }
 
-/// Throws Unreadable, and names `what` was expected.
+/// Throws Unreadable, saying that `what` was expected.
 [[noreturn]] void refuse_word(std::string_view word, std::string_view what);
 
 inline std::uint32_t number_up_to(std::string_view word, int base, std::uint32_t most,
@@ -77,14 +77,14 @@ inline std::uint32_t number_up_to(std::string_view word, int base, std::uint32_t
     return *value;
 }
 
-/// The latest time in a log: some day of 2112. Two of them can be added.
+/// The latest time in a log: some day of 2112. Two such times can be added without overflow.
 inline constexpr Time latest_log_time = std::chrono::seconds{4'500'000'000};
 
 /// Seconds with any number of decimals, after a point or a comma, to the nearest nanosecond.
 std::optional<Time> to_log_time(std::string_view word);
 
-/// A date and time of day in this machine's time zone, as time since 1970. It takes
-/// `Sat Sep 30 10:06:13.191 pm 2017`, its German form, and `2017-09-30 22:06:13.191`.
+/// A date and time of day in this machine's time zone, as time since 1970. Accepts `Sat Sep 30
+/// 10:06:13.191 pm 2017`, its German form, and `2017-09-30 22:06:13.191`.
 std::optional<Time> to_date(Words words);
 
 }  // namespace liftbench

@@ -35,7 +35,7 @@ void refuse_other_formats(const LogInput& input) {
     }
 }
 
-/// Without candump's colours, and with the spaces of a page or a mail as plain ones.
+/// The line without candump's colours, and with the spaces of a page or a mail as plain ones.
 std::string undecorated(std::string_view line) {
     std::string plain;
     for (std::size_t at = line.find("\x1b["); at != std::string_view::npos;

@@ -55,7 +55,7 @@ private:
     Warn warn_;
     TextDecoder decoder_;
     AscLines asc_;
-    LogFrame blank_;  // copying it is much faster than the `rep stos` that clears one
+    LogFrame blank_;  // copying this is much faster than clearing a frame with `rep stos`
 
     std::string text_;
     std::size_t taken_ = 0;
@@ -67,7 +67,7 @@ private:
     int number_ = 0;
 
     bool is_log_ = false;
-    std::vector<std::pair<int, std::string>> reports_;  // held until it is known to be a log
+    std::vector<std::pair<int, std::string>> reports_;  // held until the input is known to be a log
     bool after_error_frame_ = false;
     bool told_of_clock_ = false;
     Time clock_{0};

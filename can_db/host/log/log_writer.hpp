@@ -35,13 +35,13 @@ std::unique_ptr<LogWriter> csv_writer(const dbc::Database& database, CsvRows row
 
 // What the writers share with other output.
 
-/// Its data, in two upper-case digits a byte.
+/// Appends the frame's data, in two upper-case digits a byte.
 void append_hex(std::string& out, const LogFrame& frame, bool spaced = false);
 
-/// Six decimals, or nine where those are needed.
+/// Appends a time in seconds with six decimals, or nine where those are needed.
 void append_seconds(std::string& out, Time time);
 
-/// `data`, `remote` or `error`.
+/// The frame's kind: `data`, `remote` or `error`.
 std::string_view kind_of(const LogFrame& frame);
 
 }  // namespace liftbench

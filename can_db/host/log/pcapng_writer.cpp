@@ -16,7 +16,7 @@ constexpr std::uint16_t name_option = 2;
 constexpr std::uint16_t resolution_option = 9;
 constexpr std::uint16_t flags_option = 2;
 
-/// Little-endian.
+/// Appends a number, little-endian.
 template <typename Number>
 void put(std::string& out, Number value) {
     for (std::size_t i = 0; i < sizeof value; ++i) out += static_cast<char>(value >> 8 * i & 0xFF);

@@ -35,7 +35,7 @@ private:
     std::uint32_t image_crc_;
     ResetCause cause_;
     Clocks clocks_;
-    firmware::Firmware* firmware_ = nullptr;  // once it has started
+    firmware::Firmware* firmware_ = nullptr;  // set once the firmware has started
     Time deadline_{0};
 
     board::FilterSet filters_;

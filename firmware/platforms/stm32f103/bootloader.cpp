@@ -9,7 +9,8 @@
 namespace liftbench::stm32 {
 namespace {
 
-/// After a watchdog reset, so that an application that hangs can be replaced.
+/// How long the bootloader waits after a watchdog reset, so that an application that hangs can be
+/// replaced.
 constexpr Duration rescue_window = 250ms;
 /// A tester that is silent this long has gone (S3).
 constexpr Duration session_timeout = 5s;

@@ -10,12 +10,13 @@
 namespace liftbench::stm32 {
 
 /// The bxCAN controller, on PB8 (receive) and PB9 (transmit). It recovers from bus-off by itself.
-/// There is one, and all calls are for the main loop.
+/// The chip has only one, and all calls are for the main loop.
 class Can {
 public:
     explicit Can(std::span<SendQueue::Entry> storage) : queue_{storage} {}
 
-    /// False if the clock cannot give that bit rate. It joins the bus once that is idle.
+    /// Starts the controller, which joins the bus once the bus is idle. False if the clock cannot
+    /// give that bit rate.
     static bool start(std::uint32_t clock_hz, std::uint32_t bitrate,
                       const board::FilterSet& filters);
 
@@ -25,7 +26,7 @@ public:
     /// Hands the chip the most urgent frames, and takes one back if it is in their way.
     void fill_mailboxes();
 
-    /// Each frame that has gone out, once.
+    /// Gives each frame that has gone out, once.
     std::optional<Frame> next_sent();
 
     static std::optional<Frame> next_received();

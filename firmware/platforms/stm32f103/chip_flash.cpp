@@ -1,4 +1,4 @@
-// By the flash programming manual, PM0075.
+// This follows the flash programming manual, PM0075.
 
 #include "chip_flash.hpp"
 

@@ -4,7 +4,8 @@
 
 namespace liftbench::stm32 {
 
-/// The core stalls meanwhile, interrupts too: up to 40 ms for an erase, and 70 µs for two bytes.
+/// The chip's own flash. While it is written the core stalls, and interrupts too: up to 40 ms for
+/// an erase, and 70 µs for two bytes.
 class ChipFlash final : public board::Flash {
 public:
     board::Bytes read(std::uint32_t address, std::uint32_t size) const override;

@@ -63,7 +63,7 @@ struct Gpio {
     static constexpr std::uint32_t pulled_input = 0x8, alternate_output = 0xB;
 
     void configure(unsigned pin, std::uint32_t mode) {
-        if (mode == pulled_input) bsrr.write(bit(pin));  // up
+        if (mode == pulled_input) bsrr.write(bit(pin));  // pull-up
         cr[pin / 8].replace(0xFU << pin % 8 * 4, mode << pin % 8 * 4);
     }
 };

@@ -15,7 +15,7 @@ void start(const Clocks& clocks, const board::Identity& identity);
 /// Queues all of the text or, for want of room, none. End a line of your own with `\n`.
 bool write(std::string_view text);
 
-/// The same with a line end, but it leaves half of the queue to the wires.
+/// Like `write`, but adds a line end and leaves half of the queue free for the wires.
 void write_line(std::string_view text);
 
 std::optional<char> read();

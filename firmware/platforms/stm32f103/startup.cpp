@@ -14,7 +14,7 @@ extern std::uint32_t stack_top[], image_length[], data_image[], data_start[], da
 extern std::uint32_t bss_end[];
 extern Handler constructors_start[], constructors_end[];
 
-/// The watchdog ends this, and the next NodeStatus tells of it.
+/// The watchdog ends this loop, and the next NodeStatus tells of it.
 void unexpected_exception() {
     for (;;) asm volatile("wfi");
 }
@@ -53,7 +53,7 @@ int memcmp(const void* a, const void* b, std::size_t size) {
 
 }  // extern "C"
 
-// Virtual destructors mention it, though nothing is ever deleted.
+// Virtual destructors refer to `operator delete`, though nothing is ever deleted.
 void operator delete(void* /*object*/, std::size_t /*size*/) noexcept { unexpected_exception(); }
 void operator delete(void* /*object*/) noexcept { unexpected_exception(); }
 

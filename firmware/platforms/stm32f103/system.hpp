@@ -9,7 +9,7 @@
 namespace liftbench::stm32 {
 
 struct Clocks {
-    std::uint32_t core_hz = 0;  ///< and APB2
+    std::uint32_t core_hz = 0;  ///< also the clock of APB2
     std::uint32_t apb1_hz = 0;
     bool accurate = false;  ///< the internal oscillator can be too far off for CAN
 };
@@ -18,17 +18,18 @@ struct Clocks {
 /// Also starts `now` and the watchdog.
 Clocks start_system(board::Model model);
 
-/// In whole milliseconds. Call it at least once in 49 days.
+/// The time in whole milliseconds. Call this at least once in 49 days.
 Time now();
 
-/// Feeds the watchdog, which bites after 270 to 540 ms, and sleeps until the next millisecond or
-/// until `wake` has been called. Returns whether it has.
+/// Feeds the watchdog, which resets the chip after 270 to 540 ms, and sleeps until the next
+/// millisecond or until `wake` has been called. Returns whether `wake` was called.
 bool idle();
 
 /// For interrupt handlers that have work for the main loop.
 void wake();
 
-/// The causes since `forget_reset_cause` add up, and the gravest is returned.
+/// Why the chip was reset. The causes since `forget_reset_cause` add up, and the gravest is
+/// returned.
 ResetCause reset_cause();
 void forget_reset_cause();
 
@@ -37,10 +38,10 @@ enum class BootOrder : std::uint32_t { none = 0, stay = 0x59415453, go_on = 0x4E
 
 [[noreturn]] void reset(BootOrder order = BootOrder::none);
 
-/// Returns the order once.
+/// Returns the order that was given to `reset`, and clears it.
 BootOrder take_boot_order();
 
-/// Each program's own, called once the statics are set up.
+/// Each program defines this function, which is called once the statics are set up.
 [[noreturn]] void run();
 
 }  // namespace liftbench::stm32

@@ -9,7 +9,7 @@
 
 typedef struct Calls {
     const Mailbox** mailboxes; /* by landing and kind; NULL where there is no button */
-    uint64_t floors;           /* those with any call; bit 0 is floor 1 */
+    uint64_t floors;           /* the floors with any call; bit 0 is floor 1 */
 } Calls;
 
 void calls_start(Calls* calls);

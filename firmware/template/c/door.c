@@ -6,7 +6,8 @@
  */
 #include "sensors.h"
 
-/* Counted from the last change of weight, so the door waits while people keep crossing. */
+/* The dwell is counted from the last change of weight, so the door waits while people keep
+ * crossing. */
 #define OWN_DWELL (2200 * MS)
 
 #define REVERSALS_BEFORE_NUDGING 5

@@ -8,8 +8,8 @@
  */
 #include "motion.h"
 
-/* From the plant's reading of a mark to the effect of the command based on it, beyond the time
- * that the mark spends in its mailbox. */
+/* The time from the plant's reading of a mark to the effect of the command based on it, beyond
+ * the time that the mark spends in its mailbox. */
 #define REACTION_TIME (60 * MS)
 
 /* After this long, DriveSpeed shows the effect of the last command. */

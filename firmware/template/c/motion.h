@@ -8,7 +8,8 @@
  * itself may be up to one mark further on. */
 int32_t remaining_mm(const Hoistway* hoistway, int floor, Direction heading);
 
-/* AtFloor holds. At a floor without a landing, where there is no AtFloor, the mark must do. */
+/* Whether AtFloor holds. At a floor without a landing, where there is no AtFloor, the mark must
+ * do. */
 bool has_reached(const Hoistway* hoistway, int floor);
 
 /* With no more than this remaining, the next mark would be too late to go from Slow to Level. */

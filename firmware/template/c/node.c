@@ -9,7 +9,7 @@ enum { NODE_STARTING, NODE_RUNNING };
 typedef struct Format {
     uint8_t length;
     uint16_t period_ms;
-    uint8_t highest[4]; /* of each byte */
+    uint8_t highest[4]; /* the highest valid value of each byte */
     uint8_t initial[4];
 } Format;
 

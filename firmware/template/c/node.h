@@ -15,7 +15,7 @@
 
 typedef struct ControllerType {
     unsigned kinds; /* a bit for each kind that it can be: 1U << LIFTBENCH_DOOR_CONTROL */
-    size_t size;    /* of one controller's state, which starts as zeros */
+    size_t size;    /* the size of one controller's state, which starts as zeros */
     LiftbenchTime period;
     bool steps_on_wires; /* also steps when a wire changes, so as to miss no brief pulse */
     void (*start)(void* self, LiftbenchController controller);
@@ -49,14 +49,14 @@ const Mailbox* wire_mailbox(MessageType type, int instance);
 
 bool heard(const Mailbox* mailbox);
 
-/* LIFTBENCH_NEVER before the first frame. */
+/* The time since the last frame, or LIFTBENCH_NEVER before the first. */
 LiftbenchTime age(const Mailbox* mailbox);
 
-/* The value can be acted on: it is no older than three periods and 100 ms. One that is sent on
- * events only is always fresh, since silence then means no change. */
+/* Whether the value can be acted on: it is no older than three periods and 100 ms. One that is
+ * sent on events only is always fresh, since silence then means no change. */
 bool fresh(const Mailbox* mailbox);
 
-/* The value is fresh, and is known to have held at some time after `time`. */
+/* Whether the value is fresh, and is known to have held at some time after `time`. */
 bool confirmed_since(const Mailbox* mailbox, LiftbenchTime time);
 
 bool read_flag(const Mailbox* mailbox);

@@ -4,7 +4,8 @@
 
 #include "node.h"
 
-/* Both are false while the flag is stale. */
+/* Whether a flag is known to be true, or known to be false. Both are false while the flag is
+ * stale. */
 bool surely(const Mailbox* flag);
 bool surely_not(const Mailbox* flag);
 
@@ -19,7 +20,7 @@ typedef struct Doors {
 
 void doors_start(Doors* doors);
 
-/* Both are false while the switches are stale. */
+/* `door_closed` and `door_not_closed` are both false while the switches are stale. */
 bool door_closed(const Doors* doors, Hallway hallway);
 bool door_not_closed(const Doors* doors, Hallway hallway);
 
@@ -36,7 +37,7 @@ int nearest_floor(const Hoistway* hoistway);
 bool at_landing(const Hoistway* hoistway, int floor, Hallway hallway);
 bool at_floor(const Hoistway* hoistway, int floor);
 
-/* The car is known not to be at this floor. Unlike `!at_floor`, it takes fresh values. */
+/* Whether the car is known not to be at this floor. Unlike `!at_floor`, it takes fresh values. */
 bool away_from(const Hoistway* hoistway, int floor);
 
 /* The two Level sensors. In a building without levelling the car is always level. */
