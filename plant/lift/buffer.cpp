@@ -41,7 +41,7 @@ private:
         compression_.set_derivative(speed_.path());
     }
 
-    double stiffness_;  // for each kilogram
+    double stiffness_;  // per kilogram
     double gravity_;
     double way_;
     double quantum_;

@@ -22,7 +22,7 @@ struct BufferStroke {
 };
 
 /// Integrates the stroke of a car that meets the buffer with this velocity, which is not 0. Only
-/// the spring acts on it, and at the lower end gravity. The figures are within a millionth.
+/// the spring acts on the car, and at the lower end gravity. The figures are within a millionth.
 BufferStroke strike_buffer(const BufferSettings& buffer, Time time, double velocity);
 
 }  // namespace liftbench::plant

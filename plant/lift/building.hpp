@@ -51,10 +51,10 @@ struct BufferSettings {
     double gravity = 0;    ///< adds at the lower buffer only
 };
 
-/// Rises are in kelvin.
+/// The motor's heat model. Temperature rises are in kelvin.
 struct MotorSettings {
     bool heat = false;
-    double rated_rise = 0;  ///< what steady Fast tends to, and so does the rated acceleration
+    double rated_rise = 0;  ///< the rise that steady Fast tends to, as does the rated acceleration
     double rated_acceleration = 0;
     Duration time_constant{};
     double failed_fan_factor = 0;
@@ -85,7 +85,8 @@ struct PeopleSettings {
     Duration after_press{};
     Duration back_off{};
     Duration overload_repeat{};
-    bool random_order = false;  ///< of the line at each opening; otherwise by arrival
+    /// The line is shuffled at each opening; otherwise it goes by arrival.
+    bool random_order = false;
 };
 
 struct SafetySettings {

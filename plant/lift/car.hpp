@@ -23,7 +23,7 @@ public:
     Car(sim::Simulator& simulator, const Building& building, LiftFeed& feed);
     ~Car();
 
-    /// In metres above floor 1, and m/s upward.
+    /// The position in metres above floor 1, and the velocity in m/s upward.
     double position() const { return segment_.value(simulator_.now()); }
     double velocity() const { return segment_.derivative().value(simulator_.now()); }
     double speed() const;
@@ -54,7 +54,7 @@ public:
     const std::optional<DriveCommand>& command() const { return command_; }
     void set_command(std::optional<DriveCommand> command);
 
-    /// Makes the drive obey this instead of its wire, until nothing is given.
+    /// Makes the drive obey this instead of its wire, until it is called with no command.
     void stick(std::optional<DriveCommand> command);
     bool stuck() const { return stuck_.has_value(); }
 
@@ -71,11 +71,12 @@ public:
     bool overheated() const { return overheated_; }
     std::optional<MotorRecord> motor_record() const;
 
-    /// The hardest so far. A buffer brings the car to rest, and holds it until it is driven off.
+    /// The hardest buffer strike so far. A buffer brings the car to rest, and holds it until it is
+    /// driven off.
     const std::optional<BufferStrike>& buffer_strike() const { return strike_; }
 
     /// Holds the car at this velocity, whatever the drive does, until the emergency brake takes
-    /// hold or nothing is given.
+    /// hold or this is called with no velocity.
     void force_velocity(std::optional<double> velocity);
 
     /// Moves the car at once, as cable slip does.

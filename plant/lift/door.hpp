@@ -30,7 +30,7 @@ public:
     const std::optional<DoorCommand>& command() const { return command_; }
     void set_command(std::optional<DoorCommand> command);
 
-    /// Makes the motor obey this instead of its wire, until nothing is given.
+    /// Makes the motor obey this instead of its wire, until it is called with no command.
     void stick(std::optional<DoorCommand> command);
 
     /// Keeps the leaf from closing past `point`.
@@ -80,8 +80,9 @@ public:
     /// A person of this width is in the doorway, or no longer.
     void obstruct(std::optional<int> width);
 
-    /// The bench puts something of this width in the doorway, or takes it away. With a person
-    /// there too, the wider of the two halts the leaves. At a closed door it waits for an opening.
+    /// The bench puts something of this width in the doorway, or takes it away. With a person there
+    /// too, the wider of the two halts the leaves. At a closed door the obstacle waits for an
+    /// opening.
     void place_obstacle(std::optional<int> width);
 
 private:

@@ -28,7 +28,7 @@ struct Press {
     bool down = false;
 };
 
-/// An empty value is that of an actuator at rest.
+/// The changes that the lift publishes. An empty value means that the actuator is at rest.
 namespace change {
 struct TripStarted {
     Direction direction;
@@ -71,7 +71,7 @@ using LiftChange = std::variant<change::TripStarted, change::TripEnded, change::
 struct SafetyTrip {
     std::string monitor;
     std::string detail;
-    std::string cause;  ///< which of its ways to trip, if the monitor has several
+    std::string cause;  ///< the way in which the monitor tripped, if it has several
 };
 
 /// The writing end that the lift's parts share. It stamps each value with the present time.

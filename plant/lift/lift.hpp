@@ -42,7 +42,7 @@ public:
         return !door(landing.hallway).closed() && car_.landing(landing.hallway) == landing;
     }
 
-    /// In pounds. A change can make the cable slip.
+    /// The load in pounds. A change can make the cable slip.
     double load() const { return load_; }
     bool overloaded() const { return load_ > building_.car.capacity; }
     void add_load(double pounds);
@@ -50,10 +50,10 @@ public:
     /// The present value of a message that the plant sends, on the network or on a wire.
     Frame read(FrameId id) const { return read(id, indices_of(id)); }
 
-    /// The same and quicker, for whoever has kept the ID's indices.
+    /// A quicker `read`, for a caller that has kept the ID's indices.
     Frame read(FrameId id, const Indices& at) const;
 
-    /// Whether DriveSpeed reads just this. The quickest.
+    /// Whether DriveSpeed has exactly this value. This is quicker than either `read`.
     bool speed_reads(const Frame& value) const;
 
     /// Acts on a well-formed value of a wire to the plant.
@@ -63,7 +63,7 @@ public:
     void rest(FrameId wire) { actuate(wire, nullptr); }
 
     /// Sticks the sensor, button, motor or call lamp of this ID at `value`, or frees it if that is
-    /// null. Only `read` shows a sensor's lie, and nobody is told of it.
+    /// null. Only `read` shows a stuck sensor's false value, and nobody is told of it.
     void stick(FrameId id, const Frame* value);
 
 private:

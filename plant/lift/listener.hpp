@@ -16,7 +16,7 @@ public:
     /// The car passed a watched position or speed, or began a new stretch of motion.
     virtual void car_moved() {}
 
-    /// A trip is motion faster than Level or further than the door zone; levelling is none.
+    /// A trip is motion faster than Level or further than the door zone; levelling is not a trip.
     virtual void trip_started(Direction /*direction*/) {}
     virtual void trip_ended() {}
 

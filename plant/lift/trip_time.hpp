@@ -5,7 +5,7 @@
 namespace liftbench::plant {
 
 /// The time from rest to rest over `metres`, at the drive's rates and at most `top_speed`. Under a
-/// jerk limit it is at most a little too long.
+/// jerk limit the result may be a little too long.
 Duration flight_time(const DriveSettings& drive, double metres, double top_speed);
 
 /// The longest that a trip of `metres` may take a careful drive, which slows down early, creeps

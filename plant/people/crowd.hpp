@@ -21,7 +21,7 @@ public:
 
     ServiceScore score() const { return scorecard_.score(); }
 
-    /// By number, which counts from 1 in order of arrival.
+    /// The people in the building by number, which counts from 1 in order of arrival.
     const std::map<std::size_t, Passenger>& present() const { return present_; }
     std::span<const Trip> yet_to_come() const { return trips_.subspan(arrivals_); }
 
@@ -60,7 +60,7 @@ private:
     sim::RandomStream line_order_;
     Scorecard scorecard_;
 
-    std::size_t arrivals_ = 0;  // of the trips
+    std::size_t arrivals_ = 0;  // how many of the trips have begun
     std::size_t admitted_ = 0;
     std::map<std::size_t, Passenger> present_;
     std::map<std::size_t, sim::WriteToken<PassengerState>> entries_;
@@ -69,9 +69,10 @@ private:
     std::array<Doorway, 2> doorways_;
     Ticket tickets_ = 0;
     std::array<std::optional<Landing>, 2> opened_at_;
-    std::optional<Floor> indicated_;  // when the indicator was last lit
+    std::optional<Floor> indicated_;  // the floor shown when the indicator was last lit
 
-    /// Kept until the next one leaves, since they report their leaving themselves.
+    /// The last passenger to leave. It is kept until the next one leaves, because a passenger
+    /// reports its own leaving.
     std::map<std::size_t, Passenger>::node_type departed_;
 
     sim::Alarm arrival_;

@@ -15,11 +15,11 @@ public:
     void join_line(Passenger& person);
     void leave_line(const Passenger& person);
 
-    /// Counts the one who is crossing.
+    /// The first person in line to board, counting one who is crossing.
     Passenger* first_boarding() const;
     bool holds(const Passenger& person) const { return station_.occupant() == &person; }
 
-    /// It is their turn, and the gap is wide enough for them.
+    /// Whether it is this person's turn, and the gap is wide enough for them.
     bool open_to(const Passenger& person) const;
     void step_in() { station_.open_entry(); }
 

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_bytes = std::size_t{16} << 20;  // of all files together
+constexpr std::size_t max_bytes = std::size_t{16} << 20;  // for all files together
 constexpr std::size_t max_starting_in_car = 100;
 constexpr std::size_t max_include_depth = 16;
 constexpr std::size_t max_files = 10'000;

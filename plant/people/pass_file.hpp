@@ -21,7 +21,7 @@ struct PassLine {
     Location where;
 };
 
-/// The same for such lines, of which there is at least one.
+/// Like `read_pass_file`, for lines from another kind of file. There must be at least one.
 std::vector<Trip> read_pass_lines(const std::vector<PassLine>& lines, const Building& building,
                                   const std::string& encoding);
 

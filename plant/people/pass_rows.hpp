@@ -16,14 +16,14 @@ inline constexpr std::string_view pass_line_form =
 /// Time, start floor, start hallway, end floor and end hallway, as text.
 using PassRow = std::array<std::string, 5>;
 
-/// Finds the rows among the lines of one `.pass` file, as editors and spreadsheets save them.
-/// Everything throws InputError.
+/// Finds the rows among the lines of one `.pass` file, as editors and spreadsheets save them. All
+/// functions throw InputError.
 class PassRows {
 public:
-    /// Nothing for an empty line, a comment, a title or a header.
+    /// The row on this line, or nothing for an empty line, a comment, a title or a header.
     std::optional<PassRow> read(std::string_view line, const Location& where);
 
-    /// Call it after the last line.
+    /// Must be called after the last line.
     void finish() const;
 
 private:

@@ -21,7 +21,7 @@ struct Traits {
     Duration crossing{};
     Duration backing_out{};
     int missed_openings = 0;
-    Direction direction = Direction::up;  ///< of the hall button that they press
+    Direction direction = Direction::up;  ///< the direction of the hall button that they press
 };
 
 /// One person, from arriving to stepping out at the destination. People know only what they see,
@@ -42,7 +42,7 @@ public:
     Landing landing() const { return landing_; }
     Button button() const;
 
-    /// Something that they can see has changed, so their next looks must happen.
+    /// Something that the person can see has changed, so their next looks must happen.
     void wake();
     void door_opened(Hallway hallway);
     void door_shut(Hallway hallway);
@@ -50,11 +50,12 @@ public:
     void indicator_moved(Floor from, Floor to);
     void go_to_end_of_line();
 
-    /// The overload alarm, to the last one in, and to those who wait at an open door.
+    /// Reactions to the overload alarm. `send_out` is for the last person in, and `stand_back` for
+    /// those who wait at an open door.
     void send_out();
     void stand_back();
 
-    // For the doorway.
+    // What the doorway uses.
     Ticket ticket() const { return ticket_; }
     int width() const { return traits_.width; }
     std::optional<Duration> work_time(const sim::Station& station) override;
@@ -99,7 +100,7 @@ private:
     bool backing_out_ = false;
     double satisfaction_ = 1;
 
-    // In the hall.
+    // The person's state in the hall.
     bool saw_opening_ = false;
     bool turned_away_ = false;  // the last lantern that they saw at this opening was the wrong one
     bool standing_back_ = false;
@@ -107,7 +108,7 @@ private:
     int misses_ = 0;
     bool gave_up_ = false;
 
-    // In the car.
+    // The person's state in the car.
     StepOutReason step_out_reason_ = StepOutReason::none;
     Direction expected_ = Direction::stop;
     bool watching_lantern_ = false;

@@ -8,8 +8,9 @@
 
 namespace liftbench::plant {
 
-/// Has a stream of PassengerState for each person in the building, labelled `passenger 1` and so
-/// on. A value is written when they come, step in and step out. The entry goes when they finish.
+/// This channel has a stream of PassengerState for each person in the building, labelled `passenger
+/// 1` and so on. A value is written when they come, step in and step out. The entry goes when they
+/// finish.
 inline constexpr std::string_view passenger_channel = "passengers";
 
 enum class Whereabouts : std::uint8_t { waiting, in_car, finished };
@@ -19,7 +20,8 @@ struct PassengerState {
     Trip trip;
     Whereabouts whereabouts = Whereabouts::waiting;
 
-    /// Where they wait, came in, or finished, which a wrong indicator can make the wrong one.
+    /// The landing where they wait, came in, or finished. A wrong indicator can make them finish at
+    /// the wrong one.
     Landing landing;
     Duration elapsed{0};      ///< since they came
     double satisfaction = 1;  ///< as of this step

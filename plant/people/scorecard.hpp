@@ -16,7 +16,7 @@ struct ServiceScore {
     double mean_satisfaction = 0;  ///< 0 to 100
     double min_satisfaction = 0;
 
-    /// Lower is better.
+    /// The overall score. Lower is better.
     double score() const { return 4 * mean_delivery_s + max_delivery_s; }
 };
 

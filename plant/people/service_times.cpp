@@ -19,7 +19,7 @@ constexpr int openings_for_slow_people = 8;
 
 constexpr Duration brisk_dwell = 2s;
 
-/// To fetch somebody and take them all the way, unless the trips are long.
+/// The time to fetch somebody and take them all the way, unless the trips are long.
 constexpr Duration usual_trips = 100s;
 
 /// The time that the building's doors and people may need for one delivery.

@@ -14,7 +14,7 @@ struct Trip {
     Time arrival{0};
     Landing from;
     Landing to;
-    bool starts_in_car = false;  ///< then `from` is the door at floor 1 that they came in by
+    bool starts_in_car = false;  ///< if so, `from` is the door at floor 1 that they came in by
 
     bool operator==(const Trip&) const = default;
 };

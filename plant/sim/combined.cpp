@@ -13,7 +13,7 @@ namespace {
 
 constexpr double no_event = std::numeric_limits<double>::infinity();
 
-/// The same curve, counted from `t`.
+/// The curve `p`, with time counted from `t`.
 Polynomial shifted(const Polynomial& p, double t) {
     if (t == 0) return p;
     return {{p(t), p.derivative()(t), p.c[2] + 3 * p.c[3] * t, p.c[3]}};

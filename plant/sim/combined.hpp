@@ -23,7 +23,7 @@ class Variable;
 /// the next whole nanosecond, but that rounding does not add up from one event to the next.
 class Combined : public Atomic {
 public:
-    /// In seconds. During one of the model's own events, the exact time of that.
+    /// The time in seconds. During one of the model's own events, it is that event's exact time.
     double time() const;
 
 protected:
@@ -87,15 +87,17 @@ public:
     /// The value until the next event, in seconds from now.
     Polynomial path() const;
 
-    /// It is 0 at first, and holds until it is set again. A polynomial is in seconds from now, and
-    /// at most quadratic: another variable's `path`, say, once that has its own derivative.
+    /// The derivative is 0 at first, and holds until it is set again. A polynomial is in seconds
+    /// from now, and at most quadratic: another variable's `path`, say, once that has its own
+    /// derivative.
     void set_derivative(double derivative) { set_derivative(Polynomial{{derivative}}); }
     void set_derivative(const Polynomial& derivative);
 
     /// Jumps to `value`, with a whole quantum to go.
     void reset(double value);
 
-    /// Connected, it makes this a continuous input, which follows each segment that arrives.
+    /// Connecting this port makes the variable a continuous input, which follows each segment that
+    /// arrives.
     Input<Segment> input;
 
     /// A continuous output: each new path, or each new level if there is a quantum.

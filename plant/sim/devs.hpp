@@ -49,7 +49,8 @@ protected:
     explicit Inbox(Model& owner) : owner_{owner} {}
     ~Inbox() = default;
 
-    /// Announces a message to the owner. False if that is coupled, and only passes it on.
+    /// Announces a message to the owner. False if the owner is a coupled model, which only passes
+    /// the message on.
     bool announce();
 
 private:
@@ -71,7 +72,7 @@ public:
     Model& operator=(const Model&) = delete;
     virtual ~Model() = default;
 
-    /// With its parents' names, as errors give it: `plant.tank.valve`.
+    /// The model's name with its parents' names, as errors give it: `plant.tank.valve`.
     const std::string& name() const { return name_; }
     Time now() const;
 
@@ -186,16 +187,16 @@ private:
     /// after each transition. A negative answer is a BadModel.
     virtual Duration time_advance() const = 0;
 
-    /// Sends on the outputs when that time is up, before the state changes.
+    /// Sends on the outputs when the time advance is up, before the state changes.
     virtual void output() {}
 
-    /// The transition when that time is up.
+    /// The transition when the time advance is up.
     virtual void internal() {}
 
     /// The transition when inputs have values, this long after the last transition.
     virtual void external(Duration /*elapsed*/) {}
 
-    /// The transition when both come together.
+    /// The transition when the time advance is up and inputs have values at the same instant.
     virtual void confluent() {
         internal();
         external(Duration{0});

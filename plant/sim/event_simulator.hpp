@@ -33,7 +33,8 @@ public:
         runner_.post(time, firing(std::move(event)));
     }
 
-    /// Counts from the clock's time, whatever the event's timestamp.
+    /// Posts an event after a delay that counts from the clock's time, whatever the event's
+    /// timestamp.
     void post_after(Duration delay, Event event) {
         runner_.post_after(delay, firing(std::move(event)));
     }

@@ -16,7 +16,7 @@ public:
 struct FailureSettings {
     double availability = 1;  ///< the long-run share of time spent up: above 0, at most 1
     Duration mean_repair{0};  ///< above 0, unless the availability is 1
-    int repair_shape = 2;     ///< Erlang's, 1 to 1000; the higher, the more alike repairs are
+    int repair_shape = 2;  ///< the Erlang shape, 1 to 1000; the higher, the more alike repairs are
 
     /// Throws InvalidFailureSettings.
     void check() const;

@@ -18,7 +18,7 @@ public:
 /// In metres and seconds.
 struct MoverSettings {
     double speed = 1;
-    double acceleration = std::numeric_limits<double>::infinity();  ///< and deceleration
+    double acceleration = std::numeric_limits<double>::infinity();  ///< also the deceleration
     double length = 0;
 };
 
@@ -31,7 +31,7 @@ public:
 
     const MoverSettings& settings() const { return settings_; }
 
-    /// Asked as work starts. Nothing leaves it to the station.
+    /// Asked as work starts. If this returns nothing, the station decides the time.
     virtual std::optional<Duration> work_time(const Station& /*station*/) { return std::nullopt; }
 
 private:

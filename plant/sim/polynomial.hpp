@@ -17,7 +17,7 @@ struct Polynomial {
     }
     constexpr Polynomial derivative() const { return {{c[1], 2 * c[2], 3 * c[3], 0}}; }
 
-    /// Where it equals `level`, in ascending order. None for a constant.
+    /// Where the polynomial equals `level`, in ascending order. None for a constant.
     std::vector<double> roots(double level = 0) const;
 };
 

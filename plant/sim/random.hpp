@@ -17,7 +17,7 @@ public:
 
     RandomStream(std::uint32_t seed, std::string_view name);
 
-    /// Both ends included.
+    /// A uniform draw from `least` to `most`, both included.
     std::int64_t between(std::int64_t least, std::int64_t most);
     Duration between(Duration least, Duration most) {
         return Duration{between(least.count(), most.count())};

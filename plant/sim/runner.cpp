@@ -121,7 +121,7 @@ void Runner::loop(Time limit) {
     }
 }
 
-/// The alarms up to `time`, then one action.
+/// Fires the alarms up to `time`, then one action.
 void Runner::fire(Time time, std::unique_lock<std::mutex>& lock) {
     now_ = std::max(now_, time);
     lock.unlock();

@@ -28,7 +28,8 @@ public:
 /// alarms. The rest is for the thread that owns the runner.
 class Runner {
 public:
-    /// Both must outlive the runner, and the plant must outlive the background thread.
+    /// `simulator` and `clock` must outlive the runner, and the plant must outlive the background
+    /// thread.
     Runner(Simulator& simulator, Clock& clock);
     Runner(const Runner&) = delete;
     Runner& operator=(const Runner&) = delete;
@@ -42,8 +43,9 @@ public:
     /// One for `never` is dropped. Throws ScheduledInThePast.
     void post(Time time, std::function<void()> action);
 
-    /// Counts from the clock's time. Unlike reading the clock and then calling `post`, it cannot
-    /// be overtaken by a running simulation, so it throws only for a negative delay.
+    /// Posts an action after a delay that counts from the clock's time. Unlike reading the clock
+    /// and then calling `post`, it cannot be overtaken by a running simulation, so it throws only
+    /// for a negative delay.
     void post_after(Duration delay, std::function<void()> action);
 
     /// As Simulator::run_until, but waits for the clock: to `limit`, or with `never` until nothing
@@ -58,8 +60,8 @@ public:
     /// an action or alarm threw there.
     void join();
 
-    /// For good: nothing fires after the current action, or the alarms of the current instant.
-    /// Simulator::stop, called by an action or alarm, does the same.
+    /// Stops the runner for good: nothing fires after the current action, or the alarms of the
+    /// current instant. Simulator::stop, called by an action or alarm, does the same.
     void stop();
     bool stopped() const;
 

@@ -96,7 +96,7 @@ private:
     Time due_ = never;
     std::uint32_t rank_;
     std::uint64_t setting_ = 0;
-    std::size_t place_ = 0;  // in the heap
+    std::size_t place_ = 0;  // the index in the heap
     Simulator& simulator_;
     std::function<void()> action_;
 };

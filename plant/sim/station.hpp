@@ -20,7 +20,7 @@ public:
 struct StationSettings {
     std::string name = "station";  ///< stations of different names draw independently
     double extent = 0;             ///< metres along the movers' path
-    WorkTime work{};               ///< if neither the mover nor the process gives a time
+    WorkTime work{};               ///< used if neither the mover nor the process gives a time
     FailureSettings failures{};
     std::uint32_t work_seed = 1;
     std::uint32_t up_seed = 1;
@@ -40,7 +40,8 @@ public:
     /// Asked once a mover has stopped at the centre. If refused, it waits for Station::start_work.
     virtual bool allow_start(Station& /*station*/, Mover& /*mover*/) { return true; }
 
-    /// Asked as work starts, if the mover gave no time. Nothing leaves it to the settings.
+    /// Asked as work starts, if the mover gave no time. If this returns nothing, the settings
+    /// decide the time.
     virtual std::optional<Duration> work_time(Station& /*station*/, Mover& /*mover*/) {
         return std::nullopt;
     }
@@ -94,7 +95,7 @@ public:
     /// The mover that is wholly or partly inside, or null.
     Mover* occupant() const { return occupant_; }
 
-    /// Of the occupant's middle, in metres past the centre. 0 if there is none.
+    /// The position of the occupant's middle, in metres past the centre. 0 if there is no occupant.
     double position() const;
 
     bool working() const { return stage_ == Stage::started && !failed(); }
@@ -134,7 +135,7 @@ private:
     Stage stage_ = Stage::empty;
     Time set_off_{0};
     std::array<Leg, 3> legs_{};
-    std::optional<Duration> work_left_;  // while a failure holds it up
+    std::optional<Duration> work_left_;  // set while a failure holds the work up
     Alarm stage_end_;
     FailureProcess failures_;
 };

@@ -24,7 +24,8 @@ public:
     /// Up to `spread` either side of the mean. The spread is at most the mean.
     static WorkTime uniform(Duration mean, Duration spread);
 
-    /// Cut off at zero and at twice the mean, which keeps the mean. The deviation is at most that.
+    /// A normal distribution, cut off at zero and at twice the mean, which keeps the mean. The
+    /// deviation is at most the mean.
     static WorkTime normal(Duration mean, Duration deviation);
 
     static WorkTime exponential(Duration mean) { return erlang(mean, 1); }

@@ -19,10 +19,11 @@ namespace liftbench::cli {
 struct Arguments {
     std::string command;
     std::optional<std::string> error;  ///< why the line was not understood
-    std::optional<std::string> out;    ///< the folder of any command's `--out`, even then
+    /// The folder of any command's `--out`, set even after an error.
+    std::optional<std::string> out;
     bench::Options options{.plant = &bench::lift_type()};
     bench::Options link_options{.plant = options.plant,
-                                .bench = "vcan"};  ///< of up, down and doctor
+                                .bench = "vcan"};  ///< the options of up, down and doctor
     RunOptions run;
     HuntOptions hunt;
     MergeOptions merge;
@@ -40,7 +41,7 @@ struct Arguments {
     std::string shell;
 };
 
-/// Nothing if it asked for help or the version, which is then printed.
+/// Parses the command line. Nothing if it asks for help or the version, which is then printed.
 std::optional<Arguments> parse_arguments(int argc, char** argv);
 
 std::vector<CommandUsage> describe_commands();

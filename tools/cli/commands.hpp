@@ -59,7 +59,7 @@ int flash_command(const bench::Options& options, const std::vector<std::string>&
 int doctor_command(const bench::Options& options);
 int vm_command(const std::vector<std::string>& flags, const std::vector<std::string>& command);
 
-/// The nodes of those names, or all boards.
+/// Flashes the nodes of those names, or all boards if there are no names.
 void flash(const bench::RunSpec& spec, const std::vector<std::string>& names);
 
 /// Writes to standard output. Throws UserError if that fails.

@@ -29,7 +29,7 @@ public:
     void node_output(Time time, std::string_view node, std::string_view line) override;
     void progress(const bench::Progress& progress) override;
 
-    /// Clears the progress, also that which a worker's copy of this console has shown.
+    /// Clears the progress line, even one that a worker's copy of this console has shown.
     void clear_line() const;
 
 private:
@@ -40,7 +40,7 @@ private:
     std::shared_ptr<Stream> stream_;
     std::shared_ptr<spdlog::logger> log_;
     bool terminal_;
-    bool show_violations_ = false;  // as they happen, since a real-time run is long
+    bool show_violations_ = false;  // shown as they happen, since a real-time run is long
     bool progress_shown_ = false;
     std::chrono::steady_clock::time_point next_progress_;
 };

@@ -24,7 +24,8 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-/// On standard error: one line that is written over on a terminal, and otherwise one now and then.
+/// Progress on standard error: one line that is written over on a terminal, and otherwise one now
+/// and then.
 class ProgressLine {
 public:
     void show(const std::string& text) {
@@ -93,7 +94,7 @@ int show(const bench::hunt::Report& report, const fs::path& out, bool json) {
     return static_cast<int>(report.verdict);
 }
 
-/// Those that have results. A shard that was killed at once has none.
+/// The shards' folders that have results. A shard that was killed at once has none.
 std::vector<fs::path> shard_folders(const MergeOptions& merge, const fs::path& out,
                                     bench::ShardList& shards) {
     std::vector<fs::path> folders;

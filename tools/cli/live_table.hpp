@@ -9,7 +9,7 @@
 
 namespace liftbench::cli {
 
-/// Keeps a counts on the terminal, and takes it off again at the end.
+/// Keeps the table of traffic counts on the terminal, and takes it off again at the end.
 class LiveTable {
 public:
     LiveTable(const bench::TrafficCounts& counts, const bench::KnownBus& bus)
@@ -27,7 +27,7 @@ private:
     Clock::time_point drawn_ = Clock::now();
     Clock::time_point sampled_ = drawn_;
     bool shown_ = false;
-    std::map<std::string_view, Duration> busy_;  // when last sampled
+    std::map<std::string_view, Duration> busy_;  // each channel's busy time when last sampled
     std::map<std::string_view, double> loads_;
 };
 

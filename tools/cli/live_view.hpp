@@ -17,7 +17,7 @@ public:
     LiveView(const std::vector<bench::RunSpec>& specs, const bench::Options& options,
              const RunOptions& run);
 
-    /// Prints the URL, and is `run_suite` otherwise.
+    /// Prints the URL, and then does what `run_suite` does.
     bench::Tally run(const std::string& program, const bench::Plan& plan,
                      bench::SuiteSettings settings);
 

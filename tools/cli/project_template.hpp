@@ -7,7 +7,7 @@
 
 namespace liftbench::cli {
 
-/// `door`, `hall-button` and so on.
+/// The kinds of controller that a project can be made for: `door`, `hall-button` and so on.
 std::vector<std::string> controller_kinds();
 
 /// The text of each file of a new firmware project, by its path there. Throws UserError for an

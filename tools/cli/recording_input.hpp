@@ -26,7 +26,8 @@ public:
 
     bench::RecordingReader& reader() { return reader_; }
 
-    /// After the last entry, which was at `last`: warns if it is cut short, and throws if damaged.
+    /// After the last entry, which was at `last`: warns if the recording is cut short, and throws
+    /// if it is damaged.
     void check_ending(Time last) const {
         using Ending = bench::RecordingReader::Ending;
         if (reader_.ending() == Ending::damaged) {

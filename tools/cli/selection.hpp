@@ -15,8 +15,8 @@ namespace liftbench::cli {
 std::string warning_line(const Location& where, const std::string& cause);
 void print_warning(const Location& where, const std::string& cause);
 
-/// The frames that a command's options select. Once it exists, Ctrl-C ends the input, so that what
-/// was read is still put out. A second one kills.
+/// The frames that a command's options select. Once this object exists, Ctrl-C ends the input, so
+/// that what was read is still put out. A second Ctrl-C kills the program.
 class Selection {
 public:
     /// Throws UserError.
@@ -37,7 +37,8 @@ public:
         }
     }
 
-    /// Not a pipe or a bus, whose usual end is Ctrl-C, and which cannot be read again.
+    /// Whether the input is a file. A pipe or a bus usually ends with Ctrl-C, and cannot be read
+    /// again.
     bool from_file() const { return from_file_; }
     bool failed() const;
     int exit_code() const;

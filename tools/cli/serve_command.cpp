@@ -16,7 +16,7 @@
 namespace liftbench::cli {
 namespace {
 
-/// The first to be admitted, or none after an interrupt.
+/// The first client to be admitted, or none after an interrupt.
 Descriptor await_client(const bench::Listener& listener) {
     print(fmt::format("listening on {}{}\n", printable(listener.address()),
                       listener.token().empty() ? "" : "?token=" + listener.token()));

@@ -23,7 +23,7 @@ struct CommandUsage {
     std::vector<OptionUsage> options;
 };
 
-/// In roff.
+/// The manual page, in roff.
 std::string manual_page(const std::vector<CommandUsage>& commands);
 
 /// Throws UserError for an unknown shell.

@@ -20,30 +20,31 @@ public:
     Board(std::span<std::uint8_t> flash, const board::Identity& outside,
           std::vector<std::filesystem::path> symbol_files = {});
 
-    /// By power or by the reset pin.
+    /// Starts the board, by power or by the reset pin.
     void start(ResetCause cause);
     void power_off();
     bool running() const { return running_; }
 
-    /// It may get a few cycles further.
+    /// Runs the board until `limit`. It may get a few cycles further.
     void run_until(Time limit);
     Time now() const override;
 
-    /// Until then nothing happens, unless there is input.
+    /// The time until which nothing happens, unless there is input.
     Time next_wake();
 
-    /// Only while it is running, and until it next runs.
+    /// The CAN controller. It is valid only while the board is running, and until the board next
+    /// runs.
     BxCan& can() { return parts_->can; }
     SerialLine& serial() { return lasting_.serial; }
 
-    /// Each text once, and no more than 20 in all.
+    /// Takes the new notes. Each text comes once, and no more than 20 come in all.
     std::vector<std::string> take_notes() { return std::exchange(notes_, {}); }
 
     /// Whether the watchdog has reset the chip since this was last asked.
     bool take_watchdog_bite() { return std::exchange(watchdog_bit_, false); }
-    /// Why it has stopped by itself.
+    /// Why the board has stopped by itself.
     const std::optional<std::string>& failure() const { return failure_; }
-    /// Whether that failure is the emulator's: the firmware used something that is not modelled.
+    /// Whether `failure` is the emulator's: the firmware used something that is not modelled.
     bool beyond_model() const { return beyond_model_; }
     /// Where the core is, as `0x08000123 in main`.
     std::string place() const { return name_of(core_.place()); }
@@ -80,14 +81,15 @@ private:
     bool running_ = false;
     bool cut_ = false;
 
-    Time time_{0};  // while the core runs, when it began
+    Time time_{0};  // while the core runs, the time at which that run began
     bool in_core_ = false;
     std::int64_t core_hz_ = 0;
 
     std::uint32_t busy_place_ = 0;  // where the core last ran for long without sleeping
     Time awake_since_{0};
     bool watchdog_bit_ = false;
-    std::optional<std::string> before_watchdog_;  // what it was doing when that last reset it
+    /// What the firmware was doing when the watchdog last reset the chip.
+    std::optional<std::string> before_watchdog_;
 
     std::set<std::string> noted_;
     std::vector<std::string> notes_;

@@ -12,9 +12,9 @@ namespace liftbench::emulator {
 class BxCan final : public Peripheral {
 public:
     struct Offer {
-        std::uint32_t ticket = 0;  ///< of this request, and no other
+        std::uint32_t ticket = 0;  ///< identifies this request
         Frame frame;
-        bool once = false;  ///< it is not to be tried again
+        bool once = false;  ///< the frame is not to be retried
 
         bool operator==(const Offer&) const = default;
     };
@@ -32,7 +32,7 @@ public:
     Time next_event() const { return state_.mode_changes_at; }
     void advance();
 
-    /// From bit 0: transmit, FIFO 0, FIFO 1, and errors.
+    /// The interrupt lines, from bit 0: transmit, FIFO 0, FIFO 1, and errors.
     std::uint32_t interrupts() const;
 
     /// Carries out the aborts that were asked for, now that the bus has told of every start so

@@ -4,7 +4,7 @@
 
 namespace liftbench::emulator {
 
-/// A bit of APB1ENR, or 32 and a bit of APB2ENR.
+/// A peripheral's clock gate: the number of a bit of APB1ENR, or 32 plus that of a bit of APB2ENR.
 enum class Gate : std::uint8_t {
     usart2 = 17,
     usart3 = 18,

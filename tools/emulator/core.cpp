@@ -14,7 +14,8 @@ constexpr std::uint32_t flash_address = 0x08000000;
 constexpr std::uint32_t ram_address = 0x20000000;
 constexpr std::uint32_t rom_address = 0x1FFFF000, rom_size = 0x800;
 
-/// The signature, the bit-band of RAM, the peripherals with their bit-band, and the core's own.
+/// The regions of device memory: the signature, the bit-band of RAM, the peripherals with their
+/// bit-band, and the core's own.
 constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 4> device_regions{
     {{0x1FFFF000, 0xC00}, {0x22000000, 0xA0000}, {0x40000000, 0x04000000}, {0xE0000000, 0x100000}}};
 
@@ -109,7 +110,7 @@ Core::Core(Surroundings& outside, std::span<std::uint8_t> flash)
     check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &engine_));
     // NOLINTBEGIN(*EnumCastOutOfRange): Unicorn packs its arguments into the enum
     check(uc_ctl_set_cpu_model(engine_, UC_CPU_ARM_CORTEX_M3));
-    check(uc_ctl_exits_enable(engine_));  // with none, so that no run has to set one up
+    check(uc_ctl_exits_enable(engine_));  // with no exits, so that no run has to set one up
     // NOLINTEND(*EnumCastOutOfRange)
     for (const std::uint32_t address : {flash_address, 0U}) {
         check(uc_mem_map_ptr(engine_, address, flash.size(), UC_PROT_ALL, flash.data()));

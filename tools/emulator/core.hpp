@@ -13,7 +13,7 @@ namespace liftbench::emulator {
 /// A Cortex-M3 with flash and RAM: Unicorn, and the taking of exceptions, which Unicorn lacks.
 class Core {
 public:
-    /// All that lies outside. None of these may throw.
+    /// All that lies outside the core. None of these functions may throw.
     class Surroundings : public Chip {
     public:
         virtual std::uint32_t load(std::uint32_t address, unsigned size) = 0;
@@ -37,14 +37,14 @@ public:
     void run(std::int64_t limit);
     void lower_limit(std::int64_t limit) { limit_ = std::min(limit_, limit); }
 
-    /// Since the start of `run`. A block of code counts as 3 cycles for 4 bytes, and 2 for its
-    /// jump.
+    /// The cycles since the start of `run`. A block of code counts as 3 cycles for 4 bytes, and 2
+    /// for its jump.
     std::int64_t cycles() const { return cycles_; }
 
-    /// Its last run ended in WFI.
+    /// Whether the core's last run ended in WFI.
     bool sleeping() const { return sleeping_; }
 
-    /// It waits in WFI, and nothing is pending that would end that.
+    /// Whether the core waits in WFI, and nothing is pending that would end that.
     bool asleep() const {
         return sleeping_ && (!nvic_->any_pending() || nvic_->preempting(basepri()) == 0);
     }

@@ -10,7 +10,7 @@ namespace {
 constexpr std::uint32_t flash_base = 0x08000000;
 constexpr std::uint32_t flash_page = 1024;
 
-// The data sheet's longest.
+// The longest times in the data sheet.
 constexpr Duration erase_time = 40ms;
 constexpr Duration program_time = 70us;
 
@@ -104,7 +104,7 @@ void FlashMemory::begin(const FlashOperation& operation, Duration takes) {
 
 void FlashMemory::interrupt(std::minstd_rand& random) {
     if (chip_.now() >= busy_until_) return;
-    // From hardly begun to nearly done.
+    // The operation is left anywhere from hardly begun to nearly done.
     const auto undone_in_eight = random() % 9;
     for (std::size_t i = 0; i < changing_.size(); ++i) {
         for (unsigned position = 0; position < 8; ++position) {

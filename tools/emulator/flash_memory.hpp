@@ -26,7 +26,7 @@ public:
     /// The core has stored to an address in flash.
     void store(std::uint32_t address, unsigned size, std::uint32_t value);
 
-    /// Code in flash stalls until then.
+    /// Code in flash stalls until this time.
     Time busy_until() const { return busy_until_; }
     unsigned wait_states() const { return acr_ & 7; }
 

@@ -29,7 +29,7 @@ public:
     /// chip goes on as silicon would.
     virtual void note(const std::string& text) = 0;
 
-    /// The same, for a state that no one instruction is to blame for.
+    /// Like `note`, for a state that no single instruction is to blame for.
     virtual void note_state(const std::string& text) = 0;
 
     /// What follows is a fault or undefined on silicon. The chip stops.
@@ -46,7 +46,7 @@ protected:
 /// A block of 32-bit registers.
 class Peripheral {
 public:
-    /// Nothing, or false, for a register that is not modelled.
+    /// `read` gives nothing, and `write` false, for a register that is not modelled.
     virtual std::optional<std::uint32_t> read(std::uint32_t offset) = 0;
     virtual bool write(std::uint32_t offset, std::uint32_t value) = 0;
 

@@ -55,7 +55,7 @@ private:
     void clocks_written();
 
     PlainRegisters<2> power_;
-    PlainRegisters<4> exti_;   // its masks and edges
+    PlainRegisters<4> exti_;   // only its masks and edges
     PlainRegisters<2> debug_;  // its ID reads 0 without a debugger
     Chip& chip_;
     std::size_t flash_size_;

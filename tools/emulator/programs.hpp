@@ -1,6 +1,6 @@
 #pragma once
 
-// The emulator's two uses. Both throw UserError.
+// The emulator's two uses. Both functions throw UserError.
 
 #include <filesystem>
 #include <optional>
@@ -17,7 +17,8 @@ void serve_bench(int requests, int replies);
 struct StandAloneSettings {
     board::Identity identity;
     std::optional<std::string> interface;
-    std::optional<std::filesystem::path> serial;  ///< a link to make, to its pty
+    /// A symbolic link to make, which leads to the board's pty.
+    std::optional<std::filesystem::path> serial;
     std::filesystem::path flash;
     std::optional<std::filesystem::path> symbols;
     bool boot0 = false;

@@ -14,10 +14,10 @@ class RomLoader {
 public:
     explicit RomLoader(std::span<std::uint8_t> flash) : flash_{flash} {}
 
-    /// Returns the answer.
+    /// Takes one byte, and returns the loader's answer.
     std::string feed(std::uint8_t byte);
 
-    /// It has been told to start the program in flash.
+    /// Whether the loader has been told to start the program in flash.
     bool left() const { return left_; }
 
 private:

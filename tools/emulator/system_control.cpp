@@ -38,7 +38,7 @@ std::optional<std::uint32_t> SystemControl::read(std::uint32_t offset) {
     case 0x018: return tick_value();
     case 0xD00: return 0x411FC231;
     case 0xD04: {
-        // The one that runs is the most urgent of those that are active.
+        // The exception that runs is the most urgent of those that are active.
         std::uint32_t running = 0;
         for (unsigned i = 1; i < exceptions; ++i) {
             if ((active_ >> i & 1U) != 0 && (running == 0 || priorities_[i] < priorities_[running]))

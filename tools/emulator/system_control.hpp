@@ -30,7 +30,7 @@ public:
 
     /// The level of each IRQ's line, from bit 0.
     void set_lines(std::uint64_t lines);
-    /// Those that are raised, and not enabled.
+    /// The IRQ lines that are raised, and not enabled.
     std::uint64_t unheeded_lines() const { return (lines_ & ~enabled_) >> first_irq; }
     void pend(unsigned exception) { pending_ |= std::uint64_t{1} << exception; }
 

@@ -46,7 +46,7 @@ bool Usart::write(std::uint32_t offset, std::uint32_t value) {
     case 0x04: transmit(static_cast<char>(value)); return true;
     case 0x08: state_.brr = value & 0xFFFF; return true;
     case 0x0C: state_.cr1 = value; return true;
-    // Of these two, only the stop bits and the interrupt on errors.
+    // Of CR2 and CR3, only the stop bits and the interrupt on errors are modelled.
     case 0x10: state_.cr2 = value; return (value & ~0x3000U) == 0;
     case 0x14: state_.cr3 = value; return (value & ~1U) == 0;
     default: return false;

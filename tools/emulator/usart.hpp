@@ -39,7 +39,7 @@ public:
 private:
     struct State {
         std::uint32_t sr = 0xC0;
-        std::uint32_t seen = 0;  ///< as SR was last read
+        std::uint32_t seen = 0;  ///< the value of SR when it was last read
         std::uint32_t brr = 0;
         std::uint32_t cr1 = 0;
         std::uint32_t cr2 = 0;

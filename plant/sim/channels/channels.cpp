@@ -56,7 +56,8 @@ void Channel::add(const std::shared_ptr<Entry>& entry) {
     }
     const auto called = announce({entry->info, true});
     for (const auto& reader : turned_valid) {
-        if (reader->is_open()) std::function{reader->when_valid}();  // it may replace itself
+        // A copy, since the callback may replace itself.
+        if (reader->is_open()) std::function{reader->when_valid}();
     }
     for (const auto& watch : called) watch->deliver();
 }

@@ -21,7 +21,7 @@
 
 namespace liftbench::sim {
 
-/// Its message names the channel and the cause.
+/// An error on a channel. Its message names the channel and the cause.
 class ChannelError : public Error {
 public:
     ChannelError(std::string_view channel, const std::string& cause);
@@ -40,7 +40,7 @@ public:
     using ChannelError::ChannelError;
 };
 
-/// From `start` up to but without `end`. An event's ends where it starts.
+/// The time from `start` up to but without `end`. An event's span ends where it starts.
 struct TimeSpan {
     Time start{0};
     Time end{0};
@@ -60,7 +60,7 @@ enum class Packing : std::uint8_t { full, difference };
 /// Bulk values get only the room in a packet that regular ones leave.
 enum class Transport : std::uint8_t { regular, bulk };
 
-/// Counts from 0 in each channel, and is never used again.
+/// An entry's number. Numbers count from 0 in each channel, and are never reused.
 using EntryNumber = std::uint64_t;
 
 struct EntryInfo {
@@ -97,7 +97,7 @@ public:
     Channels(const Channels&) = delete;
     Channels& operator=(const Channels&) = delete;
 
-    /// In alphabetical order.
+    /// The channels' names, in alphabetical order.
     std::vector<std::string> names() const;
 
 private:

@@ -17,7 +17,7 @@ struct DataType {
 
     std::string name() const;
 
-    /// Whether it is `other`, or has it among its named bases.
+    /// Whether this type is `other`, or has it among its named bases.
     bool is(const DataType& other) const;
 
     /// Where in a value of this type its part of type `other` is, given that it `is` that.

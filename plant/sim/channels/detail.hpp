@@ -58,7 +58,7 @@ struct Entry : std::enable_shared_from_this<Entry> {
     EntryInfo info;
     bool sole = false;
     bool open = false;
-    std::string refusal;  ///< why it never opened
+    std::string refusal;  ///< why the entry never opened
     std::size_t reservations = 0;
     std::deque<Record> records;
     std::uint64_t forgotten = 0;
@@ -67,7 +67,7 @@ struct Entry : std::enable_shared_from_this<Entry> {
 
 class Reader : public std::enable_shared_from_this<Reader> {
 public:
-    /// Without a type it takes any entry, and its values are not to be looked at.
+    /// Without a type the reader takes any entry, and the values must not be looked at.
     static std::shared_ptr<Reader> open(Channels& channels, std::string_view name,
                                         const DataType* type, const ReadOptions& options);
     void close();
@@ -108,7 +108,8 @@ private:
     std::map<Place, EntryNumber> unread_;  // each entry's oldest unread value
     std::size_t timed_ = 0;                // cursors that are not in order
     bool open_ = true;
-    bool draining_ = false;  // it has read a gone entry to the end, and not yet been told so
+    /// The reader has read a removed entry to its end, and has not yet been told so.
+    bool draining_ = false;
 };
 
 struct Watch : std::enable_shared_from_this<Watch> {

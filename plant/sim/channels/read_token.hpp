@@ -29,7 +29,8 @@ enum class Reading : std::uint8_t {
 };
 
 struct ReadOptions {
-    /// The token takes entries that are readable as its type and match those of these that are set.
+    /// The token takes entries that are readable as its type and match whichever of `entry`,
+    /// `label` and `timing` are set.
     std::optional<EntryNumber> entry{};
     std::optional<std::string> label{};
     std::optional<Timing> timing{};
@@ -44,14 +45,16 @@ struct ReadOptions {
 };
 
 struct Query {
-    /// In order: nothing that starts later is read. At a time: `never` asks for the latest.
+    /// When reading in order, nothing that starts later than this is read. When reading at a time,
+    /// `never` asks for the latest value.
     Time time = never;
 
-    /// Without it, entries that are read in order make a party line: earliest first, and then as
-    /// written. When that is empty, the others give the newest of their values at the time.
+    /// The one entry to read. Without it, the entries that are read in order are merged: earliest
+    /// first, and then as written. When those have nothing left, the other entries give the newest
+    /// of their values at the time.
     std::optional<EntryNumber> entry{};
 
-    /// At a time: if there is no value then, the latest before will do.
+    /// When reading at a time: if there is no value then, the latest before will do.
     bool or_earlier = false;
 };
 
@@ -70,20 +73,21 @@ struct Found {
 };
 }  // namespace detail
 
-/// What read tokens of every type share. Its calls throw InvalidToken, but for `valid` and
+/// What read tokens of every type share. Its calls throw InvalidToken, except `valid` and
 /// `when_valid`.
 class ReadTokenBase {
 public:
     ReadTokenBase(ReadTokenBase&&) noexcept = default;
     ReadTokenBase& operator=(ReadTokenBase&&) noexcept = default;
 
-    /// When its last entry goes with values unread, it stays valid until a read finds no more.
+    /// Whether the token can be read. When its last entry goes with values unread, it stays valid
+    /// until a read finds no more.
     bool valid() const;
 
-    /// Calls at once if it is valid, and each time that it turns so.
+    /// Calls `callback` at once if the token is valid, and each time that it becomes valid.
     void when_valid(const std::function<void()>& callback);
 
-    /// Those that it reads, by number.
+    /// The entries that the token reads, by number.
     std::vector<EntryInfo> entries() const;
 
     /// Whether the same read would give a value.
@@ -114,7 +118,7 @@ public:
     ReadToken(Channels& channels, std::string_view name, const ReadOptions& options = {})
         : ReadTokenBase{channels, name, data_type<T>(), options} {}
 
-    /// Nothing, if the value is not written yet or no longer kept. Throws InvalidToken.
+    /// Reads a value. Nothing if it is not written yet or no longer kept. Throws InvalidToken.
     std::optional<Sample<T>> read(const Query& query) {
         const std::optional<detail::Found> found = take(query);
         if (!found) return std::nullopt;

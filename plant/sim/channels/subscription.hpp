@@ -14,9 +14,9 @@ std::shared_ptr<Reader> subscribe(Channels& channels, std::string_view name, con
                                   std::function<void(const Found&)> callback);
 }
 
-/// Is called during each later write to any entry that is readable as T, and keeps no history.
-/// Subscriptions are called in the order in which they were made. A write from within a callback
-/// is heard by all at once, so later subscriptions hear it before the write that led to it.
+/// Calls back during each later write to any entry that is readable as T, and keeps no history.
+/// Subscriptions are called in the order in which they were made. A write from within a callback is
+/// heard by all at once, so later subscriptions hear it before the write that led to it.
 template <typename T>
 class Subscription {
 public:

@@ -22,7 +22,8 @@ inline constexpr std::size_t largest_packed_value = std::size_t{64} << 20;
 /// write token chose. It reads in order, so all that is written is kept until it is sent.
 class ChannelSender {
 public:
-    /// `channels` must outlive it. Throws Error for a limit below `smallest_packet_limit` bytes.
+    /// `channels` must outlive the sender. Throws Error for a limit below `smallest_packet_limit`
+    /// bytes.
     ChannelSender(Channels& channels, std::size_t packet_limit);
     ~ChannelSender();
 
@@ -36,8 +37,9 @@ public:
         });
     }
 
-    /// Regular data first, then bulk. What does not fit goes on in the next packet. Nothing if all
-    /// is sent. Throws ChannelError, and leaves the value out, past `largest_packed_value` bytes.
+    /// The next packet: regular data first, then bulk. What does not fit goes on in the next
+    /// packet. Nothing if all is sent. Throws ChannelError, and leaves the value out, past
+    /// `largest_packed_value` bytes.
     std::optional<Bytes> next_packet();
 
 private:
@@ -52,7 +54,7 @@ private:
 /// have the same labels and values, but numbers of their own, and allow other entries beside them.
 class ChannelReceiver {
 public:
-    /// `channels` must outlive it, and their callbacks must not destroy it.
+    /// `channels` must outlive the receiver, and their callbacks must not destroy the receiver.
     explicit ChannelReceiver(Channels& channels);
     ~ChannelReceiver();
 
@@ -66,8 +68,8 @@ public:
         });
     }
 
-    /// Throws MalformedPacket. A packet that is cut short or out of turn changes nothing. After one
-    /// that fails further in, it refuses all others.
+    /// Takes in one packet. Throws MalformedPacket. A packet that is cut short or out of turn
+    /// changes nothing. After one that fails further in, the receiver refuses all others.
     void accept(std::span<const std::uint8_t> packet);
 
 private:

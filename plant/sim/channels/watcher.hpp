@@ -11,7 +11,7 @@ namespace liftbench::sim {
 
 struct EntryChange {
     EntryInfo entry;
-    bool added = true;  ///< or removed
+    bool added = true;  ///< false if it was removed
 };
 
 namespace detail {

@@ -27,8 +27,8 @@ struct WriteOptions {
     Packing packing = Packing::full;
     Transport transport = Transport::regular;
 
-    /// While it lives, the entry keeps all its values until this many Reading::reserved tokens
-    /// have come.
+    /// While the token lives, the entry keeps all its values until this many Reading::reserved
+    /// tokens have come.
     std::size_t reservations = 0;
 };
 

@@ -9,7 +9,7 @@
 
 namespace liftbench::guest {
 
-/// The same numbers as in liftbench_vm/channel.py.
+/// The kinds of message. The numbers must match those in liftbench_vm/channel.py.
 // NOLINTNEXTLINE(performance-enum-size): it takes four bytes in a message's header
 enum class Kind : std::uint32_t {
     // To the host.

@@ -7,7 +7,7 @@ namespace liftbench::guest {
 
 /// The user's running command, and the agent's non-blocking ends of its streams.
 struct Command {
-    pid_t pid = 0;  ///< Also its session and process group.
+    pid_t pid = 0;  ///< Also the ID of its session and process group.
     Descriptor input;
     Descriptor output;
     Descriptor errors;  ///< Closed on a terminal, where `output` carries both.

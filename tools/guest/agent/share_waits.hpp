@@ -21,7 +21,7 @@ public:
     ShareWaits& operator=(const ShareWaits&) = delete;
     ~ShareWaits();
 
-    /// Takes in what has happened since the last call.
+    /// Takes in what has happened since the last call, and returns whether any thread is waiting.
     bool any();
     /// Becomes readable when a request is made.
     int descriptor() const { return requests_.get(); }
