@@ -10,8 +10,8 @@ namespace uds = board::uds;
 
 /// How often, and how many times, to ask for the bootloader. The interval is short enough to hit
 /// the bootloader's 250 ms window after a watchdog reset.
-constexpr Duration knock_interval = 100ms;
-constexpr int knocks = 30;
+constexpr Duration session_request_interval = 100ms;
+constexpr int session_requests = 30;
 
 constexpr Duration answer_time = 1s;
 constexpr Duration promised_answer_time = 5s;
@@ -53,9 +53,9 @@ std::optional<std::uint32_t> UdsClient::read_crc(std::uint32_t which) {
 }
 
 void UdsClient::enter_bootloader() {
-    for (int i = 0; i < knocks; ++i) {
+    for (int i = 0; i < session_requests; ++i) {
         const std::optional<Bytes> answer =
-            ask({uds::session_control, uds::programming_session}, knock_interval);
+            ask({uds::session_control, uds::programming_session}, session_request_interval);
         if (answer && answer->front() != uds::refused) return;
     }
     throw UserError{fmt::format(

@@ -96,9 +96,8 @@ public:
     void hold(bool held) override {
         lift_.car().force_velocity(held ? std::optional{0.0} : std::nullopt);
     }
-    void start(Run run) override {
-        service_ =
-            std::make_unique<LiftService>(lift_, *rig_, *description_, stimuli_, std::move(run));
+    void start(const Run& run) override {
+        service_ = std::make_unique<LiftService>(lift_, *rig_, *description_, stimuli_, run);
     }
     void tick() override { service_->calls.tick(); }
     bool busy() const override { return service_->serving; }
@@ -201,8 +200,8 @@ public:
                rig_->findings().grace().forgives(LiftDependence::of_echoing_speed());
     }
 
-    void record(std::function<void(const PlantEvent&)> write) override {
-        recorders_.emplace_back(lift_, std::move(write));
+    void record(const std::function<void(const PlantEvent&)>& write) override {
+        recorders_.emplace_back(lift_, write);
     }
 
     void record_state() override {

@@ -24,9 +24,9 @@ std::optional<BrowserRequest> Exchange::trade(Updates& updates) {
     const std::unique_lock lock{mutex_, std::try_to_lock};
     if (!lock) return std::nullopt;
     updates_.append(updates);
-    if (questions_.empty()) return std::nullopt;
-    BrowserRequest oldest = std::move(questions_.front());
-    questions_.pop_front();
+    if (requests_.empty()) return std::nullopt;
+    BrowserRequest oldest = std::move(requests_.front());
+    requests_.pop_front();
     return oldest;
 }
 
@@ -35,10 +35,10 @@ void Exchange::give(Updates& updates) {
     updates_.append(updates);
 }
 
-bool Exchange::ask(BrowserRequest question) {
+bool Exchange::ask(BrowserRequest request) {
     const std::lock_guard lock{mutex_};
-    if (questions_.size() == most_questions) return false;
-    questions_.push_back(std::move(question));
+    if (requests_.size() == most_requests) return false;
+    requests_.push_back(std::move(request));
     return true;
 }
 

@@ -46,7 +46,7 @@ struct Updates {
 class Exchange {
 public:
     /// At most this many browser requests wait for the run.
-    static constexpr std::size_t most_questions = 1000;
+    static constexpr std::size_t most_requests = 1000;
 
     /// Called by the run: hands over its updates, and takes the oldest request. If the server holds
     /// the lock, this does neither, so the run never waits.
@@ -56,13 +56,13 @@ public:
     void give(Updates& updates);
 
     /// Called by the server to queue a request. False if too many are waiting.
-    bool ask(BrowserRequest question);
+    bool ask(BrowserRequest request);
     Updates take();
 
 private:
     std::mutex mutex_;
     Updates updates_;
-    std::deque<BrowserRequest> questions_;
+    std::deque<BrowserRequest> requests_;
 };
 
 }  // namespace liftbench::bench::live

@@ -320,7 +320,7 @@ void BusContract::sweep() {
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = *next_watch++;
         if (now > watch.deadline) report_gap(message, watch);
-        if (watch.owed && is_owed(message))
+        if (watch.owed && message.node && is_owed(message))
             watch.silent_for += now - std::max(swept_, started_[*message.node]);
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&

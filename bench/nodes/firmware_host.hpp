@@ -32,16 +32,6 @@ namespace liftbench::bench {
 template <typename Platform>
 class FirmwareHost : protected firmware::Host {
 protected:
-    /// `node` is what the firmware is told that it is, and `firmware` says which firmware that is.
-    /// The value of the wire `continuous`, if there is one, is read before each call.
-    FirmwareHost(const RunSpec& run, const NodeSpec& node, const NodeSpec& firmware,
-                 FrameId continuous)
-        : plant_{*run.plant},
-          messages_{*run.messages},
-          spec_{firmware},
-          config_{plant_, run.bench, node},
-          continuous_{continuous},
-          has_continuous_{continuous.valid()} {}
     ~FirmwareHost() = default;
 
     /// Starts a fresh copy of the firmware. False if the firmware refuses. Throws UserError if it
@@ -135,6 +125,19 @@ protected:
     Duration head_start_{0};  ///< how far the node's clock has run ahead since its start
 
 private:
+    friend Platform;
+
+    /// `node` is what the firmware is told that it is, and `firmware` says which firmware that is.
+    /// The value of the wire `continuous`, if there is one, is read before each call.
+    FirmwareHost(const RunSpec& run, const NodeSpec& node, const NodeSpec& firmware,
+                 FrameId continuous)
+        : plant_{*run.plant},
+          messages_{*run.messages},
+          spec_{firmware},
+          config_{plant_, run.bench, node},
+          continuous_{continuous},
+          has_continuous_{continuous.valid()} {}
+
     static constexpr int most_polls_at_an_instant = 16;
 
     /// Extended IDs below this are filtered one by one, and all others together.

@@ -21,9 +21,6 @@ constexpr std::size_t most_notes = 16;
 /// too.
 constexpr Duration longest_start = 10ms;
 
-/// Within this time a node has had each periodic message twice, and has answered.
-constexpr Duration time_to_catch_up = 600ms;
-
 }  // namespace
 
 EventReader::EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
@@ -116,22 +113,22 @@ void EventReader::power_on(ResetCause cause) {
 }
 
 void EventReader::boot() {
-    const std::optional<StartEstimate> hints = std::exchange(booting_, std::nullopt);
-    if (!hints) return;
-    if (hints->heard() == never) {
-        if (read_ - hints->powered() > StartEstimate::span)
-            note(hints->powered(), "the node got power and was not heard, so it is not played");
+    const std::optional<StartEstimate> start = std::exchange(booting_, std::nullopt);
+    if (!start) return;
+    if (start->heard() == never) {
+        if (read_ - start->powered() > StartEstimate::span)
+            note(start->powered(), "the node got power and was not heard, so it is not played");
         return;
     }
     // The power-on goes before any output of that instant.
-    const Time time = std::max(hints->estimate(), given_);
+    const Time time = std::max(start->estimate(), given_);
     const auto at_once = std::ranges::equal_range(events_, time, {}, &RecordedEvent::time);
     const auto output = std::ranges::find_if(at_once, [](const RecordedEvent& each) {
         return std::holds_alternative<event::WireOut>(each.what) &&
                !is_rest(std::get<event::WireOut>(each.what).value);
     });
     events_.insert(output,
-                   {time, event::PowerOn{cause_, std::max(time - hints->powered(), Duration{0})}});
+                   {time, event::PowerOn{cause_, std::max(time - start->powered(), Duration{0})}});
 }
 
 void EventReader::take(const recorded::Start& start) {
@@ -141,13 +138,8 @@ void EventReader::take(const recorded::Start& start) {
         return finish();
     }
     origin_ = read_ = start.powered;
-    if (has_prelude_ || read_ == Time{0}) return;
-    whole_from_ = read_ + time_to_catch_up;
-    frame_ended_ = never;
-    if (booting_)
-        booting_->first_output(node_.placement == Placement::process ? earliest_event : Time{0},
-                               read_);
-    note(whole_from_, "the comparison begins, as this recording lacks the nodes' start-up");
+    if (!has_prelude_ && read_ > Time{0})
+        throw InputError{{printable(file_)}, "this recording lacks the nodes' start-up"};
 }
 
 void EventReader::take(const recorded::Sender& sender) {

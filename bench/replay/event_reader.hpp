@@ -34,9 +34,6 @@ public:
     /// gives no more events.
     Time origin();
 
-    /// Before this time the recording lacks some of the node's inputs. Known with the first event.
-    Time whole_from() const { return whole_from_; }
-
     /// What a user should know of the parts that cannot be compared.
     const std::vector<std::string>& notes() const { return notes_; }
 
@@ -77,7 +74,6 @@ private:
     Time given_ = earliest_event;
     Time read_{0};
     std::optional<Time> origin_;
-    Time whole_from_{0};
     bool has_prelude_ = false;
     bool ended_ = false;
     bool damaged_ = false;

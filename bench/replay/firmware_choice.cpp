@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
-#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/replay/firmware_choice.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -67,14 +66,9 @@ std::optional<std::filesystem::path> library_beside(const std::string& program) 
     return program.substr(0, program.size() - ending.size()) + ".so";
 }
 
-NodeSpec as_recorded(const recorded::Header& header, const recorded::Node& ran,
-                     const NodeSpec& node) {
+NodeSpec as_recorded(const recorded::Node& ran, const NodeSpec& node) {
     using Firmware = recorded::Node::Firmware;
-    // Early recordings do not say, but the shipped benches have nothing else.
-    const bool shipped = ran.firmware == Firmware::unknown &&
-                         (node.placement == Placement::builtin ||
-                          std::ranges::count(shipped_names(bench_files), header.bench) > 0);
-    if (ran.firmware == Firmware::reference || shipped) {
+    if (ran.firmware == Firmware::reference) {
         const bool board =
             node.placement == Placement::emulated || node.placement == Placement::external;
         return board ? with_image(node, {}) : with_library(node, {});
@@ -105,7 +99,7 @@ NodeSpec choose_firmware(const FirmwareOptions& options, const recorded::Header&
     const NodeSpec& spec = run.bench.nodes[node];
     if (options.library) return with_library(spec, named_file("--library", *options.library));
     if (options.image) return with_image(spec, named_file("--image", *options.image));
-    if (!options.bench) return as_recorded(header, header.nodes[node], spec);
+    if (!options.bench) return as_recorded(header.nodes[node], spec);
     return from_bench(load_bench(*options.bench, *header.plant, options.encoding), *options.bench,
                       spec);
 }

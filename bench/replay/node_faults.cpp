@@ -43,8 +43,9 @@ NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
         if (kind == "stick" && names_continuous_wire(names))
             continuous_sticks_ += fault.active ? 1 : -1;
         if (kind == "babble" && names_node(names)) {
+            if (!fault.babble) return Change::unknown;
             babblers_ += fault.active ? 1 : -1;
-            if (std::ranges::count(babbled_, fault.babble) == 0) babbled_.push_back(fault.babble);
+            if (std::ranges::count(babbled_, *fault.babble) == 0) babbled_.push_back(*fault.babble);
         }
     } catch (const InputError&) {
         return Change::unknown;
@@ -57,13 +58,7 @@ std::int32_t NodeFaults::drift_ppm() const {
         std::clamp<std::int64_t>(drift_ppm_, -Fault::most_drift_ppm, Fault::most_drift_ppm));
 }
 
-bool NodeFaults::babbles(FrameId id) const {
-    return std::ranges::any_of(babbled_, [&](const std::optional<FrameId>& babbled) {
-        if (babbled) return *babbled == id;
-        const MessageInfo* message = messages_.find(id);
-        return message == nullptr || message->node != node_;
-    });
-}
+bool NodeFaults::babbles(FrameId id) const { return std::ranges::count(babbled_, id) > 0; }
 
 void NodeFaults::bus_idle() {
     if (babblers_ <= 0) babbled_.clear();

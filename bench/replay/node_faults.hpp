@@ -59,7 +59,7 @@ private:
     std::vector<Delay> delays_;
     int continuous_sticks_ = 0;
     int babblers_ = 0;
-    std::vector<std::optional<FrameId>> babbled_;  // nothing where the recording does not say
+    std::vector<FrameId> babbled_;
 };
 
 }  // namespace liftbench::bench::replay

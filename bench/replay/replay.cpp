@@ -184,7 +184,7 @@ private:
     Track::Output recorded_output(const Frame& value, bool excused) const {
         Track::Output output = output_of(value);
         if (!exact_) output.clock -= output_latency;
-        output.excused |= excused;
+        output.excused = excused;
         return output;
     }
 
@@ -192,7 +192,6 @@ private:
         return {.value = value,
                 .time = now_,
                 .clock = player_->clock(),
-                .excused = events_.whole_from() > Time{0} && now_ < events_.whole_from(),
                 .tentative = now_ < settled_at_};
     }
 
@@ -265,7 +264,7 @@ private:
             result.inputs = history_.before(result.difference->time);
             for (Input& input : result.inputs) input.time -= origin;
             result.difference->time -= origin;
-        } else if (frames_ + wire_changes_ == 0 || events_.end() <= events_.whole_from()) {
+        } else if (frames_ + wire_changes_ == 0) {
             if (off_since_ <= origin) result.notes.emplace_back("the node is off throughout");
             throw InputError{{printable(request_.file)},
                              fmt::format("this has no output of node {} that can be compared{}{}",

@@ -14,16 +14,17 @@ void StartEstimate::first_output(Time earliest, Time latest) {
 
 // After a longer wait it could not be told which period a frame belongs to.
 void StartEstimate::periodic_frame(Time earliest, Time latest, Duration period) {
-    constexpr std::size_t most_beats = 4096;
-    if (latest - earliest >= period / 2 || beats_.size() == most_beats) return;
-    beats_.insert(std::ranges::upper_bound(beats_, period, std::greater{}, &PeriodicFrame::period),
-                  {latest, period});
+    constexpr std::size_t most_frames = 4096;
+    if (latest - earliest >= period / 2 || periodic_frames_.size() == most_frames) return;
+    periodic_frames_.insert(
+        std::ranges::upper_bound(periodic_frames_, period, std::greater{}, &PeriodicFrame::period),
+        {latest, period});
 }
 
 // A frame is never early, so the one that has waited least tells most.
 Time StartEstimate::estimate() const {
     Time start = latest_;
-    for (const auto& [time, period] : beats_) {
+    for (const auto& [time, period] : periodic_frames_) {
         const Duration sooner = ((start - time) % period + period) % period;
         if (sooner < period / 2 && start - sooner >= earliest_) start -= sooner;
     }

@@ -39,7 +39,7 @@ private:
     Time powered_;
     Time earliest_ = never;
     Time latest_ = never;
-    std::vector<PeriodicFrame> beats_;  // longest period first
+    std::vector<PeriodicFrame> periodic_frames_;  // longest period first
 };
 
 }  // namespace liftbench::bench::replay

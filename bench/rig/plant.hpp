@@ -83,7 +83,7 @@ public:
     virtual void hold(bool /*held*/) {}
 
     /// The scenario's clock starts: work begins to come, and the plant's monitors watch.
-    virtual void start(Run /*run*/) {}
+    virtual void start(const Run& /*run*/) {}
 
     /// Called ten times a second.
     virtual void tick() {}
@@ -163,7 +163,7 @@ public:
     // Recordings.
 
     /// From now on the plant passes what a recording should hold of it to `write`.
-    virtual void record(std::function<void(const PlantEvent&)> /*write*/) {}
+    virtual void record(const std::function<void(const PlantEvent&)>& /*write*/) {}
 
     /// Records the plant's present state, if that has changed.
     virtual void record_state() {}

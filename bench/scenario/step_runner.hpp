@@ -33,7 +33,8 @@ public:
 
     Checks& checks() { return checks_; }
     bool finished() const {
-        return !own_.step && !directed_ && !held_ && next_action_ == scenario_.actions.size();
+        return own_.step == nullptr && !directed_ && !held_ &&
+               next_action_ == scenario_.actions.size();
     }
     /// Whether the run should go on although the steps have finished: the last step or a fault has
     /// had no time to take effect, or a check needs time.

@@ -34,6 +34,7 @@ Signal field_of(const MessageInfo& message, std::string_view field, const Locati
     if (message.signals.size() == 1)
         return {Signal::Source::message, &message, message.signals.data()};
     std::vector<std::string_view> names;
+    names.reserve(message.signals.size());
     for (const dbc::Signal& each : message.signals) names.push_back(each.name);
     throw InputError{where, fmt::format("{} has several fields; add one of: .{}",
                                         message.short_name(), fmt::join(names, ", ."))};

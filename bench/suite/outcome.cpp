@@ -18,7 +18,7 @@ std::string pack(Outcome outcome) {
         bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     };
     put(outcome.verdict);
-    put(outcome.fault);
+    put(outcome.trouble);
     put(outcome.took);
     for (const std::string* text : texts_of(outcome)) {
         put(text->size());
@@ -34,7 +34,7 @@ Outcome unpack_outcome(std::string_view bytes) {
     };
     Outcome outcome;
     get(outcome.verdict);
-    get(outcome.fault);
+    get(outcome.trouble);
     get(outcome.took);
     for (std::string* text : texts_of(outcome)) {
         std::size_t size = 0;

@@ -14,7 +14,7 @@ struct Outcome {
     enum class Trouble : std::uint8_t { none, crash, set_up, no_can_in_kernel };
 
     Verdict verdict = Verdict::invalid;
-    Trouble fault = Trouble::none;
+    Trouble trouble = Trouble::none;
     Duration took{0};
     std::string reason;
     std::string summary;

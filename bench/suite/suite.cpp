@@ -115,12 +115,12 @@ private:
     }
 
     void report(const Task& task, const Outcome& outcome) {
-        const bool began = outcome.fault == Trouble::none || outcome.fault == Trouble::crash;
+        const bool began = outcome.trouble == Trouble::none || outcome.trouble == Trouble::crash;
         tally_.count(outcome.verdict);
         const bool only_skips =
             tally_.skipped == tally_.total() && tally_.skipped >= plan_.specs().size();
         done_ = (settings_.until_fail &&
-                 (outcome.verdict == Verdict::fail || outcome.fault == Trouble::crash)) ||
+                 (outcome.verdict == Verdict::fail || outcome.trouble == Trouble::crash)) ||
                 (!plan_.size() && only_skips);
 
         // The screen and the folder each get the result, even if the other is full.
@@ -130,7 +130,7 @@ private:
         } catch (const UserError&) {
             unwritten = std::current_exception();
         }
-        if (outcome.fault == Trouble::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
+        if (outcome.trouble == Trouble::no_can_in_kernel) throw NoCanInKernel{outcome.reason};
         if (!began) throw UserError{outcome.reason};
         settings_.report(outcome);
         if (unwritten) std::rethrow_exception(unwritten);

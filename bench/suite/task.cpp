@@ -53,14 +53,14 @@ private:
 };
 
 Outcome render(const Task& task, const Result& result, Duration took,
-               const std::string& node_output, Outcome::Trouble fault) {
+               const std::string& node_output, Outcome::Trouble trouble) {
     Outcome outcome{.verdict = result.verdict,
-                    .fault = fault,
+                    .trouble = trouble,
                     .took = took,
                     .reason = result.reason,
                     .summary = summarise(result),
                     .json = to_json(result)};
-    if (fault != Outcome::Trouble::none)  // nothing was measured
+    if (trouble != Outcome::Trouble::none)  // nothing was measured
         outcome.summary = summary_head(result);
     if (!result.recording.empty())
         outcome.summary += fmt::format("  {:<13}{}\n", "recording", printable(result.recording));
@@ -213,9 +213,9 @@ private:
 Outcome run_task(const Task& task) {
     const auto began = std::chrono::steady_clock::now();
     Transcript transcript;
-    const auto conclude = [&](const Result& result, Outcome::Trouble fault) {
+    const auto conclude = [&](const Result& result, Outcome::Trouble trouble) {
         return render(task, result, std::chrono::steady_clock::now() - began, transcript.text(),
-                      fault);
+                      trouble);
     };
     try {
         const Result result = TaskRun{task}.result(transcript);
@@ -236,11 +236,11 @@ Outcome run_task(const Task& task) {
     }
 }
 
-Outcome abandon(const Task& task, Outcome::Trouble fault, const std::string& reason) {
+Outcome abandon(const Task& task, Outcome::Trouble trouble, const std::string& reason) {
     Result result = no_result(task, reason);
     if (const auto why = report_on(task, result))
         result.warnings.push_back("there is no report: " + *why);
-    return render(task, result, Duration{0}, "", fault);
+    return render(task, result, Duration{0}, "", trouble);
 }
 
 }  // namespace liftbench::bench

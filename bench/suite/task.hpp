@@ -37,6 +37,6 @@ struct Task {
 Outcome run_task(const Task& task);
 
 /// The outcome of a task that gave no result, for this reason.
-Outcome abandon(const Task& task, Outcome::Trouble fault, const std::string& reason);
+Outcome abandon(const Task& task, Outcome::Trouble trouble, const std::string& reason);
 
 }  // namespace liftbench::bench

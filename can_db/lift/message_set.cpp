@@ -71,8 +71,8 @@ dbc::Signal signal_of(const Field& field, int floors) {
     using Kind = dbc::Signal::Kind;
     dbc::Signal signal{.name = std::string{field.name},
                        .unit = std::string{field.unit},
-                       .first_bit = 8U * field.offset,
-                       .bits = 8U * field.size,
+                       .first_bit = std::size_t{8} * field.offset,
+                       .bits = std::size_t{8} * field.size,
                        .factor = 1 / std::pow(10.0, field.decimals),
                        .least = field.minimum(),
                        .most = field.maximum(floors)};

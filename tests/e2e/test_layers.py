@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-LIFT_HEADERS = re.compile(r"can_db/core/(catalogue|layout|messages|values)\.|can_db/lift/|bench/lift/"
-                          r"|plant/(lift|people)/|firmware/controllers/|(building|lift_keys)\.pb\.h")
+LIFT_HEADERS = re.compile(
+    r"can_db/core/(catalogue|layout|messages|values)\.|can_db/lift/|bench/lift/"
+    r"|plant/(lift|people)/|firmware/controllers/|(building|lift_keys)\.pb\.h")
 
 
 def includes_in(root):
@@ -62,8 +63,10 @@ def symbols_of(program):
 
 
 def test_the_tank_links_no_lift_and_the_emulator_no_bench(program):
-    of_the_lift = ["liftbench::plant::Lift::", "liftbench::find_type(", "liftbench::firmware::Runtime::"]
-    of_the_bench = ["liftbench::bench::Rig::", "liftbench::plant::Lift::", "liftbench::schema::Scenario::"]
+    of_the_lift = ["liftbench::plant::Lift::", "liftbench::find_type(",
+                   "liftbench::firmware::Runtime::"]
+    of_the_bench = ["liftbench::bench::Rig::", "liftbench::plant::Lift::",
+                    "liftbench::schema::Scenario::"]
     command = symbols_of(program)
     assert all(name in command for name in of_the_lift + of_the_bench)
     for other, names in [("test_tank", of_the_lift), ("liftbench-emulator", of_the_bench)]:

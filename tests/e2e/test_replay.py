@@ -69,9 +69,16 @@ def test_by_default_it_plays_the_recorded_library_as_it_is_now(liftbench, tmp_pa
     assert "--library FILE" in liftbench(*replay, expect=2).stderr
 
 
-def test_a_recording_of_the_first_format_is_played(liftbench):
-    old = Path(__file__).with_name("version-1.lbr")
-    assert liftbench("replay", old, "--node", "hall", "--json").result["frames"] > 0
+@pytest.mark.parametrize("node", ["hall", "door-front", "dispatcher"])
+def test_a_recording_of_release_0_1_is_played(liftbench, node):
+    old = Path(__file__).with_name("release-0.1.lbr")
+    assert liftbench("replay", old, "--node", node, "--json").result["frames"] > 0
+
+
+def test_a_recording_without_the_start_up_gives_no_verdict(liftbench):
+    partial = Path(__file__).with_name("version-1.lbr")
+    done = liftbench("replay", partial, "--node", "hall", "--bench", "virtual", expect=2)
+    assert "lacks the nodes' start-up" in done.stderr
 
 
 @pytest.mark.parametrize("arguments, cause", [

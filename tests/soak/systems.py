@@ -73,7 +73,8 @@ def debian_13(quick):
     subprocess.run([ROOT / "tools/install-packages", "chroot"], check=True)
     system = WORK / "debian-13"
     if not (system / "etc/os-release").exists():
-        subprocess.run(["mmdebstrap", "--variant=apt", "trixie", system, debian_mirror()], check=True)
+        subprocess.run(["mmdebstrap", "--variant=apt", "trixie", system, debian_mirror()],
+                       check=True)
 
     shutil.rmtree(system / "liftbench", ignore_errors=True)
     subprocess.run(["git", "clone", "--quiet", ROOT, system / "liftbench"], check=True)

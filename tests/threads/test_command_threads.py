@@ -25,7 +25,8 @@ def no_race(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("function", [
-    "BackgroundWorker::ask()", "Exchange::take()", "RecordingWriter::flush()", "Console::pacing(bool)",
+    "BackgroundWorker::ask()", "Exchange::take()", "RecordingWriter::flush()",
+    "Console::pacing(bool)",
     "TraceFile::finish()", "Guard::Guard()"])
 def test_the_sanitizer_sees_this_function(function):
     symbols = subprocess.run(["nm", "--demangle", "--print-size", PROGRAM], check=True, text=True,

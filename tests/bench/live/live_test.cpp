@@ -77,7 +77,7 @@ TEST(LiveExchange, StaysBoundedWhenEitherSideStalls) {
         exchange.trade(updates);
     }
     EXPECT_EQ(exchange.take().log.size(), Updates::most_lines);
-    for (std::size_t i = 0; i < Exchange::most_questions; ++i) ASSERT_TRUE(exchange.ask({i}));
+    for (std::size_t i = 0; i < Exchange::most_requests; ++i) ASSERT_TRUE(exchange.ask({i}));
     EXPECT_FALSE(exchange.ask({}));
 }
 

@@ -225,14 +225,11 @@ TEST(Replay, ARecordingThatIsCutShortIsPlayedAsFarAsItGoes) {
                 HasSubstr("is damaged after"));
 }
 
-TEST(Replay, AnOlderRecordingIsPlayedUntilAFaultWhoseAmountItLacks) {
+TEST(Replay, ARecordingIsPlayedUntilAFaultWhoseAmountItLacks) {
     const Report report = play_node(without_amounts(troubled_trip()), "car");
     EXPECT_EQ(std::pair(verdict(report), report.played),
               std::pair(std::string{"same"}, Time{500ms}));
     EXPECT_THAT(report.notes, testing::ElementsAre(HasSubstr("lacks the amount of \"delay *\"")));
-
-    const std::string babble = record("steps: [wait: 200ms, {babble: car, for: 200ms}, wait: 1s]");
-    EXPECT_EQ(verdict(play_node(without_amounts(babble), "car")), "same");
 }
 
 TEST(Replay, ANodeThatIsOffThroughoutIsNotCalledTheSame) {
