@@ -68,7 +68,6 @@ void EventReader::read() {
             note(read_, "the recording is cut short");
         return finish();
     }
-    has_prelude_ = has_prelude_ || entry->prelude;
     if (entry->prelude || origin_)
         read_ = std::max(read_, entry->time + (entry->prelude ? Time{0} : *origin_));
     if (booting_ && read_ - StartEstimate::span > booting_->heard()) boot();
@@ -138,8 +137,6 @@ void EventReader::take(const recorded::Start& start) {
         return finish();
     }
     origin_ = read_ = start.powered;
-    if (!has_prelude_ && read_ > Time{0})
-        throw InputError{{printable(file_)}, "this recording lacks the nodes' start-up"};
 }
 
 void EventReader::take(const recorded::Sender& sender) {

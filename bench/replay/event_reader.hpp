@@ -74,7 +74,6 @@ private:
     Time given_ = earliest_event;
     Time read_{0};
     std::optional<Time> origin_;
-    bool has_prelude_ = false;
     bool ended_ = false;
     bool damaged_ = false;
 

@@ -75,10 +75,10 @@ def test_a_recording_of_release_0_1_is_played(liftbench, node):
     assert liftbench("replay", old, "--node", node, "--json").result["frames"] > 0
 
 
-def test_a_recording_without_the_start_up_gives_no_verdict(liftbench):
-    partial = Path(__file__).with_name("version-1.lbr")
-    done = liftbench("replay", partial, "--node", "hall", "--bench", "virtual", expect=2)
-    assert "lacks the nodes' start-up" in done.stderr
+def test_a_recording_that_names_no_firmware_is_played_with_a_bench(liftbench):
+    replay = ["replay", Path(__file__).with_name("version-1.lbr"), "--node", "hall"]
+    assert "--library FILE" in liftbench(*replay, expect=2).stderr
+    assert liftbench(*replay, "--bench", "virtual", "--json").result["frames"] > 0
 
 
 @pytest.mark.parametrize("arguments, cause", [

@@ -21,8 +21,8 @@ target_link_libraries(liftbench_chip PUBLIC liftbench_bench_images liftbench_fir
 
 add_executable(liftbench-emulator main.cpp serve_bench.cpp stand_alone.cpp)
 liftbench_compile_by_folder(liftbench-emulator)
-liftbench_precompile(liftbench-emulator)
 target_compile_options(liftbench-emulator PRIVATE ${LIFTBENCH_SELDOM_RUN})
+liftbench_precompile(liftbench-emulator)
 target_link_libraries(liftbench-emulator PRIVATE liftbench_chip CLI11::CLI11)
 add_dependencies(liftbench_product liftbench-emulator)
 liftbench_install(TARGETS liftbench-emulator DESTINATION bin)
