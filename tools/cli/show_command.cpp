@@ -16,7 +16,10 @@ int show_command(const std::string& recording, bool json) {
     while (const std::optional<bench::recorded::Entry> entry = input.reader().next()) {
         last = entry->time;
         block += text.line(*entry);
-        if (block.size() >= block_bytes) print(std::exchange(block, {}));
+        if (block.size() >= block_bytes) {
+            print(block);
+            block.clear();
+        }
     }
     print(block);
     input.check_ending(last);
