@@ -1,5 +1,3 @@
-#include <utility>
-
 #include <liftbench/bench/results/recording_text.hpp>
 
 #include "commands.hpp"

@@ -153,7 +153,7 @@ TEST(Recording, GivesBackAllThatANodeWasConfiguredWith) {
     const recorded::Header written = small_header();
     std::istringstream input{store({}, 1)};
     const recorded::Header header = RecordingReader{input, "r", lift_type()}.header();
-    const plant::Building& building = building_of({.plant = header.plant});
+    const plant::Building building = building_of({.plant = header.plant});
     EXPECT_EQ(RecordingText(header, true).header_lines(),
               RecordingText(written, true).header_lines());
     EXPECT_THAT(building.layout.landings, testing::ElementsAre(0b111, 0b010));
