@@ -7,6 +7,7 @@
 
 #include <liftbench/bench/flash/tools.hpp>
 #include <liftbench/can_db/support/text.hpp>
+#include <liftbench/firmware/board/memory_map.hpp>
 
 namespace liftbench::bench {
 namespace {

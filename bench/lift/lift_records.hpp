@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <liftbench/bench/spec/plant_model.hpp>
+#include <liftbench/can_db/lift/message_set.hpp>
 #include <liftbench/plant/lift/lift.hpp>
 #include <liftbench/plant/people/passenger_state.hpp>
 
@@ -44,6 +45,9 @@ public:
     void describe(recording::Header& header) const override;
     void store(const PlantEvent& event, recording::Event& stored) const override;
     std::optional<PlantEvent> restore(const recording::Event& stored) const override;
+    std::optional<MessageInfo> absent_message(FrameId id) const override {
+        return catalogue_message(id);
+    }
     Shown show(const PlantEvent& event) const override;
     void add_members(const PlantEvent& event, Json& object) const override;
     void describe_drawing(Json& object) const override;

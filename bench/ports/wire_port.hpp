@@ -4,6 +4,7 @@
 #include <map>
 
 #include <liftbench/bench/rig/wires.hpp>
+#include <liftbench/plant/sim/simulator.hpp>
 
 namespace liftbench::bench {
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <liftbench/bench/bus/delay_line.hpp>
+#include <liftbench/can_db/core/node_status.hpp>
 
 namespace liftbench::bench::replay {
 

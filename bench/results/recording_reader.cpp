@@ -10,6 +10,7 @@
 #include <zstd.h>
 
 #include <liftbench/bench/results/recording_reader.hpp>
+#include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 

@@ -5,6 +5,7 @@
 
 #include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
+#include <liftbench/can_db/core/enum_index.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
@@ -37,6 +38,13 @@ struct EntryContext {
     const recorded::Header& header;
     const std::map<EndpointIndex, std::string>& senders;
 
+    /// Null for an unknown ID. The message of one that the run does not have is kept in `absent`.
+    const MessageInfo* message_of(FrameId id, std::optional<MessageInfo>& absent) const {
+        if (const MessageInfo* message = header.messages->find(id)) return message;
+        absent = header.plant->records().absent_message(id);
+        return absent ? &*absent : nullptr;
+    }
+
     std::string_view sender_name(EndpointIndex number) const {
         const auto found = senders.find(number);
         return found == senders.end() ? std::string_view{} : found->second;
@@ -48,7 +56,8 @@ struct EntryWords : EntryContext {
     using Shown = PlantRecords::Shown;
 
     std::string frame_words(const Frame& frame, bool at_rest = false) const {
-        const MessageInfo* message = header.messages->find(frame.id);
+        std::optional<MessageInfo> absent;
+        const MessageInfo* message = message_of(frame.id, absent);
         std::string raw = hex_id(frame.id);
         if (at_rest)
             return fmt::format("{:<17} {} at rest", raw,
@@ -114,7 +123,8 @@ struct EntryMembers : EntryContext {
     Json& out;
 
     void add_frame(const char* type, const Frame& frame) const {
-        const MessageInfo* message = header.messages->find(frame.id);
+        std::optional<MessageInfo> absent;
+        const MessageInfo* message = message_of(frame.id, absent);
         out["type"] = type;
         out["id"] = frame.id.number();
         out["extended"] = frame.id.is_extended();

@@ -149,6 +149,9 @@ public:
         return std::nullopt;
     }
 
+    /// The message of an ID that the plant defines, although this run does not have it.
+    virtual std::optional<MessageInfo> absent_message(FrameId /*id*/) const { return std::nullopt; }
+
     virtual Shown show(const PlantEvent& /*event*/) const { return {}; }
     /// Adds the event's members to its object in `show --json`.
     virtual void add_members(const PlantEvent& /*event*/, Json& /*object*/) const {}

@@ -124,7 +124,7 @@ export function liftRows(recording, view) {
     }, ...(recording.passengers.length ? peopleRow : []), {
         title: "Bus load",
         drawing: plot(view, loads, {filled: true, range: [0, 100], ticks: [0, 50, 100]}),
-        text: (time) => `${load.at(time)?.busy || 0}%`,
+        text: (time) => `${Number((load.at(time)?.busy || 0).toPrecision(3))}%`,
         legend: losses.length ? [["accent", "━ all"], ...lossLegend] : [],
     }];
 }

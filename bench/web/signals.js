@@ -92,6 +92,7 @@ const monitorClues = {
     "all-delivered": ["bus.DesiredFloor", "wire.DoorMotor", "wire.Drive"],
     "brake-commanded": ["bus.EmergencyBrake"],
     "call-lamp": ["wire.HallCall", "wire.HallLight", "wire.CarCall", "wire.CarLight"],
+    "call-served": ["wire.HallCall", "wire.CarCall", "bus.DesiredFloor", "wire.DoorMotor", "wire.Drive"],
     "door-open-off-landing": doorClues,
     "drive-sequence": ["wire.Drive", "wire.DriveSpeed.speed"],
     "hoistway-limit": [...driveClues, "bus.HoistwayLimit"],

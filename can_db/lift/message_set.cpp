@@ -43,13 +43,12 @@ MessageInfo::Traits traits_of(const MessageType& type, bool wire) {
             .dispensable = type.type == desired_dwell};
 }
 
-MessageInfo describe(FrameId id, const MessageType& type, const Layout& layout) {
+MessageInfo describe(FrameId id, const MessageType& type, int floors) {
     MessageInfo message;
     message.id = id;
     message.name = name_of(id);
     message.length = type.length();
-    for (const Field& field : type.fields)
-        message.signals.push_back(signal_of(field, layout.floors));
+    for (const Field& field : type.fields) message.signals.push_back(signal_of(field, floors));
     message.family = type.name;
     message.sender = sender_of(type);
     message.usual_period = type.period;
@@ -95,6 +94,12 @@ dbc::Signal signal_of(const Field& field, int floors) {
     return signal;
 }
 
+std::optional<MessageInfo> catalogue_message(FrameId id) {
+    const MessageType* type = find_type(id);
+    if (type == nullptr) return std::nullopt;
+    return describe(id, *type, Floor::highest);
+}
+
 MessageSet lift_messages(const Layout& layout, std::span<const LiftNode> nodes,
                          std::span<const DeclaredPeriod> declared) {
     std::vector<MessageInfo> messages;
@@ -106,13 +111,13 @@ MessageSet lift_messages(const Layout& layout, std::span<const LiftNode> nodes,
             const std::optional<std::size_t> node = node_of(id, nodes);
             if (type.sender == Sender::each_node && !node) continue;
 
-            MessageInfo& message = messages.emplace_back(describe(id, type, layout));
+            MessageInfo& message = messages.emplace_back(describe(id, type, layout.floors));
             message.node = node;
             message.period = period_of(id, declared);
             if (type.wire == Wire::none) continue;
             message.twin = wire_id(id);
 
-            MessageInfo& wire = messages.emplace_back(describe(wire_id(id), type, layout));
+            MessageInfo& wire = messages.emplace_back(describe(wire_id(id), type, layout.floors));
             wire.node = node;
             wire.twin = id;
             wire.medium = type.wire == Wire::to_plant ? MessageInfo::Medium::wire_to_plant

@@ -2,6 +2,7 @@
 
 // The lift's catalogue as a message set.
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct LiftNode {
 /// The messages that exist in one building with one set of nodes, in order of ID.
 MessageSet lift_messages(const Layout& layout, std::span<const LiftNode> nodes,
                          std::span<const DeclaredPeriod> declared = {});
+
+/// What the catalogue says of an ID, whatever the building. Nothing if the ID is not the lift's.
+std::optional<MessageInfo> catalogue_message(FrameId id);
 
 /// A field of the catalogue as a signal, in a building of `floors`.
 dbc::Signal signal_of(const Field& field, int floors);

@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <fstream>
 #include <string>
-#include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -46,8 +45,15 @@ std::string field_words(const Field& field) {
         return field.decimals == 0 ? std::string{field.unit}
                                    : fmt::format("0.{:0{}} {}", 1, field.decimals, field.unit);
     if (field.name != "value") return std::string{field.name};
-    if (field.kind == Field::Kind::choice) return fmt::format("{}", fmt::join(field.choices, "|"));
+    if (field.choices.data() == fields::door_commands.data()) return "DoorCommand";
     return field.kind == Field::Kind::floor ? "floor" : "flag";
+}
+
+/// The header's type for a payload of several fields, or else the words for its one field.
+std::string payload_words(const MessageType& type) {
+    if (type.type == Type::node_status) return "sent by node.c";
+    if (type.type == Type::drive) return "DriveCommand";
+    return type.fields.size() == 1 ? field_words(type.fields.front()) : std::string{type.name};
 }
 
 std::string enumeration(std::string_view name, std::string_view prefix,
@@ -61,12 +67,10 @@ std::string enumerations() {
         "/* Each with its instance and payload. Floors count from 1. */\ntypedef enum MessageType "
         "{\n";
     for (const MessageType& type : catalogue) {
-        std::vector<std::string> payload;
-        for (const Field& field : type.fields) payload.push_back(field_words(field));
         const std::string constant =
             fmt::format("{} = 0x{:02X},", constant_name(type.name), index_of(type.type));
         text += fmt::format("    {:<30} /* {:<20}  {} */\n", constant, instance_words(type.shape),
-                            fmt::join(payload, ", "));
+                            payload_words(type));
     }
     return text + "} MessageType;\n\n" + enumeration("Direction", "", fields::directions) +
            enumeration("Hallway", "", fields::hallways) +

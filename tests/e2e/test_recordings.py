@@ -134,6 +134,14 @@ def test_a_recording_has_the_steps_the_faults_and_their_effects(liftbench, show,
         violation["detail"] for violation in result["violations"]] != []
 
 
+def test_a_message_that_the_building_lacks_is_still_named(liftbench, show, tmp_path):
+    (tmp_path / "s.yaml").write_text('steps: [send: "00000708#01", wait: 50ms]')
+    liftbench("run", "s.yaml", "--out", "out", expect=None)
+    assert [(frame["message"], frame["value"]) for frame in of_type(show(), "frame")
+            if frame["id"] == 0x708] == [("AtFloor_2_Front", "true")]
+    assert "AtFloor_2_Front true, from" in liftbench("show", "out/recording.lbr").stdout
+
+
 def test_a_recording_of_version_1_still_opens(show):
     header, *entries = show(VERSION_1)
     assert (header["version"], header["name"], header["seed"]) == (1, "a bit of everything", 5)

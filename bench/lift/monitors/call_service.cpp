@@ -126,7 +126,7 @@ void CallServiceRule::tick() {
 void CallServiceRule::report(Call& call) {
     if (std::exchange(call.reported, true)) return;
     findings_.report_service(
-        "call-served", {"late", call.button.in_car() ? "CarCall" : "HallCall"},
+        "call-served", {description_.cause("late"), call.button.in_car() ? "CarCall" : "HallCall"},
         fmt::format(
             "{} was pressed {} ago and has not been served; this building and the other "
             "calls allow {}. {}",

@@ -71,7 +71,7 @@ void DeliveryRule::report_stranded(const std::string& cause, const std::string& 
         first.resize(most_in_detail);
         first.push_back(fmt::format("and {} more", count - most_in_detail));
     }
-    findings_.report(delivery_monitor, {cause},
+    findings_.report(delivery_monitor, {description_.cause(cause)},
                      fmt::format("{}, leaving {} stranded: {}. {}", why, count,
                                  fmt::join(first, "; "), description_.text()));
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <liftbench/bench/rig/grace.hpp>
+#include <liftbench/can_db/core/catalogue.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench {

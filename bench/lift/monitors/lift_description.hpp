@@ -18,6 +18,11 @@ public:
     /// Describes the car, the doors and the dispatcher's last order.
     std::string text() const;
 
+    /// The cause of poor service. A dispatcher that has never given an order makes it another kind.
+    std::string cause(const std::string& what) const {
+        return desired_floor_ ? what : what + ", no order";
+    }
+
 private:
     bool watches(FrameId id) const override { return id == desired_id_; }
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
