@@ -7,16 +7,20 @@
 #include <ctime>
 #include <fstream>
 #include <mutex>
+#include <span>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
-#include <gnu/libc-version.h>
+#include <link.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <liftbench/bench/library/guard.hpp>
 #include <liftbench/can_db/support/descriptor.hpp>
@@ -28,9 +32,11 @@ constexpr int stop_signal = SIGUSR2;
 constexpr std::array caught_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, stop_signal};
 constexpr Duration watch_period = 100ms;
 
-/// How many times a hung call is examined in order to stop it outside the C library, which may hold
-/// a lock.
+/// How many looks a hung call is given to come back from a system library, which may hold a lock.
 constexpr int looks_for_a_safe_place = 200;
+
+/// A size that `malloc` takes from the heap itself, and not from the thread's cache.
+constexpr std::size_t uncached_bytes = 4096;
 
 /// The index of the interrupted code in a backtrace. It follows the signal handler and the kernel's
 /// return from it, or `exiting` and `exit`.
@@ -48,6 +54,10 @@ pid_t guarded_task = 0;
 std::atomic<std::uint64_t> overdue_call{0};
 std::atomic<LibraryFault::Kind> overdue_kind{LibraryFault::Kind::spin};
 std::atomic<int> looks{0};
+
+/// A page of the user's code that may not be run for now, or null.
+std::atomic<char*> trap_page{nullptr};
+const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 
 bool under_debugger() {
     std::ifstream status{"/proc/self/status"};
@@ -69,12 +79,30 @@ void undo_wild_call([[maybe_unused]] const siginfo_t& info, [[maybe_unused]] voi
 #endif
 }
 
-bool in_c_library(void* address) {
+/// Users' libraries are loaded from files in memory.
+bool in_users_code(void* address) {
     dl_find_object object{};
-    dl_find_object c_library{};
     return _dl_find_object(address, &object) == 0 &&
-           _dl_find_object(reinterpret_cast<void*>(&gnu_get_libc_version), &c_library) == 0 &&
-           object.dlfo_link_map == c_library.dlfo_link_map;
+           std::string_view{object.dlfo_link_map->l_name}.starts_with("/proc/");
+}
+
+char* page_of(void* address) {
+    return static_cast<char*>(address) - reinterpret_cast<std::uintptr_t>(address) % page_bytes;
+}
+
+/// If the interrupted code is a system library's, makes its return to the user's code fault, and
+/// says so. A loop around `malloc` is so seldom outside it that sampling would not catch it there.
+bool trap_return() {
+    const auto calls = std::span{caught.stack}.subspan(interrupted_frame);
+    const auto caller = std::ranges::find_if(calls, in_users_code);
+    if (caller == calls.begin() || caller == calls.end()) return false;
+    trap_page = page_of(*caller);
+    return mprotect(trap_page, page_bytes, PROT_READ) == 0;
+}
+
+void remove_trap() {
+    if (char* const page = trap_page.exchange(nullptr))
+        mprotect(page, page_bytes, PROT_READ | PROT_EXEC);
 }
 
 }  // namespace
@@ -116,6 +144,7 @@ public:
 
     [[noreturn]] static void abandon() {
         caught.unwinding = false;
+        remove_trap();
         state_.place = Place::bench;
         siglongjmp(state_.way_back, 1);
     }
@@ -129,22 +158,25 @@ public:
 private:
     static void on_signal(int signal, siginfo_t* info, void* context) {
         const bool hung = signal == stop_signal;
-        if (hung && (!in_library() || state_.calls != overdue_call || caught.unwinding)) return;
-        if (!in_library()) return die(signal);
-        if (caught.unwinding) abandon();
+        if (hung && (state_.calls != overdue_call || caught.unwinding)) return;
+        if (hung && state_.place == Place::heap_check) return die(SIGABRT, locked_heap);
+        if (!in_library()) return hung ? void() : die(signal, stray_crash);
+        if (trap_page != nullptr && hung && ++looks < looks_for_a_safe_place) return;
+        if (caught.unwinding || trap_page != nullptr) abandon();
         caught = {hung ? overdue_kind.load() : LibraryFault::Kind::crash, signal, {}, true};
         undo_wild_call(*info, context);
         unwind();
-        if (caught.kind == LibraryFault::Kind::spin &&
-            in_c_library(caught.stack[interrupted_frame]) && ++looks < looks_for_a_safe_place)
-            return;
-        abandon();
+        if (caught.kind != LibraryFault::Kind::spin || !trap_return()) abandon();
     }
 
-    static void die(int signal) {
-        constexpr std::string_view text =
-            "liftbench: a crash outside any call to a node's library; one of them may have written "
-            "over the bench's memory, or started a thread\n";
+    static constexpr std::string_view stray_crash =
+        "liftbench: a crash outside any call to a node's library; one of them may have written "
+        "over the bench's memory, or started a thread\n";
+    static constexpr std::string_view locked_heap =
+        "liftbench: a node's library crashed within malloc or free, and left the heap locked; look "
+        "for a double free or a write past a block with `valgrind liftbench run ...`\n";
+
+    static void die(int signal, std::string_view text) {
         [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
         std::signal(signal, SIG_DFL);
         std::raise(signal);
@@ -193,6 +225,15 @@ Guard::Guard() {
     static std::weak_ptr<Watch> shared;
     watch_ = shared.lock();
     if (!watch_) shared = watch_ = std::make_shared<Watch>();
+}
+
+// If the heap is locked, this waits until the watcher ends the process.
+void Guard::check_heap() {
+    ++state_.calls;
+    state_.place = Place::heap_check;
+    void* volatile block = std::malloc(uncached_bytes);  // NOLINT(*-no-malloc)
+    std::free(block);                                    // NOLINT(*-no-malloc)
+    state_.place = Place::bench;
 }
 
 LibraryFault Guard::fault() {

@@ -23,7 +23,7 @@ struct LibraryFault {
 /// guard exists, what is written to standard output goes to standard error. All guards must be on
 /// one thread.
 class Guard {
-    enum class Place : std::uint8_t { bench, library, service };
+    enum class Place : std::uint8_t { bench, library, service, heap_check };
 
 public:
     /// A call is given up after `longest_spin` of CPU time, or `longest_block` of wall time. Under
@@ -36,7 +36,10 @@ public:
     /// False if `call` was abandoned, in which case no destructor within it has run.
     template <typename Call, typename... Arguments>
     bool run(Call call, Arguments... arguments) const {
-        if (sigsetjmp(state_.way_back, 0) != 0) return false;
+        if (sigsetjmp(state_.way_back, 0) != 0) {
+            check_heap();
+            return false;
+        }
         state_.calls.store(state_.calls.load(std::memory_order_relaxed) + 1,
                            std::memory_order_relaxed);
         state_.place.store(Place::library, std::memory_order_relaxed);
@@ -68,6 +71,10 @@ public:
 
 private:
     class Watch;
+
+    /// The C library aborts with its heap locked when it finds the heap damaged. The bench cannot
+    /// go on then, and must not wait for ever.
+    static void check_heap();
 
     /// Signal handlers belong to the whole process, so this state is global.
     struct State {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -93,6 +94,9 @@ def test_the_reference_library_gives_the_builtin_firmwares_trace(liftbench, prog
     ("c", "", "_exit(0);", "exited with code 0"),
     ("c", "", "for (;;) {}", "hung: liftbench_poll did not return"),
     ("c", "", "for (;;) free(malloc(100000));", "hung: liftbench_poll did not return"),
+    ("c", "", "for (;;) free(calloc(1, 30000000));", "hung: liftbench_poll did not return"),
+    ("c", "#include <pthread.h>\npthread_spinlock_t lock;",
+     "pthread_spin_init(&lock, 0); for (;;) pthread_spin_lock(&lock);", "hung: liftbench_poll did"),
     ("c", "", "for (;;) host->request_poll(host->context);", "hung: liftbench_poll did not"),
     ("c", "", "sleep(1000);", "hung: liftbench_poll was still waiting"),
 ])
@@ -117,6 +121,12 @@ def test_a_crash_at_any_entry_fails_even_a_run_that_ends_at_once(liftbench, libr
     done = run(liftbench)
     assert place in only_violation(done)["detail"]
     assert done.result["warnings"] == [] and Path(done.result["recording"]).exists()
+
+
+def test_a_double_free_that_locks_the_heap_ends_the_run_and_is_named(liftbench, library):
+    library(late="void* volatile block = malloc(100000); free(block); free(block);")
+    done = run(liftbench, expect=-signal.SIGABRT)
+    assert "left the heap locked" in done.stderr and done.stdout == ""
 
 
 def test_a_crash_takes_only_its_own_run_of_a_suite(liftbench, library, tmp_path):
