@@ -80,7 +80,7 @@ public:
         for (Injection& each : injections_) {
             const Fault& fault = each.fault;
             if (each.opened && fault.is_outage() &&
-                (fault.comes_and_goes() || (of_set_length && fault.length != never)))
+                (fault.length == never ? fault.comes_and_goes() : of_set_length))
                 close(each);
         }
     }

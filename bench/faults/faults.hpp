@@ -31,9 +31,9 @@ public:
     /// Ends what `inject` began with the same object, or keeps it from beginning.
     void end(const Fault& fault);
 
-    /// `end_random_outages` ends the power cuts and resets that come and go.
-    /// `end_temporary_outages` ends all that have an end. Their nodes start again, so that the run
-    /// can see whether they come back.
+    /// `end_random_outages` ends the power cuts and resets that come and go without end.
+    /// `end_temporary_outages` also ends all that have an end. Their nodes start again, so that the
+    /// run can see whether they come back.
     void end_random_outages();
     void end_temporary_outages();
 

@@ -167,6 +167,9 @@ public:
     }
 
     void end(const PlantAction& action) override { stimuli_.end(action); }
+    std::string_view why_no_effect(const PlantAction& action) const override {
+        return stimuli_.kept_out(action) ? "the door never opened, so it never went in" : "";
+    }
     void scenario_sent(FrameId id) override { stimuli_.sent(id); }
     void fail(std::size_t part, bool failed) override {
         part == index_of(LiftPart::brake) ? lift_.car().fail_brake(failed)

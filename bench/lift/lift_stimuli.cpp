@@ -9,12 +9,29 @@ namespace liftbench::bench {
 void LiftStimuli::apply(const PlantAction& action) {
     if (const auto* slip = std::any_cast<step::Slip>(&action.what))
         return lift_.car().displace(-slip->metres);
+    if (const auto* obstacle = std::any_cast<step::Obstruct>(&action.what)) {
+        const plant::Door& door = lift_.door(obstacle->hallway);
+        if (door.closed()) at_closed_door_[&action] = door.openings();
+    }
     under_way_.push_back(&action);
     update(action, true);
 }
 
 void LiftStimuli::end(const PlantAction& action) {
-    if (under_way_.remove(&action) > 0) update(action, false);
+    if (under_way_.remove(&action) == 0) return;
+    if (kept_out(action)) {
+        at_closed_door_[&action].reset();
+    } else {
+        at_closed_door_.erase(&action);
+    }
+    update(action, false);
+}
+
+bool LiftStimuli::kept_out(const PlantAction& action) const {
+    const auto found = at_closed_door_.find(&action);
+    if (found == at_closed_door_.end()) return false;
+    const Hallway hallway = std::any_cast<const step::Obstruct&>(action.what).hallway;
+    return !found->second || found->second == lift_.door(hallway).openings();
 }
 
 // Of several loads or forces, the latest counts.

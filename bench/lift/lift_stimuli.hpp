@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <list>
+#include <map>
+#include <optional>
 
 #include <liftbench/bench/lift/steps.hpp>
 #include <liftbench/plant/lift/lift.hpp>
@@ -15,6 +18,9 @@ public:
     void apply(const PlantAction& action);
     /// Undoes what `apply` began with the same object, unless the action is over.
     void end(const PlantAction& action);
+
+    /// Whether the action is an obstruction whose door has been closed for all of its time.
+    bool kept_out(const PlantAction& action) const;
 
     /// The scenario has sent this frame, perhaps in a controller's place.
     void sent(FrameId id);
@@ -39,6 +45,9 @@ private:
 
     plant::Lift& lift_;
     std::list<const PlantAction*> under_way_;
+    /// Obstructions that began at a closed door, with that door's count of openings. One that
+    /// ended without going in has no count.
+    std::map<const PlantAction*, std::optional<std::uint64_t>> at_closed_door_;
     double pounds_ = 0;
     Time plays_until_ = Time::min();
 };

@@ -132,6 +132,9 @@ public:
     virtual void apply(const PlantAction& /*action*/) {}
     virtual void end(const PlantAction& /*action*/) {}
 
+    /// Why an action that `apply` began has had no effect so far, or empty if it has had one.
+    virtual std::string_view why_no_effect(const PlantAction& /*action*/) const { return {}; }
+
     /// The scenario has sent this frame, perhaps in a controller's place.
     virtual void scenario_sent(FrameId /*id*/) {}
 

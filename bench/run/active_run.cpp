@@ -137,7 +137,7 @@ std::optional<std::string> ActiveRun::why_untested() const {
         return fmt::format("{}: {} was ended before it began", place_of(fault->where), fault->text);
     }
     const Fault* fault = faults_.without_target();
-    if (fault == nullptr) return std::nullopt;
+    if (fault == nullptr) return runner_ != nullptr ? runner_->step_without_effect() : std::nullopt;
     return fmt::format("{}: {}: no node of this bench sends such a frame", place_of(fault->where),
                        fault->text);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -30,16 +31,24 @@ public:
 
     const std::vector<Effect>& under_way();
 
+    /// Whether a stimulus or a fault has a length, and has not run it yet.
+    bool await_an_end() const;
+
+    /// The first step whose action on the plant has had no effect, with its place and the reason.
+    std::optional<std::string> without_effect() const;
+
 private:
     void note(std::string_view text, Duration lasts, std::variant<const Step*, const Fault*> begun);
     void end(const Step* begun);
     void end(const Fault* begun) { faults_.end(*begun); }
-    void end_named(const std::string& text);
+    template <typename Which>
+    void end_each(Which which);
 
     Rig& rig_;
     Faults& faults_;
     FrameSender sender_;
     std::vector<Effect> effects_;
+    std::vector<const Step*> plant_steps_;
 };
 
 }  // namespace liftbench::bench

@@ -21,7 +21,7 @@ StepRunner::StepRunner(Rig& rig, RunDriver* driver, OnStep on_step)
       checks_{rig, scenario_, [this](Time time) { look_by(time); }},
       own_{.step = scenario_.steps.empty() ? nullptr : scenario_.steps.data()},
       numbered_{scenario_.steps.size()},
-      directed_{driver != nullptr && driver->takes_steps()},
+      directed_{driver_takes_steps()},
       look_{rig.simulator(), sim::Phase::monitors, [this] { look(); }, source},
       action_{rig.simulator(), sim::Phase::monitors, [this] { next_action(); }, source + 2},
       drive_{rig.simulator(), sim::Phase::monitors, [this] { drive(); }, source + 3} {
@@ -57,8 +57,7 @@ void StepRunner::look() {
     if (checks_.failure()) return on_end_();
     if (own_passed) next_step();
     if (taken_passed && directed_) drive();
-    const bool had_more =
-        numbered_ > scenario_.steps.size() || (driver_ != nullptr && driver_->takes_steps());
+    const bool had_more = numbered_ > scenario_.steps.size() || driver_takes_steps();
     if (had_more && finished()) on_end_();
 }
 
@@ -75,7 +74,7 @@ bool StepRunner::passes(RunningStep& running) {
 bool StepRunner::needs_time() const {
     const std::optional<Time> last_start = faults_->last_start();
     return now() < settled_ || (last_start && now() < *last_start + settling_time) ||
-           checks_.need_time();
+           effects_->await_an_end() || checks_.need_time();
 }
 
 void StepRunner::next_step() {

@@ -37,13 +37,18 @@ public:
                next_action_ == scenario_.actions.size();
     }
     /// Whether the run should go on although the steps have finished: the last step or a fault has
-    /// had no time to take effect, or a check needs time.
+    /// had no time to take effect or to run its length, or a check needs time.
     bool needs_time() const;
     /// The run ends for another reason. The run fails if an expectation is yet to be met, and is
     /// invalid if anything else is left.
     void cut_short(const std::string& why);
     /// Why the run ended without a verdict, before all that was asked for had happened.
     const std::optional<std::string>& abandoned() const { return abandoned_; }
+
+    /// A step that asked something of the plant in vain, with its place and the reason.
+    std::optional<std::string> step_without_effect() const {
+        return effects_ ? effects_->without_effect() : std::nullopt;
+    }
 
     // The calls that a driver makes.
 
@@ -79,6 +84,7 @@ private:
     void begin(RunningStep& running, std::size_t number, const Step& step);
     void apply(const Step& step);
     void tell(const RunningStep& running, StepEvent::State state) const;
+    bool driver_takes_steps() const { return driver_ != nullptr && driver_->takes_steps(); }
     Time now() const { return rig_.simulator().now(); }
 
     Rig& rig_;

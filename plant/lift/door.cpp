@@ -110,6 +110,7 @@ void Door::leaf_changed(Side side) {
     const bool was_closed = std::exchange(closed_, closed);
     feed_.publish(change::Leaf{hallway_, side, leaf(side).command(), leaf(side).position()});
     if (closed == was_closed) return;
+    openings_ += closed ? 0 : 1;
     feed_.publish(change::Door{hallway_, closed});
     if (obstacle_) halt_leaves();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -75,6 +76,7 @@ public:
     const Leaf& leaf(Side side) const { return leaves_[index_of(side)]; }
 
     bool closed() const { return closed_; }
+    std::uint64_t openings() const { return openings_; }
     double gap() const { return leaves_[0].position() + leaves_[1].position(); }
 
     /// A person of this width is in the doorway, or no longer.
@@ -93,6 +95,7 @@ private:
     LiftFeed& feed_;
     std::array<Leaf, 2> leaves_;
     bool closed_ = true;
+    std::uint64_t openings_ = 0;
     std::optional<int> person_;
     std::optional<int> obstacle_;
 };

@@ -279,6 +279,46 @@ TEST(AskedFor, AnOutageThatOutlastsTheRunStillEndsInAStart) {
     }
 }
 
+TEST(AskedFor, AnObstructionThatNeverGoesInSkipsTheRun) {
+    const std::string open = "press: HallCall_1_Front_Up, wait: 3s";
+    for (const std::string& yaml :
+         std::vector<std::string>{"steps: [{obstruct: back, for: 2s}, wait: 5s]",
+                                  "steps: [obstruct: back, " + open + "]",
+                                  "steps: [{obstruct: front, for: 1s}, wait: 2s, " + open + "]",
+                                  "actions: [{time: 1s, obstruct: front}]"}) {
+        const Result result = run_scenario(yaml);
+        EXPECT_EQ(result.verdict, Verdict::skipped) << yaml;
+        EXPECT_THAT(result.reason,
+                    testing::AllOf(HasSubstr("s.yaml:1: obstruct"), HasSubstr("never went in")));
+    }
+    for (const std::string& steps : {"obstruct: front, " + open, open + ", obstruct: front",
+                                     "{obstruct: front, for: 2s}, " + open + ", wait: 20s"})
+        EXPECT_THAT(run_scenario("steps: [" + steps + "]"), passes()) << steps;
+}
+
+TEST(AskedFor, WhatHasALengthRunsItAlthoughTheStepsAreDone) {
+    for (const std::string lasting :
+         {"obstruct: front", "press: CarCall_1_Front", "load: 100lb", "drop: '*'",
+          "send: '123#00', every: 100ms", "delay: CarWeight, by: 1ms",
+          "power_off: hall, availability: 90%, mttr: 1s"}) {
+        const Result result =
+            run_scenario("steps: [{" + lasting + ", for: 20s}, press: CarCall_1_Front, wait: 2s]");
+        EXPECT_THAT(result, passes()) << lasting;
+        EXPECT_GE(result.duration, 20s) << lasting;
+        EXPECT_LT(result.duration, 22s) << lasting;
+    }
+    EXPECT_EQ(with_shut_doors("steps: [press: CarCall_5_Front, {drop: '*', for: 4min}, wait: 1s]")
+                  .verdict,
+              Verdict::fail);
+}
+
+TEST(AskedFor, WhatIsEndedEarlyIsNotWaitedFor) {
+    for (const std::string yaml :
+         {"steps: [{load: 100lb, for: 1h}, wait: 1s, end: load 100 lb for 3600 s]",
+          "steps: [{send: '123#00', every: 100ms, for: 1h}, wait: 1s, send: '123#01']"})
+        EXPECT_LT(run_scenario(yaml).duration, 3s) << yaml;
+}
+
 TEST(AskedFor, AFaultThatIsEndedBeforeItBeginsSkipsTheRun) {
     const Result result = run_scenario(
         "{faults: [{reset: hall, from: 5s, for: 1s}], actions: [{time: 2s, end: reset hall}]}");

@@ -76,7 +76,8 @@ TEST(Expect, SeesTheFloorChangeHalfwayUp) {
 
 TEST(Expect, SeesAGapWithinAMillisecond) {
     const std::string opening =
-        "press: CarCall_1_Front, {expect: wire.DoorMotor_Front_* == OPEN, within: 2s}";
+        "{press: CarCall_1_Front, for: 200ms}, {expect: wire.DoorMotor_Front_* == OPEN, within: "
+        "2s}";
     const Result result = steps(opening + ", {expect: plant.gap_front >= 50, within: 2s}");
     EXPECT_NEAR(to_seconds(result.duration - steps(opening).duration), 1.04, 0.0011);
 }
