@@ -24,7 +24,7 @@ function(liftbench_tests folder)
         PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
 endfunction()
 
-liftbench_tests(can_db liftbench_can_db_lift)
+liftbench_tests(can_db liftbench_can_db_lift ZLIB::ZLIB)
 liftbench_tests(sim liftbench_plant_sim)
 liftbench_tests(plant liftbench_plant)
 liftbench_tests(firmware liftbench_firmware)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include <liftbench/bench/inspect/analysis.hpp>
 #include <liftbench/bench/inspect/frame_filter.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
+#include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -57,17 +59,16 @@ std::vector<TimedMessage> with_options(std::vector<TimedMessage> messages,
                 [](TimedMessage& message, Duration time, bool named) {
                     if (!named && message.timing.period != never) return;
                     message.timing.period = time;
-                    // For a message that is sent on events, the period is the least time between
-                    // two frames.
-                    if (std::exchange(message.also_on_events, false)) message.periodic = false;
+                    // For a message that is sent on events or in several frames, the period is the
+                    // least time between two frames.
+                    if (message.also_on_events || !message.one_frame) message.periodic = false;
+                    message.also_on_events = false;
+                    message.one_frame = true;
                 });
     apply_times(messages, "--jitter", options.jitters, 0s, 10s,
                 [](TimedMessage& message, Duration time, bool) { message.timing.jitter = time; });
     apply_times(messages, "--deadline", options.deadlines, 1us, 24h,
                 [](TimedMessage& message, Duration time, bool) { message.deadline = time; });
-    for (TimedMessage& message : messages) {
-        if (!message.one_frame) message.timing.period = never;
-    }
     return messages;
 }
 
@@ -81,30 +82,75 @@ bool all_meet(std::span<const Analysis::Row> rows, std::span<const PeriodicMessa
     return true;
 }
 
-/// Gives each row its measurements, and returns the measured IDs that belong to no message. A J1939
-/// message that was not seen under its own ID takes the most urgent of its PGN.
+/// A J1939 or GMLAN message is analysed once for each ID under which it was seen, since each of its
+/// senders loads the bus.
+std::vector<TimedMessage> for_each_sender(std::vector<TimedMessage> messages,
+                                          const TrafficCounts::Channel& traffic,
+                                          const dbc::Database& database) {
+    std::map<std::uint32_t, std::vector<FrameId>> seen_as;  // by the message's own raw ID
+    for (const auto& [key, seen] : traffic.rows) {
+        const dbc::Message* message =
+            seen.latest.is_data() ? database.find(seen.latest.id) : nullptr;
+        if (message != nullptr) seen_as[message->id.raw()].push_back(seen.latest.id);
+    }
+    std::vector<TimedMessage> all;
+    for (TimedMessage& message : messages) {
+        const auto ids = seen_as.find(message.timing.id.raw());
+        if (ids == seen_as.end()) {
+            all.push_back(std::move(message));
+            continue;
+        }
+        for (const FrameId id : ids->second) all.emplace_back(message).timing.id = id;
+    }
+    std::ranges::stable_sort(
+        all, {}, [](const TimedMessage& message) { return message.timing.id.arbitration_key(); });
+    return all;
+}
+
+/// Gives each row its measurements, and returns the measured IDs that belong to no message.
 std::vector<const TrafficCounts::Row*> assign_measurements(std::vector<Analysis::Row>& rows,
-                                                           const TrafficCounts::Channel& traffic,
-                                                           const dbc::Database& database) {
-    std::map<std::uint32_t, Analysis::Row*> by_id;
+                                                           const TrafficCounts::Channel& traffic) {
+    std::set<std::uint64_t> assigned;
     for (Analysis::Row& row : rows) {
-        by_id[row.message.timing.id.raw()] = &row;
         const auto seen = traffic.rows.find(TrafficCounts::key_of(row.message.timing.id));
-        if (seen != traffic.rows.end()) row.measured = &seen->second;
+        if (seen == traffic.rows.end()) continue;
+        row.measured = &seen->second;
+        assigned.insert(seen->first);
     }
     std::vector<const TrafficCounts::Row*> others;
     for (const auto& [key, seen] : traffic.rows) {
-        if (seen.latest.is_error() || by_id.contains(seen.latest.id.raw())) continue;
-        const dbc::Message* message =
-            seen.latest.is_data() ? database.find(seen.latest.id) : nullptr;
-        const auto row = message != nullptr ? by_id.find(message->id.raw()) : by_id.end();
-        if (row != by_id.end() && row->second->measured == nullptr) {
-            row->second->measured = &seen;
-        } else {
-            others.push_back(&seen);
-        }
+        if (!seen.latest.is_error() && !assigned.contains(key)) others.push_back(&seen);
     }
     return others;
+}
+
+/// Why nothing limits how often this row's frames come, or empty if something does.
+std::string why_unlimited(const Analysis::Row& row) {
+    const TimedMessage& message = row.message;
+    if (!message.one_frame) return message.name + " takes several frames";
+    if (row.analysed())
+        return message.also_on_events ? message.name + " is also sent on events" : "";
+    return !message.unused || row.measured != nullptr ? message.name + " has no cycle time" : "";
+}
+
+/// Frames whose rate has no limit can hold up all that are no more urgent, for any time.
+void mark_unproved(Analysis& analysis, const KnownBus& bus) {
+    std::uint64_t from = UINT64_MAX;
+    std::string why;
+    const auto consider = [&](std::uint64_t key, const std::string& cause) {
+        if (cause.empty() || key >= from) return;
+        from = key;
+        why = cause;
+    };
+    for (const Analysis::Row& row : analysis.rows)
+        consider(row.message.timing.id.arbitration_key(), why_unlimited(row));
+    for (const TrafficCounts::Row* seen : analysis.other_ids)
+        consider(seen->latest.id.arbitration_key(),
+                 hex_id(seen->latest.id) + " was seen, and is no message");
+    if (!bus.fifo_nodes.empty()) consider(0, "a node has `fifo`");
+    for (Analysis::Row& row : analysis.rows) {
+        if (row.analysed() && row.message.timing.id.arbitration_key() >= from) row.unproved = why;
+    }
 }
 
 /// Two frames can come as close as the period less the response time, but not for long. Clocks may
@@ -147,12 +193,16 @@ std::vector<std::string> caveats_of(const Analysis& analysis, const KnownBus& bu
         caveats.push_back(fmt::format("The DBC has no Baudrate, so {} is assumed. Give --bitrate.",
                                       bitrate_words(bus.bitrate)));
     }
-    mention([](const Row& row) { return !row.analysed() && row.message.one_frame; }, "message has",
-            "messages have",
-            "no cycle time. The bounds below such a message hold only while it is not sent. Give "
-            "the least time between its frames with --period NAME=TIME.");
+    mention(
+        [](const Row& row) {
+            return !row.analysed() && row.message.one_frame && !why_unlimited(row).empty();
+        },
+        "message has", "messages have",
+        "no cycle time. Nothing is proved of less urgent ones. Give the least time between its "
+        "frames with --period NAME=TIME.");
     mention([](const Row& row) { return !row.message.one_frame; }, "message is", "messages are",
-            "too long for one frame. The frames of a transport protocol are not counted.");
+            "too long for one frame. Give the least time between the frames of its transfers with "
+            "--period NAME=TIME.");
     mention([](const Row& row) { return row.analysed() && row.message.also_on_events; },
             "message is", "messages are",
             "also sent on events, or in a faster cycle, which is not counted. Give the least time "
@@ -198,7 +248,9 @@ Analysis::Analysis(const KnownBus& bus, const TimingOptions& options,
                    const TrafficCounts::Channel* traffic)
     : bitrate{bus.bitrate}, data_bitrate{bus.data_bitrate}, measured{traffic} {
     std::vector<PeriodicMessage> set;
-    for (TimedMessage& message : with_options(bus.messages, options)) {
+    std::vector<TimedMessage> messages = with_options(bus.messages, options);
+    if (traffic != nullptr) messages = for_each_sender(std::move(messages), *traffic, bus.database);
+    for (TimedMessage& message : messages) {
         set.push_back(message.timing);
         rows.push_back({std::move(message), worst_case_time(set.back(), bitrate)});
     }
@@ -210,16 +262,29 @@ Analysis::Analysis(const KnownBus& bus, const TimingOptions& options,
         rows[i].to_end_of_frame = to_end_of_frame[i];
     }
     if (traffic != nullptr) {
-        other_ids = assign_measurements(rows, *traffic, bus.database);
+        other_ids = assign_measurements(rows, *traffic);
         for (Row& row : rows) row.findings = findings_of(row, *traffic);
     }
-    const auto* lowest = std::ranges::find_if(
-        usual_bitrates, [&](std::uint32_t rate) { return all_meet(rows, set, rate); });
-    if (lowest != usual_bitrates.end() && std::ranges::any_of(rows, &Row::analysed))
-        lowest_bitrate = *lowest;
+    mark_unproved(*this, bus);
+
+    if (std::ranges::all_of(rows, &std::string::empty, &Row::unproved) &&
+        std::ranges::any_of(rows, &Row::analysed)) {
+        const auto* lowest = std::ranges::find_if(
+            usual_bitrates, [&](std::uint32_t rate) { return all_meet(rows, set, rate); });
+        if (lowest != usual_bitrates.end()) lowest_bitrate = *lowest;
+    }
     caveats = caveats_of(*this, bus);
 }
 
-bool Analysis::any_misses() const { return std::ranges::any_of(rows, &Row::misses); }
+std::optional<bool> Analysis::Row::schedulable() const {
+    if (misses()) return false;
+    return analysed() && unproved.empty() ? std::optional{true} : std::nullopt;
+}
+
+std::optional<bool> Analysis::schedulable() const {
+    if (std::ranges::any_of(rows, &Row::misses)) return false;
+    const bool proved = std::ranges::all_of(rows, &std::string::empty, &Row::unproved);
+    return proved && std::ranges::any_of(rows, &Row::analysed) ? std::optional{true} : std::nullopt;
+}
 
 }  // namespace liftbench::bench

@@ -30,9 +30,15 @@ struct Analysis {
         const TrafficCounts::Row* measured = nullptr;
         std::vector<std::string_view> findings;  ///< where the measurements contradict the analysis
 
+        /// Why `response` is only the least that the bound can be. Empty if it is proved.
+        std::string unproved;
+
         bool analysed() const { return message.timing.period != never; }
         Duration deadline() const { return message.deadline.value_or(message.timing.period); }
         bool misses() const { return analysed() && response.value_or(never) > deadline(); }
+
+        /// Whether it meets its deadline, or nothing if that is not known.
+        std::optional<bool> schedulable() const;
 
         /// The longest that can pass between the ends of two of its frames.
         std::optional<Duration> gap_bound() const;
@@ -47,7 +53,8 @@ struct Analysis {
     static constexpr std::array<std::string_view, 5> findings{
         "gap over its bound", "fell silent", "never seen", "too frequent", "longer than declared"};
 
-    bool any_misses() const;
+    /// False if a row can miss its deadline. Nothing if a row is unproved, or none is analysed.
+    std::optional<bool> schedulable() const;
 
     std::uint32_t bitrate = 0;
     std::uint32_t data_bitrate = 0;

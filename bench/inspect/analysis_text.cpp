@@ -26,7 +26,9 @@ void add_measured_cells(Cells& cells, const TrafficCounts::Row* seen) {
 
 std::string verdict_of(const Analysis::Row& row) {
     if (!row.message.one_frame) return "too long for one frame";
-    if (!row.analysed()) return "no cycle time";
+    if (!row.analysed())
+        return row.message.unused && row.measured == nullptr ? "not sent" : "no cycle time";
+    if (!row.schedulable()) return "not proved: " + row.unproved;
     return !row.response ? "MISSES: no bound" : row.misses() ? "MISSES" : "ok";
 }
 
@@ -37,14 +39,14 @@ std::vector<std::string> timing_table(const Analysis& analysis) {
         rows[0].insert(rows[0].end(), {"count", "mean gap", "min gap", "max gap", "bound"});
     for (const Analysis::Row& row : analysis.rows) {
         const PeriodicMessage& timing = row.message.timing;
-        Cells& cells = rows.emplace_back(
-            Cells{hex_id(timing.id), row.message.name,
-                  row.message.one_frame ? fmt::format("{}{}", timing.fd ? "FD " : "", timing.length)
-                                        : "-",
-                  milliseconds_cell(provided(row.analysed(), timing.period)),
-                  milliseconds_cell(provided(row.analysed(), timing.jitter)),
-                  milliseconds_cell(provided(row.analysed(), row.deadline())),
-                  milliseconds_cell(row.response)});
+        Cells& cells = rows.emplace_back(Cells{
+            hex_id(timing.id), row.message.name,
+            row.message.one_frame ? fmt::format("{}{}", timing.fd ? "FD " : "", timing.length)
+                                  : "-",
+            milliseconds_cell(provided(row.analysed(), timing.period)),
+            milliseconds_cell(provided(row.analysed(), timing.jitter)),
+            milliseconds_cell(provided(row.analysed(), row.deadline())),
+            (row.response && !row.unproved.empty() ? ">=" : "") + milliseconds_cell(row.response)});
         if (measured) {
             add_measured_cells(cells, row.measured);
             cells.push_back(milliseconds_cell(row.gap_bound()));
@@ -85,6 +87,7 @@ Json measured_json(const TrafficCounts::Row* seen) {
 
 Json row_json(const Analysis::Row& row, bool measured) {
     const PeriodicMessage& timing = row.message.timing;
+    const bool proved = row.unproved.empty();
     Json json{{"name", row.message.name},
               {"id", timing.id.number()},
               {"extended", timing.id.is_extended()},
@@ -95,10 +98,11 @@ Json row_json(const Analysis::Row& row, bool measured) {
               {"jitter_us", micros_json(timing.jitter)},
               {"deadline_us", micros_json(provided(row.analysed(), row.deadline()))},
               {"frame_us", micros_json(row.frame_time)},
-              {"response_us", micros_json(row.response)},
-              {"end_of_frame_us", micros_json(row.to_end_of_frame)},
-              {"schedulable", row.analysed() ? Json(!row.misses()) : Json{}}};
-    if (!row.analysed()) json["reason"] = verdict_of(row);
+              {"response_us", micros_json(proved ? row.response : std::nullopt)},
+              {"end_of_frame_us", micros_json(proved ? row.to_end_of_frame : std::nullopt)},
+              {"schedulable", json_or_null(row.schedulable())}};
+    if (!proved) json["least_response_us"] = micros_json(row.response);
+    if (!row.schedulable()) json["reason"] = verdict_of(row);
     if (!measured) return json;
     Json& seen = json["measured"] = measured_json(row.measured);
     seen["gap_bound_us"] = micros_json(row.gap_bound());
@@ -131,9 +135,17 @@ std::string analysis_text(const Analysis& analysis) {
     const std::size_t analysed = names_where(analysis, &Analysis::Row::analysed).size();
     if (analysed == 0) return text + "No message has a cycle time, so nothing is proved.\n";
     const auto misses = names_where(analysis, &Analysis::Row::misses);
-    text += misses.empty() ? fmt::format("No deadline is missed, of {}.\n", analysed)
-                           : fmt::format("{} of {} can miss the deadline: {}.\n", misses.size(),
-                                         analysed, fmt::join(misses, ", "));
+    if (!misses.empty())
+        text += fmt::format("{} of {} can miss the deadline: {}.\n", misses.size(), analysed,
+                            fmt::join(misses, ", "));
+    const auto is_unproved = [](const Analysis::Row& row) { return !row.unproved.empty(); };
+    if (const auto first = std::ranges::find_if(analysis.rows, is_unproved);
+        first != analysis.rows.end()) {
+        return text + fmt::format("Not proved for {} of {}, since {}.\n",
+                                  std::ranges::count_if(analysis.rows, is_unproved), analysed,
+                                  first->unproved);
+    }
+    if (misses.empty()) text += fmt::format("No deadline is missed, of {}.\n", analysed);
     return text + (analysis.lowest_bitrate
                        ? fmt::format("The lowest usual bit rate with no miss is {}.\n",
                                      bitrate_words(*analysis.lowest_bitrate))
@@ -141,11 +153,10 @@ std::string analysis_text(const Analysis& analysis) {
 }
 
 std::string analysis_json(const Analysis& analysis) {
-    const bool any_analysed = std::ranges::any_of(analysis.rows, &Analysis::Row::analysed);
     Json json{{"bitrate", analysis.bitrate},
               {"data_bitrate", analysis.data_bitrate > 0 ? Json(analysis.data_bitrate) : Json{}},
               {"load", json_number(analysis.load)},
-              {"schedulable", any_analysed ? Json(!analysis.any_misses()) : Json{}},
+              {"schedulable", json_or_null(analysis.schedulable())},
               {"misses", names_where(analysis, &Analysis::Row::misses)},
               {"lowest_bitrate", json_or_null(analysis.lowest_bitrate)},
               {"caveats", analysis.caveats},

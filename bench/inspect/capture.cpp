@@ -28,6 +28,7 @@ public:
 
     const recorded::Header& header() const { return reader_.header(); }
     std::optional<Time> origin() const override { return origin_; }
+    std::uint64_t unread() const override { return cut_short_ ? 1 : 0; }
 
     bool next(LogFrame& frame) override {
         while (const std::optional<recorded::Entry> entry = reader_.next()) {
@@ -36,7 +37,8 @@ public:
             if (take(*entry, frame)) return true;
         }
         if (reader_.ending() == RecordingReader::Ending::damaged) throw damaged();
-        if (reader_.ending() == RecordingReader::Ending::cut_short && !input_->stopped()) {
+        cut_short_ = reader_.ending() == RecordingReader::Ending::cut_short && !input_->stopped();
+        if (cut_short_) {
             warn_({input_->name()},
                   fmt::format("this recording is cut short after {:.3f} s", to_seconds(last_)));
         }
@@ -79,6 +81,7 @@ private:
     const CaptureOptions& options_;
     Warn warn_;
     Time last_{0};
+    bool cut_short_ = false;
     std::optional<Time> origin_;
 };
 
@@ -99,8 +102,8 @@ Capture::Capture(CaptureOptions options, const BusOptions& bus, const Idle& idle
     if (names_interface(source)) {
         if (!CanSocket::supported()) throw NoCanInKernel{"this kernel has no CAN sockets (AF_CAN)"};
         source_ = std::make_unique<LiveBus>(source, idle);
-        bus_ = std::make_unique<KnownBus>(bus, nullptr,
-                                          is_physical(source) ? bitrate_of(source) : 0, warn);
+        buses_ = std::make_unique<KnownBuses>(bus, nullptr,
+                                              is_physical(source) ? bitrate_of(source) : 0, warn);
         return;
     }
     auto input = std::make_unique<LogInput>(source, idle);
@@ -108,36 +111,45 @@ Capture::Capture(CaptureOptions options, const BusOptions& bus, const Idle& idle
     if (input->start().starts_with(recorded::magic.substr(0, 4))) {
         auto frames =
             std::make_unique<RecordedFrames>(std::move(input), options_, *bus.run.plant, warn);
-        bus_ = std::make_unique<KnownBus>(bus, &frames->header(), 0, warn);
+        buses_ = std::make_unique<KnownBuses>(bus, &frames->header(), 0, warn);
         source_ = std::move(frames);
         return;
     }
-    bus_ = std::make_unique<KnownBus>(bus, nullptr, 0, warn);
-    source_ = std::make_unique<LogReader>(
-        std::move(input), LogOptions{bus.run.encoding, options_.delta_times, &bus_->database},
-        warn);
+    buses_ = std::make_unique<KnownBuses>(bus, nullptr, 0, warn);
+    const auto database_of = [this](std::string_view channel) -> const dbc::Database& {
+        return buses_->of(channel).database;
+    };
+    source_ = read_log(std::move(input), {bus.run.encoding, options_.stamps, database_of}, warn);
 }
 
 bool Capture::next(LogFrame& frame) {
     while (source_->next(frame)) {
-        if (options_.channel && frame.channel != *options_.channel) {
-            other_channels_.insert(frame.channel);
-            continue;
-        }
+        if (frame.channel.data() != last_channel_.data())
+            channels_.insert(last_channel_ = frame.channel);
+        if (options_.channel && frame.channel != *options_.channel) continue;
         any_ = true;
         if (!options_.wall_clock) return true;
         const std::optional<Time> start = source_->origin();
         if (!start && frame.time < std::chrono::years{10})
             throw InputError{{name_}, "this has no date that can be read; leave out --wall-clock"};
-        frame.time += start.value_or(Time{0});
+        frame.time = within_log_times(frame.time + start.value_or(Time{0}));
         return true;
     }
-    if (!any_ && other_channels_.empty()) warn_({name_}, "this has no frames");
-    if (any_ || other_channels_.empty()) return false;
-    throw InputError{
-        {name_},
-        fmt::format("no frame is on channel {}; it has: {}", quote(options_.channel.value_or("")),
-                    fmt::join(other_channels_, ", "))};
+    check_channels();
+    return false;
+}
+
+void Capture::check_channels() const {
+    if (channels_.empty()) return warn_({name_}, "this has no frames");
+    const auto lacks = [&](std::string_view channel) {
+        return fmt::format("no frame is on channel {}; it has: {}", quote(channel),
+                           fmt::join(channels_, ", "));
+    };
+    if (!any_) throw InputError{{name_}, lacks(options_.channel.value_or(""))};
+    for (const auto& [channel, bus] : buses_->all()) {
+        if (!channel.empty() && !channels_.contains(channel))
+            warn_({name_}, "a --dbc is of no use, since " + lacks(channel));
+    }
 }
 
 std::optional<Time> Capture::origin() const {

@@ -16,23 +16,26 @@ constexpr std::size_t most_remembered = 65536;
 }  // namespace
 
 std::optional<std::uint32_t> id_number(std::string_view pattern) {
-    if (is_word(pattern.substr(0, 2), "0x")) pattern.remove_prefix(2);
-    return to_number(pattern, 16);
+    return to_number(without_0x(pattern), 16);
 }
 
-FrameFilter::FrameFilter(const dbc::Database& database, const std::vector<std::string>& only,
-                         bool changes)
+FrameFilter::FrameFilter(const std::vector<const dbc::Database*>& databases,
+                         const std::vector<std::string>& only, bool changes)
     : all_{only.empty()}, changes_{changes} {
     for (const std::string& pattern : only) {
         std::vector<std::string> others;
-        for (const dbc::Message& message : database.messages()) {
-            if (matches(pattern, message.name)) {
-                messages_.insert(&message);
-            } else {
-                others.push_back(message.name);
+        bool found = false;
+        for (const dbc::Database* database : databases) {
+            for (const dbc::Message& message : database->messages()) {
+                if (matches(pattern, message.name)) {
+                    messages_.insert(&message);
+                    found = true;
+                } else {
+                    others.push_back(message.name);
+                }
             }
         }
-        if (others.size() < database.messages().size()) continue;
+        if (found) continue;
         if (is_word(pattern, "error")) {
             errors_ = true;
         } else if (const std::optional<std::uint32_t> number = id_number(pattern)) {
@@ -45,27 +48,20 @@ FrameFilter::FrameFilter(const dbc::Database& database, const std::vector<std::s
     }
 }
 
-bool FrameFilter::passes(const LogFrame& frame, const dbc::Message* message) {
-    if (frame.is_error()) return all_ || errors_;
-    if (!all_ && !messages_.contains(message) && !numbers_.contains(frame.id.number()))
-        return false;
-    return !changes_ || is_change(frame, message);
-}
-
-bool FrameFilter::is_change(const LogFrame& frame, const dbc::Message* message) {
+bool FrameFilter::is_change(const LogFrame& frame, dbc::Bytes data, const dbc::Message* message) {
     std::uint64_t page = 0;
     if (message != nullptr) {
         const auto outermost =
             std::ranges::find_if(message->signals, [&](const dbc::Signal& signal) {
                 return signal.selects && !signal.multiplexer &&
-                       signal.bytes_needed() <= frame.bytes().size();
+                       signal.bytes_needed() <= data.size();
             });
-        if (outermost != message->signals.end()) page = raw_bits(*outermost, frame.bytes());
+        if (outermost != message->signals.end()) page = raw_bits(*outermost, data);
     }
     if (latest_.size() > most_remembered) latest_.clear();
     const auto [entry, fresh] = latest_.try_emplace({frame.channel.data(), frame.id.raw(), page});
-    if (!fresh && std::ranges::equal(entry->second, frame.bytes())) return false;
-    entry->second.assign(frame.bytes().begin(), frame.bytes().end());
+    if (!fresh && std::ranges::equal(entry->second, data)) return false;
+    entry->second.assign(data.begin(), data.end());
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <liftbench/bench/inspect/frame_json.hpp>
 #include <liftbench/bench/inspect/frame_text.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
+#include <liftbench/can_db/host/transfers/uds_names.hpp>
 
 namespace liftbench::bench {
 
@@ -22,7 +23,26 @@ void append_quoted(std::string& out, std::string_view text) {
     out += '"';
 }
 
+void append_time(std::string& out, const LogFrame& frame) {
+    out += R"({"time_s":)"sv;
+    if (frame.timed) {
+        append_seconds(out, frame.time);
+    } else {
+        out += "null";
+    }
+}
+
 }  // namespace
+
+const std::vector<std::string>& FrameJson::keys_of(const dbc::Message& message) {
+    std::vector<std::string>& keys = keys_[&message];
+    while (keys.size() < message.signals.size()) {
+        const std::string& name = message.signals[keys.size()].name;
+        append_quoted(keys.emplace_back(","), name);
+        keys.back() += ':';
+    }
+    return keys;
+}
 
 FrameJson::Form& FrameJson::form_of(const LogFrame& frame, const dbc::Message* message) {
     const Kind kind{static_cast<const void*>(frame.channel.data()),
@@ -54,27 +74,21 @@ FrameJson::Form& FrameJson::form_of(const LogFrame& frame, const dbc::Message* m
         form.after_data += "null";
     } else {
         append_quoted(form.after_data, message->name);
-        std::vector<std::string>& keys = keys_[message];
-        while (keys.size() < message->signals.size()) {
-            const std::string& name = message->signals[keys.size()].name;
-            append_quoted(keys.emplace_back(","), name);
-            keys.back() += ':';
-        }
-        form.keys = &keys;
+        form.keys = &keys_of(*message);
     }
     form.after_data += R"(,"signals":{)";
     return form;
 }
 
 /// Appends the signals' values, and then any labels, and any that are missing.
-void FrameJson::append_members(std::string& out, const Form& form, const dbc::Message& message,
-                               dbc::Bytes data) {
+void FrameJson::append_members(std::string& out, const std::vector<std::string>& keys,
+                               const dbc::Message& message, dbc::Bytes data) {
     labels_.clear();
     missing_.clear();
     std::size_t comma = 0;
     for (std::size_t i = 0; i < message.signals.size(); ++i) {
         const dbc::Signal& signal = message.signals[i];
-        const std::string_view key = (*form.keys)[i];
+        const std::string_view key = keys[i];
         const dbc::Presence state = presence(message, signal, data);
         if (state == dbc::Presence::missing) missing_ += key.substr(0, key.size() - 1);
         if (state != dbc::Presence::present) continue;
@@ -93,10 +107,10 @@ void FrameJson::append_members(std::string& out, const Form& form, const dbc::Me
 void FrameJson::describe(Form& form, const LogFrame& frame, const dbc::Message* message) {
     form.data = frame.data;
     std::string& out = form.after_time = form.before_data;
-    append_hex(out, frame);
+    append_hex(out, frame.bytes());
     out += form.after_data;
     if (message != nullptr && frame.is_data()) {
-        append_members(out, form, *message, frame.bytes());
+        append_members(out, *form.keys, *message, frame.bytes());
     } else if (frame.is_error()) {
         append_quoted(out += R"(},"cause":)", error_words(frame));
         out += "}\n";
@@ -106,15 +120,38 @@ void FrameJson::describe(Form& form, const LogFrame& frame, const dbc::Message* 
 }
 
 void FrameJson::append(std::string& out, const LogFrame& frame, const dbc::Message* message) {
-    out += R"({"time_s":)"sv;
-    if (frame.timed) {
-        append_seconds(out, frame.time);
-    } else {
-        out += "null";
-    }
+    append_time(out, frame);
     Form& form = form_of(frame, message);
     if (form.after_time.empty() || form.data != frame.data) describe(form, frame, message);
     out += form.after_time;
+}
+
+void FrameJson::append(std::string& out, const Transfer& transfer, const dbc::Message* message) {
+    const FrameId id = transfer.head.id;
+    append_time(out, transfer.head);
+    append_quoted(out += R"(,"channel":)", transfer.head.channel);
+    out += fmt::format(
+        R"(,"id":{},"extended":{},"remote":false,"error":false,"fd":false,"transfer":"{}","length":{},"data":")",
+        id.number(), id.is_extended(), name_of(transfer.protocol), transfer.length);
+    append_hex(out, transfer.data);
+    out += R"(","message":)";
+    if (message != nullptr) {
+        append_quoted(out, message->name);
+    } else {
+        out += "null";
+    }
+    const bool isotp = transfer.protocol == Transfer::Protocol::isotp;
+    if (const std::optional<UdsMeaning> uds = isotp ? uds_meaning(transfer.data) : std::nullopt) {
+        out += fmt::format(R"(,"uds":{{"service":"{}","kind":"{}")", uds->service, uds->kind);
+        if (!uds->code.empty()) append_quoted(out += R"(,"code":)", uds->code);
+        out += '}';
+    }
+    out += R"(,"signals":{)";
+    if (message == nullptr || isotp) {
+        out += "}}\n";
+    } else {
+        append_members(out, keys_of(*message), *message, transfer.data);
+    }
 }
 
 }  // namespace liftbench::bench

@@ -7,6 +7,7 @@
 
 #include <liftbench/can_db/host/dbc/decode.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
+#include <liftbench/can_db/host/transfers/transfer.hpp>
 
 namespace liftbench::bench {
 
@@ -17,6 +18,8 @@ public:
     /// Appends the frame's line. `message` is the frame's message, or null. The message and the
     /// frame's source must outlive this object.
     void append(std::string& out, const LogFrame& frame, const dbc::Message* message);
+
+    void append(std::string& out, const Transfer& transfer, const dbc::Message* message);
 
 private:
     struct Kind {
@@ -40,10 +43,11 @@ private:
         std::string after_time;  // the rest of the line for `data`, or empty
     };
 
+    const std::vector<std::string>& keys_of(const dbc::Message& message);
     Form& form_of(const LogFrame& frame, const dbc::Message* message);
     void describe(Form& form, const LogFrame& frame, const dbc::Message* message);
-    void append_members(std::string& out, const Form& form, const dbc::Message& message,
-                        dbc::Bytes data);
+    void append_members(std::string& out, const std::vector<std::string>& keys,
+                        const dbc::Message& message, dbc::Bytes data);
 
     static constexpr std::size_t slots = 4096;
 

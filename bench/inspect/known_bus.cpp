@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -20,8 +22,11 @@ TimedMessage from_dbc(const dbc::Message& message) {
                        .also_on_events = message.also_on_events,
                        .one_frame = message.length <= (message.fd ? 64U : 8U),
                        .switches_bitrate = message.switches_bitrate};
-    timed.timing.fd = message.fd && timed.one_frame;
-    timed.timing.length = timed.one_frame ? fd_lengths.at(fd_dlc(message.length)) : 8;
+    timed.timing.fd = message.fd;
+    if (!timed.one_frame) timed.timing.period = never;
+    timed.timing.length = timed.one_frame ? fd_lengths.at(fd_dlc(message.length))
+                          : message.fd    ? 64
+                                          : 8;
     return timed;
 }
 
@@ -34,23 +39,37 @@ std::vector<TimedMessage> from_set(const MessageSet& table, std::span<const Node
         if (message.is_wire() && (node == nullptr || !node->wires_on_bus())) continue;
         TimedMessage timed{
             .name = message.name, .timing = message.timing(), .periodic = message.periodic()};
+        timed.unused = timed.timing.period == never;
         if (node != nullptr) timed.timing.jitter = node->jitter.value_or(Duration{0});
         messages.push_back(std::move(timed));
     }
     return messages;
 }
 
-dbc::Database read_all(const BusOptions& options, const Warn& warn) {
+/// Splits `CHANNEL=FILE`. A file's own name may have an = too, and then there is no channel.
+std::pair<std::string, std::string> channel_and_file(const std::string& option) {
+    const std::size_t equals = option.find('=');
+    std::error_code missing;
+    if (equals == std::string::npos || option.find('/') < equals ||
+        std::filesystem::exists(option, missing))
+        return {"", option};
+    return {option.substr(0, equals), option.substr(equals + 1)};
+}
+
+dbc::Database read_all(const BusOptions& options, std::string_view channel, const Warn& warn) {
     dbc::Database all;
-    for (const std::string& file : options.dbc_files) {
+    for (const std::string& option : options.dbc_files) {
+        const auto [its_channel, file] = channel_and_file(option);
+        if (!its_channel.empty() && its_channel != channel) continue;
         const Location where{printable(file)};
-        const dbc::Database more = dbc::read(
-            file, options.encoding_given ? options.run.encoding : dbc::usual_encoding, warn);
+        const dbc::Database more = dbc::read(file, options.run.encoding, warn, options.j1939);
         for (const dbc::Message& message : more.messages()) {
-            const dbc::Message* earlier = all.find(message.id);
-            if (earlier == nullptr || earlier->id != message.id) continue;
-            warn(where, fmt::format("{} has the ID of {} in an earlier DBC, and decodes its frames",
-                                    message.name, earlier->name));
+            const dbc::Message* earlier = all.find_exact(message.id);
+            if (earlier == nullptr) continue;
+            warn(where,
+                 fmt::format("{} has the ID of {} in an earlier DBC, and decodes its frames; if "
+                             "they are of different buses, give --dbc CHANNEL=FILE",
+                             message.name, earlier->name));
         }
         if (all.bitrate && more.bitrate && all.bitrate != more.bitrate)
             warn(where,
@@ -71,11 +90,12 @@ std::uint32_t parse_data_bitrate(const std::string& text) {
 }  // namespace
 
 KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
-                   std::uint32_t found_bitrate, const Warn& warn) {
+                   std::uint32_t found_bitrate, const Warn& warn, std::string_view channel)
+    : from_files{!options.dbc_files.empty()} {
     const RunSpec spec = resolve(options.run);
     const bool bench_named = options.run.building || options.run.bench;
-    if (!options.dbc_files.empty()) {
-        database = read_all(options, warn);
+    if (from_files) {
+        database = read_all(options, channel, warn);
         for (const dbc::Message& message : database.messages())
             messages.push_back(from_dbc(message));
     } else if (recording != nullptr && !bench_named) {
@@ -101,9 +121,8 @@ KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
     if (options.run.bitrate) bitrate = spec.bitrate;
     if (bitrate == 0) bitrate = database.bitrate.value_or(bench_named ? spec.bitrate : 0);
     bitrate_assumed = bitrate == 0;
-    if (bitrate_assumed)
-        bitrate =
-            std::ranges::any_of(database.messages(), &dbc::Message::j1939) ? 250'000 : 500'000;
+    j1939 = options.j1939 || database.has_j1939();
+    if (bitrate_assumed) bitrate = j1939 ? 250'000 : 500'000;
     data_bitrate = options.data_bitrate ? parse_data_bitrate(*options.data_bitrate)
                                         : database.data_bitrate.value_or(0);
     if (options.data_bitrate && data_bitrate < bitrate) {
@@ -113,6 +132,31 @@ KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
     for (TimedMessage& message : messages) {
         if (message.switches_bitrate) message.timing.data_bitrate = data_bitrate;
     }
+}
+
+std::set<std::string> channels_with_dbc(const BusOptions& options) {
+    std::set<std::string> channels;
+    for (const std::string& option : options.dbc_files)
+        channels.insert(channel_and_file(option).first);
+    channels.erase("");
+    return channels;
+}
+
+// A file for all channels is read for each, and its oddities are told once.
+KnownBuses::KnownBuses(const BusOptions& options, const recorded::Header* recording,
+                       std::uint32_t found_bitrate, const Warn& warn) {
+    std::set<std::tuple<std::string, int, std::string>> told;
+    const Warn once = [&](const Location& where, const std::string& cause) {
+        if (told.emplace(where.file, where.line, cause).second) warn(where, cause);
+    };
+    buses_.try_emplace("", options, recording, found_bitrate, once);
+    for (const std::string& channel : channels_with_dbc(options))
+        buses_.try_emplace(channel, options, recording, found_bitrate, once, channel);
+}
+
+const KnownBus& KnownBuses::of(std::string_view channel) const {
+    const auto own = buses_.find(channel);
+    return (own != buses_.end() ? own : buses_.begin())->second;
 }
 
 }  // namespace liftbench::bench

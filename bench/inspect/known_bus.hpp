@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <liftbench/bench/config/resolve.hpp>
@@ -19,8 +22,8 @@ struct Header;
 /// What the user has said of a bus, as they typed it.
 struct BusOptions {
     Options run;
-    std::vector<std::string> dbc_files;
-    bool encoding_given = false;  ///< if so, `run.encoding` applies to the DBC files too
+    std::vector<std::string> dbc_files;  ///< each `FILE`, or `CHANNEL=FILE`
+    bool j1939 = false;
     std::optional<std::string> data_bitrate;
 };
 
@@ -31,17 +34,20 @@ struct TimedMessage {
     bool periodic = false;        ///< if not, its period is only the least time between two frames
     bool also_on_events = false;  ///< so it is sent more often than `timing` counts
     bool one_frame = true;        ///< if not, it needs a transport protocol
+    bool unused = false;          ///< it has no period because it is not sent
     bool switches_bitrate = false;
 };
 
 /// The messages and speed of a bus. They come from DBC files, from a recording's plant, or from the
 /// plant that the user has named.
 struct KnownBus {
-    /// `found_bitrate` is that of an adapter, or 0. Throws UserError.
+    /// The bus of one channel. `found_bitrate` is that of an adapter, or 0. Throws UserError.
     KnownBus(const BusOptions& options, const recorded::Header* recording,
-             std::uint32_t found_bitrate, const Warn& warn);
+             std::uint32_t found_bitrate, const Warn& warn, std::string_view channel = {});
 
     dbc::Database database;
+    bool from_files = false;
+    bool j1939 = false;
     std::vector<TimedMessage> messages;  ///< the messages on the bus, in order of priority
     std::uint32_t bitrate = 0;
     bool bitrate_assumed = false;
@@ -49,6 +55,25 @@ struct KnownBus {
 
     /// Nodes that send in the order of queueing, not of priority.
     std::vector<std::string> fifo_nodes;
+};
+
+/// The channels for which the user has named a DBC of their own.
+std::set<std::string> channels_with_dbc(const BusOptions& options);
+
+/// The bus of every channel.
+class KnownBuses {
+public:
+    /// The arguments are those of KnownBus.
+    KnownBuses(const BusOptions& options, const recorded::Header* recording,
+               std::uint32_t found_bitrate, const Warn& warn);
+
+    const KnownBus& of(std::string_view channel) const;
+
+    /// Those of `channels_with_dbc`, and under an empty name that of all other channels.
+    const std::map<std::string, KnownBus, std::less<>>& all() const { return buses_; }
+
+private:
+    std::map<std::string, KnownBus, std::less<>> buses_;
 };
 
 }  // namespace liftbench::bench

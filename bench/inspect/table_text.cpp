@@ -5,6 +5,7 @@
 #include <liftbench/bench/inspect/frame_text.hpp>
 #include <liftbench/bench/inspect/table_text.hpp>
 #include <liftbench/can_db/host/candump.hpp>
+#include <liftbench/can_db/host/dbc/decode.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
 
 namespace liftbench::bench {
@@ -18,8 +19,13 @@ std::vector<std::string> counts_row(const TrafficCounts::Row& row, const dbc::Da
     const dbc::Message* message = database.find(frame.id);
     std::string value = frame.fd ? "(FD) " : "";
     const std::size_t start = value.size();
-    append_meaning(value, frame, message);
-    if (value.size() == start) append_hex(value, frame, true);
+    if (row.transferred.empty()) {
+        append_meaning(value, frame, message);
+    } else if (message != nullptr) {
+        append_signals(value, *message, row.transferred);
+    }
+    if (value.size() == start)
+        append_hex(value, row.transferred.empty() ? frame.bytes() : row.transferred, true);
     return {frame.is_error() ? "errors" : hex_id(frame.id),
             message != nullptr ? message->name : "",
             std::to_string(row.count),
@@ -62,11 +68,12 @@ std::string bitrate_words(std::uint32_t bitrate) {
                                : fmt::format("{:g} Mbit/s", bitrate / 1e6);
 }
 
-std::vector<std::string> counts_table(const TrafficCounts& counts, const KnownBus& bus,
+std::vector<std::string> counts_table(const TrafficCounts& counts, const KnownBuses& buses,
                                       const std::map<std::string_view, double>& recent_loads) {
     if (counts.channels().empty()) return {"no frames"};
     std::vector<std::string> lines;
     for (const auto& [name, channel] : counts.channels()) {
+        const KnownBus& bus = buses.of(name);
         const auto recent = recent_loads.find(name);
         const std::optional<double> load =
             recent != recent_loads.end() ? recent->second : channel.load();

@@ -26,7 +26,7 @@ std::string bitrate_words(std::uint32_t bitrate);
 
 /// For each channel its load, and a row for each ID: count, period, longest gap and latest value.
 /// `recent_loads`, by channel, stand in place of the loads since the start.
-std::vector<std::string> counts_table(const TrafficCounts& counts, const KnownBus& bus,
+std::vector<std::string> counts_table(const TrafficCounts& counts, const KnownBuses& buses,
                                       const std::map<std::string_view, double>& recent_loads = {});
 
 }  // namespace liftbench::bench

@@ -1,6 +1,5 @@
 #include <liftbench/bench/inspect/traffic_counts.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/log/log_line.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
 
 namespace liftbench::bench {
@@ -11,6 +10,23 @@ constexpr Duration greatest_disorder = 1s;
 
 void add_within_limit(Duration& total, Duration more) {
     total = std::min(total, latest_log_time) + std::min(more, latest_log_time);
+}
+
+Duration time_on_bus(const LogFrame& frame, TrafficCounts::Bitrates rates) {
+    if (!frame.fd) return bit_times(frame_bits(frame.classic()), rates.nominal);
+    return worst_case_time({.id = frame.id,
+                            .length = fd_lengths.at(fd_dlc(frame.length)),
+                            .fd = true,
+                            .data_bitrate = frame.switches_bitrate ? rates.data : 0},
+                           rates.nominal);
+}
+
+Duration busy_time(TrafficCounts::Channel& channel, const LogFrame& frame) {
+    const std::optional<Time> time = frame.timed ? std::optional{frame.time} : std::nullopt;
+    if (frame.is_error()) return channel.error_time.error_seen(time, frame.classic());
+    const Duration length = time_on_bus(frame, channel.rates);
+    channel.error_time.frame_ended(time, length);
+    return length;
 }
 
 }  // namespace
@@ -29,36 +45,31 @@ std::uint64_t TrafficCounts::key_of(FrameId id) {
     return id.valid() ? id.arbitration_key() : UINT64_MAX;
 }
 
-Duration TrafficCounts::busy_time(const LogFrame& frame) {
-    ErrorTime& errors = error_times_.try_emplace(frame.channel, bitrate_).first->second;
-    const std::optional<Time> time = frame.timed ? std::optional{frame.time} : std::nullopt;
-    if (frame.is_error()) return errors.error_seen(time, frame.classic());
-    const Duration length = length_of(frame);
-    errors.frame_ended(time, length);
-    return length;
-}
-
-Duration TrafficCounts::length_of(const LogFrame& frame) const {
-    if (!frame.fd) return bit_times(frame_bits(frame.classic()), bitrate_);
-    return worst_case_time({.id = frame.id,
-                            .length = fd_lengths.at(fd_dlc(frame.length)),
-                            .fd = true,
-                            .data_bitrate = frame.switches_bitrate ? data_bitrate_ : 0},
-                           bitrate_);
+TrafficCounts::Channel& TrafficCounts::channel_of(const LogFrame& frame) {
+    const auto known = channels_.find(frame.channel);
+    if (known != channels_.end()) return known->second;
+    return channels_.try_emplace(frame.channel, bitrates_of_(frame.channel)).first->second;
 }
 
 void TrafficCounts::add(const LogFrame& frame, bool listed) {
-    Channel& channel = channels_[frame.channel];
+    Channel& channel = channel_of(frame);
     ++(frame.is_error() ? channel.errors : channel.frames);
-    const Duration own = busy_time(frame);
+    const Duration own = busy_time(channel, frame);
     channel.busy += own;
     if (frame.timed) {
         const Duration step = channel.latest ? frame.time - *channel.latest : own;
         if (step >= Duration{0}) add_within_limit(channel.span, step);
         if (step >= Duration{0} || step < -greatest_disorder) channel.latest = frame.time;
     }
-    if (!listed) return;
+    if (listed) list(channel, frame, {});
+}
 
+void TrafficCounts::add(const Transfer& transfer) {
+    list(channel_of(transfer.head), transfer.head, transfer.data);
+}
+
+void TrafficCounts::list(Channel& channel, const LogFrame& frame,
+                         std::span<const std::uint8_t> transferred) {
     const std::uint64_t key = key_of(frame.id);
     if (rows_ == most_rows && !channel.rows.contains(key)) {
         ++channel.unlisted;
@@ -75,6 +86,7 @@ void TrafficCounts::add(const LogFrame& frame, bool listed) {
     }
     row.longest = std::max(row.longest, frame.length);
     row.latest = frame;
+    row.transferred.assign(transferred.begin(), transferred.end());
 }
 
 }  // namespace liftbench::bench

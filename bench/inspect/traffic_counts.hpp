@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <liftbench/bench/inspect/error_time.hpp>
 #include <liftbench/can_db/host/log/log_frame.hpp>
+#include <liftbench/can_db/host/transfers/transfer.hpp>
 
 namespace liftbench::bench {
 
@@ -19,6 +23,7 @@ public:
 
     struct Row {
         LogFrame latest;
+        std::vector<std::uint8_t> transferred;  ///< the bytes, if the latest was a transfer
         std::uint64_t count = 0;
         std::uint8_t longest = 0;  ///< in bytes
         std::uint64_t gaps = 0;  ///< a frame with no timestamp, or with an earlier one, adds no gap
@@ -29,7 +34,17 @@ public:
         std::optional<Duration> period() const;
     };
 
+    struct Bitrates {
+        std::uint32_t nominal = 0;
+        std::uint32_t data = 0;
+    };
+    using BitratesOf = std::function<Bitrates(std::string_view channel)>;
+
     struct Channel {
+        explicit Channel(Bitrates bitrates) : rates{bitrates}, error_time{bitrates.nominal} {}
+
+        Bitrates rates;
+        ErrorTime error_time;
         std::map<std::uint64_t, Row> rows;  ///< by `key_of`
         std::uint64_t frames = 0;
         std::uint64_t errors = 0;
@@ -44,8 +59,7 @@ public:
         std::optional<double> load() const;
     };
 
-    TrafficCounts(std::uint32_t bitrate, std::uint32_t data_bitrate)
-        : bitrate_{bitrate}, data_bitrate_{data_bitrate} {}
+    explicit TrafficCounts(BitratesOf bitrates_of) : bitrates_of_{std::move(bitrates_of)} {}
 
     /// A key that sorts IDs in order of priority, with all error frames last.
     static std::uint64_t key_of(FrameId id);
@@ -53,16 +67,18 @@ public:
     /// Every frame loads the bus, but only one that is `listed` gets a row.
     void add(const LogFrame& frame, bool listed = true);
 
+    /// A transfer gets a row, and its frames have loaded the bus already.
+    void add(const Transfer& transfer);
+
     const std::map<std::string_view, Channel>& channels() const { return channels_; }
 
 private:
-    Duration length_of(const LogFrame& frame) const;
-    Duration busy_time(const LogFrame& frame);
+    Channel& channel_of(const LogFrame& frame);
+    void list(Channel& channel, const LogFrame& frame, std::span<const std::uint8_t> transferred);
 
-    std::uint32_t bitrate_;
-    std::uint32_t data_bitrate_;
+    BitratesOf bitrates_of_;
     std::map<std::string_view, Channel> channels_;
-    std::map<std::string_view, ErrorTime> error_times_;  // by channel
+
     std::size_t rows_ = 0;
 };
 

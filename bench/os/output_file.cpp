@@ -42,6 +42,11 @@ void OutputFile::write(std::string_view bytes) {
     }
 }
 
+void OutputFile::rewrite_start(std::string_view bytes) {
+    if (!part_.empty() && pwrite(file_.get(), bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+        fail();
+}
+
 void OutputFile::finish() {
     if (!part_.empty() && rename(part_.c_str(), target_.c_str()) != 0) fail();
     part_.clear();

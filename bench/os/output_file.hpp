@@ -22,6 +22,10 @@ public:
     ~OutputFile();
 
     void write(std::string_view bytes);
+
+    /// Writes over the first bytes, unless the file is written as it is.
+    void rewrite_start(std::string_view bytes);
+
     void finish();
 
     /// Whether `finish` would replace a file whose bytes differ from those written.

@@ -12,6 +12,8 @@ enum class FileKind : std::uint8_t {
     other,
     candump_log,
     asc_log,
+    blf,
+    trc,
     pcapng,
     csv,
     recording,

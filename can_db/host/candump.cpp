@@ -59,8 +59,11 @@ void append_candump_line(std::string& log, Time time, std::string_view interface
                          const Frame& frame) {
     std::array<char, 32> text{};
     const auto micros = std::chrono::floor<std::chrono::microseconds>(time).count();
-    log.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("({:010}.{:06}) "),
-                                           micros / 1'000'000, micros % 1'000'000));
+    log.append(text.data(), micros >= 0
+                                ? fmt::format_to(text.data(), FMT_COMPILE("({:010}.{:06}) "),
+                                                 micros / 1'000'000, micros % 1'000'000)
+                                : fmt::format_to(text.data(), "(-{:09}.{:06}) ",
+                                                 -micros / 1'000'000, -micros % 1'000'000));
     log += interface;
 
     char* out = text.data();

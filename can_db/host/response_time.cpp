@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include <liftbench/can_db/core/frame_bits.hpp>
+#include <liftbench/can_db/host/bus_demand.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
 
 namespace liftbench {
@@ -11,21 +11,15 @@ namespace {
 /// A busy period longer than this is as good as endless, and would take as long to examine.
 constexpr Duration longest_busy_period = 60s;
 
-/// The bus time that messages claim in each period, by period and jitter. Real buses have few
-/// distinct pairs.
-using Demands = std::map<std::pair<Duration, Duration>, Duration>;
-
-std::int64_t releases(Duration period, Duration jitter, Duration window) {
-    return (window + jitter + period - Duration{1}) / period;
+BusDemand::Sender sender_of(const PeriodicMessage& message, std::uint32_t bitrate) {
+    return {message.period, message.jitter, message.per_period * worst_case_time(message, bitrate)};
 }
 
-/// The least t >= start with t = base + the bus time that is claimed within t + slack.
-std::optional<Duration> fixed_point(const Demands& demands, Duration base, Duration start,
-                                    Duration slack) {
+/// The least t >= start with t = needed(t).
+template <typename Needed>
+std::optional<Duration> fixed_point(Duration start, Needed needed) {
     for (Duration t = start; t <= longest_busy_period;) {
-        Duration next = base;
-        for (const auto& [timing, time] : demands)
-            next += releases(timing.first, timing.second, t + slack) * time;
+        const Duration next = needed(t);
         if (next == t) return t;
         t = next;
     }
@@ -33,19 +27,22 @@ std::optional<Duration> fixed_point(const Demands& demands, Duration base, Durat
 }
 
 /// `level` has the message itself, and all that it cannot overtake.
-std::optional<Duration> response_time(const PeriodicMessage& message, Demands level,
+std::optional<Duration> response_time(const PeriodicMessage& message, BusDemand& level,
                                       Duration blocking, std::uint32_t bitrate) {
     const Duration own = worst_case_time(message, bitrate);
-    const std::optional<Duration> busy = fixed_point(level, blocking, own, Duration{0});
+    const std::optional<Duration> busy =
+        fixed_point(own, [&](Duration t) { return blocking + level.within(t); });
     if (!busy) return std::nullopt;
 
-    level[{message.period, message.jitter}] -= message.per_period * own;
+    const BusDemand::Sender itself = sender_of(message, bitrate);
+    const Duration one_bit = bit_times(1, bitrate);
     Duration worst{0};
     Duration waited{0};
-    for (std::int64_t q = 0; q < releases(message.period, message.jitter, *busy); ++q) {
+    for (std::int64_t q = 0; q < itself.releases(*busy); ++q) {
         const Duration base = blocking + ((q + 1) * message.per_period - 1) * own;
-        const std::optional<Duration> wait =
-            fixed_point(level, base, std::max(base, waited), bit_times(1, bitrate));
+        const std::optional<Duration> wait = fixed_point(std::max(base, waited), [&](Duration t) {
+            return base + level.within(t + one_bit) - itself.releases(t + one_bit) * itself.time;
+        });
         if (!wait) return std::nullopt;
         waited = *wait;
         worst = std::max(worst, message.jitter + waited - q * message.period + own);
@@ -85,21 +82,33 @@ std::vector<std::optional<Duration>> response_times(std::span<const PeriodicMess
             std::max(longest_from[at + 1], worst_case_time(messages[order[at]], bitrate));
     }
 
-    std::vector<std::optional<Duration>> responses(messages.size());
-    Demands level;
+    // Each message that leaves the bus some time, with where its lower priorities begin in `order`.
+    struct Level {
+        std::size_t message = 0;
+        std::size_t lower = 0;
+        std::size_t senders = 0;
+    };
+    std::vector<Level> levels;
+    std::vector<BusDemand::Sender> senders;
     double load = 0;
-    std::size_t lower = 0;  // where in `order` the lower priorities begin
+    std::size_t lower = 0;
     for (const std::size_t i : order) {
         for (; lower < order.size() && key(order[lower]) == key(i); ++lower) {
             const PeriodicMessage& peer = messages[order[lower]];
-            if (peer.period == never) continue;
-            level[{peer.period, peer.jitter}] += peer.per_period * worst_case_time(peer, bitrate);
             load += worst_case_load({&peer, 1}, bitrate);
+            if (peer.period != never && load < 1) senders.push_back(sender_of(peer, bitrate));
         }
         if (load >= 1) break;
-        if (messages[i].period == never) continue;
-        if (const auto response = response_time(messages[i], level, longest_from[lower], bitrate))
-            responses[i] = *response - shift;
+        if (messages[i].period != never) levels.push_back({i, lower, senders.size()});
+    }
+
+    std::vector<std::optional<Duration>> responses(messages.size());
+    BusDemand demand{std::move(senders)};
+    for (const Level& level : levels) {
+        demand.add_up_to(level.senders);
+        if (const auto response =
+                response_time(messages[level.message], demand, longest_from[level.lower], bitrate))
+            responses[level.message] = *response - shift;
     }
     return responses;
 }

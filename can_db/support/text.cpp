@@ -40,10 +40,10 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t max_bytes)
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path, const std::string& encoding,
-                      std::size_t max_bytes) {
+                      std::size_t max_bytes, InvalidBytes invalid) {
     const std::string bytes = read_bytes(path, max_bytes);
     std::string text;
-    TextDecoder{bytes, encoding}.decode(bytes, true, text);
+    TextDecoder{bytes, encoding, invalid}.decode(bytes, true, text);
     return text;
 }
 
@@ -126,6 +126,7 @@ std::string shell_line(std::span<const std::string> words) {
 }
 
 bool matches(std::string_view pattern, std::string_view name) {
+    if (pattern.find('[') != std::string_view::npos && lower(pattern) == lower(name)) return true;
     return fnmatch(std::string{pattern}.c_str(), std::string{name}.c_str(), FNM_CASEFOLD) == 0;
 }
 

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include <liftbench/can_db/support/error.hpp>
+#include <liftbench/can_db/support/text_decoder.hpp>
 
 namespace liftbench {
 
-/// Reads a file as UTF-8 with `\n` line ends. A byte-order mark overrides `encoding`, and bytes
-/// that are not valid become U+FFFD. Throws UserError, also for a file of over `max_bytes`.
+/// Reads a file as UTF-8 with `\n` line ends. A byte-order mark overrides `encoding`. Throws
+/// UserError, also for a file of over `max_bytes`.
 std::string read_text(const std::filesystem::path& path, const std::string& encoding,
-                      std::size_t max_bytes);
+                      std::size_t max_bytes, InvalidBytes invalid = InvalidBytes::replaced);
 
 /// Throws if `text` holds what `read_text` makes of invalid bytes.
 void require_decoded(std::string_view text, const Location& where);
@@ -43,7 +44,7 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 /// The end of a message about an unknown `word`: the nearest choice, or all of them.
 std::string suggest(std::string_view word, const std::vector<std::string>& choices);
 
-/// Whether `name` fits `pattern`, a shell's pattern in which letter case is ignored.
+/// Whether `name` is `pattern`, or fits it as a shell's pattern. Letter case is ignored.
 bool matches(std::string_view pattern, std::string_view name);
 
 }  // namespace liftbench

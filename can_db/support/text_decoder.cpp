@@ -3,11 +3,42 @@
 
 #include <fmt/format.h>
 #include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
 
 #include <liftbench/can_db/support/text.hpp>
 #include <liftbench/can_db/support/text_decoder.hpp>
 
 namespace liftbench {
+namespace {
+
+void keep_bytes(const void* /*context*/, UConverterToUnicodeArgs* conversion, const char* bytes,
+                std::int32_t count, UConverterCallbackReason reason, UErrorCode* status) {
+    if (reason > UCNV_IRREGULAR) return;
+    std::u16string kept;
+    for (const char byte : std::string_view{bytes, static_cast<std::size_t>(count)})
+        kept += static_cast<char16_t>(kept_bytes_from + static_cast<std::uint8_t>(byte));
+    *status = U_ZERO_ERROR;
+    ucnv_cbToUWriteUChars(conversion, kept.data(), count, 0, status);
+}
+
+}  // namespace
+
+// In UTF-8, U+EF00 to U+EFFF are EE BC 80 to EE BF BF.
+std::optional<std::uint8_t> kept_byte(std::string_view text) {
+    if (text.size() < kept_byte_size || text[0] != '\xEE' || (text[1] & 0xFC) != 0xBC)
+        return std::nullopt;
+    return static_cast<std::uint8_t>((text[1] & 0x03) << 6 | (text[2] & 0x3F));
+}
+
+std::string show_kept_bytes(std::string_view text) {
+    std::string shown;
+    while (!text.empty()) {
+        const std::optional<std::uint8_t> byte = kept_byte(text);
+        shown += byte ? fmt::format("\\x{:02x}", *byte) : std::string{text.front()};
+        text.remove_prefix(byte ? kept_byte_size : 1);
+    }
+    return shown;
+}
 
 // The loop has no early exit, so that it is vectorised.
 bool is_ascii(std::string_view text) {
@@ -45,7 +76,7 @@ struct TextDecoder::State {
     }
 };
 
-TextDecoder::TextDecoder(std::string_view start, const std::string& encoding)
+TextDecoder::TextDecoder(std::string_view start, const std::string& encoding, InvalidBytes invalid)
     : state_{std::make_unique<State>()} {
     UErrorCode status = U_ZERO_ERROR;
     const std::string head{start.substr(0, 8)};
@@ -53,6 +84,9 @@ TextDecoder::TextDecoder(std::string_view start, const std::string& encoding)
         head.data(), static_cast<std::int32_t>(head.size()), &state_->mark, &status);
     state_->from.adoptInstead(ucnv_open(marked != nullptr ? marked : encoding.c_str(), &status));
     state_->to.adoptInstead(ucnv_open("UTF-8", &status));
+    if (invalid == InvalidBytes::kept)
+        ucnv_setToUCallBack(state_->from.getAlias(), keep_bytes, nullptr, nullptr, nullptr,
+                            &status);
     if (U_FAILURE(status) != 0) {
         throw UserError{fmt::format("--encoding: {} is unknown; try UTF-8, UTF-16 or windows-1252",
                                     quote(encoding))};

@@ -238,8 +238,7 @@ TEST(Dbc, RefusesWhatWouldDecodeWrongly) {
              {"BO_ 1F N: 8 X", "the ID, in decimal"},
              {"SG_MUL_VAL_ 1 a gone 1-1;", "has no signal \"gone\""},
              {"SG_MUL_VAL_ 1 a a x;", "no range"},
-             {"SIG_VALTYPE_ 1 a : float;", "1 for a float"},
-             {" SG_ b : 0|8@1+ (1,0) [0|0] \"\uFFFDC\" X", "--encoding"}}) {
+             {"SIG_VALTYPE_ 1 a : float;", "1 for a float"}}) {
         EXPECT_THAT(refusal(one_signal + fault),
                     testing::AllOf(StartsWith("f.dbc:3: "), HasSubstr(words)));
     }
@@ -249,16 +248,144 @@ TEST(Dbc, RefusesWhatWouldDecodeWrongly) {
     EXPECT_THAT(refusal(""), HasSubstr("empty"));
 }
 
-TEST(Dbc, IsWindows1252UnlessMarked) {
+TEST(Dbc, IsUtf8UnlessMarkedOrTold) {
     const test::TempDir folder;
-    const auto unit = [&](const std::string& mark, const std::string& bytes) {
+    const auto unit = [&](const std::string& mark, const std::string& bytes, const char* encoding) {
         const std::string text =
             mark + "BO_ 1 M: 1 X\r\n SG_ a : 0|8@1+ (1,0) [0|0] \"" + bytes + "\" X";
-        return read(folder.write("f.dbc", text), usual_encoding, {}).messages()[0].signals[0].unit;
+        return read(folder.write("f.dbc", text), encoding, {}).messages()[0].signals[0].unit;
     };
-    EXPECT_EQ(unit("", "\x80/\xb0"), "€/°");
-    EXPECT_EQ(unit("\uFEFF", "€/°"), "€/°");
-    EXPECT_EQ(unit("", "\x1b[2J"), "\\x1b[2J");
+    EXPECT_EQ(unit("", "€/°", "UTF-8"), "€/°");
+    EXPECT_EQ(unit("", "\x80/\xb0", "windows-1252"), "€/°");
+    EXPECT_EQ(unit("\uFEFF", "€/°", "windows-1252"), "€/°");
+    EXPECT_EQ(unit("", "\x1b[2J", "UTF-8"), "\\x1b[2J");
+}
+
+// The names differ only in such bytes, and some second bytes of GBK are marks of the format.
+TEST(Dbc, BytesThatAreNotUtf8ChangeNoNumberAndAreNamedByLine) {
+    const test::TempDir folder;
+    const auto file = folder.write(
+        "f.dbc",
+        "BO_\xa0"
+        "1 M: 8 X\n SG_ \xe4 : 0|32@1+ (1,0) [0|0] \"\xb0\x5c\" X\n"
+        " SG_ \xf6 : 32|32@1+ (1,0) [0|0] \"\" X\n SG_ \x81|\x81@ : 0|8@1+ (1,0) [0|0] \"\" X\n"
+        "CM_ BO_ 1 \"gr\xfcn\";\nSIG_VALTYPE_ 1 \xf6 : 1;\nVAL_ 1 \x81|\x81@ 1 \"\x95\x5c\" 2 "
+        "\"two\";\n");
+    std::vector<int> lines;
+    const Database database =
+        read(file, "UTF-8", [&](const Location& where, const std::string& cause) {
+            lines.push_back(where.line);
+            EXPECT_THAT(cause, HasSubstr("--encoding windows-1252"));
+        });
+    std::string text;
+    append_signals(text, database.messages()[0],
+                   std::vector<std::uint8_t>{2, 0, 0, 0, 0, 0, 0xC0, 0x3F});
+    EXPECT_EQ(text, R"(\xe4=2 \xb0\, \xf6=1.5, \x81|\x81@=two)");
+    EXPECT_THAT(lines, ElementsAre(2, 3, 4, 7));
+}
+
+TEST(Dbc, TakesNamesWithBracketsAndAUnitOverTwoLines) {
+    const Loaded file{"BO_ 1 Cell-Data[1]: 3 X\n" + signal("Cell[0].v") +
+                      signal("12V(a/b)", "8|8@1+") +
+                      " SG_ A-B:16|8@1+(1,0)[0|0]\"deg \n  C\" X\nVAL_ 1 Cell[0].v 5 \"five\";"};
+    EXPECT_EQ(file.first().name, "Cell-Data[1]");
+    EXPECT_EQ(file.decode({5, 6, 7}), "Cell[0].v=five, 12V(a/b)=6, A-B=7 deg C");
+    EXPECT_THAT(file.warnings, IsEmpty());
+    EXPECT_EQ(
+        Loaded{"BO_ 1 M: 2 X\n SG_ a : 0|8@1+ (1,0) [0|0] \"V\n" + signal("b", "8|8@1+")}.decode(
+            {1, 2}),
+        "a=1 V, b=2");
+}
+
+TEST(Dbc, NestsMultiplexersWithoutTheirCasesAndSaysSo) {
+    const Loaded file{"BO_ 1 M: 3 X\n" + signal("kmh m13", "16|8@1+") +
+                      signal("pid m1M", "8|8@1+") + signal("mode M") +
+                      signal("count m3", "8|8@1+")};
+    EXPECT_EQ(file.decode({1, 13, 80}), "kmh=80, pid=13, mode=1");
+    EXPECT_EQ(file.decode({13, 13, 80}), "mode=13");
+    EXPECT_EQ(file.decode({3, 2, 80}), "mode=3, count=2");
+    EXPECT_THAT(file.warnings, ElementsAre(StartsWith("2: no SG_MUL_VAL_")));
+}
+
+TEST(Dbc, FindsANegativeLabelOfAnUnsignedSignal) {
+    const Loaded file{one_signal + R"(VAL_ 1 a -1 "invalid" -2 "error" 254 "own";)"};
+    EXPECT_EQ(file.decode({255}), "a=invalid");
+    EXPECT_EQ(file.decode({254}), "a=own");
+    EXPECT_EQ(file.decode({127}), "a=127");
+}
+
+TEST(Dbc, GivesScaledValuesAsTheFileMeansThem) {
+    for (const auto& [form, raw, value] :
+         std::vector<std::tuple<std::string, std::int64_t, std::string>>{
+             {"+ (0.1,0)", 408, "40.8"},
+             {"+ (0.3,0)", 3, "0.9"},
+             {"+ (0.03125,-273)", 9999, "39.46875"},
+             {"- (1E-007,0)", -5, "-0.0000005"},
+             {"+ (0.1,-0.3)", 3, "0"},
+             {"+ (-2.5,100)", 80, "-100"},
+             {"+ (0.001,0)", -1, "18446744073709551.615"},
+             {"- (2,0)", INT64_MIN, "-18446744073709551616"}}) {
+        const Loaded file{"BO_ 1 M: 8 X\n SG_ a : 0|64@1" + form};
+        std::array<std::uint8_t, 8> data{};
+        set_raw_value(file.first().signals[0], data, raw);
+        std::string text;
+        append_value(text, file.first().signals[0], data, Digits::json);
+        EXPECT_EQ(text, value) << form;
+    }
+}
+
+/// Finds messages that are named for their IDs.
+struct ByAddress {
+    ByAddress(const std::vector<std::uint32_t>& ids, std::string more, bool j1939 = false) {
+        for (const std::uint32_t id : ids)
+            more.insert(0, fmt::format("BO_ {} M{:08X}: 8 X\n", id | 1U << 31, id));
+        database = parse(more, "f", {}, j1939);
+    }
+
+    std::string operator()(std::uint32_t id) const {
+        const Message* message = database.find(FrameId::extended(id));
+        return message != nullptr
+                   ? message->name.substr(1)
+                   : fmt::format("{} fit", database.best_fits(FrameId::extended(id)).size());
+    }
+
+    Database database;
+};
+
+TEST(Dbc, MatchesJ1939ByGroupAndThenByAddresses) {
+    const ByAddress find{{0x18FF1021, 0x18FF1022, 0x18FF1121, 0x18FF11FE, 0x18EF3021, 0x18EF3121,
+                          0x18EFFEFE, 0x18D03021, 0x18D03122},
+                         "",
+                         true};
+    EXPECT_EQ(find(0x0CFF1022), "18FF1022");
+    EXPECT_EQ(find(0x18FF1023), "2 fit");
+    EXPECT_EQ(find(0x0CFF1121), "18FF1121");
+    EXPECT_EQ(find(0x18FF1123), "18FF11FE");
+    EXPECT_EQ(find(0x0CEF3121), "18EF3121");
+    EXPECT_EQ(find(0x18EF3221), "18EFFEFE");
+    EXPECT_EQ(find(0x18D03199), "18D03122");
+    EXPECT_EQ(find(0x18D03121), "2 fit");
+    EXPECT_EQ(find(0x19FF1021), "0 fit");
+}
+
+TEST(Dbc, KnowsJ1939AndGmlanByTheirAttributes) {
+    const std::string protocol =
+        R"(BA_ "ProtocolType" "J1939"; BA_DEF_DEF_ "VFrameFormat" "ExtendedCAN";)";
+    EXPECT_EQ(ByAddress({0x0CF004FE}, protocol)(0x0CF00400), "0CF004FE");
+    const ByAddress own_format{{0x0CF004FE},
+                               protocol + R"(BA_ "VFrameFormat" BO_ 2364540158 "ExtendedCAN";)"};
+    EXPECT_EQ(own_format(0x0CF00400), "0 fit");
+    EXPECT_TRUE(own_format.database.would_fit_as_j1939(FrameId::extended(0x0CF00400)));
+    EXPECT_FALSE(own_format.database.would_fit_as_j1939(FrameId::extended(0x0CF00500)));
+
+    const ByAddress gmlan{{0x00210000, 0x00210058}, R"(BA_DEF_DEF_ "UseGMParameterIDs" 1;)"};
+    EXPECT_EQ(gmlan(0x10210040), "00210000");
+    EXPECT_EQ(gmlan(0x10210058), "00210058");
+    EXPECT_EQ(gmlan(0x10212040), "0 fit");
+    EXPECT_EQ(
+        ByAddress({0x00210000},
+                  R"(BA_DEF_DEF_ "UseGMParameterIDs" 1; BA_ "UseGMParameterIDs" 0;)")(0x10210040),
+        "0 fit");
 }
 
 }  // namespace

@@ -1,13 +1,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <rapidcheck.h>
 
 #include <liftbench/can_db/host/dbc/reader.hpp>
-#include <liftbench/can_db/host/log/log_reader.hpp>
-#include <liftbench/can_db/host/log/log_writer.hpp>
 
-#include "support/files.hpp"
-#include "support/pick.hpp"
+#include "log_harness.hpp"
 
 namespace liftbench {
 namespace {
@@ -17,43 +13,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
-using Lines = std::vector<std::string>;
-
-std::string as_cansend(const LogFrame& frame) {
-    std::string line;
-    candump_writer()->write(line, frame);
-    return line.substr(line.find(' ', 20) + 1, line.size() - line.find(' ', 20) - 2);
-}
-
-struct Log {
-    explicit Log(const std::string& text, const LogOptions& options = {}) {
-        static const test::TempDir folder;
-        LogReader reader{std::make_unique<LogInput>(folder.write("f", text), nullptr), options,
-                         [this](const Location& where, const std::string& cause) {
-                             warnings.push_back(fmt::format("{}: {}", where.line, cause));
-                         }};
-        for (LogFrame frame; reader.next(frame);) {
-            frames.push_back(as_cansend(frame));
-            times.push_back(frame.timed ? frame.time : never);
-        }
-        origin = reader.origin();
-    }
-
-    Lines frames;
-    std::vector<Time> times;
-    Lines warnings;
-    std::optional<Time> origin;
-};
-
-void expect_frames(const std::string& header,
-                   const std::vector<std::pair<std::string, std::string>>& cases) {
-    for (const auto& [line, frame] : cases) {
-        const Log log{header + line + "\n"};
-        EXPECT_THAT(log.frames, ElementsAre(frame)) << line;
-        EXPECT_THAT(log.warnings, IsEmpty()) << line;
-    }
-}
-
 TEST(CandumpLog, ReadsEveryKindOfFrame) {
     expect_frames("(1.5) can0 ",
                   {{"123#deadBEEF", "123#DEADBEEF"},
@@ -61,6 +20,7 @@ TEST(CandumpLog, ReadsEveryKindOfFrame) {
                    {"123#11.22 R", "123#1122"},
                    {"123#11 T", "123#11 T"},
                    {"123#R", "123#R"},
+                   {"123#0102030405060708090A0B0C", "123##00102030405060708090A0B0C"},
                    {"123#R8_C", "123#R8"},
                    {"123#1122334455667788_F ; note", "123#1122334455667788"},
                    {"123##5", "123##1"},
@@ -85,11 +45,48 @@ TEST(CandumpScreen, ReadsWhatEachOptionPrints) {
     EXPECT_THAT(Log{"can0 123 [0]\n"}.times, ElementsAre(never));
 }
 
-TEST(CandumpScreen, AddsUpDeltaTimesOnRequestAndOtherwiseSuspectsThem) {
-    const std::string text = "(0.0) can0 001 [0]\n(0.5) can0 001 [0]\n(0.1) can0 001 [0]\n";
-    EXPECT_THAT(Log(text, {.delta_times = true}).times, ElementsAre(0ms, 500ms, 600ms));
-    EXPECT_THAT(Log{text}.warnings,
-                ElementsAre(AllOf(StartsWith("3: "), HasSubstr("--delta-times"))));
+std::string stamped(const std::vector<double>& stamps) {
+    std::string text;
+    for (const double stamp : stamps) text += fmt::format(" ({:010.6f})  can0  001   [0]\n", stamp);
+    return text;
+}
+
+TEST(CandumpScreen, NeverTakesDeltaTimesForAbsoluteOnes) {
+    std::vector<double> bursts;
+    for (int i = 0; i < 300; ++i) bursts.push_back(i % 10 == 0 ? 0.09 : 0.0002 + i % 3 * 1e-5);
+    for (const std::string& text :
+         {stamped({0, 0.5, 0.1}), stamped({0, 0.1, 0.1, 0.1}), stamped({0.02, 0.01, 0.02, 0.01}),
+          stamped(bursts), std::string{"(0.0) a 001#\n(0.5) a 001#\n(0.1) a 001#\n"}}) {
+        EXPECT_THAT(test::error_of([&] { Log{text}; }),
+                    AllOf(HasSubstr("f:1: "), HasSubstr("--delta-times")))
+            << text;
+    }
+    const std::string text = stamped({0, 0.5, 0.1});
+    EXPECT_THAT(Log(text, {.stamps = Stamps::deltas}).times, ElementsAre(0ms, 500ms, 600ms));
+    EXPECT_THAT(Log(text, {.stamps = Stamps::absolute}).times, ElementsAre(0ms, 500ms, 100ms));
+}
+
+TEST(CandumpScreen, TakesAbsoluteTimesThatAreOutOfOrderOrBeginAgain) {
+    std::vector<double> swapped;
+    std::vector<double> joined;
+    for (int i = 0; i < 300; ++i) {
+        swapped.push_back((i ^ 1) * 0.01);
+        joined.push_back(i % 100 * 0.01);
+    }
+    EXPECT_EQ(Log{stamped(swapped)}.frames.size(), 300);
+    EXPECT_EQ(Log{stamped(joined)}.frames.size(), 300);
+    EXPECT_EQ(Log{"(1.0) a 001#\n(1.2) b 001#\n(1.1) a 001#\n(1.1) a 002#\n"}.frames.size(), 4);
+}
+
+TEST(Logs, KeepNegativeTimes) {
+    EXPECT_THAT(
+        Log{"base hex\n  -1.250000 1 1 Rx d 0\n-0,25 1 1 Rx d 0\n(-000000000.5) a 001#\n"}.times,
+        ElementsAre(-1250ms, -250ms, -500ms));
+}
+
+TEST(Logs, CountAnUnreadableFrameButNotATitle) {
+    EXPECT_EQ(Log{"Drive of 2025-03-04\n(1.0) a 001#\nThe end\n"}.unread, 0);
+    EXPECT_EQ(Log{"(1.0) a 001#1\n(1.1) a 001#\nx1.2) a 001#\n(1.3) a 00"}.unread, 3);
 }
 
 TEST(Logs, TakeAnyNumberOfDecimals) {
@@ -163,7 +160,7 @@ TEST(Asc, TurnsToDecimalWithoutAHeaderWhereALineCanBeNothingElse) {
 TEST(Asc, FindsANamesIdInTheDbc) {
     EXPECT_THAT(Log{"0.1 1 B2 Rx d 0 ID = 514\n"}.frames, ElementsAre("202#"));
     const dbc::Database names = dbc::parse("BO_ 291 ACC: 0 X", "", {});
-    EXPECT_THAT(Log("0.1 1 ACC Rx d 0\n", {.database = &names}).frames, ElementsAre("123#"));
+    EXPECT_THAT(Log("0.1 1 ACC Rx d 0\n", with_names(names)).frames, ElementsAre("123#"));
 }
 
 TEST(Asc, ReadsDatesInEnglishAndGerman) {
@@ -214,7 +211,8 @@ TEST(Logs, ReportEachUnreadableLineByItsNumberAndReadOn) {
 
 TEST(Logs, AreRefusedIfNoLineIsOneOfALog) {
     EXPECT_THAT(test::error_of([] { Log{"\nDear Sir,\nhello"}; }), HasSubstr("f:2: "));
-    EXPECT_THAT(test::error_of([] { Log{"LOGG\x90 and so on"}; }), HasSubstr("BLF"));
+    EXPECT_THAT(test::error_of([] { Log{"MDF     4.10"}; }), HasSubstr("can.logconvert"));
+    EXPECT_THAT(test::error_of([] { Log{"time,speed\n1,2\n"}; }), HasSubstr("SavvyCAN"));
     EXPECT_THAT(test::error_of([] { Log{std::string(300'000, 'x')}; }), HasSubstr("f:1: "));
     EXPECT_THAT(Log{""}.frames, IsEmpty());
 }
@@ -231,48 +229,9 @@ TEST(Logs, GiveOnlyWholeFramesWhereverTheyAreCut) {
         }
     }
     const dbc::Database names = dbc::parse("BO_ 291 M: 2 X", "", {});
-    EXPECT_THAT(Log("(1.0) a 123#11", {.database = &names}).frames, IsEmpty());
-    EXPECT_THAT(Log("(1.0) a 123#1122", {.database = &names}).warnings, IsEmpty());
+    EXPECT_THAT(Log("(1.0) a 123#11", with_names(names)).frames, IsEmpty());
+    EXPECT_THAT(Log("(1.0) a 123#1122", with_names(names)).warnings, IsEmpty());
     EXPECT_THAT(Log{"(1.0) a 123#11"}.warnings, ElementsAre(HasSubstr("may be cut")));
-}
-
-LogFrame any_frame(Time time) {
-    LogFrame frame{{}, time, pick(0, 1) == 0 ? "can0" : "vcan7"};
-    frame.id = pick(0, 1) == 0 ? FrameId::standard(static_cast<std::uint32_t>(pick(0, 0x7FF)))
-                               : FrameId::extended(static_cast<std::uint32_t>(pick(0, 0x1FFFFFFF)));
-    const int kind = pick(0, 3);
-    frame.sent = pick(0, 1) == 0;
-    frame.fd = kind == 0;
-    frame.switches_bitrate = frame.fd && pick(0, 1) == 0;
-    frame.error_passive = frame.fd && pick(0, 1) == 0;
-    frame.length = fd_lengths.at(static_cast<std::size_t>(pick(0, frame.fd ? 15 : 8)));
-    if (kind == 1) frame.id = frame.id.as_remote();
-    for (std::size_t i = 0; i < frame.bytes().size(); ++i)
-        frame.data[i] = static_cast<std::uint8_t>(pick(0, 255));
-    return frame;
-}
-
-TEST(Logs, ReadBackWhatWeWrite) {
-    EXPECT_TRUE(rc::check([] {
-        const std::unique_ptr<LogWriter> writer = pick(0, 1) == 0 ? asc_writer() : candump_writer();
-        const Time start = pick(0, 1) == 0 ? 0s : 1'700'000'000s;
-        std::string text;
-        writer->begin(text, start, std::nullopt);
-        Lines frames;
-        std::vector<Time> times{start};
-        for (int i = 0; i < 10; ++i) {
-            times.push_back(times.back() + pick(0, 2'000'000) * 1us);
-            const LogFrame frame = any_frame(times.back());
-            writer->write(text, frame);
-            frames.push_back(as_cansend(frame));
-        }
-        writer->end(text);
-        const Log log{text};
-        RC_ASSERT(log.frames == frames);
-        RC_ASSERT(log.warnings.empty());
-        for (std::size_t i = 0; i < frames.size(); ++i)
-            RC_ASSERT(log.times[i] + log.origin.value_or(0s) == times[i + 1]);
-    }));
 }
 
 }  // namespace

@@ -35,6 +35,14 @@ def liftbench(program, tmp_path):
     return call
 
 
+@pytest.fixture
+def sniff(liftbench):
+    def call(*arguments):
+        return [json.loads(line)
+                for line in liftbench("sniff", *arguments, "--json").stdout.splitlines()]
+    return call
+
+
 @pytest.fixture(scope="module")
 def chromium():
     with Browser() as browser:

@@ -86,7 +86,29 @@ def test_a_message_without_a_cycle_time_is_listed_blocks_and_can_be_given_one(an
     result = analyze(messages, "--bitrate=125k", "--period=5ms")
     assert column(result, "period_us") == [10000, 5000, 10000] and result["caveats"] == []
     assert column(result, "response_us") == [1440, 2440, 2440]
-    assert analyze([("Event", 7, 0)])["schedulable"] is None
+    assert analyze([("Event", 7, 0)], expect=3)["schedulable"] is None
+
+
+@pytest.mark.parametrize("urgent, more, why", [
+    (("B", 7, 0), "", "B has no cycle time"), (("B", 100, 10), "", "B takes several frames"),
+    (("B", 7, 10), 'BA_ "GenMsgSendType" BO_ 1 "CyclicAndOnChange";', "B is also sent on events")])
+def test_nothing_is_proved_below_frames_whose_rate_has_no_limit(analyze, urgent, more, why):
+    messages = [("A", 7, 10), urgent, ("C", 7, 10)]
+    result = analyze(messages, more=more, expect=3)
+    assert (result["schedulable"], result["lowest_bitrate"]) == (None, None)
+    assert column(result, "schedulable") == [True, None, None]
+    last = result["messages"][-1]
+    assert (last["response_us"], last["reason"]) == (None, "not proved: " + why)
+    assert analyze(messages, "--period=B=10ms", more=more)["schedulable"] is True
+    assert analyze(messages, "--deadline=C=1us", more=more, expect=1)["misses"] == ["C"]
+
+
+def test_nothing_is_proved_below_an_unknown_id_or_with_a_fifo_node(analyze, liftbench, tmp_path):
+    (tmp_path / "f.log").write_text("(1.0) can0 000#\n(1.1) can0 00000001#\n")
+    result = analyze([("A", 0, 10), ("B", 0, 10)], "f.log", expect=3)
+    assert column(result, "schedulable") == [True, None]
+    (tmp_path / "b.yaml").write_text("nodes: {drive: {fifo: true}}\n")
+    assert "a node has `fifo`" in liftbench("analyze", "--bench", "b.yaml", expect=3).stdout
 
 
 def test_an_overloaded_bus_has_no_bound_and_perhaps_no_bit_rate(analyze):

@@ -11,20 +11,10 @@ import signal
 import subprocess
 from pathlib import Path
 
-import can
 import canmatrix.formats
 import pytest
 
-CORPUS = Path(__file__).resolve().parents[3] / "shared/corpus"
-needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is not there")
-
-MIXED = """(0000000001.000001) can0 123#1122
-(0000000001.250000) can1 00000123# T
-(0000000002.000000) can0 7FF#R3
-(0000000002.500000) can0 1FFFFFFF##1000102030405060708090A0B
-(0000000003.000000) can0 100##2FF
-(0000000004.000000) can0 20000080#0000000000000000
-"""
+from can_logs import CORPUS, MIXED, needs_corpus, read, same_form, tshark
 
 DBC = """BO_ 256 Motor: 3 X
  SG_ page M : 0|8@1+ (1,0) [0|0] "" X
@@ -34,14 +24,6 @@ BO_ 257 Door: 1 X
  SG_ open : 0|1@1+ (1,0) [0|0] "" X
 VAL_ 256 state 2 "HOT" ;
 """
-
-
-@pytest.fixture
-def sniff(liftbench):
-    def call(*arguments):
-        return [json.loads(line)
-                for line in liftbench("sniff", *arguments, "--json").stdout.splitlines()]
-    return call
 
 
 @pytest.fixture
@@ -64,23 +46,9 @@ def recorded(liftbench, tmp_path):
     return read(tmp_path / "trace.log")
 
 
-def read(path):
-    return [(round(m.timestamp, 6), "error") if m.is_error_frame else
-            (round(m.timestamp, 6), m.arbitration_id, m.is_extended_id, m.is_remote_frame,
-             m.is_fd and not m.is_remote_frame, m.dlc if m.is_remote_frame else bytes(m.data))
-            for m in can.LogReader(str(path))]
-
-
-def same_form(frames):
-    return [(round(f["time_s"], 6), "error") if f["error"] else
-            (round(f["time_s"], 6), f["id"], f["extended"], f["remote"], f["fd"],
-             f["length"] if f["remote"] else bytes.fromhex(f["data"])) for f in frames]
-
-
-def tshark(path, *fields):
-    done = subprocess.run(["tshark", "-r", path, "-T", "fields", *(f"-e{f}" for f in fields)],
-                          capture_output=True, text=True, check=True)
-    return [line.split("\t") for line in done.stdout.splitlines()]
+def to_the_last_digit(value):
+    """cantools scales in doubles, and so gives 40.800000000000004 where we give 40.8."""
+    return pytest.approx(value, rel=1e-14, abs=1e-12) if isinstance(value, float) else value
 
 
 @needs_corpus
@@ -89,12 +57,14 @@ def test_every_public_dbc_loads_and_decodes_as_cantools_does(liftbench, sniff, f
     assert {CORPUS / "dbc" / e["file"] for e in entries} == set(CORPUS.glob("dbc/*/*.dbc"))
     for entry in entries:
         path = CORPUS / "dbc" / entry["file"]
-        count = len(liftbench("analyze", "--dbc", path, "--bitrate", "1000k", "--json")
-                    .result["messages"])
+        count = len(liftbench("analyze", "--dbc", path, "--bitrate", "1000k", "--json",
+                              expect=None).result["messages"])
         assert count == entry["messages"] or (entry["messages"] is None and count > 0), path
         frames = sniff(files(*(case["frame"] for case in entry["decoded"])), "--dbc", path)
         assert [(f["message"], f["signals"]) for f in frames] == [
-            (case["message"], case["signals"]) for case in entry["decoded"]], path
+            (case["message"], {name: to_the_last_digit(value)
+                               for name, value in case["signals"].items()})
+            for case in entry["decoded"]], path
 
 
 @needs_corpus
@@ -196,7 +166,8 @@ def test_times_since_1970_survive_asc_in_any_time_zone(liftbench, sniff, files, 
     assert [f["time_s"] for f in sniff("x.asc")] == [1.25, 62.000001]
     assert sniff("x.asc", "--wall-clock")[1]["time_s"] == 1720000061.000001
     Path("in.log").write_text("(1720000061.0) can0 123#\n(1720000000.0) can0 123#\n")
-    assert "1 of its frames are from before" in liftbench("export", "in.log", "x.asc").stderr
+    liftbench("export", "in.log", "x.asc")
+    assert [f["time_s"] for f in sniff("x.asc", "--wall-clock")] == [1720000061, 1720000000]
 
 
 def test_several_dbc_files_are_one_bus_and_a_clash_is_told(liftbench, files):
@@ -291,7 +262,7 @@ def test_names_and_comments_stay_text(liftbench, sniff, files):
     assert sniff(log, "--dbc", "m.dbc")[0]["message"] == name
     screen = liftbench("sniff", log, "--dbc", "m.dbc", "--comments").stdout
     assert screen.splitlines()[1:] == [f"    # {name}: first", "    #   \\x1b]0;second\\x07"]
-    assert "\x1b" not in screen + liftbench("analyze", "--dbc", "m.dbc").stdout
+    assert "\x1b" not in screen + liftbench("analyze", "--dbc", "m.dbc", expect=3).stdout
     liftbench("export", log, "x.csv", "--dbc", "m.dbc", "--signals")
     assert list(csv.reader(open("x.csv")))[1:] == [
         ["0.000000", "can0", "0x101", "'" + name, "open", "1", "", "'@x;\\x0ay"]]
@@ -316,7 +287,7 @@ def test_export_never_loses_a_file(liftbench, files):
     log = files("101#01")
     before = Path(log).read_text()
     assert "this is the input" in liftbench("export", log, "./" + log, expect=2).stderr
-    assert "log, asc, pcapng and csv" in liftbench("export", log, "x.blf", expect=2).stderr
+    assert "blf, trc, pcapng and csv" in liftbench("export", log, "x.mf4", expect=2).stderr
     assert "m.dbc:1: " in liftbench("export", "m.dbc", log, expect=2).stderr
     assert "No space" in liftbench("export", log, "/dev/full", "--format", "asc", expect=2).stderr
     assert Path(log).read_text() == before and sorted(os.listdir()) == ["f.log", "m.dbc"]

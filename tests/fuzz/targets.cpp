@@ -270,6 +270,13 @@ std::span<const Target> targets() {
         {"bootloader", bootloader, bootloader_seeds},
         {"dbc", dbc_file, dbc_seeds},
         {"log", log_file, log_seeds},
+        {"blf", log_file, blf_seeds},
+        {"pcap", log_file, pcap_seeds},
+        {"trc", log_file, trc_seeds},
+        {"csv", log_file, csv_seeds},
+        {"busmaster", log_file, busmaster_seeds},
+        {"canutils", log_file, canutils_seeds},
+
     });
     return all;
 }

@@ -1,9 +1,13 @@
-"""`sniff` beside python-can with canmatrix, on one log. Only ratios within one sitting count."""
+"""`sniff` beside python-can on one log, and `analyze`. Only ratios within one sitting count."""
 
 import itertools
+import random
+import resource
 import statistics
 import subprocess
 import sys
+
+import can
 
 from common import LIFTBENCH, WORK
 
@@ -21,12 +25,21 @@ assert frames == int(sys.argv[3])
 """
 
 
-def cost(command):
+PYTHON_BLF = """
+import sys, can
+assert sum(1 for _ in can.BLFReader(sys.argv[1])) == int(sys.argv[2])
+"""
+
+
+def cost(command, exits=(0,)):
     """CPU seconds and peak megabytes. The output is thrown away."""
-    done = subprocess.run(["/usr/bin/time", "--format", "%U %S %M", *command], check=True,
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(["/usr/bin/time", "--format", "%M", *command],
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    user, system, kilobytes = map(float, done.stderr.split()[-3:])
-    return user + system, kilobytes * 1024 / 1e6
+    assert done.returncode in exits, done.stderr
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
+            int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
 def decoding(quick):
@@ -57,3 +70,55 @@ def decoding(quick):
     print(f"peak memory: {memory:.1f} MB, and {less_memory:.1f} MB for a tenth of the log")
     # On a short log, starting the programs is most of the time.
     return decoded == frames and (quick or (ratio >= 20 and memory <= 1.1 * less_memory))
+
+
+def write_blf(path, frames):
+    """As python-can writes it: 200 IDs, each with a counter, two noisy bytes and five steady."""
+    draw = random.Random(1)
+    steady = [draw.randbytes(5) for _ in range(200)]
+    with can.BLFWriter(path) as writer:
+        for number in range(frames):
+            writer(can.Message(
+                timestamp=1_700_000_000 + number * 0.0003 + draw.random() * 0.0001,
+                arbitration_id=0x100 + number % 200, is_extended_id=False,
+                data=bytes([number // 200 % 16]) + draw.randbytes(2) + steady[number % 200]))
+
+
+def blf(quick):
+    """A BLF of a million frames: read 20 times as fast as by python-can, in memory that is flat."""
+    frames = 20_000 if quick else 1_000_000
+    logs = {count: WORK / f"reading-{count}.blf" for count in (frames // 10, frames)}
+    for count, log in logs.items():
+        write_blf(log, count)
+
+    # Both read every frame and print none.
+    def sniff(count):
+        return [LIFTBENCH, "sniff", logs[count], "--only", "error"]
+
+    table = subprocess.run([LIFTBENCH, "sniff", logs[frames], "--table"], check=True,
+                           capture_output=True, text=True).stdout
+    python = [sys.executable, "-c", PYTHON_BLF, logs[frames], str(frames)]
+    turns = [(*cost(sniff(frames)), cost(python)[0]) for _ in range(1 if quick else 7)]
+    cpu, memory, their_cpu = map(statistics.median, zip(*turns))
+    _, less_memory = cost(sniff(frames // 10))
+    ratio = their_cpu / max(cpu, 0.01)
+    print(f"{frames} frames: {cpu:.3f} CPU s, against {their_cpu:.2f}: {ratio:.0f} times as fast")
+    print(f"peak memory: {memory:.1f} MB, and {less_memory:.1f} MB for a tenth of the log")
+    return f": {frames} frames" in table and (
+        quick or (ratio >= 20 and memory <= 1.1 * less_memory))
+
+
+def analysis(quick):
+    """`analyze` of 5,000 messages with different periods, at three loads: 1 s of CPU for each."""
+    count = 200 if quick else 5000
+    times = []
+    for load in (0.3, 0.7, 0.99):
+        weights = [random.Random(n).uniform(1, 20) for n in range(count)]
+        scale = 0.32 * sum(1 / weight for weight in weights) / load  # a frame takes 0.32 ms
+        dbc = WORK / "analysis.dbc"
+        dbc.write_text("".join(
+            f'BO_ {2**31 + n} M{n}: 8 X\nBA_ "GenMsgCycleTime" BO_ {2**31 + n} {weight * scale};\n'
+            for n, weight in enumerate(weights)))
+        times.append(cost([LIFTBENCH, "analyze", "--dbc", dbc, "--json"], exits=(0, 1))[0])
+        print(f"{count} periods at a load of {load:.0%}: {times[-1]:.2f} CPU s")
+    return quick or max(times) <= 1

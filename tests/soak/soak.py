@@ -8,7 +8,7 @@ import traffic
 from benchmark import benchmark, scaling
 from bus import bus
 from common import LIFTBENCH, WORK, Skipped, corpus_files, run_all
-from decoding import decoding
+from decoding import analysis, blf, decoding
 from emulated import emulated, power_cuts
 from examples import examples
 from fuzz import fuzz
@@ -71,7 +71,8 @@ PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchma
          "instructions": instructions, "bus": bus, "report": report, "live": live,
          "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
-         "decoding": decoding, "emulated": emulated, "power-cuts": power_cuts,
+         "decoding": decoding, "blf": blf, "analysis": analysis,
+         "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "includes": includes, "debian-13": debian_13,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}

@@ -178,20 +178,26 @@ CLI::Option* add_bus_options(CLI::App& command, CanOptions& can) {
     CLI::Option* source =
         command
             .add_option("source", can.capture.source,
-                        "An interface, a candump or ASC log, a recording, or - for standard input")
+                        "An interface, a log, a recording, or - for standard input")
             ->type_name("IFACE|FILE");
-    add_list(command, "--dbc", can.bus.dbc_files, "FILE",
+    add_list(command, "--dbc", can.bus.dbc_files, "[CHANNEL=]FILE",
              "Instead of the building's; may be repeated");
+    command.add_flag("--j1939", can.bus.j1939,
+                     "The bus is J1939, although its DBC does not say so");
     add_bench_options(command, can.bus.run);
-    command.get_option("--encoding")
-        ->default_str("UTF-8; for a DBC, windows-1252")
-        ->each([&can](const std::string&) { can.bus.encoding_given = true; });
     add_bitrate_option(command, can.bus.run);
     command.add_option("--data-bitrate", can.bus.data_bitrate, "Of FD frames that switch to it")
         ->type_name("N");
     command.add_option("--channel", can.capture.channel, "Only this one of a log's channels")
         ->type_name("NAME");
-    command.add_flag("--delta-times", can.capture.delta_times, "The log is from `candump -td`");
+    CLI::Option* deltas = command.add_flag_callback(
+        "--delta-times", [&can] { can.capture.stamps = Stamps::deltas; },
+        "The log is from `candump -td`");
+    command
+        .add_flag_callback(
+            "--absolute-times", [&can] { can.capture.stamps = Stamps::absolute; },
+            "It is not, although its times do not advance")
+        ->excludes(deltas);
     command.add_option("-n,--count", can.count, "End after so many frames")
         ->type_name("N")
         ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
@@ -205,7 +211,7 @@ void add_selection_options(CLI::App& command, CanOptions& can) {
     command.add_flag("--changes", can.changes, "Only frames that differ from the last of their ID");
     command.add_flag("--wires", can.capture.wires, "A recording's wires too, as the channel vcan1");
     command.add_flag("--wall-clock", can.capture.wall_clock,
-                     "Count time from 1970, by the date of an ASC log or a real-time recording");
+                     "Count time from 1970, by the date of the log or real-time recording");
 }
 
 void add_sniff(CLI::App& app, CanOptions& can) {
@@ -219,19 +225,22 @@ void add_sniff(CLI::App& app, CanOptions& can) {
     sniff
         .add_flag("--comments", can.comments, "Print the DBC's comments at a message's first frame")
         ->excludes(json, table);
+    sniff.add_flag("--isotp", can.isotp, "Show ISO-TP transfers whole, with their UDS services")
+        ->excludes(table);
 }
 
 void add_export(CLI::App& app, CanOptions& can) {
-    CLI::App& command =
-        *app.add_subcommand("export", "Write frames as a candump log, ASC, pcapng or CSV");
+    CLI::App& command = *app.add_subcommand(
+        "export", "Write frames as a candump log, ASC, BLF, TRC, pcapng or CSV");
     add_selection_options(command, can);
-    command.add_option("out", can.out, "A .log, .asc, .pcapng or .csv file, or - with --format")
+    command.add_option("out", can.out, "A file with the ending of its format, or - with --format")
         ->type_name("FILE")
         ->required();
     command.add_option("--format", can.format, "Instead of the file's ending")
-        ->type_name("log|asc|pcapng|csv");
+        ->type_name("log|asc|blf|trc|pcapng|csv");
     command.add_flag("--signals", can.signals, "In CSV, a row for each signal, not each frame");
     add_force_option(command, can.force);
+    command.footer("Exit code: 0 all was written, 2 bad input, 3 a frame was left out");
 }
 
 void add_analyze(CLI::App& app, CanOptions& can) {
@@ -245,7 +254,7 @@ void add_analyze(CLI::App& app, CanOptions& can) {
     add_list(command, "--period", can.timing.periods, type,
              "Without a name, for all messages that have no cycle time");
     command.add_flag("--json", can.json, "Print one line of JSON");
-    command.footer("Exit code: 0 no deadline can be missed, 1 one can, 2 bad input");
+    command.footer("Exit code: 0 no deadline can be missed, 1 one can, 2 bad input, 3 not proved");
 }
 
 void add_replay(CLI::App& app, ReplayOptions& replay) {

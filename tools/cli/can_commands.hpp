@@ -22,6 +22,7 @@ struct CanOptions {
 
     bool table = false;
     bool comments = false;
+    bool isotp = false;
 
     std::string out;
     std::optional<std::string> format;

@@ -26,7 +26,7 @@ void LiveTable::refresh() {
         std::erase_if(loads_, [](const auto& load) { return load.second > 1.5; });
     }
 
-    std::vector<std::string> lines = bench::counts_table(counts_, bus_, loads_);
+    std::vector<std::string> lines = bench::counts_table(counts_, buses_, loads_);
     winsize size{};
     const std::size_t height =
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 2 ? size.ws_row : 24;

@@ -12,8 +12,8 @@ namespace liftbench::cli {
 /// Keeps the table of traffic counts on the terminal, and takes it off again at the end.
 class LiveTable {
 public:
-    LiveTable(const bench::TrafficCounts& counts, const bench::KnownBus& bus)
-        : counts_{counts}, bus_{bus} {}
+    LiveTable(const bench::TrafficCounts& counts, const bench::KnownBuses& buses)
+        : counts_{counts}, buses_{buses} {}
 
     /// Draws, if that is due.
     void refresh();
@@ -23,7 +23,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     const bench::TrafficCounts& counts_;
-    const bench::KnownBus& bus_;
+    const bench::KnownBuses& buses_;
     Clock::time_point drawn_ = Clock::now();
     Clock::time_point sampled_ = drawn_;
     bool shown_ = false;

@@ -3,13 +3,17 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <vector>
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/inspect/frame_text.hpp>
+#include <liftbench/can_db/host/candump.hpp>
+#include <liftbench/can_db/host/j1939.hpp>
+#include <liftbench/can_db/host/log/log_writer.hpp>
+
 namespace liftbench::cli {
 namespace {
-
-constexpr int exit_incomplete = 3;
 
 volatile std::sig_atomic_t told_to_end = 0;
 
@@ -23,6 +27,18 @@ void end_input_on_signals() {
         const bool nohup = signal == SIGHUP && before.sa_handler == SIG_IGN;
         if (!nohup) sigaction(signal, &action, nullptr);
     }
+}
+
+std::vector<const dbc::Database*> databases_of(const bench::KnownBuses& buses) {
+    std::vector<const dbc::Database*> databases;
+    for (const auto& [channel, bus] : buses.all()) databases.push_back(&bus.database);
+    return databases;
+}
+
+/// Where diagnostics usually are: the upper standard IDs, and the two PGNs of ISO 15765-2.
+bool is_diagnostic(FrameId id) {
+    if (!id.is_extended()) return id.number() >= 0x600;
+    return j1939::group_of(id) == 0xDA00 || j1939::group_of(id) == 0xDB00;
 }
 
 }  // namespace
@@ -42,10 +58,60 @@ Selection::Selection(const CanOptions& options)
                    return told_to_end == 0;
                },
                [this](const Location& where, const std::string& cause) { warn(where, cause); }},
-      filter_{capture_.bus().database, options.only, options.changes},
+      finder_{buses(), [this](const std::string& cause) { warn({capture_.name()}, cause); }},
+      filter_{databases_of(buses()), options.only, options.changes},
+      ids_chosen_{!options.only.empty()},
+      j1939_{j1939_reassembler(listener())},
+      isotp_{options.isotp ? isotp_reassembler(listener()) : nullptr},
       left_{options.count},
       from_file_{std::filesystem::is_regular_file(options.capture.source)} {
     end_input_on_signals();
+}
+
+Reassembler::Listener Selection::listener() {
+    const auto whole = [this](const Transfer& transfer) {
+        any_isotp_ = any_isotp_ || transfer.protocol == Transfer::Protocol::isotp;
+        const dbc::Message* message = finder_.find(transfer.head.channel, transfer.head.id);
+        if (!filter_.passes(transfer.head, transfer.data, message)) return;
+        --left_;
+        on_transfer(transfer, message);
+    };
+    const auto broken = [this](const Transfer& transfer, std::string_view cause) {
+        const LogFrame& head = transfer.head;
+        any_isotp_ = any_isotp_ || transfer.protocol == Transfer::Protocol::isotp;
+        if (!filter_.names(head.id, finder_.find(head.channel, head.id))) return;
+        std::string when;
+        if (head.timed) append_seconds(when = " at ", head.time);
+        warn({capture_.name()},
+             fmt::format("the {} transfer of {} on {} breaks off{} after {} of {} bytes: {}",
+                         bench::name_of(transfer.protocol), hex_id(head.id), head.channel,
+                         head.timed ? when + " s" : "", transfer.data.size(), transfer.length,
+                         cause));
+    };
+    return {whole, broken};
+}
+
+bool Selection::carries_isotp(const LogFrame& frame, const dbc::Message* message) const {
+    if (ids_chosen_) return filter_.names(frame.id, message);
+    return is_diagnostic(frame.id) && (message == nullptr || !message->cycle_time);
+}
+
+// On a bus that is not known as J1939, an announced transfer may still show that it is.
+void Selection::follow_j1939(const LogFrame& frame) {
+    if (on_transfer && finder_.bus_of(frame.channel).j1939) {
+        j1939_->take(frame);
+    } else if (j1939::group_of(frame.id) == j1939::connection_group && frame.length == 8) {
+        finder_.suggest_j1939(frame.channel, j1939::announced_id(frame.id, frame.classic().data));
+    }
+}
+
+void Selection::end_transfers() {
+    if (left_ == 0) return;
+    j1939_->end();
+    if (isotp_) isotp_->end();
+    if (isotp_ && !any_isotp_ && !ids_chosen_ && !fault_)
+        warn({capture_.name()},
+             "no ISO-TP transfer is on the usual diagnostic IDs; name others with --only");
 }
 
 bool Selection::failed() const { return fault_ != nullptr || (from_file_ && told_to_end != 0); }

@@ -87,8 +87,17 @@ void AttributeRules::rename(const Attributes& own, std::string_view attribute,
                             std::string& name) const {
     const auto found = own.find(lower(attribute));
     if (found == own.end() || found->second.text.empty()) return;
-    require_decoded(found->second.text, {file_, found->second.line});
-    name = printable(found->second.text);
+    name = texts_.shown(found->second.text, found->second.line);
+}
+
+/// A message's own frame format outranks the network's protocol, which outranks the default format.
+/// The number is the place in Vector's enumeration, for files that define it as INT.
+bool AttributeRules::is_j1939(const Attributes& own, const Attributes& network) const {
+    const std::string format = word(own, "VFrameFormat");
+    if (j1939_ || has(format, "j1939") || format == "3") return true;
+    const std::string protocol = word(network, "ProtocolType");
+    return !own.contains("vframeformat") &&
+           (has(protocol, "j1939") || has(protocol, "11783") || has(protocol, "nmea"));
 }
 
 void AttributeRules::apply(const Attributes& own, Signal& signal, Message& message) const {
@@ -109,9 +118,10 @@ void AttributeRules::apply(const Attributes& own, const Attributes& network,
 
     // The numbers are the places in Vector's enumeration, for files that define it as INT.
     const std::string format = word(own, "VFrameFormat");
-    message.j1939 = message.id.is_extended() &&
-                    (has(format, "j1939") || format == "3" ||
-                     (format.empty() && has(word(network, "ProtocolType"), "j1939")));
+    const std::string gm_ids = word(network, "UseGMParameterIDs");
+    message.j1939 = message.id.is_extended() && is_j1939(own, network);
+    message.gmlan = message.id.is_extended() && !message.j1939 &&
+                    (gm_ids == "1" || gm_ids == "yes" || gm_ids == "true");
     message.fd = has(format, "fd") || format == "14" || format == "15" ||
                  (message.length > 8 && !message.j1939);
     message.switches_bitrate = message.fd && word(own, "CANFD_BRS") != "0";

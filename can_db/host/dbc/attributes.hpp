@@ -7,6 +7,7 @@
 
 #include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/dbc/statement.hpp>
+#include <liftbench/can_db/host/dbc/texts.hpp>
 #include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench::dbc {
@@ -25,7 +26,9 @@ Attribute take_attribute(Statement& statement);
 /// A file's definitions and defaults, and the meaning that Vector's tools give some attributes.
 class AttributeRules {
 public:
-    AttributeRules(std::string file, const Warn& warn) : file_{std::move(file)}, warn_{warn} {}
+    /// With `j1939`, every extended message is J1939's, whatever the file says.
+    AttributeRules(std::string file, const Warn& warn, Texts& texts, bool j1939)
+        : file_{std::move(file)}, warn_{warn}, texts_{texts}, j1939_{j1939} {}
 
     void read_definition(Statement& statement);
     void read_default(Statement& statement);
@@ -38,10 +41,13 @@ private:
     const Attribute* find(const Attributes& own, std::string_view name) const;
     std::string word(const Attributes& own, std::string_view name) const;
     std::optional<double> positive(const Attributes& own, std::string_view name, double most) const;
+    bool is_j1939(const Attributes& own, const Attributes& network) const;
     void rename(const Attributes& own, std::string_view attribute, std::string& name) const;
 
     std::string file_;
     const Warn& warn_;
+    Texts& texts_;
+    bool j1939_;
     std::map<std::string, std::vector<std::string>, std::less<>> enumerations_;
     Attributes defaults_;
 };

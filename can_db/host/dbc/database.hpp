@@ -11,10 +11,12 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
+#include <liftbench/can_db/host/dbc/decimal_scale.hpp>
 
 namespace liftbench::dbc {
 
@@ -49,6 +51,7 @@ struct Signal {
     Type type = Type::unsigned_integer;
     double factor = 1;
     double offset = 0;
+    std::optional<DecimalScale> decimal;   ///< set by `Database::add`, if the numbers fit
     std::shared_ptr<const Labels> labels;  ///< may be null
 
     /// The signal is in a frame only if this other signal of its message is, with a raw value in
@@ -78,7 +81,8 @@ struct Message {
     bool also_on_events = false;  ///< by its send type, or a faster cycle time
     bool fd = false;
     bool switches_bitrate = false;
-    bool j1939 = false;
+    bool j1939 = false;  ///< known by its PGN, with any priority and addresses
+    bool gmlan = false;  ///< known by its parameter ID, with any priority and source
 };
 
 class Database {
@@ -91,9 +95,19 @@ public:
 
     std::span<const Message> messages() const { return messages_; }
 
-    /// Finds a message, or gives null. A J1939 message also stands for any other priority and
-    /// addresses.
+    /// The message of this ID; or else the one that fits it best; or null.
     const Message* find(FrameId id) const;
+    const Message* find_exact(FrameId id) const;
+
+    /// Of the J1939 messages of this ID's PGN, or the GMLAN messages of its parameter ID, those
+    /// whose addresses fit best.
+    std::vector<const Message*> best_fits(FrameId id) const;
+
+    /// Whether a message would fit this ID, if the file had declared it as J1939's.
+    bool would_fit_as_j1939(FrameId id) const;
+
+    bool has_j1939() const { return has_j1939_; }
+
     const Message* find(std::string_view name) const;
 
     std::optional<std::uint32_t> bitrate;
@@ -104,7 +118,10 @@ private:
     /// A cache by a hash of the ID, which avoids the map's division.
     std::array<std::uint32_t, 4096> shortcuts_{};
     std::unordered_map<std::uint32_t, std::size_t> by_id_;
-    std::unordered_map<std::uint32_t, std::size_t> by_group_;
+    /// Raw IDs, by PGN or parameter ID.
+    std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> by_group_;
+    std::unordered_set<std::uint32_t> undeclared_groups_;
+    bool has_j1939_ = false;
     std::map<std::string, std::size_t, std::less<>> by_name_;
 };
 

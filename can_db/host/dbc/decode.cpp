@@ -113,10 +113,13 @@ const std::string* label(const Signal& signal, Bytes data) {
         const double value = raw_number(signal, data);
         if (is_whole(value)) found = labels.find(static_cast<std::int64_t>(value));
     } else {
-        // Tables of signed signals are written both ways: -1, and 255.
+        // Tables are written both ways, -1 and 255, whether or not the signal has a sign.
+        const std::uint64_t raw = raw_bits(signal, data);
+        const std::size_t spare = 64 - signal.bits;
         found = labels.find(sign_extended(signal, data));
+        if (found == labels.end()) found = labels.find(static_cast<std::int64_t>(raw));
         if (found == labels.end())
-            found = labels.find(static_cast<std::int64_t>(raw_bits(signal, data)));
+            found = labels.find(static_cast<std::int64_t>(raw << spare) >> spare);
     }
     return found == labels.end() ? nullptr : &found->second;
 }
@@ -133,7 +136,15 @@ void append_value(std::string& text, const Signal& signal, Bytes data, Digits di
         }
         return;
     }
-    const double value = raw_number(signal, data) * signal.factor + signal.offset;
+    if (signal.decimal && signal.bits <= 64 && !floating) {
+        const bool negative = is_negative(signal, data);
+        const auto raw = static_cast<std::uint64_t>(sign_extended(signal, data));
+        return signal.decimal->append(text, negative, negative ? 0 - raw : raw);
+    }
+    const double raw = raw_number(signal, data);
+    if (signal.decimal && is_whole(raw))
+        return signal.decimal->append(text, raw < 0, static_cast<std::uint64_t>(std::abs(raw)));
+    const double value = raw * signal.factor + signal.offset;
     if (is_whole(value)) {
         append_chars(text, static_cast<std::int64_t>(value));
     } else if (digits == Digits::plain) {

@@ -42,7 +42,8 @@ enum class Digits : std::uint8_t {
     plain,
 };
 
-/// Appends the physical value. A whole number is exact, however wide, unless it is scaled.
+/// Appends the physical value. It is exact if it is unscaled, or has up to 64 bits and a
+/// `DecimalScale`. `digits` is for the others.
 void append_value(std::string& text, const Signal& signal, Bytes data, Digits digits);
 
 /// Appends the signals, such as `speed=0.25 m/s, direction=UP`, and says if the frame is short.

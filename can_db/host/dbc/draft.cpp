@@ -14,11 +14,26 @@ constexpr int deepest_multiplexing = 32;
 constexpr std::size_t most_of_one_name = 256;
 constexpr std::uint64_t extended_bit = 1U << 31;
 
-std::string checked_name(std::string_view word, const Location& where) {
-    require_decoded(word, where);
-    if (word.size() > longest_name)
-        throw Malformed{fmt::format("the name is over the limit of {} bytes", longest_name)};
-    return printable(word);
+/// A unit that goes on in the next line has one space there.
+std::string in_one_line(std::string_view unit) {
+    std::string joined;
+    for (unit = trim(unit); !unit.empty();) {
+        const std::string_view part = unit.substr(0, unit.find('\n'));
+        (joined += joined.empty() ? "" : " ") += trim(part);
+        unit = trim(unit.substr(part.size()));
+    }
+    return joined;
+}
+
+/// Whether two signals have a byte in common.
+bool share_a_byte(const Signal& a, const Signal& b) {
+    return a.first_bit / 8 < b.bytes_needed() && b.first_bit / 8 < a.bytes_needed();
+}
+
+/// Whether two signals have a bit in common. Those of different byte orders are judged by bytes.
+bool overlap(const Signal& a, const Signal& b) {
+    if (a.big_endian != b.big_endian) return share_a_byte(a, b);
+    return a.first_bit < b.first_bit + b.bits && b.first_bit < a.first_bit + a.bits;
 }
 
 std::uint64_t take_up_to(Statement& statement, std::string_view what, std::uint64_t most) {
@@ -37,12 +52,12 @@ void skip_nodes(const Statement& statement) {
 
 }  // namespace
 
-Draft::Draft(Statement& statement, const std::string& file, const Warn& warn_of)
-    : line{statement.line}, file_{&file}, warn_{&warn_of} {
+Draft::Draft(Statement& statement, const std::string& file, const Warn& warn_of, Texts& texts)
+    : line{statement.line}, file_{&file}, warn_{&warn_of}, texts_{&texts} {
     number_ = statement.take_whole("the ID, in decimal");
     if (number_ >= 0 - extended_bit) number_ &= UINT32_MAX;  // written as a signed 32-bit number
     if (number_ > UINT32_MAX) throw Malformed{"the ID has over 32 bits"};
-    message.name = checked_name(statement.take_word("the message's name"), {file, line});
+    message.name = checked_name(statement.take_word("the message's name"), line);
     statement.take_mark(':');
     message.length = take_up_to(statement, "the length", longest_message);
     skip_nodes(statement);
@@ -57,6 +72,12 @@ Draft::Draft(Statement& statement, const std::string& file, const Warn& warn_of)
     }
 }
 
+std::string Draft::checked_name(std::string_view word, int at) const {
+    if (word.size() > longest_name)
+        throw Malformed{fmt::format("the name is over the limit of {} bytes", longest_name)};
+    return texts_->shown(word, at);
+}
+
 void Draft::read_role(std::string_view word, Notes& notes) const {
     const bool bare = word == "M" || word == "m";
     if (word == "m") warn(notes.line, "\"m\" without a number is taken as \"M\", a multiplexer");
@@ -69,11 +90,10 @@ void Draft::read_role(std::string_view word, Notes& notes) const {
 }
 
 void Draft::add_signal(Statement& statement) {
-    const Location where{*file_, statement.line};
     Signal signal;
     Notes notes{statement.line};
     const std::string_view name = statement.take_word("the signal's name");
-    signal.name = checked_name(name, where);
+    signal.name = checked_name(name, notes.line);
     if (statement.at(Token::Kind::word)) read_role(statement.take_word("a role"), notes);
     statement.take_mark(':');
     const std::size_t start = take_up_to(statement, "the start bit", 8 * longest_message);
@@ -96,7 +116,7 @@ void Draft::add_signal(Statement& statement) {
     statement.take_mark(')');
     if (statement.skip("[")) statement.skip_past(']');
     if (statement.at(Token::Kind::string))
-        signal.unit = checked_name(trim(statement.take_string("the unit")), where);
+        signal.unit = checked_name(in_one_line(statement.take_string("the unit")), notes.line);
     skip_nodes(statement);
 
     if (signal.bits == 0) {
@@ -140,25 +160,48 @@ void Draft::add_cases(std::size_t signal, std::size_t multiplexer,
     inner.cases.insert(inner.cases.end(), cases.begin(), cases.end());
 }
 
-/// What no SG_MUL_VAL_ has placed belongs to the outermost multiplexer.
-void Draft::connect_multiplexers() {
-    std::vector<std::size_t> outermost;
+/// A multiplexer such as `m1M` must select something. Without SG_MUL_VAL_ it is taken to select
+/// every signal that it can.
+void Draft::connect_to_inner_multiplexer(std::size_t inner) {
+    const Signal& selector = message.signals[inner];
     for (std::size_t i = 0; i < notes_.size(); ++i) {
-        if (notes_[i].marked_multiplexer && !notes_[i].when && !message.signals[i].multiplexer)
-            outermost.push_back(i);
-    }
-    for (std::size_t i = 0; i < notes_.size(); ++i) {
-        Signal& signal = message.signals[i];
+        const Signal& signal = message.signals[i];
         const std::optional<std::uint64_t> when = notes_[i].when;
-        if (when && !signal.multiplexer) {
-            if (!outermost.empty()) add_cases(i, outermost.front(), {{*when, *when}});
-            if (outermost.empty()) {
-                warn(notes_[i].line, signal.name + " has no multiplexer, so it is always decoded");
-            } else if (outermost.size() > 1) {
-                warn(notes_[i].line,
-                     fmt::format("no SG_MUL_VAL_ names the multiplexer of {}; it is taken as {}",
-                                 signal.name, message.signals[outermost.front()].name));
-            }
+        if (!when || notes_[i].marked_multiplexer || signal.multiplexer ||
+            overlap(signal, selector) || (selector.bits < 64 && *when >> selector.bits != 0))
+            continue;
+        add_cases(i, inner, {{*when, *when}});
+        warn_of_guess(i, inner);
+    }
+}
+
+void Draft::warn_of_guess(std::size_t signal, std::size_t multiplexer) const {
+    warn(notes_[signal].line,
+         fmt::format("no SG_MUL_VAL_ names the multiplexer of {}; it is taken as {}",
+                     message.signals[signal].name, message.signals[multiplexer].name));
+}
+
+/// What is still not placed then belongs to the outermost multiplexer.
+void Draft::connect_multiplexers() {
+    for (const Signal& signal : message.signals) {
+        if (signal.multiplexer) message.signals[*signal.multiplexer].selects = true;
+    }
+    std::vector<std::size_t> outermost;
+    std::vector<std::size_t> idle_inner;
+    for (std::size_t i = 0; i < notes_.size(); ++i) {
+        if (!notes_[i].marked_multiplexer) continue;
+        if (!notes_[i].when && !message.signals[i].multiplexer) outermost.push_back(i);
+        if (notes_[i].when && !message.signals[i].selects) idle_inner.push_back(i);
+    }
+    if (idle_inner.size() == 1) connect_to_inner_multiplexer(idle_inner.front());
+    for (std::size_t i = 0; i < notes_.size(); ++i) {
+        const Signal& signal = message.signals[i];
+        const std::optional<std::uint64_t> when = notes_[i].when;
+        if (when && !signal.multiplexer && outermost.empty()) {
+            warn(notes_[i].line, signal.name + " has no multiplexer, so it is always decoded");
+        } else if (when && !signal.multiplexer) {
+            add_cases(i, outermost.front(), {{*when, *when}});
+            if (outermost.size() > 1 || idle_inner.size() > 1) warn_of_guess(i, outermost.front());
         }
         if (signal.multiplexer) message.signals[*signal.multiplexer].selects = true;
     }

@@ -17,7 +17,7 @@ namespace liftbench::dbc {
 class Draft {
 public:
     /// Reads a BO_ statement. This constructor and `add_signal` throw Malformed.
-    Draft(Statement& statement, const std::string& file, const Warn& warn_of);
+    Draft(Statement& statement, const std::string& file, const Warn& warn_of, Texts& texts);
     void add_signal(Statement& statement);
 
     /// The message's ID as other statements write it.
@@ -55,14 +55,18 @@ private:
         Attributes attributes;
     };
 
+    std::string checked_name(std::string_view word, int at) const;
     void read_role(std::string_view word, Notes& notes) const;
     void connect_multiplexers();
+    void connect_to_inner_multiplexer(std::size_t inner);
+    void warn_of_guess(std::size_t signal, std::size_t multiplexer) const;
     void check_nesting() const;
     void make_names_differ();
     void warn(int at, const std::string& cause) const { (*warn_)({*file_, at}, cause); }
 
     const std::string* file_;
     const Warn* warn_;
+    Texts* texts_;
     std::uint64_t number_ = 0;
     std::vector<Notes> notes_;  // by signal
     std::map<std::string_view, std::vector<std::size_t>> by_name_;

@@ -29,10 +29,25 @@ bool looks_like_layout(const Statement& statement) {
             tokens[3].is_mark(':') && to_whole(tokens[4].text));
 }
 
+/// The no-break space of Windows-1252, between two ASCII characters, must still part two words.
+std::string with_plain_spaces(std::string_view text) {
+    constexpr std::string_view no_break = "\uEFA0";
+    std::string plain;
+    for (std::size_t at = text.find(no_break); at != std::string_view::npos;
+         at = text.find(no_break)) {
+        plain += text.substr(0, at);
+        text.remove_prefix(at + no_break.size());
+        const bool alone = (plain.empty() || is_ascii({&plain.back(), 1})) &&
+                           (is_ascii(text.substr(0, 1)) || text.starts_with(no_break));
+        plain += alone ? " " : no_break;
+    }
+    return plain_spaces(plain += text);
+}
+
 class Reader {
 public:
-    Reader(const std::string& file, const Warn& warn)
-        : file_{file}, warn_{warn}, rules_{file, warn} {}
+    Reader(const std::string& file, const Warn& warn, bool j1939)
+        : file_{file}, warn_{warn}, texts_{file, warn}, rules_{file, warn, texts_, j1939} {}
 
     void read(Statement& statement) {
         if (statement.keyword.empty()) return pass_over(statement);
@@ -76,7 +91,7 @@ private:
             if (drafts_.empty()) throw Malformed{"no BO_ comes before it"};
             drafts_.back().add_signal(statement);
         } else if (keyword == "BO_") {
-            Draft& draft = drafts_.emplace_back(statement, file_, warn_);
+            Draft& draft = drafts_.emplace_back(statement, file_, warn_, texts_);
             by_number_[draft.number()] = &draft;
         } else if (keyword == "BS_") {
             if (statement.skip(":") && statement.at_number())
@@ -144,11 +159,12 @@ private:
     void read_comment(Statement& statement) {
         if (statement.skip("BO_")) {
             Draft& draft = take_message(statement);
-            draft.message.comment = statement.take_string("the comment");
+            draft.message.comment = show_kept_bytes(statement.take_string("the comment"));
         } else if (statement.skip("SG_")) {
             Draft& draft = take_message(statement);
             const std::size_t signal = draft.signals_named(statement.take_word("a signal")).front();
-            draft.message.signals[signal].comment = statement.take_string("the comment");
+            draft.message.signals[signal].comment =
+                show_kept_bytes(statement.take_string("the comment"));
         } else if (!statement.skip("BU_") && !statement.skip("EV_")) {
             statement.take_string("BU_, BO_, SG_, EV_ or the comment");
         }
@@ -173,9 +189,9 @@ private:
         try {
             for (; !statement.done(); statement.skip(",")) {
                 const auto value = static_cast<std::int64_t>(statement.take_whole("a value"));
+                const int line = statement.done() ? 0 : statement.rest().front().line;
                 const std::string text = statement.take_string("its label");
-                require_decoded(text, {file_, statement.line});
-                labels[value] = printable(trim(text));
+                labels[value] = texts_.shown(trim(text), line);
             }
         } catch (const Malformed& fault) {
             warn_({file_, statement.line}, fmt::format("the rest of this {} is ignored: {}",
@@ -242,6 +258,7 @@ private:
 
     const std::string& file_;
     const Warn& warn_;
+    Texts texts_;
     AttributeRules rules_;
     Attributes network_;
     std::deque<Draft> drafts_;
@@ -255,16 +272,17 @@ private:
 
 }  // namespace
 
-Database parse(std::string_view text, const std::string& file, const Warn& warn) {
+Database parse(std::string_view text, const std::string& file, const Warn& warn, bool j1939) {
     Splitter splitter{text, file, warn};
-    Reader reader{file, warn};
+    Reader reader{file, warn, j1939};
     while (std::optional<Statement> statement = splitter.next()) reader.read(*statement);
     return reader.finish();
 }
 
-Database read(const std::filesystem::path& path, const std::string& encoding, const Warn& warn) {
-    return parse(plain_spaces(read_text(path, encoding, largest_file)), printable(path.string()),
-                 warn);
+Database read(const std::filesystem::path& path, const std::string& encoding, const Warn& warn,
+              bool j1939) {
+    const std::string text = read_text(path, encoding, largest_file, InvalidBytes::kept);
+    return parse(with_plain_spaces(text), printable(path.string()), warn, j1939);
 }
 
 }  // namespace liftbench::dbc

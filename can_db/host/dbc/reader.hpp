@@ -9,11 +9,11 @@
 
 namespace liftbench::dbc {
 
-/// The encoding that Vector's tools use.
-inline constexpr const char* usual_encoding = "windows-1252";
-
 /// Throws InputError for a fault that would make frames decode wrongly, and warns of any other.
-Database parse(std::string_view text, const std::string& file, const Warn& warn);
-Database read(const std::filesystem::path& path, const std::string& encoding, const Warn& warn);
+/// With `j1939`, every extended message is J1939's, whatever the file says.
+Database parse(std::string_view text, const std::string& file, const Warn& warn,
+               bool j1939 = false);
+Database read(const std::filesystem::path& path, const std::string& encoding, const Warn& warn,
+              bool j1939 = false);
 
 }  // namespace liftbench::dbc

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/dbc/splitter.hpp>
+#include <liftbench/can_db/support/text_decoder.hpp>
 
 namespace liftbench::dbc {
 namespace {
@@ -36,6 +37,32 @@ bool starts_with_keyword(std::string_view text) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
     const std::string_view word = text.substr(0, text.substr(0, 20).find_first_of(word_ends));
     return word.ends_with('_') && std::ranges::count(keywords, word) > 0;
+}
+
+/// In GBK and Shift JIS, a character's second byte may be one of @ [ \ ] and |.
+bool is_second_byte(std::string_view text, std::size_t at) {
+    return text[at] >= '@' && at >= kept_byte_size && kept_byte(text.substr(at - kept_byte_size));
+}
+
+/// The size of a part of a name such as `[0]` or `(km/h)` at the start of `text`, or 0.
+std::size_t brackets_in_name(std::string_view text) {
+    if (!text.starts_with('[') && !text.starts_with('(')) return 0;
+    const std::size_t end = text.find_first_of(word_ends, 1);
+    return end != none && text[end] == (text.front() == '[' ? ']' : ')') ? end + 1 : 0;
+}
+
+std::size_t word_size(std::string_view text) {
+    std::size_t size = 0;
+    bool is_name = false;
+    while (size < text.size() && (size == 0 || !text.substr(size).starts_with("//"))) {
+        const auto c = static_cast<unsigned char>(text[size]);
+        const bool goes_on = word_ends.find(text[size]) == none || is_second_byte(text, size);
+        const std::size_t more = goes_on ? 1 : is_name ? brackets_in_name(text.substr(size)) : 0;
+        if (more == 0) break;
+        is_name = is_name || std::isalpha(c) != 0 || c >= 0x80;
+        size += more;
+    }
+    return size;
 }
 
 bool ends_with_its_line(std::string_view keyword) {
@@ -149,11 +176,7 @@ std::optional<Token> Splitter::scan(std::string_view keyword) {
         token.kind = Token::Kind::mark;
         token.text = text_.substr(at_++, 1);
     } else {
-        std::size_t end = at_ + 1;
-        while (end < text_.size() && word_ends.find(text_[end]) == none &&
-               !text_.substr(end).starts_with("//"))
-            ++end;
-        token.text = text_.substr(at_, end - at_);
+        token.text = text_.substr(at_, word_size(text_.substr(at_)));
         at_ += token.text.size();
     }
     last_line_ = line_;
@@ -172,6 +195,8 @@ std::string_view Splitter::scan_string(std::string_view keyword) {
 /// A forgotten quote must not swallow the statements that follow, and a comment may hold anything.
 std::size_t Splitter::string_end(std::string_view keyword) {
     const std::size_t first = next_quote(at_, text_.size());
+    if (keyword == "SG_" && first < text_.size() && next_statement_line(at_, first) == first)
+        return first;  // a unit may go on in the next line
     if (ends_with_its_line(keyword))
         return at_ + std::min(first - at_, text_.substr(at_, first - at_).find('\n'));
     const bool comment = keyword == "CM_";
@@ -204,7 +229,9 @@ std::size_t Splitter::next_quote(std::size_t from, std::size_t limit) const {
     for (std::size_t at = text.find('"', from); at != none; at = text.find('"', at + 1)) {
         const std::size_t next = text_.find_first_not_of(' ', at + 1);
         const std::string_view after = text_.substr(std::min(next, text_.size()), 2);
-        if (text_[at - 1] != '\\' || after == ";\n" || after == ";") return at;
+        if (text_[at - 1] != '\\' || is_second_byte(text_, at - 1) || after == ";\n" ||
+            after == ";")
+            return at;
     }
     return limit;
 }

@@ -2,7 +2,6 @@
 #include <cctype>
 
 #include <linux/can.h>
-#include <linux/can/error.h>
 
 #include <liftbench/can_db/host/log/asc_lines.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -67,37 +66,11 @@ bool can_only_be_decimal(std::string_view id, Words rest) {
     return three_digits;
 }
 
-LineKind error_frame(LogFrame& frame) {
-    frame.id = FrameId::from_raw(CAN_ERR_FLAG | CAN_ERR_BUSERROR);
-    frame.length = CAN_ERR_DLC;
-    return LineKind::frame;
-}
-
 /// False for a request to send, which is followed by the frame itself.
 bool read_direction(std::string_view word, LogFrame& frame) {
-    frame.sent = is_word(word, "tx");
-    if (frame.sent || is_word(word, "rx")) return true;
-    if (!is_word(word, "txrq")) refuse_word(word, "Rx or Tx");
-    return false;
-}
-
-LineKind read_bytes(Words& words, int base, LogFrame& frame) {
-    std::string_view last;
-    for (std::size_t i = 0; i < frame.length; ++i) {
-        last = words.take();
-        frame.data[i] = static_cast<std::uint8_t>(
-            number_up_to(last, base, 0xFF,
-                         base == 16 ? "a hexadecimal byte" : "a decimal byte, as the header says"));
-    }
-    for (Words trailer = words; !trailer.done();) {
-        const std::string_view word = trailer.take();
-        if ((is_word(word, "rx") || is_word(word, "tx")) && !trailer.done())
-            throw Unreadable{"two lines have run together"};
-    }
-    if (!words.done() || last.empty()) return LineKind::frame;
-    if (base == 16) return last.size() == 1 ? LineKind::frame_lacking_digit : LineKind::frame;
-    const bool open = last.size() < 3 && frame.data[frame.length - 1U] <= 25;
-    return open ? LineKind::frame_or_more_digits : LineKind::frame;
+    if (is_word(word, "txrq")) return false;
+    frame.sent = is_sent(word);
+    return true;
 }
 
 /// A DLC above 8 means 8 bytes. But some writers put FD frames in this form, with their DLC or
@@ -127,7 +100,7 @@ LineKind AscLines::read(std::string_view line, LogFrame& frame) {
         return LineKind::no_frame;
     }
     words.take();
-    time_ = relative_ ? std::min(time_ + *time, latest_log_time) : *time;
+    time_ = relative_ ? within_log_times(time_ + *time) : *time;
     frame.time = time_;
     const LineKind kind = read_event(words, frame);
     recognised_ = true;
@@ -176,7 +149,7 @@ LineKind AscLines::read_event(Words words, LogFrame& frame) {
 /// Reads `123x  Rx  d 2 11 22`, and then perhaps such as `Length = 112000 BitCount = 59 ID = 291x`.
 LineKind AscLines::read_classic(Words words, LogFrame& frame) {
     const std::string_view id = words.take();
-    if (is_word(id, "errorframe")) return error_frame(frame);
+    if (is_word(id, "errorframe")) return make_bus_error(frame);
     const bool directed = begins(words.peek(), "rx") || begins(words.peek(), "tx");
     if (!directed && is_channel_event(id)) return LineKind::no_frame;
     if (!read_direction(words.take(), frame)) return LineKind::no_frame;
@@ -186,7 +159,7 @@ LineKind AscLines::read_classic(Words words, LogFrame& frame) {
         guessed_wrong_ = any_frame_;
     }
     any_frame_ = true;
-    frame.id = read_id(id, base_, words);
+    frame.id = read_id(id, base_, words, frame.channel);
     const std::string_view type = words.take();
     if (is_word(type, "r")) {
         frame.id = frame.id.as_remote();
@@ -209,7 +182,7 @@ LineKind AscLines::read_fd(Words words, LogFrame& frame) {
     if (is_channel_event(words.peek())) return LineKind::no_frame;
     if (!read_direction(words.take(), frame)) return LineKind::no_frame;
     const std::string_view id = words.take();
-    if (is_word(id, "errorframe")) return error_frame(frame);
+    if (is_word(id, "errorframe")) return make_bus_error(frame);
     if (words.peek() != "0" && words.peek() != "1") words.take();
     frame.switches_bitrate = number_up_to(words.take(), 2, 1, "BRS, as 0 or 1") != 0;
     frame.error_passive = number_up_to(words.take(), 2, 1, "ESI, as 0 or 1") != 0;
@@ -217,7 +190,7 @@ LineKind AscLines::read_fd(Words words, LogFrame& frame) {
     const std::uint32_t dlc = number_up_to(code, code.size() == 1 ? 16 : 10, 15, "a DLC");
     frame.length = static_cast<std::uint8_t>(number_up_to(words.take(), 10, 64, "a length"));
     const int base = base_of_fd(id, words, frame.length);
-    frame.id = read_id(id, base, words);
+    frame.id = read_id(id, base, words, frame.channel);
     const LineKind kind = read_bytes(words, base, frame);
 
     words.take();
@@ -253,12 +226,13 @@ int AscLines::base_of_fd(std::string_view id, Words bytes, std::size_t length) {
 }
 
 /// A number; or a message's name, whose ID a later field or the DBC gives.
-FrameId AscLines::read_id(std::string_view word, int base, Words trailer) const {
+FrameId AscLines::read_id(std::string_view word, int base, Words trailer,
+                          std::string_view channel) const {
     FrameId id;
     // A name such as B2 is a number too.
     if (!word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) == 0) {
         id = stated_id(trailer);
-        const dbc::Message* message = names_ != nullptr ? names_->find(word) : nullptr;
+        const dbc::Message* message = names_ ? names_(channel).find(word) : nullptr;
         if (!id.valid() && message != nullptr) id = message->id;
     }
     if (!id.valid()) id = asc_id(word, base);

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <utility>
 
-#include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/log/log_line.hpp>
+#include <liftbench/can_db/host/log/log_reader.hpp>
 
 namespace liftbench {
 
@@ -13,8 +13,8 @@ namespace liftbench {
 /// numbers are hexadecimal until a line can only be decimal.
 class AscLines {
 public:
-    /// `names` serves logs that have a message's name in place of its ID. It may be null.
-    explicit AscLines(const dbc::Database* names) : names_{names} {}
+    /// `names` serves logs that have a message's name in place of its ID. It may be empty.
+    explicit AscLines(DatabaseOf names) : names_{std::move(names)} {}
 
     /// Reads one line. The frame's channel then points into `line`. Throws Unreadable.
     LineKind read(std::string_view line, LogFrame& frame);
@@ -33,9 +33,9 @@ private:
     LineKind read_classic(Words words, LogFrame& frame);
     LineKind read_fd(Words words, LogFrame& frame);
     int base_of_fd(std::string_view id, Words bytes, std::size_t length);
-    FrameId read_id(std::string_view word, int base, Words trailer) const;
+    FrameId read_id(std::string_view word, int base, Words trailer, std::string_view channel) const;
 
-    const dbc::Database* names_;
+    DatabaseOf names_;
     int base_ = 16;
     int fd_base_ = 16;
     bool base_known_ = false;

@@ -77,15 +77,20 @@ LineKind read_compact(std::string_view word, Words words, LogFrame& frame) {
                 static_cast<std::uint8_t>(number_up_to(word.substr(1), 10, 8, "a length"));
         return LineKind::frame;
     }
-    const std::size_t most = frame.fd ? CANFD_MAX_DLEN : CAN_MAX_DLEN;
     while (!word.empty()) {
         if (word.front() == '.') word.remove_prefix(1);
-        if (frame.length == most)
-            throw Unreadable{frame.fd ? "it has over 64 bytes" : "it has over 8 bytes, and no ##"};
+        if (frame.length == CANFD_MAX_DLEN) throw Unreadable{"it has over 64 bytes"};
         frame.data[frame.length++] = candump_byte(word.substr(0, 2));
         word.remove_prefix(2);
     }
-    return words.done() && frame.length < most ? LineKind::frame_or_more_bytes : LineKind::frame;
+    // SavvyCAN writes an FD frame with one #.
+    if (!frame.fd && frame.length > CAN_MAX_DLEN) {
+        if (fd_lengths.at(fd_dlc(frame.length)) != frame.length)
+            throw Unreadable{"it has over 8 bytes, no ##, and no length of CAN FD"};
+        frame.fd = true;
+    }
+    return words.done() && frame.length < CANFD_MAX_DLEN ? LineKind::frame_or_more_bytes
+                                                         : LineKind::frame;
 }
 
 /// Reads `123   [2]  11 22`, perhaps after such as `TX B -`, and before the bytes as text.

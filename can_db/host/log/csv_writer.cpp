@@ -23,24 +23,24 @@ void append_cell(std::string& out, std::string_view text) {
 
 class CsvWriter final : public LogWriter {
 public:
-    CsvWriter(const dbc::Database& database, CsvRows rows) : database_{database}, rows_{rows} {}
+    explicit CsvWriter(CsvRows rows) : rows_{rows} {}
 
     void begin(std::string& out, Time /*first*/, std::optional<Time> /*origin*/) override {
-        out += rows_ == CsvRows::frames
-                   ? "time_s,channel,id,extended,type,fd,length,data,message,signals\n"
-                   : "time_s,channel,id,message,signal,value,unit,label\n";
+        out += rows_ == CsvRows::frames ? "time_s,channel,id,extended,type,fd,length,data,message,"
+                                          "signals,brs,esi,direction\n"
+                                        : "time_s,channel,id,message,signal,value,unit,label\n";
     }
 
-    void write(std::string& out, const LogFrame& frame) override {
-        const dbc::Message* message = database_.find(frame.id);
-        if (rows_ == CsvRows::frames) {
-            write_frame(out, frame, message);
-        } else if (message != nullptr && frame.is_data()) {
-            for (const dbc::Signal& signal : message->signals) {
-                if (presence(*message, signal, frame.bytes()) == dbc::Presence::present)
-                    write_signal(out, frame, *message, signal);
-            }
-        }
+    void write(std::string& out, const LogFrame& frame, const dbc::Message* message) override {
+        if (rows_ == CsvRows::frames) return write_frame(out, frame, message);
+        if (message != nullptr && frame.is_data())
+            write_signals(out, frame, *message, frame.bytes());
+    }
+
+    void write_transfer(std::string& out, const Transfer& transfer,
+                        const dbc::Message* message) override {
+        if (rows_ == CsvRows::signals && message != nullptr)
+            write_signals(out, transfer.head, *message, transfer.data);
     }
 
 private:
@@ -56,37 +56,38 @@ private:
         begin_row(out, frame);
         (out += frame.id.is_extended() ? ",1," : ",0,") += kind_of(frame);
         (out += frame.fd ? ",1," : ",0,") += std::to_string(frame.length);
-        append_hex(out += ',', frame, true);
+        append_hex(out += ',', frame.bytes(), true);
         append_cell(out, message != nullptr ? std::string_view{message->name} : "");
         signals_.clear();
         if (message != nullptr && frame.is_data())
             append_signals(signals_, *message, frame.bytes());
         append_cell(out, signals_);
-        out += '\n';
+        ((out += frame.switches_bitrate ? ",1" : ",0") += frame.error_passive ? ",1" : ",0") +=
+            frame.sent ? ",Tx\n" : ",Rx\n";
     }
 
-    static void write_signal(std::string& out, const LogFrame& frame, const dbc::Message& message,
-                             const dbc::Signal& signal) {
-        begin_row(out, frame);
-        append_cell(out, message.name);
-        append_cell(out, signal.name);
-        append_value(out += ',', signal, frame.bytes(), dbc::Digits::json);
-        if (out.ends_with(",null")) out.resize(out.size() - 4);
-        append_cell(out, signal.unit);
-        const std::string* words = label(signal, frame.bytes());
-        append_cell(out, words != nullptr ? std::string_view{*words} : "");
-        out += '\n';
+    static void write_signals(std::string& out, const LogFrame& frame, const dbc::Message& message,
+                              dbc::Bytes data) {
+        for (const dbc::Signal& signal : message.signals) {
+            if (presence(message, signal, data) != dbc::Presence::present) continue;
+            begin_row(out, frame);
+            append_cell(out, message.name);
+            append_cell(out, signal.name);
+            append_value(out += ',', signal, data, dbc::Digits::json);
+            if (out.ends_with(",null")) out.resize(out.size() - 4);
+            append_cell(out, signal.unit);
+            const std::string* words = label(signal, data);
+            append_cell(out, words != nullptr ? std::string_view{*words} : "");
+            out += '\n';
+        }
     }
 
-    const dbc::Database& database_;
     CsvRows rows_;
     std::string signals_;
 };
 
 }  // namespace
 
-std::unique_ptr<LogWriter> csv_writer(const dbc::Database& database, CsvRows rows) {
-    return std::make_unique<CsvWriter>(database, rows);
-}
+std::unique_ptr<LogWriter> csv_writer(CsvRows rows) { return std::make_unique<CsvWriter>(rows); }
 
 }  // namespace liftbench

@@ -26,6 +26,14 @@ struct LogFrame : BusFrame {
     }
 };
 
+/// The latest time in a log: some day of 2112. The earliest is as far before 0. Two such times can
+/// be added without overflow.
+inline constexpr Time latest_log_time = std::chrono::seconds{4'500'000'000};
+
+inline Time within_log_times(Time time) {
+    return std::clamp(time, -latest_log_time, latest_log_time);
+}
+
 /// A log, a recording or a live bus.
 class FrameSource {
 public:
@@ -43,6 +51,9 @@ public:
 
     /// Frames that were on the bus, and are known to have been missed.
     virtual std::uint64_t lost() const { return 0; }
+
+    /// Lines or packets that may be frames, and were cut off or could not be read.
+    virtual std::uint64_t unread() const { return 0; }
 };
 
 /// Waits until there is something to read. False if `idle` has said to stop.

@@ -72,6 +72,17 @@ std::string_view LogInput::take() {
     return bytes;
 }
 
+bool LogInput::take(std::size_t count, std::string& bytes) {
+    while (count > 0 && sgetc() != traits_type::eof()) {
+        const std::string_view part = start().substr(0, count);
+        bytes += part;
+        gbump(static_cast<int>(part.size()));
+        position_ += part.size();
+        count -= part.size();
+    }
+    return count == 0;
+}
+
 bool LogInput::cut_short() const { return gzip_ && !gzip_->whole && ended_ && !stopped_; }
 
 LogInput::int_type LogInput::underflow() {

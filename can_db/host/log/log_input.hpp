@@ -30,6 +30,12 @@ public:
     /// The next bytes, or none at the end.
     std::string_view take();
 
+    /// Appends the next `count` bytes to `bytes`. False if the input ends first.
+    bool take(std::size_t count, std::string& bytes);
+
+    /// How many bytes `take(count, bytes)` has given.
+    std::uint64_t position() const { return position_; }
+
     /// Whether the input ended in the middle of its gzip stream.
     bool cut_short() const;
 
@@ -49,6 +55,7 @@ private:
     Descriptor file_;
     std::vector<char> block_;
     std::unique_ptr<Gzip> gzip_;
+    std::uint64_t position_ = 0;
     bool ended_ = false;
     bool stopped_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -77,14 +78,57 @@ inline std::uint32_t number_up_to(std::string_view word, int base, std::uint32_t
     return *value;
 }
 
-/// The latest time in a log: some day of 2112. Two such times can be added without overflow.
-inline constexpr Time latest_log_time = std::chrono::seconds{4'500'000'000};
+enum class TimeUnit : std::uint8_t { seconds, milliseconds, microseconds };
 
-/// Seconds with any number of decimals, after a point or a comma, to the nearest nanosecond.
-std::optional<Time> to_log_time(std::string_view word);
+/// A time with any number of decimals, after a point or a comma, to the nearest nanosecond. It may
+/// be negative.
+std::optional<Time> to_log_time(std::string_view word, TimeUnit unit = TimeUnit::seconds);
 
 /// A date and time of day in this machine's time zone, as time since 1970. Accepts `Sat Sep 30
-/// 10:06:13.191 pm 2017`, its German form, and `2017-09-30 22:06:13.191`.
+/// 10:06:13.191 pm 2017`, its German form, `30.09.2017 22:06:13.191` and `2017-09-30 22:06:13.191`.
 std::optional<Time> to_date(Words words);
+
+/// The same for a date's fields, with the year and the month as people count them. Nothing if one
+/// is out of range.
+std::optional<Time> to_date(int year, int month, int day, Duration time_of_day);
+
+/// Takes a number up to 9999 and the `separator` after it from the front of `word`. -1 if there is
+/// none.
+int take_field(std::string_view& word, char separator);
+
+inline std::string_view without_0x(std::string_view word) {
+    return is_word(word.substr(0, 2), "0x") ? word.substr(2) : word;
+}
+
+/// An ID that is extended if the log says so, or if it is above 7FF. Throws Unreadable.
+FrameId to_id(std::string_view word, int base, bool extended);
+
+/// Reads `Rx` or `Tx`, and says whether it is `Tx`. Throws Unreadable.
+bool is_sent(std::string_view word);
+
+/// Reads as many bytes as the frame's length. Throws Unreadable.
+LineKind read_bytes(Words& words, int base, LogFrame& frame);
+
+/// Makes `frame` an error frame of a log that does not give it in SocketCAN's form.
+LineKind make_bus_error(LogFrame& frame);
+
+/// The lines of a format that is known by its header, in order.
+class LogLines {
+public:
+    virtual ~LogLines() = default;
+
+    /// The frame's channel is valid until the next call, if `line` is. Throws Unreadable.
+    virtual LineKind read(std::string_view line, LogFrame& frame) = 0;
+
+    /// As `FrameSource::origin`.
+    virtual std::optional<Time> origin() const { return std::nullopt; }
+};
+
+// Each of these gives the reader of its format if `line` is one by which that is known, or null.
+
+std::unique_ptr<LogLines> trc_lines(std::string_view line);
+std::unique_ptr<LogLines> csv_lines(std::string_view line);
+std::unique_ptr<LogLines> busmaster_lines(std::string_view line);
+std::unique_ptr<LogLines> canutils_lines(std::string_view line);
 
 }  // namespace liftbench

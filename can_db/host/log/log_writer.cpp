@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <fmt/compile.h>
@@ -9,9 +10,12 @@
 namespace liftbench {
 namespace {
 
+/// A time beyond this counts from 1970.
+constexpr Time longest_measurement = std::chrono::years{10};
+
 class CandumpWriter final : public LogWriter {
 public:
-    void write(std::string& out, const LogFrame& frame) override {
+    void write(std::string& out, const LogFrame& frame, const dbc::Message* /*message*/) override {
         // ASC counts channels from 1, and SocketCAN from 0.
         const std::uint32_t number = to_number(frame.channel, 10).value_or(0);
         append_candump_line(out, frame.time,
@@ -21,7 +25,7 @@ public:
         if (frame.fd) {
             out += '#';
             out += "0123"[(frame.switches_bitrate ? 1 : 0) + (frame.error_passive ? 2 : 0)];
-            append_hex(out, frame);
+            append_hex(out, frame.bytes());
         }
         out += frame.sent ? " T\n" : "\n";
     }
@@ -31,21 +35,46 @@ public:
 
 std::unique_ptr<LogWriter> candump_writer() { return std::make_unique<CandumpWriter>(); }
 
-void append_hex(std::string& out, const LogFrame& frame, bool spaced) {
+// There is a second to spare, since the stamps of two interfaces may be out of order.
+DatedStart::DatedStart(Time first, std::optional<Time> origin) : date{origin} {
+    if (first > longest_measurement && !origin)
+        date = zero = std::chrono::floor<std::chrono::seconds>(first) - 1s;
+}
+
+std::uint16_t ChannelNumbers::of(std::string_view channel) {
+    if (const auto known = numbers_.find(channel); known != numbers_.end()) return known->second;
+    const std::size_t digits = channel.find_last_not_of("0123456789") + 1;
+    auto number = static_cast<std::uint16_t>(to_number(channel.substr(digits), 10).value_or(0) +
+                                             (digits > 0 ? 1 : 0));
+    while (std::ranges::any_of(numbers_, [&](const auto& taken) { return taken.second == number; }))
+        ++number;
+    return numbers_[std::string{channel}] = number;
+}
+
+std::tm local_date(Time since_1970) {
+    const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(since_1970).count();
+    std::tm date{};
+    localtime_r(&seconds, &date);
+    return date;
+}
+
+void append_hex(std::string& out, std::span<const std::uint8_t> bytes, bool spaced) {
     constexpr std::string_view digits = "0123456789ABCDEF";
-    std::array<char, 3 * std::tuple_size_v<decltype(LogFrame::data)>> text;
-    char* end = text.data();
-    for (const std::uint8_t byte : frame.bytes()) {
-        if (spaced && end != text.data()) *end++ = ' ';
-        *end++ = digits[byte >> 4];
-        *end++ = digits[byte & 0xFU];
+    if (bytes.empty()) return;
+    const std::size_t step = spaced ? 3 : 2;
+    std::size_t at = out.size();
+    out.resize(at + step * (bytes.size() - 1) + 2, ' ');
+    for (const std::uint8_t byte : bytes) {
+        out[at] = digits[byte >> 4];
+        out[at + 1] = digits[byte & 0xFU];
+        at += step;
     }
-    out += std::string_view{text.data(), end};
 }
 
 void append_seconds(std::string& out, Time time) {
     constexpr std::uint64_t second = 1'000'000'000;
-    const auto nanos = static_cast<std::uint64_t>(time.count());
+    if (time < 0s) out += '-';
+    const auto nanos = static_cast<std::uint64_t>(std::chrono::abs(time).count());
     const auto part = static_cast<std::uint32_t>(nanos % second);
     // The decimals come after a 1, which keeps their zeros and then makes way for the point.
     const std::uint32_t decimals =

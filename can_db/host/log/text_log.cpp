@@ -5,35 +5,15 @@
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/log/candump_line.hpp>
-#include <liftbench/can_db/host/log/log_reader.hpp>
+#include <liftbench/can_db/host/log/text_log.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
 namespace {
 
 constexpr std::size_t longest_line = 65536;
-constexpr std::size_t most_channels = 256;
-constexpr std::size_t most_lines_before_the_first = 1000;
 
-void refuse_other_formats(const LogInput& input) {
-    constexpr std::string_view by_python =
-        "convert it with `python3 -m can.logconvert FILE out.log`";
-    constexpr std::string_view captured = "capture with `candump -l`, or convert it to such a log";
-    constexpr auto formats = std::to_array<std::array<std::string_view, 3>>({
-        {"LOGG", "a Vector BLF file", by_python},
-        {"MDF     ", "an MDF file", by_python},
-        {";$FILEVE", "a PEAK TRC file", by_python},
-        {"timestamp,arbitration_id", "a CSV file of python-can", by_python},
-        {"Time Stamp,ID,", "a CSV file of SavvyCAN", "save it there as a candump or ASC log"},
-        {"\n\r\r\n", "a pcapng file", captured},
-        {"\xd4\xc3\xb2\xa1", "a pcap file", captured},
-        {"PK\x03\x04", "a ZIP archive", "unpack it"},
-    });
-    for (const auto& [signature, name, fix] : formats) {
-        if (input.start().starts_with(signature))
-            throw InputError{{input.name()}, fmt::format("this is {}; {}", name, fix)};
-    }
-}
+constexpr std::size_t most_lines_before_the_first = 1000;
 
 /// The line without candump's colours, and with the spaces of a page or a mail as plain ones.
 std::string undecorated(std::string_view line) {
@@ -48,31 +28,38 @@ std::string undecorated(std::string_view line) {
     return plain_spaces(plain += line);
 }
 
+/// Whether a line that could not be read is more than a title or a note.
+bool may_be_frame(std::string_view line, bool after_header) {
+    const auto digits = std::ranges::count_if(line, [](char c) { return c >= '0' && c <= '9'; });
+    return digits >= 3 && (after_header || line.front() < 'A' || is_candump_line(line));
+}
+
 bool is_decorated(std::string_view text) {
     return !is_ascii(text) || text.find('\x1b') != std::string_view::npos;
 }
 
 }  // namespace
 
-LogReader::LogReader(std::unique_ptr<LogInput> input, LogOptions options, Warn warn)
+TextLog::TextLog(std::unique_ptr<LogInput> input, LogOptions options, Warn warn)
     : input_{std::move(input)},
       options_{std::move(options)},
       warn_{std::move(warn)},
       decoder_{input_->start(), options_.encoding},
-      asc_{options_.database} {
-    refuse_other_formats(*input_);
-}
+      asc_{options_.database} {}
 
-bool LogReader::next(LogFrame& frame) {
+bool TextLog::next(LogFrame& frame) {
     while (next_line()) {
         if (take_line(frame)) return true;
     }
     if (!is_log_ && !reports_.empty()) refuse();
-    if (input_->cut_short()) warn_({input_->name()}, "its gzip data is cut off");
+    if (input_->cut_short()) {
+        warn_({input_->name()}, "its gzip data is cut off");
+        ++unread_;
+    }
     return false;
 }
 
-bool LogReader::next_line() {
+bool TextLog::next_line() {
     line_too_long_ = false;
     std::size_t end = text_.find('\n', taken_);
     while (end == std::string::npos && !ended_) {
@@ -90,6 +77,7 @@ bool LogReader::next_line() {
         ended_ = bytes.empty();
         decoder_.decode(bytes, ended_, text_);
         decorated_ = is_decorated(text_);
+        if (options_.stamps == Stamps::unknown) refuse_delta_times();
         end = text_.find('\n', searched);
     }
     line_ends_ = end != std::string::npos;
@@ -100,14 +88,15 @@ bool LogReader::next_line() {
     return true;
 }
 
-bool LogReader::take_line(LogFrame& frame) {
+bool TextLog::take_line(LogFrame& frame) {
     std::string plain;
     if (decorated_ && is_decorated(line_)) line_ = plain = undecorated(line_);
     const std::string_view line = trim(line_);
-    if (line.empty() || line.starts_with("//") || line.starts_with('#') || line.starts_with(';'))
-        return false;
+    if (line.empty() || line.starts_with("//") || line.starts_with('#')) return false;
+    if (!any_frame_ && !format_) look_for_format(line);
+    if (!format_ && line.starts_with(';')) return false;
     // With -e, candump explains an error frame in lines that begin with a tab.
-    if (after_error_frame_ && line_.starts_with('\t') && line.front() >= 'a' &&
+    if (after_error_frame_ && !format_ && line_.starts_with('\t') && line.front() >= 'a' &&
         !is_candump_line(line))
         return false;
 
@@ -116,14 +105,7 @@ bool LogReader::take_line(LogFrame& frame) {
         kind = parse_line(line, frame);
         if (!line_ends_) require_whole(kind, frame);
     } catch (const Unreadable& fault) {
-        const bool cut = !line_ends_ && (is_log_ || line.starts_with('('));
-        if (cut) release_reports();
-        const bool garbled = line.find('\0') != std::string_view::npos ||
-                             line.find("\uFFFD") != std::string_view::npos;
-        report(cut       ? fmt::format("the log is cut off in this line: {}", fault.cause)
-               : garbled ? "cannot read this line: it is not text in the encoding used; name that "
-                           "with --encoding"
-                         : fmt::format("cannot read this line: {}", fault.cause));
+        report_unreadable(line, fault.cause);
         return false;
     }
     release_reports();
@@ -133,13 +115,14 @@ bool LogReader::take_line(LogFrame& frame) {
             "\"base dec\" at the top");
     }
     if (kind == LineKind::no_frame) return false;
-    frame.channel = keep_channel(frame.channel);
+    frame.channel = channels_.keep(frame.channel, input_->name(), number_);
+    any_frame_ = true;
     after_error_frame_ = frame.is_error();
     seen(frame.id) = {frame.id, frame.length};
     return true;
 }
 
-LineKind LogReader::parse_line(std::string_view line, LogFrame& frame) {
+LineKind TextLog::parse_line(std::string_view line, LogFrame& frame) {
     if (line_too_long_ || line.size() > longest_line)
         throw Unreadable{fmt::format("it is longer than the limit of {} KiB", longest_line / 1024)};
     frame = blank_;
@@ -148,72 +131,90 @@ LineKind LogReader::parse_line(std::string_view line, LogFrame& frame) {
         report("candump says that it lost frames here");
         return LineKind::no_frame;
     }
+    if (format_ && !line.starts_with('(')) return format_->read(line_, frame);
     const bool timed_as_asc = asc_.recognised() && to_log_time(Words{line}.peek());
     if (timed_as_asc || !is_candump_line(line)) return asc_.read(line, frame);
     const LineKind kind = read_candump_line(line, frame);
-    if (frame.timed) follow_clock(frame);
+    if (frame.timed && options_.stamps == Stamps::deltas)
+        frame.time = clock_ = within_log_times(clock_ + frame.time);
     return kind;
 }
 
-void LogReader::follow_clock(LogFrame& frame) {
-    if (options_.delta_times) {
-        frame.time = std::min(clock_ + frame.time, latest_log_time);
-    } else if (frame.time < clock_ / 2 && clock_ < 1000s && !std::exchange(told_of_clock_, true)) {
-        report("time goes back here; if candump printed this with -td, give --delta-times");
+// What stands above a header is a title.
+void TextLog::look_for_format(std::string_view line) {
+    for (const auto lines_of : {trc_lines, busmaster_lines, canutils_lines, csv_lines}) {
+        if (!format_) format_ = lines_of(line);
     }
-    clock_ = frame.time;
+    if (!format_ || is_log_) return;
+    reports_.clear();
+    unread_ = 0;
+    is_log_ = true;
+}
+
+// The lines that have just come are judged before any is read, so a file gives no wrong time.
+void TextLog::refuse_delta_times() {
+    const std::string_view lines =
+        std::string_view{text_}.substr(0, ended_ ? text_.size() : text_.rfind('\n') + 1);
+    if (!delta_times_.suspected_after(lines)) return;
+    throw InputError{{input_->name(), number_ + 1},
+                     "the times in this log do not advance. If candump printed them with -td, "
+                     "give --delta-times; if they are right as they stand, give --absolute-times"};
+}
+
+void TextLog::report_unreadable(std::string_view line, const std::string& cause) {
+    const bool cut = !line_ends_ && (is_log_ || line.starts_with('('));
+    if (cut) release_reports();
+    const bool garbled =
+        line.find('\0') != std::string_view::npos || line.find("\uFFFD") != std::string_view::npos;
+    unread_ += cut || may_be_frame(line, is_log_) ? 1 : 0;
+    report(cut       ? fmt::format("the log is cut off in this line: {}", cause)
+           : garbled ? "cannot read this line: it is not text in the encoding used; name that "
+                       "with --encoding"
+                     : fmt::format("cannot read this line: {}", cause));
 }
 
 /// A last line that has no end may be whole, or may have been cut where it still reads well.
-void LogReader::require_whole(LineKind kind, const LogFrame& frame) {
+void TextLog::require_whole(LineKind kind, const LogFrame& frame) {
     if (kind == LineKind::frame_lacking_digit) throw Unreadable{"its last byte has one digit"};
     if (kind == LineKind::frame_or_more_bytes) {
         const dbc::Message* message =
-            options_.database != nullptr ? options_.database->find(frame.id) : nullptr;
+            options_.database ? options_.database(frame.channel).find(frame.id) : nullptr;
         const bool was_seen = seen(frame.id).id == frame.id;
-        const std::size_t usual = was_seen             ? seen(frame.id).length
-                                  : message != nullptr ? message->length
-                                                       : 0;
+        const std::size_t usual = was_seen ? seen(frame.id).length
+                                  : message != nullptr && (message->fd || message->length <= 8)
+                                      ? message->length
+                                      : 0;
         if (frame.length < usual) {
             throw Unreadable{
                 fmt::format("it has {} of this ID's {} bytes; if that is right, end "
                             "the line",
                             frame.length, usual)};
         }
-        if (was_seen || message != nullptr) return;
+        if (was_seen || message != nullptr || (!frame.fd && frame.length == 8)) return;
     } else if (kind != LineKind::frame_or_more_digits) {
         return;
     }
     report("this last line has no end, so its frame may be cut short");
 }
 
-std::string_view LogReader::keep_channel(std::string_view name) {
-    if (name == channel_) return channel_;
-    auto found = channels_.find(name);
-    if (found == channels_.end()) found = channels_.insert(printable(name.substr(0, 64))).first;
-    if (channels_.size() > most_channels) {
-        throw InputError{{input_->name(), number_},
-                         fmt::format("this log has more than {} channels", most_channels)};
-    }
-    return channel_ = *found;
-}
-
-void LogReader::report(const std::string& cause) {
+void TextLog::report(const std::string& cause) {
     if (is_log_) return warn_({input_->name(), number_}, cause);
     reports_.emplace_back(number_, cause);
     if (reports_.size() > most_lines_before_the_first) refuse();
 }
 
-void LogReader::release_reports() {
+void TextLog::release_reports() {
     if (std::exchange(is_log_, true)) return;
     for (const auto& [line, cause] : std::exchange(reports_, {}))
         warn_({input_->name(), line}, cause);
 }
 
-void LogReader::refuse() const {
+void TextLog::refuse() const {
     throw InputError{{input_->name(), reports_.front().first},
                      reports_.front().second +
-                         ". No line is a frame: give a candump or ASC log, or a recording"};
+                         ". No line is a frame: give a recording, or a log of candump, ASC, BLF, "
+                         "TRC, pcap or BUSMASTER, or a CSV file of frames with the header of "
+                         "liftbench, SavvyCAN, CANedge or python-can"};
 }
 
 }  // namespace liftbench

@@ -2,36 +2,30 @@
 
 #include <array>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
-#include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/host/log/asc_lines.hpp>
+#include <liftbench/can_db/host/log/channel_names.hpp>
+#include <liftbench/can_db/host/log/delta_times.hpp>
 #include <liftbench/can_db/host/log/log_input.hpp>
+#include <liftbench/can_db/host/log/log_reader.hpp>
 #include <liftbench/can_db/support/text_decoder.hpp>
 #include <liftbench/can_db/support/warn.hpp>
 
 namespace liftbench {
 
-struct LogOptions {
-    std::string encoding = "UTF-8";
-
-    /// candump's stamps count from the frame before, as its `-td` prints them.
-    bool delta_times = false;
-
-    /// If not null, gives the IDs of names in an ASC log, and tells a last line that is cut off.
-    const dbc::Database* database = nullptr;
-};
-
-/// Reads candump's log or screen output, or an ASC log, a line at a time. It warns of each line
-/// that it cannot read, and throws InputError if the input is no log at all.
-class LogReader final : public FrameSource {
+/// Reads a log of any text format, a line at a time. It warns of each line that it cannot read, and
+/// throws InputError if the input is no log at all.
+class TextLog final : public FrameSource {
 public:
-    LogReader(std::unique_ptr<LogInput> input, LogOptions options, Warn warn);
+    TextLog(std::unique_ptr<LogInput> input, LogOptions options, Warn warn);
 
     bool next(LogFrame& frame) override;
-    std::optional<Time> origin() const override { return asc_.origin(); }
+    std::optional<Time> origin() const override {
+        return format_ ? format_->origin() : asc_.origin();
+    }
+    std::uint64_t unread() const override { return unread_; }
 
 private:
     struct Seen {
@@ -42,9 +36,11 @@ private:
     bool next_line();
     bool take_line(LogFrame& frame);
     LineKind parse_line(std::string_view line, LogFrame& frame);
-    void follow_clock(LogFrame& frame);
+    void look_for_format(std::string_view line);
+    void refuse_delta_times();
+    void report_unreadable(std::string_view line, const std::string& cause);
     void require_whole(LineKind kind, const LogFrame& frame);
-    std::string_view keep_channel(std::string_view name);
+
     Seen& seen(FrameId id) { return seen_[id.raw() * 0x9E3779B1U >> 20]; }
     void report(const std::string& cause);
     void release_reports();
@@ -55,6 +51,8 @@ private:
     Warn warn_;
     TextDecoder decoder_;
     AscLines asc_;
+    std::unique_ptr<LogLines> format_;  // null for candump and ASC, which need no header
+    DeltaTimes delta_times_;
     LogFrame blank_;  // copying this is much faster than clearing a frame with `rep stos`
 
     std::string text_;
@@ -69,10 +67,10 @@ private:
     bool is_log_ = false;
     std::vector<std::pair<int, std::string>> reports_;  // held until the input is known to be a log
     bool after_error_frame_ = false;
-    bool told_of_clock_ = false;
+    bool any_frame_ = false;
+    std::uint64_t unread_ = 0;
     Time clock_{0};
-    std::set<std::string, std::less<>> channels_;
-    std::string_view channel_;
+    ChannelNames channels_;
     std::array<Seen, 4096> seen_{};  // by a hash of the ID
 };
 

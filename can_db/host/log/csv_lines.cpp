@@ -1,0 +1,273 @@
+// CSV files with a row for each frame. Columns are known by their names, in any order.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <fmt/format.h>
+#include <linux/can.h>
+
+#include <liftbench/can_db/host/dbc/statement.hpp>
+#include <liftbench/can_db/host/log/log_line.hpp>
+#include <liftbench/can_db/support/text.hpp>
+
+namespace liftbench {
+
+namespace {
+
+using Cells = std::vector<std::string>;
+
+enum class CsvField : std::uint8_t {
+    time,
+    id,
+    data,
+    length,
+    extended,
+    channel,
+    type,
+    remote,
+    error,
+    fd,
+    brs,
+    esi,
+    direction
+};
+constexpr std::size_t csv_fields = 13;
+
+/// The first four fields are those by which a header is known, and which it must have.
+constexpr std::size_t needed_fields = 4;
+
+struct CsvDialect {
+    enum class Data : std::uint8_t { spaced_hex, hex, base64, cell_for_each_byte };
+
+    /// The columns' names by CsvField, in lower case and without spaces or underscores.
+    std::array<std::string_view, csv_fields> names;
+    Data data;
+    TimeUnit unit = TimeUnit::seconds;
+    std::string_view channel_prefix;
+};
+
+// Those of liftbench, CANedge's converters, python-can and SavvyCAN.
+constexpr auto csv_dialects = std::to_array<CsvDialect>({
+    {{"times", "id", "data", "length", "extended", "channel", "type", "", "", "fd", "brs", "esi",
+      "direction"},
+     CsvDialect::Data::spaced_hex},
+    {{"timestampepoch", "id", "databytes", "datalength", "ide", "buschannel", "", "rtr", "", "edl",
+      "brs", "esi", "dir"},
+     CsvDialect::Data::hex},
+    {{"timestamp", "arbitrationid", "data", "dlc", "extended", "", "", "remote", "error"},
+     CsvDialect::Data::base64},
+    {{"timestamp", "id", "d1", "len", "extended", "bus", "", "", "", "", "", "", "dir"},
+     CsvDialect::Data::cell_for_each_byte,
+     TimeUnit::microseconds,
+     "can"},
+});
+
+/// Splits a row as RFC 4180 has it, and trims each cell.
+void split_row(std::string_view row, char separator, Cells& cells) {
+    cells.assign(1, {});
+    bool quoted = false;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        if (row[i] == separator && !quoted) {
+            cells.emplace_back();
+        } else if (row[i] != '"' || (quoted && row.substr(i).starts_with("\"\""))) {
+            cells.back() += row[i];
+            i += row[i] == '"' ? 1 : 0;
+        } else {
+            quoted = !quoted;
+        }
+    }
+    for (std::string& cell : cells) cell = std::string{trim(cell)};
+}
+
+/// Where a file has each field.
+struct CsvHeader {
+    static constexpr std::size_t absent = SIZE_MAX;
+
+    const CsvDialect* dialect = nullptr;
+    char separator = ',';
+    std::array<std::size_t, csv_fields> places{};
+    std::vector<std::size_t> byte_places;
+};
+
+std::optional<CsvHeader> header_in(const Cells& names, char separator) {
+    const auto place_of = [&](std::string_view name) {
+        const auto found = std::ranges::find(names, name);
+        return name.empty() || found == names.end()
+                   ? CsvHeader::absent
+                   : static_cast<std::size_t>(found - names.begin());
+    };
+    for (const CsvDialect& dialect : csv_dialects) {
+        CsvHeader header{&dialect, separator};
+        std::ranges::transform(dialect.names, header.places.begin(), place_of);
+        if (std::ranges::count(std::span{header.places}.first<needed_fields>(), CsvHeader::absent) >
+            0)
+            continue;
+        // An FD frame's bytes may go on past the last column that has a name.
+        for (std::size_t byte = 1, unnamed = names.size(); byte <= CANFD_MAX_DLEN; ++byte) {
+            const std::size_t place = place_of(fmt::format("d{}", byte));
+            header.byte_places.push_back(place != CsvHeader::absent ? place : unnamed++);
+        }
+        return header;
+    }
+    return std::nullopt;
+}
+
+std::optional<CsvHeader> to_header(std::string_view line) {
+    std::string plain = lower(line);
+    if (plain.find("time") == std::string::npos) return std::nullopt;
+    std::erase_if(plain, [](char c) { return c == ' ' || c == '_'; });
+    Cells names;
+    for (const char separator : {',', ';', '\t', '|'}) {
+        split_row(plain, separator, names);
+        while (!names.empty() && names.back().empty()) names.pop_back();
+        if (std::optional<CsvHeader> header = header_in(names, separator)) return header;
+    }
+    return std::nullopt;
+}
+
+/// Python writes a small time as 1e-05. A large one in that form has lost digits.
+Time csv_time(const std::string& cell, TimeUnit unit) {
+    const std::size_t point = cell.find_first_of(".,");
+    if (unit == TimeUnit::microseconds && point != std::string::npos &&
+        cell.substr(point + 1) != "0")
+        refuse_word(cell, "a time in whole microseconds, which a spreadsheet has not rounded");
+    if (const std::optional<Time> time = to_log_time(cell, unit)) return *time;
+    std::string number = cell;
+    std::ranges::replace(number, ',', '.');
+    const double seconds = dbc::to_double(number).value_or(1);
+    if (std::abs(seconds) >= 1 || unit != TimeUnit::seconds)
+        refuse_word(cell, "a time with all its digits");
+    return Time{std::llround(seconds * 1e9)};
+}
+
+std::string from_base64(std::string_view text) {
+    namespace iterators = boost::archive::iterators;
+    using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+    text = text.substr(0, text.find('='));
+    std::string bytes(text.size() * 3 / 4, '\0');
+    try {
+        std::copy_n(Bytes{text.data()}, bytes.size(), bytes.begin());
+    } catch (const iterators::dataflow_exception&) {
+        refuse_word(text, "bytes in base64");
+    }
+    return bytes;
+}
+
+class CsvLines final : public LogLines {
+public:
+    explicit CsvLines(CsvHeader header) : header_{std::move(header)} {}
+
+    LineKind read(std::string_view line, LogFrame& frame) override {
+        if (header_.separator != ';' && line.starts_with(';')) return LineKind::no_frame;
+        split_row(line, header_.separator, cells_);
+        if (std::ranges::all_of(cells_, &std::string::empty)) return LineKind::no_frame;
+        try {
+            return read_row(frame);
+        } catch (const Unreadable&) {
+            std::optional<CsvHeader> header = to_header(line);
+            if (!header) throw;
+            header_ = std::move(*header);
+            return LineKind::no_frame;
+        }
+    }
+
+private:
+    using enum CsvField;
+
+    bool has(CsvField field) const { return place(field) != CsvHeader::absent; }
+    std::size_t place(CsvField field) const {
+        return header_.places[static_cast<std::size_t>(field)];
+    }
+
+    const std::string& cell_at(std::size_t at) const {
+        static const std::string empty;
+        return at < cells_.size() ? cells_[at] : empty;
+    }
+    const std::string& cell(CsvField field) const { return cell_at(place(field)); }
+
+    bool flag(CsvField field) const {
+        const std::string& word = cell(field);
+        const bool directed = field == direction;
+        if (word == "1" || is_word(word, directed ? "tx" : "true")) return true;
+        if (!has(field) || word == "0" || is_word(word, directed ? "rx" : "false")) return false;
+        refuse_word(word, fmt::format("{} in the column {}",
+                                      directed ? "Rx, Tx, 0 or 1" : "0, 1, false or true",
+                                      header_.dialect->names[static_cast<std::size_t>(field)]));
+    }
+
+    LineKind read_row(LogFrame& frame) {
+        frame.timed = !cell(time).empty();
+        if (frame.timed) frame.time = csv_time(cell(time), header_.dialect->unit);
+        if (has(channel) && cell(channel).empty()) refuse_word({}, "its channel");
+        channel_ =
+            has(channel) ? std::string{header_.dialect->channel_prefix} + cell(channel) : "can0";
+        if (channel_.starts_with('\'')) channel_.erase(0, 1);  // which kept it from being a formula
+        frame.channel = channel_;
+        frame.sent = flag(direction);
+        frame.id = to_id(cell(id), 16, flag(extended));
+        if (flag(error)) return make_bus_error(frame);
+
+        const std::string kind = has(type) ? lower(cell(type)) : flag(remote) ? "remote" : "data";
+        if (kind != "data" && kind != "remote" && kind != "error")
+            refuse_word(kind, "data, remote or error");
+        if (kind == "error") frame.id = FrameId::from_raw(CAN_ERR_FLAG | frame.id.number());
+        frame.length = static_cast<std::uint8_t>(
+            number_up_to(cell(length), 10, CANFD_MAX_DLEN, "a length up to 64"));
+        if (kind == "remote") {
+            frame.id = frame.id.as_remote();
+            frame.length = std::min<std::uint8_t>(frame.length, CAN_MAX_DLEN);
+            return LineKind::frame;
+        }
+        frame.switches_bitrate = flag(brs);
+        frame.error_passive = flag(esi);
+        frame.fd = flag(fd) || frame.switches_bitrate || frame.error_passive ||
+                   frame.length > CAN_MAX_DLEN;
+        return read_data(frame);
+    }
+
+    LineKind read_data(LogFrame& frame) const {
+        using Data = CsvDialect::Data;
+        const Data form = header_.dialect->data;
+        std::string spaced;
+        std::size_t last_place = place(data);
+        if (form == Data::cell_for_each_byte) {
+            for (std::size_t i = 0; i < frame.length; ++i) {
+                last_place = header_.byte_places[i];
+                (spaced += cell_at(last_place)) += ' ';
+            }
+        } else if (form == Data::base64) {
+            for (const char byte : from_base64(cell(data)))
+                spaced += fmt::format("{:02x} ", static_cast<std::uint8_t>(byte));
+        } else if (form == Data::spaced_hex || cell(data).find(' ') != std::string::npos) {
+            spaced = cell(data);
+        } else {
+            if (cell(data).size() != 2U * frame.length)
+                refuse_word(cell(data), fmt::format("{} hexadecimal digits", 2 * frame.length));
+            for (std::size_t i = 0; i < frame.length; ++i)
+                (spaced += cell(data).substr(2 * i, 2)) += ' ';
+        }
+        Words words{spaced};
+        const LineKind kind = read_bytes(words, 16, frame);
+        if (!words.done()) throw Unreadable{"it has more bytes than its length says"};
+        return last_place + 1 == cells_.size() ? kind : LineKind::frame;
+    }
+
+    CsvHeader header_;
+    Cells cells_;
+    std::string channel_;
+};
+
+}  // namespace
+
+std::unique_ptr<LogLines> csv_lines(std::string_view line) {
+    std::optional<CsvHeader> header = to_header(line);
+    return header ? std::make_unique<CsvLines>(std::move(*header)) : nullptr;
+}
+
+}  // namespace liftbench
