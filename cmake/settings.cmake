@@ -12,9 +12,10 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # These let ccache keep what was compiled with a precompiled header.
+    # These let ccache keep what was compiled with a precompiled header, and spare a miss a run of
+    # the preprocessor.
     set(CMAKE_CXX_COMPILER_LAUNCHER
-        ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+        ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${CCACHE})
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -34,11 +35,15 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict)  # GCC 12 sees overlaps in std::string's operator+
 endif()
+if(LIFTBENCH_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC spends an eighth of its time on collecting garbage, unless it may first take 1 GiB.
+    add_compile_options(--param=ggc-min-heapsize=1048576)
+endif()
 if(LIFTBENCH_WERROR)
     add_compile_options(-Werror)
 endif()
 if(LIFTBENCH_FUZZ)
-    add_compile_options(-fsanitize=fuzzer-no-link -w)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(LIFTBENCH_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)

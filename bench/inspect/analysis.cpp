@@ -68,7 +68,9 @@ std::vector<TimedMessage> with_options(std::vector<TimedMessage> messages,
     apply_times(messages, "--jitter", options.jitters, 0s, 10s,
                 [](TimedMessage& message, Duration time, bool) { message.timing.jitter = time; });
     apply_times(messages, "--deadline", options.deadlines, 1us, 24h,
-                [](TimedMessage& message, Duration time, bool) { message.deadline = time; });
+                [](TimedMessage& message, Duration time, bool named) {
+                    if (named || message.timing.period != never) message.deadline = time;
+                });
     return messages;
 }
 
@@ -150,6 +152,8 @@ void mark_unproved(Analysis& analysis, const KnownBus& bus) {
     if (!bus.fifo_nodes.empty()) consider(0, "a node has `fifo`");
     for (Analysis::Row& row : analysis.rows) {
         if (row.analysed() && row.message.timing.id.arbitration_key() >= from) row.unproved = why;
+        if (!row.analysed() && row.message.deadline)
+            row.unproved = row.message.name + " has a deadline, and no cycle time";
     }
 }
 
@@ -219,7 +223,8 @@ std::vector<std::string> caveats_of(const Analysis& analysis, const KnownBus& bu
     if (!analysis.other_ids.empty()) {
         caveats.push_back(
             counted(analysis.other_ids.size(), "ID that was seen is", "IDs that were seen are") +
-            " no message's, and the bounds do not count such frames.");
+            " no message's. Such frames block more urgent ones, and leave less urgent ones "
+            "unproved.");
     }
     mention(
         [](const Row& row) { return !row.findings.empty(); }, "message was", "messages were",
@@ -254,6 +259,16 @@ Analysis::Analysis(const KnownBus& bus, const TimingOptions& options,
         set.push_back(message.timing);
         rows.push_back({std::move(message), worst_case_time(set.back(), bitrate)});
     }
+    if (traffic != nullptr) other_ids = assign_measurements(rows, *traffic);
+    // Like a message without a period, these can block a more urgent one.
+    for (const TrafficCounts::Row* seen : other_ids) {
+        const LogFrame& frame = seen->latest;
+        set.push_back({.id = frame.id,
+                       .length = frame.id.is_remote() ? 0 : fd_lengths.at(fd_dlc(seen->longest)),
+                       .period = never,
+                       .fd = frame.fd || seen->longest > 8,
+                       .data_bitrate = frame.switches_bitrate ? data_bitrate : 0});
+    }
     load = worst_case_load(set, bitrate);
     const auto responses = response_times(set, bitrate);
     const auto to_end_of_frame = response_times(set, bitrate, ResponseEnd::end_of_frame);
@@ -262,7 +277,6 @@ Analysis::Analysis(const KnownBus& bus, const TimingOptions& options,
         rows[i].to_end_of_frame = to_end_of_frame[i];
     }
     if (traffic != nullptr) {
-        other_ids = assign_measurements(rows, *traffic);
         for (Row& row : rows) row.findings = findings_of(row, *traffic);
     }
     mark_unproved(*this, bus);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -64,11 +65,17 @@ std::vector<std::string> timing_table(const Analysis& analysis) {
     return in_columns(rows, measured ? "><>>>>>>>>>><" : "><>>>>><");
 }
 
+/// Rows that share a name, such as the senders of a J1939 message, have their IDs beside it.
 template <typename Which>
-std::vector<std::string_view> names_where(const Analysis& analysis, Which which) {
-    std::vector<std::string_view> names;
+std::vector<std::string> names_where(const Analysis& analysis, Which which) {
+    std::map<std::string_view, int> rows_named;
+    for (const Analysis::Row& row : analysis.rows) ++rows_named[row.message.name];
+    std::vector<std::string> names;
     for (const Analysis::Row& row : analysis.rows) {
-        if (std::invoke(which, row)) names.emplace_back(row.message.name);
+        if (!std::invoke(which, row)) continue;
+        names.push_back(row.message.name);
+        if (rows_named[row.message.name] > 1)
+            names.back() += fmt::format(" ({})", hex_id(row.message.timing.id));
     }
     return names;
 }
@@ -141,9 +148,10 @@ std::string analysis_text(const Analysis& analysis) {
     const auto is_unproved = [](const Analysis::Row& row) { return !row.unproved.empty(); };
     if (const auto first = std::ranges::find_if(analysis.rows, is_unproved);
         first != analysis.rows.end()) {
-        return text + fmt::format("Not proved for {} of {}, since {}.\n",
-                                  std::ranges::count_if(analysis.rows, is_unproved), analysed,
-                                  first->unproved);
+        return text + fmt::format(
+                          "Not proved for {}, since {}.\n",
+                          counted(names_where(analysis, is_unproved).size(), "message", "messages"),
+                          first->unproved);
     }
     if (misses.empty()) text += fmt::format("No deadline is missed, of {}.\n", analysed);
     return text + (analysis.lowest_bitrate

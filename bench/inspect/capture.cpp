@@ -140,6 +140,7 @@ bool Capture::next(LogFrame& frame) {
 }
 
 void Capture::check_channels() const {
+    if (channels_.empty() && unread() > 0) throw InputError{{name_}, "no frame could be read"};
     if (channels_.empty()) return warn_({name_}, "this has no frames");
     const auto lacks = [&](std::string_view channel) {
         return fmt::format("no frame is on channel {}; it has: {}", quote(channel),

@@ -4,6 +4,7 @@
 
 #include <liftbench/bench/inspect/frame_filter.hpp>
 #include <liftbench/can_db/host/dbc/decode.hpp>
+#include <liftbench/can_db/host/j1939.hpp>
 #include <liftbench/can_db/host/log/log_line.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -40,6 +41,12 @@ FrameFilter::FrameFilter(const std::vector<const dbc::Database*>& databases,
             errors_ = true;
         } else if (const std::optional<std::uint32_t> number = id_number(pattern)) {
             numbers_.insert(*number);
+            // The ID of a J1939 message from any source stands for all its senders.
+            for (const dbc::Database* database : databases) {
+                const dbc::Message* message = database->find_exact(FrameId::extended(*number));
+                if (message != nullptr && j1939::source_of(message->id) >= j1939::null_address)
+                    messages_.insert(message);
+            }
         } else {
             throw InputError{{"--only"},
                              fmt::format("no message is called {}; {}", quote(pattern),

@@ -80,9 +80,9 @@ TEST(Logs, ReadBackWhatWeWriteInEachFormat) {
 }
 
 std::vector<LogFrame> counting_frames(std::uint32_t count) {
-    std::vector<LogFrame> frames;
+    std::vector<LogFrame> frames(count);
     for (std::uint32_t i = 0; i < count; ++i)
-        frames.push_back({{FrameId::extended(i * 7919), 1}, i * 1ms, "1"});
+        frames[i] = {{FrameId::extended(i * 7919), 1}, i * 1ms, "1"};
     return frames;
 }
 

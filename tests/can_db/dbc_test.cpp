@@ -292,6 +292,10 @@ TEST(Dbc, TakesNamesWithBracketsAndAUnitOverTwoLines) {
     EXPECT_EQ(file.decode({5, 6, 7}), "Cell[0].v=five, 12V(a/b)=6, A-B=7 deg C");
     EXPECT_THAT(file.warnings, IsEmpty());
     EXPECT_EQ(
+        Loaded{"BO_ 1 M: 2 X\n SG_ a : 0|8@1+ (1,0) \"in\\\" X\n" + signal("b", "8|8@1+")}.decode(
+            {1, 2}),
+        "a=1 in\\, b=2");
+    EXPECT_EQ(
         Loaded{"BO_ 1 M: 2 X\n SG_ a : 0|8@1+ (1,0) [0|0] \"V\n" + signal("b", "8|8@1+")}.decode(
             {1, 2}),
         "a=1 V, b=2");

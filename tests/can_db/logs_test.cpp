@@ -53,6 +53,7 @@ std::string stamped(const std::vector<double>& stamps) {
 
 TEST(CandumpScreen, NeverTakesDeltaTimesForAbsoluteOnes) {
     std::vector<double> bursts;
+    bursts.reserve(300);
     for (int i = 0; i < 300; ++i) bursts.push_back(i % 10 == 0 ? 0.09 : 0.0002 + i % 3 * 1e-5);
     for (const std::string& text :
          {stamped({0, 0.5, 0.1}), stamped({0, 0.1, 0.1, 0.1}), stamped({0.02, 0.01, 0.02, 0.01}),

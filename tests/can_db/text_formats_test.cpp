@@ -85,6 +85,7 @@ TEST(Csv, ReadsEachToolsRows) {
 TEST(Csv, ReadsTheSameHoweverItWasSaved) {
     for (const std::string text :
          {"Drive 2025-03-04,,\n\nTIMESTAMPEPOCH,id,DataLength,DataBytes\n,,,\n1.5,123,2,c800\n",
+          "TimestampEpoch,ID,IDE,DataLength,DataBytes\n1.5,123.0,0.0,2.0,C800\n",
           "sep=;\r\nTimestampEpoch; ID; DataLength; DataBytes;\r\n1,5; 123; 2; C8 00;\r\n",
           "\"DataBytes\"\t\"ID\"\t\"Note\"\t\"DataLength\"\t\"TimestampEpoch\"\n\"C800\"\t\"123\"\t"
           "\"a\tb\"\t2\t1.5\n",
@@ -98,13 +99,22 @@ TEST(Csv, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Csv, ReportsWhatASpreadsheetHasSpoilt) {
-    expect_unreadable(
-        savvycan_header,
-        {"1.7411E+15,123,false,Rx,0,0", "12.5,123,false,Rx,0,0", "1,1.00E+05,false,Rx,0,0",
-         "1,123,false,Rx,0,12,01,02,03,04,05,06,07,08,", "1,123,maybe,Rx,0,0"});
+    expect_unreadable(savvycan_header,
+                      {"1.7411E+15,123,false,Rx,0,0", "12.5,123,false,Rx,0,0",
+                       "1,1.00E+05,false,Rx,0,0", "1,123,false,Rx,0,12,01,02,03,04,05,06,07,08,",
+                       "1,123,maybe,Rx,0,0", "1,1000,FALSE,Rx,0,0"});
+    const std::string rounded = "1578922368,0x1,FALSCH,0,0,0,\n";
+    const Log log{python_header + rounded + rounded + rounded + rounded};
+    EXPECT_EQ(log.frames.size(), 4);
+    EXPECT_THAT(log.warnings, ElementsAre(testing::StartsWith("4: the times are whole seconds")));
     expect_unreadable(canedge_header,
                       {"1.5;1;123;0;2;2;0;0;0;0;0;700", "1.74E+09;1;123;0;0;0;0;0;0;0;0;"});
-    expect_unreadable(python_header, {"1.5,0x123,0,0,0,2,y!A=", "1.5,0x123,0,0,0,3,yAA="});
+    EXPECT_THAT(
+        test::error_of([] { Log{"Drive\nTimestampEpoch;ID;DataLength\n"}; }),
+        testing::HasSubstr(
+            "f:2: this is nearly the header of CANedge's CSV, but lacks the column databytes"));
+    expect_unreadable(python_header,
+                      {",0x123,0,0,0,0,", "1.5,0x123,0,0,0,2,y!A=", "1.5,0x123,0,0,0,3,yAA="});
 }
 
 const std::string busmaster_header =

@@ -27,7 +27,7 @@ struct Reassembled {
                [this](const Transfer&, std::string_view cause) { all.emplace_back(cause); }})} {}
 
     /// Each line is one of candump's, or just its frame.
-    Lines of(const Lines& lines) {
+    Lines of(const Lines& lines) const {
         for (const std::string& line : lines) {
             LogFrame frame;
             read_candump_line(line, frame);
@@ -75,6 +75,9 @@ TEST(J1939Transfers, ThatLackAPacketAreNeverPassedOn) {
     const std::string first = packet("FF21", 1);
     EXPECT_THAT(j1939_of({announce, first, packet("FF21", 3)}),
                 ElementsAre("packet 3 comes in place of 2"));
+    EXPECT_THAT(j1939_of({request, packet("3021", 1), "1CEC2130#110202FFFFCAFE00",
+                          packet("3021", 2), packet("3021", 3)}),
+                ElementsAre(HasSubstr("another message")));
     EXPECT_THAT(j1939_of({announce, first, announce}),
                 ElementsAre("another begins", "the input ends"));
     EXPECT_THAT(j1939_of({announce, "1CEBFF21#011111"}), ElementsAre("packet 1 is too short"));
@@ -120,6 +123,10 @@ TEST(IsoTpTransfers, ThatLackAFrameAreNeverPassedOn) {
                 ElementsAre("frame 2 comes in place of 1"));
     EXPECT_THAT(isotp_of({first, "7E8#211122", "7E8#2211223344556677"}),
                 ElementsAre("frame 1 is too short"));
+    const std::string late = "(9) 7E8#2177";
+    EXPECT_THAT(isotp_of({"(1) " + first, late}), ElementsAre(HasSubstr("overdue")));
+    EXPECT_THAT(isotp_of({"(1) 7E8#1007112233445566", "(8) 7E0#310000", late}),
+                ElementsAre("7E8#11223344556677"));
     EXPECT_THAT(isotp_of({first, "7E8#013E", "7E8#0711"}), ElementsAre("another begins", "7E8#3E"));
 }
 

@@ -111,6 +111,13 @@ def test_nothing_is_proved_below_an_unknown_id_or_with_a_fifo_node(analyze, lift
     assert "a node has `fifo`" in liftbench("analyze", "--bench", "b.yaml", expect=3).stdout
 
 
+def test_an_unknown_id_blocks_and_a_deadline_without_a_period_is_not_proved(analyze, tmp_path):
+    (tmp_path / "f.log").write_text("(1.0) can0 000#00\n(1.1) can0 300#0011223344556677\n")
+    assert column(analyze([("A", 1, 10)], "f.log", "--bitrate=500k"), "response_us") == [400]
+    analyze([("A", 1, 10), ("Event", 1, 0)], "--deadline=Event=1ms", expect=3)
+    analyze([("A", 1, 10), ("Event", 1, 0)], "--deadline=1ms")
+
+
 def test_an_overloaded_bus_has_no_bound_and_perhaps_no_bit_rate(analyze):
     result = analyze([("A", 7, 2), ("B", 7, 1.5)], more='BA_ "Baudrate" 125000;', expect=1)
     assert column(result, "response_us") == [2000, None] and result["misses"] == ["B"]
@@ -166,7 +173,7 @@ def test_a_log_is_measured_one_bus_at_a_time(analyze, tmp_path):
     result = analyze([("A", 0, 10)], "f.log", "--channel=can0", "--bitrate=125k")
     assert column(result, "measured") == [
         {"count": 3, "period_us": 10000, "min_gap_us": 4000, "max_gap_us": 16000,
-         "gap_bound_us": 10440, "over_bound": True,
+         "gap_bound_us": 10880, "over_bound": True,
          "findings": ["gap over its bound", "too frequent"]}]
     assert [other["id"] for other in result["measured"]["other_ids"]] == [0x555]
 

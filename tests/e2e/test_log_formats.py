@@ -126,7 +126,7 @@ def test_a_big_endian_capture_reads_the_same(sniff):
 
 @pytest.mark.parametrize("name", ["x.log", "x.asc", "x.trc", "x.pcapng", "x.csv"])
 def test_negative_times_are_kept(liftbench, sniff, name):
-    Path("in.asc").write_text("base hex\n -1.25 1 123 Rx d 0\n -0.25 1 123 Rx d 0\n0.5 1 1 Rx d 0\n")
+    Path("in.asc").write_text("base hex\n -1.25 1 1 Rx d 0\n -0.25 1 1 Rx d 0\n0.5 1 1 Rx d 0\n")
     liftbench("export", "in.asc", name)
     assert [frame["time_s"] for frame in sniff(name)] == [-1.25, -0.25, 0.5]
     assert "all are written 3 s later" in liftbench("export", "in.asc", "x.blf").stderr
@@ -150,6 +150,9 @@ def test_export_fails_for_a_line_that_it_cannot_read_but_not_for_a_title(liftben
     liftbench("export", "in.log", "x.asc")
     Path("in.log").write_text(MIXED + "(5.0) can0 123#1\n")
     assert "in.log:7: " in liftbench("export", "in.log", "x.asc", expect=3).stderr
+    Path("in.log").write_text("base hex\n1.0 1 123 Rx d 2 11\n")
+    liftbench("export", "in.log", "x.asc", "--force", expect=2)
+    assert len(read("x.asc")) == 6
 
 
 def test_delta_times_give_no_output_until_they_are_named(liftbench):

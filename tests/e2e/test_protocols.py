@@ -83,6 +83,9 @@ def test_each_sender_has_its_own_row_and_loads_the_bus(liftbench, log):
         (0x18FEF430 + n, 100_000, []) for n in range(4)]
     assert [m["response_us"] for m in tyres] == [1920, 2560, 3200, 3560]
     assert result["measured"]["other_ids"] == []
+    assert liftbench("analyze", name, "--dbc=j.dbc", "--period=Faults=1s", "--deadline=Tyre=3ms",
+                     "--json", expect=1).result["misses"] == ["Tyre (18FEF432)", "Tyre (18FEF433)"]
+    assert liftbench("sniff", name, "--dbc=j.dbc", "--only=18FEF4FE").stdout.count("Tyre") == 40
 
 
 def test_each_channel_has_its_own_dbc_and_bit_rate(liftbench, sniff, log):

@@ -32,7 +32,7 @@ def fuzz(quick):
     """libFuzzer with ASan and UBSan on each parser, five minutes each."""
     if quick:
         raise Skipped("the unit tests have the short case")
-    subprocess.run([ROOT / "tools/install-packages", "fuzz"], check=True)
+    subprocess.run([ROOT / "tools/install-packages", "clang"], check=True)
     subprocess.run([ROOT / "tools/build", "fuzz", "fuzz"], check=True)
     targets = os.environ.get("FUZZ_TARGET") or subprocess.run(
         [PROGRAM], capture_output=True, text=True).stdout

@@ -195,10 +195,14 @@ std::string_view Splitter::scan_string(std::string_view keyword) {
 /// A forgotten quote must not swallow the statements that follow, and a comment may hold anything.
 std::size_t Splitter::string_end(std::string_view keyword) {
     const std::size_t first = next_quote(at_, text_.size());
+    const std::string_view whole = text_.substr(at_, first - at_);
+    const std::string_view line = whole.substr(0, whole.find('\n'));
+    const bool closed_in_line = line.size() == whole.size() && first < text_.size();
+    if (keyword == "SG_" && !closed_in_line && line.rfind('"') != none)
+        return at_ + line.rfind('"');  // the unit ends in a backslash
     if (keyword == "SG_" && first < text_.size() && next_statement_line(at_, first) == first)
         return first;  // a unit may go on in the next line
-    if (ends_with_its_line(keyword))
-        return at_ + std::min(first - at_, text_.substr(at_, first - at_).find('\n'));
+    if (ends_with_its_line(keyword)) return at_ + line.size();
     const bool comment = keyword == "CM_";
     if (comment && ends_comment(first)) return first;
 

@@ -45,6 +45,8 @@ constexpr std::size_t needed_fields = 4;
 struct CsvDialect {
     enum class Data : std::uint8_t { spaced_hex, hex, base64, cell_for_each_byte };
 
+    std::string_view tool;
+
     /// The columns' names by CsvField, in lower case and without spaces or underscores.
     std::array<std::string_view, csv_fields> names;
     Data data;
@@ -52,21 +54,34 @@ struct CsvDialect {
     std::string_view channel_prefix;
 };
 
-// Those of liftbench, CANedge's converters, python-can and SavvyCAN.
 constexpr auto csv_dialects = std::to_array<CsvDialect>({
-    {{"times", "id", "data", "length", "extended", "channel", "type", "", "", "fd", "brs", "esi",
+    {"liftbench",
+     {"times", "id", "data", "length", "extended", "channel", "type", "", "", "fd", "brs", "esi",
       "direction"},
      CsvDialect::Data::spaced_hex},
-    {{"timestampepoch", "id", "databytes", "datalength", "ide", "buschannel", "", "rtr", "", "edl",
+    {"CANedge",
+     {"timestampepoch", "id", "databytes", "datalength", "ide", "buschannel", "", "rtr", "", "edl",
       "brs", "esi", "dir"},
      CsvDialect::Data::hex},
-    {{"timestamp", "arbitrationid", "data", "dlc", "extended", "", "", "remote", "error"},
+    {"python-can",
+     {"timestamp", "arbitrationid", "data", "dlc", "extended", "", "", "remote", "error"},
      CsvDialect::Data::base64},
-    {{"timestamp", "id", "d1", "len", "extended", "bus", "", "", "", "", "", "", "dir"},
+    {"SavvyCAN",
+     {"timestamp", "id", "d1", "len", "extended", "bus", "", "", "", "", "", "", "dir"},
      CsvDialect::Data::cell_for_each_byte,
      TimeUnit::microseconds,
      "can"},
 });
+
+// A spreadsheet saves SavvyCAN's true and false in its own language.
+constexpr auto words_for_true =
+    std::to_array<std::string_view>({"true", "wahr", "vrai", "verdadero", "vero"});
+constexpr auto words_for_false =
+    std::to_array<std::string_view>({"false", "falsch", "faux", "falso"});
+
+bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view each) { return is_word(word, each); });
+}
 
 /// Splits a row as RFC 4180 has it, and trims each cell.
 void split_row(std::string_view row, char separator, Cells& cells) {
@@ -93,9 +108,14 @@ struct CsvHeader {
     char separator = ',';
     std::array<std::size_t, csv_fields> places{};
     std::vector<std::size_t> byte_places;
+
+    /// How many of the fields that it must have are absent.
+    std::ptrdiff_t lacking() const {
+        return std::ranges::count(std::span{places}.first<needed_fields>(), absent);
+    }
 };
 
-std::optional<CsvHeader> header_in(const Cells& names, char separator) {
+std::optional<CsvHeader> header_in(const Cells& names, char separator, int may_lack) {
     const auto place_of = [&](std::string_view name) {
         const auto found = std::ranges::find(names, name);
         return name.empty() || found == names.end()
@@ -105,9 +125,7 @@ std::optional<CsvHeader> header_in(const Cells& names, char separator) {
     for (const CsvDialect& dialect : csv_dialects) {
         CsvHeader header{&dialect, separator};
         std::ranges::transform(dialect.names, header.places.begin(), place_of);
-        if (std::ranges::count(std::span{header.places}.first<needed_fields>(), CsvHeader::absent) >
-            0)
-            continue;
+        if (header.lacking() > may_lack) continue;
         // An FD frame's bytes may go on past the last column that has a name.
         for (std::size_t byte = 1, unnamed = names.size(); byte <= CANFD_MAX_DLEN; ++byte) {
             const std::size_t place = place_of(fmt::format("d{}", byte));
@@ -118,7 +136,7 @@ std::optional<CsvHeader> header_in(const Cells& names, char separator) {
     return std::nullopt;
 }
 
-std::optional<CsvHeader> to_header(std::string_view line) {
+std::optional<CsvHeader> to_header(std::string_view line, int may_lack = 0) {
     std::string plain = lower(line);
     if (plain.find("time") == std::string::npos) return std::nullopt;
     std::erase_if(plain, [](char c) { return c == ' ' || c == '_'; });
@@ -126,7 +144,7 @@ std::optional<CsvHeader> to_header(std::string_view line) {
     for (const char separator : {',', ';', '\t', '|'}) {
         split_row(plain, separator, names);
         while (!names.empty() && names.back().empty()) names.pop_back();
-        if (std::optional<CsvHeader> header = header_in(names, separator)) return header;
+        if (std::optional<CsvHeader> header = header_in(names, separator, may_lack)) return header;
     }
     return std::nullopt;
 }
@@ -148,11 +166,12 @@ Time csv_time(const std::string& cell, TimeUnit unit) {
 
 std::string from_base64(std::string_view text) {
     namespace iterators = boost::archive::iterators;
-    using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+    using Bytes =
+        iterators::transform_width<iterators::binary_from_base64<std::string_view::iterator>, 8, 6>;
     text = text.substr(0, text.find('='));
     std::string bytes(text.size() * 3 / 4, '\0');
     try {
-        std::copy_n(Bytes{text.data()}, bytes.size(), bytes.begin());
+        std::copy_n(Bytes{text.begin()}, bytes.size(), bytes.begin());
     } catch (const iterators::dataflow_exception&) {
         refuse_word(text, "bytes in base64");
     }
@@ -177,8 +196,18 @@ public:
         }
     }
 
+    std::string_view take_warning() override {
+        if (same_seconds_ != rounding_shown_by) return {};
+        ++same_seconds_;
+        return "the times are whole seconds; a spreadsheet may have rounded them, so gaps and "
+               "loads are wrong";
+    }
+
 private:
     using enum CsvField;
+
+    /// So many rows with the same whole second as the row before show that the times are rounded.
+    static constexpr std::uint64_t rounding_shown_by = 2;
 
     bool has(CsvField field) const { return place(field) != CsvHeader::absent; }
     std::size_t place(CsvField field) const {
@@ -194,16 +223,34 @@ private:
     bool flag(CsvField field) const {
         const std::string& word = cell(field);
         const bool directed = field == direction;
-        if (word == "1" || is_word(word, directed ? "tx" : "true")) return true;
-        if (!has(field) || word == "0" || is_word(word, directed ? "rx" : "false")) return false;
+        if (word == "1" || (directed ? is_word(word, "tx") : is_one_of(word, words_for_true)))
+            return true;
+        if (!has(field) || word == "0" ||
+            (directed ? is_word(word, "rx") : is_one_of(word, words_for_false)))
+            return false;
         refuse_word(word, fmt::format("{} in the column {}",
                                       directed ? "Rx, Tx, 0 or 1" : "0, 1, false or true",
                                       header_.dialect->names[static_cast<std::size_t>(field)]));
     }
 
     LineKind read_row(LogFrame& frame) {
-        frame.timed = !cell(time).empty();
+        // A table program may write the whole number 8 as 8.0.
+        for (std::string& each : cells_) {
+            const std::string_view digits =
+                std::string_view{each}.substr(0, each.find_first_of(".,"));
+            if (&each != &cell(time) && to_number(digits, 10) && each.size() == digits.size() + 2 &&
+                each.back() == '0')
+                each.resize(digits.size());
+        }
+        // Only our own rows may lack a time, and name their channel.
+        const bool ours = header_.dialect == csv_dialects.data();
+        if (has(channel) && !ours)
+            number_up_to(cell(channel), 10, UINT32_MAX, "a channel's number");
+        frame.timed = !ours || !cell(time).empty();
         if (frame.timed) frame.time = csv_time(cell(time), header_.dialect->unit);
+        const bool whole = header_.dialect->unit == TimeUnit::seconds && frame.timed &&
+                           cell(time).find_first_of(".,e") == std::string::npos;
+        same_seconds_ += std::exchange(last_time_, frame.time) == frame.time && whole ? 1 : 0;
         if (has(channel) && cell(channel).empty()) refuse_word({}, "its channel");
         channel_ =
             has(channel) ? std::string{header_.dialect->channel_prefix} + cell(channel) : "can0";
@@ -212,6 +259,10 @@ private:
         frame.sent = flag(direction);
         frame.id = to_id(cell(id), 16, flag(extended));
         if (flag(error)) return make_bus_error(frame);
+        if (has(extended) && !flag(extended) && frame.id.is_extended() && cell(id).size() < 8 &&
+            to_number(cell(id), 10))
+            refuse_word(cell(id),
+                        "a standard ID; a spreadsheet may have taken one such as 1E3 for a number");
 
         const std::string kind = has(type) ? lower(cell(type)) : flag(remote) ? "remote" : "data";
         if (kind != "data" && kind != "remote" && kind != "error")
@@ -247,7 +298,7 @@ private:
         } else if (form == Data::spaced_hex || cell(data).find(' ') != std::string::npos) {
             spaced = cell(data);
         } else {
-            if (cell(data).size() != 2U * frame.length)
+            if (cell(data).size() != std::size_t{2} * frame.length)
                 refuse_word(cell(data), fmt::format("{} hexadecimal digits", 2 * frame.length));
             for (std::size_t i = 0; i < frame.length; ++i)
                 (spaced += cell(data).substr(2 * i, 2)) += ' ';
@@ -261,13 +312,21 @@ private:
     CsvHeader header_;
     Cells cells_;
     std::string channel_;
+    Time last_time_ = never;
+    std::uint64_t same_seconds_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<LogLines> csv_lines(std::string_view line) {
     std::optional<CsvHeader> header = to_header(line);
-    return header ? std::make_unique<CsvLines>(std::move(*header)) : nullptr;
+    if (header) return std::make_unique<CsvLines>(std::move(*header));
+    header = to_header(line, 1);
+    if (!header) return nullptr;
+    const auto field = static_cast<std::size_t>(
+        std::ranges::find(header->places, CsvHeader::absent) - header->places.begin());
+    throw Unreadable{fmt::format("this is nearly the header of {}'s CSV, but lacks the column {}",
+                                 header->dialect->tool, header->dialect->names.at(field))};
 }
 
 }  // namespace liftbench

@@ -120,11 +120,15 @@ public:
     /// The frame's channel is valid until the next call, if `line` is. Throws Unreadable.
     virtual LineKind read(std::string_view line, LogFrame& frame) = 0;
 
+    /// A warning about the line that was just read, which is given once. Usually empty.
+    virtual std::string_view take_warning() { return {}; }
+
     /// As `FrameSource::origin`.
     virtual std::optional<Time> origin() const { return std::nullopt; }
 };
 
 // Each of these gives the reader of its format if `line` is one by which that is known, or null.
+// They throw Unreadable for a header that is theirs, but of no use.
 
 std::unique_ptr<LogLines> trc_lines(std::string_view line);
 std::unique_ptr<LogLines> csv_lines(std::string_view line);

@@ -15,7 +15,7 @@ void refuse_other_formats(const LogInput& input) {
     constexpr std::string_view by_python =
         "convert it with `python3 -m can.logconvert FILE out.blf`";
     constexpr std::string_view by_asammdf =
-        "with python-can 4.2 or later and asammdf, convert it with `python3 -m can.logconvert "
+        "with asammdf and a recent python-can, convert it with `python3 -m can.logconvert "
         "FILE.mf4 out.blf`";
     constexpr auto formats = std::to_array<std::array<std::string_view, 3>>({
         {"MDF     ", "an MDF (MF4) file", by_asammdf},

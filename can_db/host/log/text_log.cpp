@@ -109,6 +109,8 @@ bool TextLog::take_line(LogFrame& frame) {
         return false;
     }
     release_reports();
+    if (const std::string_view warning = format_ ? format_->take_warning() : ""; !warning.empty())
+        report(std::string{warning});
     if (asc_.guessed_wrong()) {
         report(
             "this line is decimal, but those before it were read as hexadecimal; put the line "
@@ -142,8 +144,12 @@ LineKind TextLog::parse_line(std::string_view line, LogFrame& frame) {
 
 // What stands above a header is a title.
 void TextLog::look_for_format(std::string_view line) {
-    for (const auto lines_of : {trc_lines, busmaster_lines, canutils_lines, csv_lines}) {
-        if (!format_) format_ = lines_of(line);
+    try {
+        for (const auto lines_of : {trc_lines, busmaster_lines, canutils_lines, csv_lines}) {
+            if (!format_) format_ = lines_of(line);
+        }
+    } catch (const Unreadable& fault) {
+        throw InputError{{input_->name(), number_}, fault.cause};
     }
     if (!format_ || is_log_) return;
     reports_.clear();

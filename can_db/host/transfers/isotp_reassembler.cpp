@@ -1,4 +1,6 @@
 // The frames are as Linux's net/can/isotp.c has them.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <liftbench/can_db/host/transfers/transfer.hpp>
@@ -9,6 +11,10 @@ namespace {
 
 constexpr std::size_t longest_isotp_transfer = std::size_t{1} << 20;
 
+/// Five times the usual time-out. After it, frames may be those of a later transfer.
+constexpr Duration isotp_patience = 5s;
+constexpr std::uint8_t flow_wait = 0x31;
+
 class IsoTpReassembler final : public Reassembler {
 public:
     using Reassembler::Reassembler;
@@ -16,6 +22,7 @@ public:
     bool take(const LogFrame& frame) override {
         if (!frame.is_data() || frame.length < 2) return false;
         const Key key{frame.channel, frame.id.raw()};
+        if (frame.data[0] == flow_wait) last_wait_ = frame.time;
         switch (frame.data[0] >> 4) {
         case 0: return take_single(key, frame);
         case 1: return take_first(key, frame);
@@ -54,6 +61,11 @@ private:
     bool take_consecutive(Key key, const LogFrame& frame) {
         Transfer* transfer = find(key);
         if (transfer == nullptr) return false;
+        if (frame.timed &&
+            frame.time > std::max(transfer->head.time, last_wait_) + isotp_patience) {
+            give_up(key, "its next frame is overdue");
+            return false;
+        }
         const std::size_t number = frame.data[0] & 0x0FU;
         const std::size_t expected = transfer->frames % 16;
         if (number != expected) {
@@ -69,6 +81,8 @@ private:
         add(key, frame, frame.bytes().subspan(1));
         return true;
     }
+
+    Time last_wait_ = -latest_log_time;  // when any receiver last told a sender to wait
 };
 
 }  // namespace

@@ -62,6 +62,8 @@ private:
                 give_up(own, fmt::format("{} packets are announced", bytes[3]));
         } else if (bytes[0] == clear_to_send && is_about(peers)) {
             find(peers)->head.time = frame.time;
+        } else if (bytes[0] == clear_to_send) {
+            give_up(peers, "its receiver asks for another message");
         } else if (bytes[0] == abort_transfer) {
             for (const Key& key : {own, peers}) {
                 if (is_about(key))
