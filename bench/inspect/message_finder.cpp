@@ -8,7 +8,6 @@
 #include <liftbench/can_db/host/candump.hpp>
 
 namespace liftbench::bench {
-
 namespace {
 
 constexpr std::size_t most_fits_kept = 65536;

@@ -1,4 +1,5 @@
 // The parts of an extended ID in SAE J1939.
+
 #pragma once
 
 #include <cstdint>

@@ -57,7 +57,8 @@ TEST(CandumpScreen, NeverTakesDeltaTimesForAbsoluteOnes) {
     for (int i = 0; i < 300; ++i) bursts.push_back(i % 10 == 0 ? 0.09 : 0.0002 + i % 3 * 1e-5);
     for (const std::string& text :
          {stamped({0, 0.5, 0.1}), stamped({0, 0.1, 0.1, 0.1}), stamped({0.02, 0.01, 0.02, 0.01}),
-          stamped(bursts), std::string{"(0.0) a 001#\n(0.5) a 001#\n(0.1) a 001#\n"}}) {
+          stamped(bursts), std::string{" \x1b[31m(000.2) a 001#\x1b[0m\n \x1b[31m(000.1) a 001#\n"},
+          std::string{"(0.0) a 001#\n(0.5) a 001#\n(0.1) a 001#\n"}}) {
         EXPECT_THAT(test::error_of([&] { Log{text}; }),
                     AllOf(HasSubstr("f:1: "), HasSubstr("--delta-times")))
             << text;

@@ -17,8 +17,8 @@ def search(target):
     corpus.mkdir(parents=True, exist_ok=True)
     done = subprocess.run([PROGRAM, f"-max_total_time={SECONDS}", "-timeout=20", "-max_len=4096",
                            f"-artifact_prefix={FOLDER}/{target}-", corpus],
-                          env={**os.environ, "FUZZ_TARGET": target}, stderr=subprocess.PIPE,
-                          text=True, errors="replace")
+                          env={**os.environ, "FUZZ_TARGET": target, "TMPDIR": "/dev/shm"},
+                          stderr=subprocess.PIPE, text=True, errors="replace")
     end = re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", done.stderr)
     if done.returncode != 0 or not end:
         print(f"{target}: FAILED; try it again with FUZZ_TARGET={target} {PROGRAM} FILE\n"

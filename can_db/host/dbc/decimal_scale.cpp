@@ -10,7 +10,6 @@
 #include <liftbench/can_db/host/dbc/decimal_scale.hpp>
 
 namespace liftbench::dbc {
-
 namespace {
 
 constexpr int most_places = 24;

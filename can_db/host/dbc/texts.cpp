@@ -6,7 +6,6 @@
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::dbc {
-
 namespace {
 
 constexpr int most_lines_named = 20;

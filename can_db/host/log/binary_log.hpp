@@ -1,4 +1,5 @@
 // What the readers and writers of binary logs share.
+
 #pragma once
 
 #include <bit>

@@ -11,7 +11,6 @@
 #include <liftbench/can_db/host/log/log_line.hpp>
 
 namespace liftbench {
-
 namespace {
 
 /// The file header up to the end of its two dates.

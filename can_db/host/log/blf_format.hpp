@@ -1,5 +1,6 @@
 // Vector's binary logging format has no public specification. This is its layout as Wireshark and
 // python-can read it: a file header, and then containers, which together hold a stream of objects.
+
 #pragma once
 
 #include <cstddef>

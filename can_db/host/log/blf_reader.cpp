@@ -12,7 +12,6 @@
 #include <liftbench/can_db/host/log/log_line.hpp>
 
 namespace liftbench {
-
 namespace {
 
 /// An object's mark comes within this many bytes of the end of the last.

@@ -9,7 +9,6 @@
 #include <liftbench/can_db/host/log/log_writer.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::size_t blf_container_bytes = std::size_t{128} << 10;

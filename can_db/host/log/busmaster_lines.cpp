@@ -1,4 +1,5 @@
 // BUSMASTER's CAN and J1939 logs, with the grammar that Wireshark's reader gives them.
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -9,7 +10,6 @@
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
-
 namespace {
 
 /// Reads `14:10:00:5000`, whose last field counts in `unit`.

@@ -1,11 +1,11 @@
 // The output of the candump in Pengutronix's canutils, which came before that of can-utils.
+
 #include <string>
 
 #include <liftbench/can_db/host/log/log_line.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::string_view canutils_header = "interface = ";

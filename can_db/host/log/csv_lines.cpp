@@ -1,11 +1,9 @@
-// CSV files with a row for each frame. Columns are known by their names, in any order.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
@@ -13,65 +11,12 @@
 #include <linux/can.h>
 
 #include <liftbench/can_db/host/dbc/statement.hpp>
+#include <liftbench/can_db/host/log/csv_header.hpp>
 #include <liftbench/can_db/host/log/log_line.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
-
 namespace {
-
-using Cells = std::vector<std::string>;
-
-enum class CsvField : std::uint8_t {
-    time,
-    id,
-    data,
-    length,
-    extended,
-    channel,
-    type,
-    remote,
-    error,
-    fd,
-    brs,
-    esi,
-    direction
-};
-constexpr std::size_t csv_fields = 13;
-
-/// The first four fields are those by which a header is known, and which it must have.
-constexpr std::size_t needed_fields = 4;
-
-struct CsvDialect {
-    enum class Data : std::uint8_t { spaced_hex, hex, base64, cell_for_each_byte };
-
-    std::string_view tool;
-
-    /// The columns' names by CsvField, in lower case and without spaces or underscores.
-    std::array<std::string_view, csv_fields> names;
-    Data data;
-    TimeUnit unit = TimeUnit::seconds;
-    std::string_view channel_prefix;
-};
-
-constexpr auto csv_dialects = std::to_array<CsvDialect>({
-    {"liftbench",
-     {"times", "id", "data", "length", "extended", "channel", "type", "", "", "fd", "brs", "esi",
-      "direction"},
-     CsvDialect::Data::spaced_hex},
-    {"CANedge",
-     {"timestampepoch", "id", "databytes", "datalength", "ide", "buschannel", "", "rtr", "", "edl",
-      "brs", "esi", "dir"},
-     CsvDialect::Data::hex},
-    {"python-can",
-     {"timestamp", "arbitrationid", "data", "dlc", "extended", "", "", "remote", "error"},
-     CsvDialect::Data::base64},
-    {"SavvyCAN",
-     {"timestamp", "id", "d1", "len", "extended", "bus", "", "", "", "", "", "", "dir"},
-     CsvDialect::Data::cell_for_each_byte,
-     TimeUnit::microseconds,
-     "can"},
-});
 
 // A spreadsheet saves SavvyCAN's true and false in its own language.
 constexpr auto words_for_true =
@@ -81,72 +26,6 @@ constexpr auto words_for_false =
 
 bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
     return std::ranges::any_of(words, [&](std::string_view each) { return is_word(word, each); });
-}
-
-/// Splits a row as RFC 4180 has it, and trims each cell.
-void split_row(std::string_view row, char separator, Cells& cells) {
-    cells.assign(1, {});
-    bool quoted = false;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-        if (row[i] == separator && !quoted) {
-            cells.emplace_back();
-        } else if (row[i] != '"' || (quoted && row.substr(i).starts_with("\"\""))) {
-            cells.back() += row[i];
-            i += row[i] == '"' ? 1 : 0;
-        } else {
-            quoted = !quoted;
-        }
-    }
-    for (std::string& cell : cells) cell = std::string{trim(cell)};
-}
-
-/// Where a file has each field.
-struct CsvHeader {
-    static constexpr std::size_t absent = SIZE_MAX;
-
-    const CsvDialect* dialect = nullptr;
-    char separator = ',';
-    std::array<std::size_t, csv_fields> places{};
-    std::vector<std::size_t> byte_places;
-
-    /// How many of the fields that it must have are absent.
-    std::ptrdiff_t lacking() const {
-        return std::ranges::count(std::span{places}.first<needed_fields>(), absent);
-    }
-};
-
-std::optional<CsvHeader> header_in(const Cells& names, char separator, int may_lack) {
-    const auto place_of = [&](std::string_view name) {
-        const auto found = std::ranges::find(names, name);
-        return name.empty() || found == names.end()
-                   ? CsvHeader::absent
-                   : static_cast<std::size_t>(found - names.begin());
-    };
-    for (const CsvDialect& dialect : csv_dialects) {
-        CsvHeader header{&dialect, separator};
-        std::ranges::transform(dialect.names, header.places.begin(), place_of);
-        if (header.lacking() > may_lack) continue;
-        // An FD frame's bytes may go on past the last column that has a name.
-        for (std::size_t byte = 1, unnamed = names.size(); byte <= CANFD_MAX_DLEN; ++byte) {
-            const std::size_t place = place_of(fmt::format("d{}", byte));
-            header.byte_places.push_back(place != CsvHeader::absent ? place : unnamed++);
-        }
-        return header;
-    }
-    return std::nullopt;
-}
-
-std::optional<CsvHeader> to_header(std::string_view line, int may_lack = 0) {
-    std::string plain = lower(line);
-    if (plain.find("time") == std::string::npos) return std::nullopt;
-    std::erase_if(plain, [](char c) { return c == ' ' || c == '_'; });
-    Cells names;
-    for (const char separator : {',', ';', '\t', '|'}) {
-        split_row(plain, separator, names);
-        while (!names.empty() && names.back().empty()) names.pop_back();
-        if (std::optional<CsvHeader> header = header_in(names, separator, may_lack)) return header;
-    }
-    return std::nullopt;
 }
 
 /// Python writes a small time as 1e-05. A large one in that form has lost digits.
@@ -243,7 +122,7 @@ private:
                 each.resize(digits.size());
         }
         // Only our own rows may lack a time, and name their channel.
-        const bool ours = header_.dialect == csv_dialects.data();
+        const bool ours = header_.dialect->is_ours;
         if (has(channel) && !ours)
             number_up_to(cell(channel), 10, UINT32_MAX, "a channel's number");
         frame.timed = !ours || !cell(time).empty();
@@ -320,13 +199,7 @@ private:
 
 std::unique_ptr<LogLines> csv_lines(std::string_view line) {
     std::optional<CsvHeader> header = to_header(line);
-    if (header) return std::make_unique<CsvLines>(std::move(*header));
-    header = to_header(line, 1);
-    if (!header) return nullptr;
-    const auto field = static_cast<std::size_t>(
-        std::ranges::find(header->places, CsvHeader::absent) - header->places.begin());
-    throw Unreadable{fmt::format("this is nearly the header of {}'s CSV, but lacks the column {}",
-                                 header->dialect->tool, header->dialect->names.at(field))};
+    return header ? std::make_unique<CsvLines>(std::move(*header)) : nullptr;
 }
 
 }  // namespace liftbench

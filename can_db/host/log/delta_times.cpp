@@ -5,7 +5,6 @@
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::size_t stamps_judged = 1000;
@@ -17,7 +16,6 @@ constexpr std::size_t widest_comparison = 8;
 }  // namespace
 
 bool DeltaTimes::suspected_after(std::string_view lines) {
-    if (settled_) return false;
     while (!lines.empty() && !settled_) {
         const std::string_view line = lines.substr(0, lines.find('\n'));
         lines.remove_prefix(std::min(lines.size(), line.size() + 1));

@@ -14,6 +14,9 @@ public:
     /// Takes more whole lines of the log, and says whether its stamps so far look like deltas.
     bool suspected_after(std::string_view lines);
 
+    /// Whether enough has been seen, so that further lines do not matter.
+    bool settled() const { return settled_; }
+
 private:
     std::vector<Time> stamps_;
     bool settled_ = false;

@@ -1,6 +1,7 @@
 // From the IETF drafts "PCAP Capture File Format" and "PCAP Next Generation Capture File Format",
 // and the link types of tcpdump.org. libpcap does not write pcapng, nor say of which interface a
 // packet is.
+
 #pragma once
 
 #include <cstdint>

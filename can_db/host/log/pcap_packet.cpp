@@ -10,7 +10,6 @@
 #include <liftbench/can_db/host/log/pcap_packet.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::size_t socketcan_header_bytes = 8;

@@ -11,7 +11,6 @@
 #include <liftbench/can_db/host/log/pcap_packet.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::uint32_t microsecond_pcap = 0xA1B2C3D4;

@@ -77,7 +77,7 @@ bool TextLog::next_line() {
         ended_ = bytes.empty();
         decoder_.decode(bytes, ended_, text_);
         decorated_ = is_decorated(text_);
-        if (options_.stamps == Stamps::unknown) refuse_delta_times();
+        if (options_.stamps == Stamps::unknown && !delta_times_.settled()) refuse_delta_times();
         end = text_.find('\n', searched);
     }
     line_ends_ = end != std::string::npos;
@@ -161,7 +161,7 @@ void TextLog::look_for_format(std::string_view line) {
 void TextLog::refuse_delta_times() {
     const std::string_view lines =
         std::string_view{text_}.substr(0, ended_ ? text_.size() : text_.rfind('\n') + 1);
-    if (!delta_times_.suspected_after(lines)) return;
+    if (!delta_times_.suspected_after(decorated_ ? undecorated(lines) : std::string{lines})) return;
     throw InputError{{input_->name(), number_ + 1},
                      "the times in this log do not advance. If candump printed them with -td, "
                      "give --delta-times; if they are right as they stand, give --absolute-times"};

@@ -1,4 +1,5 @@
 // What the reader and the writer of "PEAK CAN TRC File Format" share.
+
 #pragma once
 
 #include <array>

@@ -1,4 +1,5 @@
 // PEAK's trace files, versions 1.0 to 2.1.
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -13,7 +14,6 @@
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench {
-
 namespace {
 
 /// Whether this is a line's number in a version before 2.0, such as `12)`.

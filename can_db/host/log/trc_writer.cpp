@@ -7,7 +7,6 @@
 #include <liftbench/can_db/host/log/trc_format.hpp>
 
 namespace liftbench {
-
 namespace {
 
 /// Writes version 2.1, with the columns and the line ends that PEAK's tools use.

@@ -1,4 +1,5 @@
 // The frames are as Linux's net/can/isotp.c has them.
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -6,7 +7,6 @@
 #include <liftbench/can_db/host/transfers/transfer.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::size_t longest_isotp_transfer = std::size_t{1} << 20;

@@ -1,4 +1,5 @@
 // The frames are as Linux's net/can/j1939/transport.c has them.
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -7,7 +8,6 @@
 #include <liftbench/can_db/host/transfers/transfer.hpp>
 
 namespace liftbench {
-
 namespace {
 
 constexpr std::uint8_t request_to_send = 0x10;

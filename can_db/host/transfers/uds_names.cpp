@@ -6,7 +6,6 @@
 #include <liftbench/can_db/host/transfers/uds_names.hpp>
 
 namespace liftbench {
-
 namespace {
 
 struct NamedByte {
