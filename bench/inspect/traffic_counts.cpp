@@ -1,6 +1,6 @@
 #include <liftbench/bench/inspect/traffic_counts.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
-#include <liftbench/can_db/host/response_time.hpp>
+#include <liftbench/can_db/host/fd_bits.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -13,12 +13,8 @@ void add_within_limit(Duration& total, Duration more) {
 }
 
 Duration time_on_bus(const LogFrame& frame, TrafficCounts::Bitrates rates) {
-    if (!frame.fd) return bit_times(frame_bits(frame.classic()), rates.nominal);
-    return worst_case_time({.id = frame.id,
-                            .length = fd_lengths.at(fd_dlc(frame.length)),
-                            .fd = true,
-                            .data_bitrate = frame.switches_bitrate ? rates.data : 0},
-                           rates.nominal);
+    return frame.fd ? fd_bits(frame).time(rates.nominal, rates.data)
+                    : bit_times(frame_bits(frame.classic()), rates.nominal);
 }
 
 Duration busy_time(TrafficCounts::Channel& channel, const LogFrame& frame) {

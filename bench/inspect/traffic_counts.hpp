@@ -54,8 +54,7 @@ public:
         Duration span{0};
         std::optional<Time> latest;
 
-        /// The share of the time that the bus was busy, errors included. FD frames count at their
-        /// longest.
+        /// The share of the time that the bus was busy, errors included.
         std::optional<double> load() const;
     };
 

@@ -1,12 +1,33 @@
 #pragma once
 
+#include <fstream>
+#include <sstream>
+#include <string>
 #include <vector>
 
 #include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/can_db/lift/message_set.hpp>
 #include <liftbench/can_db/lift/names.hpp>
 
+#include "support/files.hpp"
+
 namespace liftbench::test {
+
+using Table = std::vector<std::vector<std::string>>;
+
+/// The rows of a table of reference values, without its header.
+inline Table oracle(const std::string& name) {
+    std::ifstream file{shared_dir() / "oracles" / name};
+    Table rows;
+    std::string line;
+    std::getline(file, line);
+    while (std::getline(file, line)) {
+        std::istringstream cells{line};
+        rows.emplace_back();
+        for (std::string cell; cells >> cell;) rows.back().push_back(cell);
+    }
+    return rows;
+}
 
 inline Layout course_layout() {
     Layout layout{.floors = 8, .floor_height_mm = 5000};

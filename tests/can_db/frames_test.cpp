@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
-#include <fstream>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -25,26 +23,13 @@ namespace liftbench {
 namespace {
 
 using std::chrono::microseconds;
+using test::oracle;
+using test::Table;
 using testing::ElementsAre;
-using Table = std::vector<std::vector<std::string>>;
 
 /// From `least` to `most`, both included, however small the test case is.
 int pick(int least, int most) {
     return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
-}
-
-/// The rows of a table of reference values, without its header.
-Table oracle(const std::string& name) {
-    std::ifstream file{test::shared_dir() / "oracles" / name};
-    Table rows;
-    std::string line;
-    std::getline(file, line);
-    while (std::getline(file, line)) {
-        std::istringstream cells{line};
-        rows.emplace_back();
-        for (std::string cell; cells >> cell;) rows.back().push_back(cell);
-    }
-    return rows;
 }
 
 /// Reads `123#AB` and `00000123#R2`.
