@@ -145,6 +145,10 @@ std::optional<std::string> ActiveRun::why_untested() const {
 void ActiveRun::report(Result& result) const {
     result.plant = plant_.result();
     result.faults = faults_.outcomes();
+    if (runner_ != nullptr) {
+        for (const Step* action : runner_->actions_without_effect())
+            result.faults.push_back({action->where, action->text});
+    }
     result.bus = rig_.bus().totals();
 }
 

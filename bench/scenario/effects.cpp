@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include <liftbench/bench/scenario/effects.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -60,13 +58,14 @@ bool Effects::await_an_end() const {
     });
 }
 
-std::optional<std::string> Effects::without_effect() const {
+std::vector<std::pair<const Step*, std::string_view>> Effects::without_effect() const {
+    std::vector<std::pair<const Step*, std::string_view>> steps;
     for (const Step* step : plant_steps_) {
         const std::string_view why =
             rig_.plant().why_no_effect(std::get<PlantAction>(step->action));
-        if (!why.empty()) return fmt::format("{}: {}: {}", place_of(step->where), step->text, why);
+        if (!why.empty()) steps.emplace_back(step, why);
     }
-    return std::nullopt;
+    return steps;
 }
 
 const std::vector<Effect>& Effects::under_way() {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -34,8 +34,8 @@ public:
     /// Whether a stimulus or a fault has a length, and has not run it yet.
     bool await_an_end() const;
 
-    /// The first step whose action on the plant has had no effect, with its place and the reason.
-    std::optional<std::string> without_effect() const;
+    /// The steps whose actions on the plant have had no effect, each with the reason.
+    std::vector<std::pair<const Step*, std::string_view>> without_effect() const;
 
 private:
     void note(std::string_view text, Duration lasts, std::variant<const Step*, const Fault*> begun);

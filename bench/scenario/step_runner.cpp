@@ -108,6 +108,7 @@ std::size_t StepRunner::act(const Step& step) {
     const RunningStep running{.step = &step, .number = ++numbered_};
     tell(running, StepEvent::State::began);
     tell(running, StepEvent::State::passed);
+    acted_.insert(&step);
     apply(step);
     return numbered_;
 }
@@ -172,6 +173,24 @@ void StepRunner::cut_short(const std::string& why) {
         if (steps[next].acts()) return missed(steps[next].where, steps[next].text);
     }
     if (const Fault* fault = faults_->yet_to_begin()) missed(fault->where, fault->text);
+}
+
+std::optional<std::string> StepRunner::step_without_effect() const {
+    if (!effects_) return std::nullopt;
+    for (const auto& [step, why] : effects_->without_effect()) {
+        if (!acted_.contains(step))
+            return fmt::format("{}: {}: {}", place_of(step->where), step->text, why);
+    }
+    return std::nullopt;
+}
+
+std::vector<const Step*> StepRunner::actions_without_effect() const {
+    std::vector<const Step*> actions;
+    if (!effects_) return actions;
+    for (const auto& [step, why] : effects_->without_effect()) {
+        if (acted_.contains(step)) actions.push_back(step);
+    }
+    return actions;
 }
 
 void StepRunner::tell(const RunningStep& running, StepEvent::State state) const {

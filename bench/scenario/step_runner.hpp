@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include <liftbench/bench/rig/observer.hpp>
@@ -46,9 +47,9 @@ public:
     const std::optional<std::string>& abandoned() const { return abandoned_; }
 
     /// A step that asked something of the plant in vain, with its place and the reason.
-    std::optional<std::string> step_without_effect() const {
-        return effects_ ? effects_->without_effect() : std::nullopt;
-    }
+    std::optional<std::string> step_without_effect() const;
+    /// The same for actions. These come at set times, so like a fault they may miss by chance.
+    std::vector<const Step*> actions_without_effect() const;
 
     // The calls that a driver makes.
 
@@ -100,6 +101,7 @@ private:
     /// Counts the scenario's steps, and the actions and driver's steps so far.
     std::size_t numbered_;
     std::size_t next_action_ = 0;
+    std::unordered_set<const Step*> acted_;  // the steps that came as actions
     bool directed_;
     bool held_ = false;
     Time settled_{0};  // when the last step has had its effect, if it is a step that acts

@@ -284,8 +284,7 @@ TEST(AskedFor, AnObstructionThatNeverGoesInSkipsTheRun) {
     for (const std::string& yaml :
          std::vector<std::string>{"steps: [{obstruct: back, for: 2s}, wait: 5s]",
                                   "steps: [obstruct: back, " + open + "]",
-                                  "steps: [{obstruct: front, for: 1s}, wait: 2s, " + open + "]",
-                                  "actions: [{time: 1s, obstruct: front}]"}) {
+                                  "steps: [{obstruct: front, for: 1s}, wait: 2s, " + open + "]"}) {
         const Result result = run_scenario(yaml);
         EXPECT_EQ(result.verdict, Verdict::skipped) << yaml;
         EXPECT_THAT(result.reason,
@@ -294,6 +293,14 @@ TEST(AskedFor, AnObstructionThatNeverGoesInSkipsTheRun) {
     for (const std::string& steps : {"obstruct: front, " + open, open + ", obstruct: front",
                                      "{obstruct: front, for: 2s}, " + open + ", wait: 20s"})
         EXPECT_THAT(run_scenario("steps: [" + steps + "]"), passes()) << steps;
+}
+
+TEST(AskedFor, AnObstructionAtASetTimeMayMissAndIsThenListedAsAFaultWithNoHits) {
+    const Result result = run_scenario("actions: [{time: 1s, obstruct: front}]");
+    EXPECT_THAT(result, passes());
+    ASSERT_EQ(result.faults.size(), 1);
+    EXPECT_THAT(result.faults[0].text, HasSubstr("obstruct front"));
+    EXPECT_EQ(result.faults[0].hits, 0);
 }
 
 TEST(AskedFor, WhatHasALengthRunsItAlthoughTheStepsAreDone) {
