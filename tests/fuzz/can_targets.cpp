@@ -157,6 +157,11 @@ bool log_file(const std::string& input) {
 }
 
 std::vector<std::string> log_seeds() {
+    const std::string transfers =
+        "1CECFF17#200A0002FF00F1FE\n1CEBFF17#0111223344556677\n1CEBFF17#0211223344556677\n"
+        "1CEC2117#100A0002FF00EF00\n1CEC1721#110201FFFF00EF00\n1CEB2117#"
+        "0111223344556677\n1CEC1721#FF01FFFFFF00EF00\n"
+        "7E0#037F2231\n7E8#100862F190414243\n7E0#300000\n7E8#214445\n";
     return {R"(date Die Mär 5 01:02:03.400 pm 2019
 base dec  timestamps relative
 Begin Triggerblock Tue Mar 5 13:02:03 2019
@@ -168,10 +173,7 @@ Begin Triggerblock Tue Mar 5 13:02:03 2019
 0.5 CAN 1 Status:chip status
 End TriggerBlock
 )",
-            "1CECFF17#200A0002FF00F1FE\n1CEBFF17#0111223344556677\n1CEBFF17#0211223344556677\n"
-            "1CEC2117#100A0002FF00EF00\n1CEC1721#110201FFFF00EF00\n1CEB2117#"
-            "0111223344556677\n1CEC1721#FF01FFFFFF00EF00\n"
-            "7E0#037F2231\n7E8#100862F190414243\n7E0#300000\n7E8#214445\n",
+            transfers,
             // Gzip, with one block that is stored as it is, and so can be mutated.
             "\x1f\x8b\x08\0\0\0\0\0\0\0\0\x10\0\xef\xff(1.5) can0 123#\n"s,
             "\xff\xfe"
