@@ -17,6 +17,9 @@ namespace {
 /// An object's mark comes within this many bytes of the end of the last.
 constexpr std::size_t blf_mark_reach = 7 + blf::object_mark.size();
 
+/// The mark as a number, which is quicker to compare.
+constexpr std::uint32_t blf_mark_number = 0x4A424F4C;
+
 /// Enough of an object for any frame. The rest of a longer one is never held in memory.
 constexpr std::size_t blf_bytes_needed = 256;
 
@@ -65,7 +68,7 @@ public:
         for (;;) {
             const std::string_view rest =
                 std::string_view{objects_}.substr(std::min(taken_, objects_.size()));
-            const std::size_t padding = rest.starts_with(blf::object_mark)
+            const std::size_t padding = number_at<std::uint32_t>(rest, 0) == blf_mark_number
                                             ? 0
                                             : rest.substr(0, blf_mark_reach).find(blf::object_mark);
             if (padding == std::string_view::npos && rest.size() >= blf_mark_reach)
