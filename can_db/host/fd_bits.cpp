@@ -33,9 +33,6 @@ private:
     bool last_ = true;
 };
 
-/// The count of stuff bits with its parity, the CRC, and their fixed stuff bits.
-int crc_field_bits(std::size_t length) { return length > 16 ? 4 + 21 + 7 : 4 + 17 + 6; }
-
 }  // namespace
 
 Duration FdBits::time(std::uint32_t bitrate, std::uint32_t data_bitrate) const {
@@ -65,7 +62,7 @@ FdBits fd_bits(const BusFrame& frame) {
     bits.add(frame.error_passive ? 1 : 0, 1);
     bits.add(static_cast<std::uint32_t>(dlc), 4);
     for (std::size_t i = 0; i < fd_lengths.at(dlc); ++i) bits.add(frame.data[i], 8);
-    const int data = bits.count() - before_data_phase + crc_field_bits(fd_lengths.at(dlc)) + 1;
+    const int data = bits.count() - before_data_phase + fd_crc_field_bits(fd_lengths.at(dlc)) + 1;
     return frame.switches_bitrate ? FdBits{nominal, data} : FdBits{nominal + data, 0};
 }
 

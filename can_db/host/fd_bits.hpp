@@ -17,6 +17,9 @@ struct FdBits {
     Duration time(std::uint32_t bitrate, std::uint32_t data_bitrate) const;
 };
 
+/// The count of stuff bits with its parity, the CRC, and their fixed stuff bits.
+constexpr int fd_crc_field_bits(int length) { return length > 16 ? 4 + 21 + 7 : 4 + 17 + 6; }
+
 /// A length that CAN FD does not have is padded with zeros to the next.
 FdBits fd_bits(const BusFrame& frame);
 

@@ -3,6 +3,7 @@
 
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/host/bus_demand.hpp>
+#include <liftbench/can_db/host/fd_bits.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
 
 namespace liftbench {
@@ -59,7 +60,7 @@ Duration worst_case_time(const PeriodicMessage& message, std::uint32_t bitrate) 
         return bit_times(worst_case_bits(message.id.is_extended(), message.length), bitrate);
     const int arbitration = message.id.is_extended() ? 36 : 17;  // up to BRS
     const int data = 5 + 8 * message.length;
-    const int crc_field = message.length > 16 ? 4 + 21 + 7 : 4 + 17 + 6;
+    const int crc_field = fd_crc_field_bits(message.length);
     const int early_stuff = (arbitration - 1) / 4;
     const int late_stuff = (arbitration + data - 1) / 4 - early_stuff;
     const int trailer = 1 + 2 + 7 + intermission_bits;

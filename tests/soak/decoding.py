@@ -42,6 +42,19 @@ def cost(command, exits=(0,)):
             int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
+def beats(python, sniff, frames, quick):
+    """Whether `sniff(frames)` is 20 times as fast as the command `python`, in flat memory."""
+    # In turns, so that a busy machine slows both alike.
+    turns = [(*cost(sniff(frames)), cost(python)[0]) for _ in range(1 if quick else 7)]
+    cpu, memory, their_cpu = map(statistics.median, zip(*turns))
+    _, less_memory = cost(sniff(frames // 10))
+    ratio = their_cpu / max(cpu, 0.01)
+    print(f"{frames} frames: {cpu:.3f} CPU s, against {their_cpu:.2f}: {ratio:.0f} times as fast")
+    print(f"peak memory: {memory:.1f} MB, and {less_memory:.1f} MB for a tenth of the log")
+    # On a short log, starting the programs is most of the time.
+    return quick or (ratio >= 20 and memory <= 1.1 * less_memory)
+
+
 def decoding(quick):
     """A million frames: 20 times as fast as python-can with canmatrix, in memory that is flat."""
     frames = 20_000 if quick else 1_000_000
@@ -61,15 +74,7 @@ def decoding(quick):
     with subprocess.Popen(sniff(frames), stdout=subprocess.PIPE) as process:
         decoded = sum(b'"signals":{"' in line for line in process.stdout)
     python = [sys.executable, "-c", PYTHON, dbc, logs[frames], str(frames)]
-    # In turns, so that a busy machine slows both alike.
-    turns = [(*cost(sniff(frames)), cost(python)[0]) for _ in range(1 if quick else 7)]
-    cpu, memory, their_cpu = map(statistics.median, zip(*turns))
-    _, less_memory = cost(sniff(frames // 10))
-    ratio = their_cpu / max(cpu, 0.01)
-    print(f"{decoded} frames: {cpu:.2f} CPU s, against {their_cpu:.2f}: {ratio:.0f} times as fast")
-    print(f"peak memory: {memory:.1f} MB, and {less_memory:.1f} MB for a tenth of the log")
-    # On a short log, starting the programs is most of the time.
-    return decoded == frames and (quick or (ratio >= 20 and memory <= 1.1 * less_memory))
+    return beats(python, sniff, frames, quick) and decoded == frames
 
 
 def write_blf(path, frames):
@@ -98,14 +103,7 @@ def blf(quick):
     table = subprocess.run([LIFTBENCH, "sniff", logs[frames], "--table"], check=True,
                            capture_output=True, text=True).stdout
     python = [sys.executable, "-c", PYTHON_BLF, logs[frames], str(frames)]
-    turns = [(*cost(sniff(frames)), cost(python)[0]) for _ in range(1 if quick else 7)]
-    cpu, memory, their_cpu = map(statistics.median, zip(*turns))
-    _, less_memory = cost(sniff(frames // 10))
-    ratio = their_cpu / max(cpu, 0.01)
-    print(f"{frames} frames: {cpu:.3f} CPU s, against {their_cpu:.2f}: {ratio:.0f} times as fast")
-    print(f"peak memory: {memory:.1f} MB, and {less_memory:.1f} MB for a tenth of the log")
-    return f": {frames} frames" in table and (
-        quick or (ratio >= 20 and memory <= 1.1 * less_memory))
+    return beats(python, sniff, frames, quick) and f": {frames} frames" in table
 
 
 def analysis(quick):

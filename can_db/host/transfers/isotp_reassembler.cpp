@@ -1,5 +1,3 @@
-// The frames are as Linux's net/can/isotp.c has them.
-
 #include <algorithm>
 
 #include <fmt/format.h>
