@@ -201,6 +201,8 @@ private:
         result.reason = invalid_.value_or(result.reason);
         if (interrupted_) result.reason = "the run was interrupted";
         if (runner_) result.reason = runner_->abandoned().value_or(result.reason);
+        if (runner_ && result.reason.empty() && !findings_.failed())
+            result.reason = runner_->shortened().value_or("");
         result.warnings = warnings_;
         if (result.reason.empty())
             result.verdict = findings_.failed() ? Verdict::fail : Verdict::pass;

@@ -52,10 +52,11 @@ void Effects::apply(const Step& step) {
     note(step.text, step.lasts(), &step);
 }
 
-bool Effects::await_an_end() const {
-    return std::ranges::any_of(effects_, [&](const Effect& effect) {
+const Effect* Effects::unfinished() const {
+    const auto found = std::ranges::find_if(effects_, [&](const Effect& effect) {
         return effect.over != never && effect.over > rig_.clock();
     });
+    return found == effects_.end() ? nullptr : &*found;
 }
 
 std::vector<std::pair<const Step*, std::string_view>> Effects::without_effect() const {

@@ -16,6 +16,10 @@ struct Effect {
     std::string_view text;
     Time over = never;  ///< when it ends, on the scenario's clock
     std::variant<const Step*, const Fault*> begun;
+
+    const Location& where() const {
+        return std::visit([](const auto* each) -> const Location& { return each->where; }, begun);
+    }
 };
 
 /// Does to the plant, the bus and the nodes what steps ask, and ends it when they ask. Steps and
@@ -31,8 +35,8 @@ public:
 
     const std::vector<Effect>& under_way();
 
-    /// Whether a stimulus or a fault has a length, and has not run it yet.
-    bool await_an_end() const;
+    /// A stimulus or a fault that has a length and has not run it yet, or null.
+    const Effect* unfinished() const;
 
     /// The steps whose actions on the plant have had no effect, each with the reason.
     std::vector<std::pair<const Step*, std::string_view>> without_effect() const;

@@ -74,7 +74,7 @@ bool StepRunner::passes(RunningStep& running) {
 bool StepRunner::needs_time() const {
     const std::optional<Time> last_start = faults_->last_start();
     return now() < settled_ || (last_start && now() < *last_start + settling_time) ||
-           effects_->await_an_end() || checks_.need_time();
+           effects_->unfinished() != nullptr || checks_.need_time();
 }
 
 void StepRunner::next_step() {
@@ -172,7 +172,13 @@ void StepRunner::cut_short(const std::string& why) {
     for (std::size_t next = own_.number; next < steps.size(); ++next) {
         if (steps[next].acts()) return missed(steps[next].where, steps[next].text);
     }
-    if (const Fault* fault = faults_->yet_to_begin()) missed(fault->where, fault->text);
+    if (const Fault* fault = faults_->yet_to_begin()) return missed(fault->where, fault->text);
+
+    const auto shortened = [&](const Location& where, std::string_view text) {
+        shortened_ = fmt::format("{}: {} before {} was over", place_of(where), why, text);
+    };
+    if (const Effect* effect = effects_->unfinished()) shortened(effect->where(), effect->text);
+    if (own_.step != nullptr) shortened(own_.step->where, own_.step->text);
 }
 
 std::optional<std::string> StepRunner::step_without_effect() const {

@@ -45,6 +45,8 @@ public:
     void cut_short(const std::string& why);
     /// Why the run ended without a verdict, before all that was asked for had happened.
     const std::optional<std::string>& abandoned() const { return abandoned_; }
+    /// Which wait, stimulus or fault the run's end has cut short. Such a run may fail, but not pass.
+    const std::optional<std::string>& shortened() const { return shortened_; }
 
     /// A step that asked something of the plant in vain, with its place and the reason.
     std::optional<std::string> step_without_effect() const;
@@ -106,6 +108,7 @@ private:
     bool held_ = false;
     Time settled_{0};  // when the last step has had its effect, if it is a step that acts
     std::optional<std::string> abandoned_;
+    std::optional<std::string> shortened_;
     sim::Alarm look_;
     sim::Alarm action_;
     sim::Alarm drive_;

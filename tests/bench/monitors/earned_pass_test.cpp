@@ -272,11 +272,32 @@ TEST(AskedFor, ShortStartsDoNotHideANodeThatNeverCameBack) {
 TEST(AskedFor, AnOutageThatOutlastsTheRunStillEndsInAStart) {
     const std::string flapping = "faults: [{power_off: hall, availability: 30%, mttr: 1s}]}";
     for (const std::string& yaml :
-         {"{duration: 20s, " + flapping, "{steps: [wait: 20s], " + flapping,
-          std::string{"{duration: 10s, faults: [{power_off: hall, from: 1s, for: 1h}]}"}}) {
+         {"{duration: 20s, " + flapping, "{steps: [wait: 20s], " + flapping}) {
         EXPECT_EQ(with_brick("hall", yaml).verdict, Verdict::fail) << yaml;
         EXPECT_THAT(run_scenario(yaml), passes()) << yaml;
     }
+}
+
+TEST(AskedFor, AnOutageThatTheDurationCutsShortStillShowsABrick) {
+    const std::string yaml = "{duration: 10s, faults: [{power_off: hall, from: 1s, for: 1h}]}";
+    EXPECT_EQ(with_brick("hall", yaml).verdict, Verdict::fail);
+    EXPECT_EQ(run_scenario(yaml).verdict, Verdict::invalid);
+}
+
+TEST(AskedFor, AWaitOrALengthThatTheDurationCutsShortIsNoPass) {
+    for (const std::string rest :
+         {"steps: [wait: 1s, {force: 0.5m/s, for: 10s}], always: [plant.position_m < 3m]",
+          "steps: [wait: 5s]", "steps: [wait: 4s, wait: 1ms]", "steps: [{load: 9lb, for: 5s}, wait: 1s]",
+          "steps: [{send: '123#00', every: 1s, for: 5s}, wait: 1s]",
+          "faults: [{drop: '*', percent: 5, from: 1s, for: 3001ms}]",
+          "actions: [{time: 3s, press: CarCall_1_Front, for: 2s}]"}) {
+        const Result result = run_scenario("{duration: 4s, " + rest + "}");
+        EXPECT_EQ(result.verdict, Verdict::invalid) << rest;
+        EXPECT_THAT(result.reason, HasSubstr(" was over")) << rest;
+    }
+    for (const std::string rest : {"steps: [wait: 4s]", "steps: [{load: 9lb, for: 4s}, wait: 1s]",
+                                   "faults: [{drop: '*', percent: 5, from: 1s, for: 3s}]"})
+        EXPECT_THAT(run_scenario("{duration: 4s, " + rest + "}"), passes()) << rest;
 }
 
 TEST(AskedFor, AnObstructionThatNeverGoesInSkipsTheRun) {
@@ -349,10 +370,12 @@ TEST(Blame, ADurationThatCutsOffAHoldingConditionGivesNoVerdict) {
 }
 
 TEST(Blame, AnAlwaysIsNotJudgedAfterTheDuration) {
-    EXPECT_THAT(run_scenario("{duration: 3s, steps: [press: CarCall_8_Front, wait: 1s], faults: "
-                             "[{reset: hall, from: 2900ms}, {babble: car, from: 2800ms, for: 1s}], "
-                             "always: [plant.position_m < 4.5m]}"),
-                passes());
+    const Result result = run_scenario(
+        "{duration: 3s, steps: [press: CarCall_8_Front, wait: 1s], faults: [{reset: hall, from: "
+        "2900ms}, {babble: car, from: 2800ms, for: 1s}], always: [plant.position_m < 4.5m]}");
+    EXPECT_GT(result.duration, 3500ms);
+    EXPECT_FALSE(result.failure);
+    EXPECT_THAT(result.reason, HasSubstr("before babble car was over"));
 }
 
 TEST(AskedFor, DropsBetweenNodesThatShareAPortAreSkipped) {

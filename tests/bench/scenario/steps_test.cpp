@@ -125,7 +125,7 @@ TEST(Expect, AFailureSaysWhatWasSeenAndWhen) {
 
 TEST(Expect, ATimeLimitThatCutsItShortFailsTheRun) {
     expect_failure(steps("{expect: plant.brake, within: 5s}", "duration: 1s"), 1, 1s);
-    EXPECT_THAT(steps("expect: plant.level, wait: 5s", "duration: 1s"), passes());
+    EXPECT_EQ(steps("expect: plant.level, wait: 5s", "duration: 1s").verdict, Verdict::invalid);
 }
 
 TEST(Always, FailsAtTheInstantThatItBreaks) {
