@@ -8,8 +8,9 @@
  * fresh, private copy for each node and each reset. The functions are called one at a time from
  * one thread, and must return without waiting.
  *
- * Later releases of the bench go on running firmware of this version, and give it only what this
- * version has: CAN FD frames, for one, will go only to firmware that states a higher version.
+ * Version 1 has classic frames on one bus. For CAN FD or several buses, define
+ * LIFTBENCH_ABI_VERSION as 2 before this file is included: only `LiftbenchFrame` differs. Firmware
+ * gets only what its version has.
  */
 #ifndef LIFTBENCH_FIRMWARE_ABI_H
 #define LIFTBENCH_FIRMWARE_ABI_H
@@ -22,7 +23,10 @@
 extern "C" {
 #endif
 
+#ifndef LIFTBENCH_ABI_VERSION
 #define LIFTBENCH_ABI_VERSION 1U
+#endif
+#define LIFTBENCH_LATEST_ABI_VERSION 2U
 
 /* Nanoseconds. As an instant it is on the node's own clock, which is 0 at `liftbench_start`. */
 typedef int64_t LiftbenchTime;
@@ -39,14 +43,33 @@ typedef int64_t LiftbenchTime;
     (LIFTBENCH_EXTENDED | (uint32_t)(type) << 8 | (uint32_t)(instance))
 #define LIFTBENCH_WIRE_ID(type, instance) (LIFTBENCH_NETWORK_ID(type, instance) | 0x10000U)
 
+/* A frame's flags, as in SocketCAN: the bit rate switch, the error state indicator, and CAN FD. */
+#define LIFTBENCH_BRS 0x01U
+#define LIFTBENCH_ESI 0x02U
+#define LIFTBENCH_FD 0x04U
+
+/* A frame of version 2, laid out as SocketCAN's `canfd_frame` is. */
+typedef struct LiftbenchBusFrame {
+    uint32_t id;
+    uint8_t length; /* 0 to 8. With LIFTBENCH_FD up to 64, and sent with zeros up to an FD length */
+    uint8_t flags;  /* 0 for a classic frame */
+    uint8_t bus;    /* its place in `LiftbenchConfig.buses` */
+    uint8_t reserved; /* 0 */
+    uint8_t data[64];
+} LiftbenchBusFrame;
+
+#if LIFTBENCH_ABI_VERSION >= 2
+typedef LiftbenchBusFrame LiftbenchFrame;
+#else
 /* A CAN frame, or a wire's value. It is laid out as SocketCAN's `can_frame` is. */
 typedef struct LiftbenchFrame {
     uint32_t id;
     uint8_t length;    /* 0 to 8 */
-    uint8_t flags;     /* 0; kept for CAN FD */
+    uint8_t flags;     /* 0 */
     uint16_t reserved; /* 0 */
     uint8_t data[8];
 } LiftbenchFrame;
+#endif
 
 /* The kinds of controller, and how each counts its instances. Floors f count from 1. Hallway h
  * is FRONT 0 or BACK 1, side s is LEFT 0 or RIGHT 1, and direction d is UP 0 or DOWN 1. A
@@ -89,6 +112,13 @@ typedef struct LiftbenchBuilding {
     bool instant_stop; /* STOP halts the car at once */
 } LiftbenchBuilding;
 
+/* One of the node's buses. */
+typedef struct LiftbenchBus {
+    const char* name;
+    uint32_t bitrate;
+    uint32_t data_bitrate; /* 0: it carries no CAN FD */
+} LiftbenchBus;
+
 /* All that a node knows before it hears anything. */
 typedef struct LiftbenchConfig {
     LiftbenchBuilding building;
@@ -110,6 +140,10 @@ typedef struct LiftbenchConfig {
     /* The wires are a link that can fail. Write each of yours again at least every 500 ms, and
      * Drive and DoorMotor every 50 ms. Doing so when this is false does no harm. */
     bool refresh_wires;
+
+    /* The node's own buses, at least one, in the order of the bench file. */
+    const LiftbenchBus* buses;
+    size_t bus_count;
 } LiftbenchConfig;
 
 /* What firmware may ask for, from within one of its own six functions. No call waits, or calls
@@ -124,8 +158,8 @@ typedef struct LiftbenchHost {
     /* Sets one of this node's motors or lamps. */
     void (*write_wire)(void* context, const LiftbenchFrame* value);
 
-    /* Asks for a network or wire ID. Call it during `liftbench_start`, after which a board's
-     * filters are fixed. IDs that were not asked for may come too. */
+    /* Asks for a network or wire ID, on all of the node's buses. Call it during `liftbench_start`,
+     * after which a board's filters are fixed. IDs that were not asked for may come too. */
     void (*listen)(void* context, uint32_t id);
 
     /* Has `liftbench_poll` called as soon as may be, whatever it last returned. */

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include <liftbench/bench/bus/confinement.hpp>
 #include <liftbench/bench/bus/delay_line.hpp>
+#include <liftbench/bench/bus/lone_line.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/bus_frame.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/plant/sim/simulator.hpp>
 
@@ -32,6 +35,19 @@ protected:
     ~BusRule() = default;
 };
 
+/// Changes frames on their way from a sender to the wire.
+class FrameAlterer {
+public:
+    /// Called as a frame starts, and again if it has to be repeated.
+    virtual void alter(EndpointIndex sender, BusFrame& frame) = 0;
+
+    /// The frame that `alter` got last on this bus has been delivered or dropped.
+    virtual void passed(EndpointIndex sender, const BusFrame& as_sent) = 0;
+
+protected:
+    ~FrameAlterer() = default;
+};
+
 class BusWatcher {
 public:
     /// A frame was delivered or dropped. Called before any endpoint hears of it.
@@ -43,8 +59,8 @@ public:
 
     /// Reports each frame as its sender queues it. Called only from the start of a delay until the
     /// bus has caught up, which `delays_over` reports.
-    virtual void frame_queued(EndpointIndex /*sender*/, const Frame& /*frame*/) {}
-    virtual void delays_over() {}
+    virtual void frame_queued(EndpointIndex /*sender*/, BusId /*id*/) {}
+    virtual void delays_over(BusIndex /*bus*/) {}
 
 protected:
     ~BusWatcher() = default;
@@ -58,6 +74,13 @@ struct BusTotals {
     std::uint64_t errors = 0;  ///< error frames
     std::uint64_t bus_offs = 0;
     Duration busy{0};
+
+    double dropped_share() const {
+        return frames == 0 ? 0 : static_cast<double>(dropped) / static_cast<double>(frames);
+    }
+
+    /// Adds the counts of another bus. The busy time becomes that of the busier.
+    void add(const BusTotals& other);
 };
 
 /// The CAN bus: the pending frame with the lowest ID wins arbitration, holds the bus for its exact
@@ -65,24 +88,46 @@ struct BusTotals {
 class Bus final : private Arbiter {
 public:
     /// Some wires of `messages` may have to travel on the bus. No rule or delay applies to those.
-    Bus(sim::Simulator& simulator, std::uint32_t bitrate, const MessageSet* messages = nullptr);
+    Bus(sim::Simulator& simulator, BitRates rates, const MessageSet* messages = nullptr,
+        BusIndex index = 0);
 
+    /// Puts an endpoint at the next place, or at a later one. Places between stay empty.
     EndpointIndex connect(Endpoint& endpoint);
+    void connect(Endpoint& endpoint, EndpointIndex place);
+
+    /// Endpoints that are marked so collide if they start one ID at once with different data. Of
+    /// any others, the first goes first.
+    void may_collide(EndpointIndex endpoint);
+
+    /// From now on this sees each frame as it starts. A bus has one.
+    void alter_with(FrameAlterer& alterer);
+
+    /// For watchers: the frame that is ending, as it was before it was altered.
+    const BusFrame& as_sent() const { return as_sent_ ? *as_sent_ : on_bus_; }
+
     void add_rule(BusRule& rule) { rules_.push_back(&rule); }
     void watch(BusWatcher& watcher);
     void measure_with(LatencyMeter& meter);
 
     /// Marks an endpoint as a real bus. That endpoint gets each frame as the frame starts, with its
     /// fate decided, so that the transmission time does not pass twice.
-    void set_physical(Endpoint& endpoint) { physical_ = &endpoint; }
+    void set_physical(Endpoint& endpoint);
 
     /// Delivers at once a frame that has ended on the real bus. The bus model then owes the frame's
     /// transmission time.
-    void carry_in(const Frame& frame);
+    void carry_in(const BusFrame& frame);
 
     /// Delays that cover the same ID add up. `delay` must live until it ends.
     void begin_delay(Delay& delay);
     void end_delay(const Delay& delay) { delays_.end(delay); }
+
+    /// While calls with `omitted` outnumber those without, the endpoint's frames of this ID vanish
+    /// as they are queued. `omissions` counts those.
+    void omit(EndpointIndex endpoint, FrameId id, bool omitted);
+    std::uint64_t omissions(EndpointIndex endpoint, FrameId id) const;
+
+    /// An endpoint that is not plugged in hears nothing, and nobody acknowledges its frames.
+    void set_plugged(EndpointIndex endpoint, bool plugged);
 
     /// Forgets the endpoint's error counters and the frames that a delay holds for it. Without
     /// power the endpoint counts no errors.
@@ -90,6 +135,9 @@ public:
     const ErrorCounters& counters(EndpointIndex endpoint) const {
         return confinement_.counters(endpoint);
     }
+
+    /// When the bus was last free with no frame waiting; now, if it is.
+    Time last_idle() const { return idle_ ? simulator_.now() : woken_; }
 
     /// The totals since the start, or the last `reset_totals`.
     BusTotals totals() const;
@@ -105,8 +153,36 @@ private:
         std::uint64_t era = 0;
     };
 
+    /// Stands at a place that has no endpoint.
+    class Vacancy final : public Endpoint {
+    public:
+        Vacancy() { set_bid(no_offer); }
+        void attach(Arbiter& /*bus*/) override {}
+        bool queue(const Frame& /*frame*/, Trigger /*trigger*/) override { return false; }
+        const Frame* offer() const override { return nullptr; }
+        void send_started() override {}
+        void send_ended(SendResult /*result*/) override {}
+        bool wants(FrameId /*id*/) const override { return false; }
+        void receive(const Frame& /*frame*/) override {}
+        SendLosses losses() const override { return {}; }
+    };
+
+    struct Omission {
+        int count = 0;
+        std::uint64_t frames = 0;
+    };
+
+    /// Why the frame on the wire will end early, in an error frame.
+    struct Doom {
+        BusError::Cause cause;
+        EndpointIndex other = 0;
+        int bits = 0;  ///< how long the frame holds the bus until then
+    };
+
     void request_arbitration() override;
     bool hold_back(Endpoint& sender, const Frame& frame) override;
+    bool hold_back_whole(Endpoint& sender, const BusFrame& frame) override;
+    void update_may_hold_back();
     void abort_send() override;
     void wants_changed() override { ++era_; }
     void set_busy(bool busy);
@@ -115,38 +191,56 @@ private:
     bool find_winner_by_asking();
     bool may_send(EndpointIndex endpoint);
     void fall_idle();
+    void start_unusual_frame();
+    void collide();
+    void meet_classic_controllers();
     void end_frame();
+    void end_unusual_frame();
+    void pass_frame(Fate fate);
+    void finish_frame();
     Fate decide_fate(EndpointIndex sender, const BusFrame& frame);
-    bool is_wire(FrameId id) const { return messages_ != nullptr && messages_->is_wire(id); }
+    bool is_wire(BusId id) const { return messages_ != nullptr && messages_->is_wire(id); }
     EndpointIndex place_of(const Endpoint& endpoint) const;
     void tell_watchers(EndpointIndex sender, const Route& route, const BusFrame& frame, Fate fate);
     void tell_all(EndpointIndex sender, const Route& route, const BusFrame& frame, Fate fate);
     void deliver(EndpointIndex sender, const Route& route);
-    void deliver_by_asking(EndpointIndex sender, const Frame& frame, EndpointIndex first);
-    void destroy_frame();
+    void deliver_by_asking(EndpointIndex sender, const BusFrame& frame, EndpointIndex first);
+    void destroy_frame(Doom why);
     void begin_error_frame(int bits);
     void release();
-    void tell_error(const BusError& error);
+    void tell_error(BusError error);
     const Route& route_of(const Frame& frame);
+    Route route_of(const BusFrame& frame);
     void work_out(Route& route, const Frame& frame) const;
     SendLosses losses() const;
 
     sim::Simulator& simulator_;
-    std::uint32_t bitrate_;
+    BitRates rates_;
+    BusIndex index_;
     const MessageSet* messages_;
     std::vector<Endpoint*> endpoints_;
+    Vacancy vacancy_;
+    std::vector<EndpointIndex> listeners_;  // the endpoints that are not deaf, in order
+    std::vector<EndpointIndex> colliders_;
     std::vector<BusRule*> rules_;
+    FrameAlterer* alterer_ = nullptr;
     std::vector<BusWatcher*> watchers_;
     LatencyMeter* meter_ = nullptr;
     std::vector<Route> routes_;  // a cache, by a hash of the frame
     std::uint64_t era_ = 1;      // a route from an earlier era is out of date
 
-    bool all_routed_ = true;
+    // Whether the frame on the wire is classic, and nothing but rules and errors can happen to it
+    // or to the next. Anything that may change this clears it, and the next frame sets it again.
+    bool usual_ = false;
     bool busy_ = false;
     bool delaying_ = false;
     Route on_wire_;
-    BusFrame on_bus_;  // the frame of `on_wire_`, as rules and watchers get it
+    BusFrame on_bus_;                  // the frame of `on_wire_`, as rules and watchers get it
+    std::optional<BusFrame> as_sent_;  // if that frame has been through the alterer
+    std::optional<Doom> doom_;
     EndpointIndex sender_ = 0;
+    bool idle_ = true;  // the last arbitration found no frame
+    Time woken_{0};
     Endpoint* physical_ = nullptr;
     Fate early_fate_ = Fate::delivered;
     Duration owed_{0};
@@ -154,6 +248,9 @@ private:
     SendLosses earlier_losses_;
     ErrorConfinement confinement_;
     DelayLine delays_;
+    std::map<std::pair<EndpointIndex, std::uint32_t>, Omission> omissions_;
+    int omitting_ = 0;
+    std::map<EndpointIndex, LoneLine> unplugged_;
     sim::Alarm arbitration_;
     sim::Alarm end_of_frame_;
     sim::Alarm release_;

@@ -6,13 +6,15 @@
 namespace liftbench::bench {
 
 // linux/can/error.h gives the meaning of each byte.
-Frame BusError::socketcan_frame() const {
+BusFrame BusError::socketcan_frame() const {
     std::uint32_t classes = CAN_ERR_FLAG;
     Payload data{};
-    if (cause != Cause::none) {
+    if (cause == Cause::unacknowledged) {
+        classes |= CAN_ERR_ACK | CAN_ERR_BUSERROR;
+    } else if (cause != Cause::none) {
         classes |= CAN_ERR_PROT | CAN_ERR_BUSERROR;
         data[2] =
-            cause == Cause::destroyed ? CAN_ERR_PROT_BIT | CAN_ERR_PROT_TX : CAN_ERR_PROT_STUFF;
+            cause == Cause::cut_short ? CAN_ERR_PROT_STUFF : CAN_ERR_PROT_BIT | CAN_ERR_PROT_TX;
     }
     if (enters(ErrorState::passive)) {
         data[1] = counters.transmit >= ErrorCounters::passive_from ? CAN_ERR_CRTL_TX_PASSIVE
@@ -28,7 +30,7 @@ Frame BusError::socketcan_frame() const {
         data[6] = static_cast<std::uint8_t>(counters.transmit);
         data[7] = static_cast<std::uint8_t>(counters.receive);
     }
-    return {FrameId::from_raw(classes), CAN_ERR_DLC, data};
+    return BusFrame::from({FrameId::from_raw(classes), CAN_ERR_DLC, data}, bus);
 }
 
 }  // namespace liftbench::bench

@@ -9,7 +9,6 @@ namespace {
 
 constexpr int transmit_penalty = 8;
 constexpr int highest_receive_count = 255;
-constexpr int suspend_transmission_bits = 8;
 
 /// Every frame, and every error frame, ends in a sequence of this many recessive bits.
 constexpr std::int64_t quiet_sequence_bits = 11;
@@ -24,10 +23,51 @@ ErrorConfinement::ErrorConfinement(sim::Simulator& simulator, std::uint32_t bitr
       on_error_{std::move(on_error)},
       recovery_{simulator, sim::Phase::delivery, [this] { count_idle_time(); }} {}
 
-void ErrorConfinement::frame_destroyed(EndpointIndex sender) {
+void ErrorConfinement::set_alone(EndpointIndex endpoint, bool alone) {
+    stations_[endpoint].alone = alone;
+    count(endpoint, counters(endpoint));
+    if (alone || !stations_[endpoint].off() || recovery_.pending()) return;
+    idle_since_ = simulator_.now();
+    count_quiet(0);
+}
+
+void ErrorConfinement::frame_destroyed(EndpointIndex sender, BusError::Cause cause,
+                                       EndpointIndex other) {
     const ErrorCounters before = counters(sender);
-    count(sender, {before.transmit + transmit_penalty, before.receive}, BusError::Cause::destroyed);
+    count(sender, {before.transmit + transmit_penalty, before.receive}, cause, other);
     count_receive_errors(sender);
+}
+
+// An error-passive sender does not count a missing acknowledgement, so it never goes bus-off.
+void ErrorConfinement::frame_unacknowledged(EndpointIndex sender) {
+    const ErrorCounters before = counters(sender);
+    if (before.state() != ErrorState::active) return;
+    count(sender, {before.transmit + transmit_penalty, before.receive},
+          BusError::Cause::unacknowledged);
+}
+
+// The error frame that an active loser starts is told as the winner's.
+void ErrorConfinement::collision_lost(EndpointIndex loser, EndpointIndex winner) {
+    Station& station = stations_[loser];
+    station.erred = station.collided = true;
+    const ErrorCounters before = station.counters;
+    count(loser, {before.transmit + transmit_penalty, before.receive},
+          before.state() == ErrorState::active ? BusError::Cause::none : BusError::Cause::collision,
+          winner);
+}
+
+// An active receiver that is the first to flag an error sees the others' flags follow its own,
+// which costs it eight more.
+void ErrorConfinement::fd_frame_rejected(EndpointIndex receiver) {
+    Station& station = stations_[receiver];
+    station.erred = true;
+    const ErrorCounters before = station.counters;
+    const int penalty = before.state() == ErrorState::active ? 1 + 8 : 1;
+    count(receiver, {before.transmit, std::min(before.receive + penalty, highest_receive_count)});
+}
+
+Duration ErrorConfinement::recovery_time() const {
+    return bit_times(sequences_to_recover * quiet_sequence_bits, bitrate_);
 }
 
 void ErrorConfinement::frame_cut_short(EndpointIndex sender) {
@@ -37,7 +77,7 @@ void ErrorConfinement::frame_cut_short(EndpointIndex sender) {
 
 Time ErrorConfinement::may_send_from(EndpointIndex endpoint) const {
     if (stations_[endpoint].off()) return never;
-    return endpoint == suspended_ ? suspended_until_ : Time{0};
+    return stations_[endpoint].suspended_until;
 }
 
 void ErrorConfinement::bus_taken() {
@@ -51,7 +91,7 @@ void ErrorConfinement::frame_sent(EndpointIndex sender) {
         ErrorCounters next = counters(i);
         if (i == sender) {
             next.transmit = std::max(next.transmit - 1, 0);
-        } else if (!stations_[i].off()) {
+        } else if (stations_[i].receives()) {
             // The standard lets a count above 127 fall to anything from 119 to 127.
             next.receive = std::clamp(next.receive - 1, 0, ErrorCounters::passive_from - 1);
         }
@@ -60,25 +100,29 @@ void ErrorConfinement::frame_sent(EndpointIndex sender) {
 }
 
 void ErrorConfinement::bus_freed(EndpointIndex sender) {
-    if (counters(sender).state() == ErrorState::passive) {
-        suspended_ = sender;
-        suspended_until_ = simulator_.now() + bit_times(suspend_transmission_bits, bitrate_);
+    for (Station& station : stations_) {
+        const bool transmitted =
+            std::exchange(station.collided, false) || &station == &stations_[sender];
+        if (transmitted && station.counters.state() == ErrorState::passive)
+            station.suspended_until =
+                simulator_.now() + bit_times(suspend_transmission_bits, bitrate_);
+        station.erred = false;
     }
     idle_since_ = simulator_.now();
     count_quiet(1);
 }
 
-void ErrorConfinement::count(EndpointIndex endpoint, ErrorCounters counters,
-                             BusError::Cause cause) {
+void ErrorConfinement::count(EndpointIndex endpoint, ErrorCounters counters, BusError::Cause cause,
+                             EndpointIndex other) {
     const ErrorState before = std::exchange(stations_[endpoint].counters, counters).state();
     troubled_ = troubled_ || counters.transmit > 0 || counters.receive > 0;
     if (cause != BusError::Cause::none || counters.state() != before)
-        on_error_({endpoint, cause, before, counters});
+        on_error_({endpoint, cause, before, counters, 0, other});
 }
 
 void ErrorConfinement::count_receive_errors(EndpointIndex sender) {
     for (EndpointIndex i = 0; i < stations_.size(); ++i) {
-        if (i == sender || !stations_[i].powered || stations_[i].off()) continue;
+        if (i == sender || !stations_[i].receives()) continue;
         count(i, {counters(i).transmit, std::min(counters(i).receive + 1, highest_receive_count)});
     }
 }
@@ -87,7 +131,7 @@ void ErrorConfinement::count_quiet(std::int64_t sequences) {
     recovery_.cancel();
     for (EndpointIndex i = 0; i < stations_.size(); ++i) {
         Station& station = stations_[i];
-        if (!station.off()) continue;
+        if (!station.off() || station.alone) continue;
         station.quiet_sequences += sequences;
         const std::int64_t missing = sequences_to_recover - station.quiet_sequences;
         if (missing > 0) {

@@ -1,14 +1,15 @@
 #include <liftbench/bench/bus/delay_line.hpp>
+#include <liftbench/bench/bus/fd_endpoint.hpp>
 
 namespace liftbench::bench {
 
 DelayLine::DelayLine(sim::Simulator& simulator)
     : simulator_{simulator}, alarm_{simulator, sim::Phase::nodes, [this] { wake(); }} {}
 
-bool DelayLine::hold(Endpoint& sender, const Frame& frame) {
+bool DelayLine::hold(Endpoint& sender, const BusFrame& frame) {
     Duration by{0};
     for (Delay* delay : delays_) {
-        if (!delay->ids.contains(frame.id)) continue;
+        if (!delay->ids.contains(frame.bus_id())) continue;
         by += delay->by;
         ++delay->held;
     }
@@ -52,7 +53,7 @@ void DelayLine::advance(IdQueues::iterator queue) {
         }
         frames.pop_front();
         --held_;
-        awaits_bus = queue->first.first->queue(first.frame, Trigger::event);
+        awaits_bus = queue_on(*queue->first.first, first.frame, Trigger::event);
         if (awaits_bus) return;
     }
     queues_.erase(queue);

@@ -32,7 +32,7 @@ public:
     void end(const Delay& delay) { std::erase(delays_, &delay); }
 
     /// True if the frame must wait, for a delay or for the frames ahead of it.
-    bool hold(Endpoint& sender, const Frame& frame);
+    bool hold(Endpoint& sender, const BusFrame& frame);
 
     /// A frame has left the bus.
     void sent(Endpoint& sender, FrameId id);
@@ -44,7 +44,7 @@ public:
 private:
     struct Held {
         Time due;
-        Frame frame;
+        BusFrame frame;
     };
     struct IdQueue {
         std::deque<Held> frames;

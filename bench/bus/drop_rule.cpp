@@ -16,32 +16,32 @@ DropRule::DropRule(const MessageSet& messages, double percent, std::uint32_t see
 }
 
 Fate DropRule::fate(EndpointIndex /*sender*/, const BusFrame& frame) {
-    Last& last = last_of(frame.id);
+    Last& last = last_of(frame.bus_id());
     bool dropped = false;
     for (Drop* drop : drops_) {
-        if (!drop->ids.contains(frame.id)) continue;
+        if (!drop->ids.contains(frame.bus_id())) continue;
         ++drop->frames;
         if ((last != Last::delivered && !drop->burst) || !drop->random.chance(drop->probability))
             continue;
         dropped = true;
         ++drop->hits;
-        if (drop->on_drop) drop->on_drop(frame.classic(), last == Last::delivered);
+        if (drop->on_drop) drop->on_drop(frame, last == Last::delivered);
     }
     last = dropped ? Last::dropped : Last::delivered;
     return dropped ? Fate::dropped : Fate::delivered;
 }
 
-bool DropRule::has_seen(FrameId id) const {
+bool DropRule::has_seen(BusId id) const {
     const MessageInfo* message = messages_.find_on_network(id);
-    return message == nullptr ? unknown_last_.contains(id.raw())
+    return message == nullptr ? unknown_last_.contains(id.key())
                               : last_[messages_.row(*message)] != Last::none;
 }
 
-DropRule::Last& DropRule::last_of(FrameId id) {
+DropRule::Last& DropRule::last_of(BusId id) {
     if (const MessageInfo* message = messages_.find_on_network(id))
         return last_[messages_.row(*message)];
     if (unknown_last_.size() > max_unknown_ids) unknown_last_.clear();
-    return unknown_last_[id.raw()];
+    return unknown_last_[id.key()];
 }
 
 }  // namespace liftbench::bench

@@ -20,7 +20,7 @@ struct Drop {
     bool burst = false;  ///< any frame may be dropped, even several in a row
     sim::RandomStream random;
     /// Called for each dropped frame. `single` is true if the frame before it was delivered.
-    std::function<void(const Frame& frame, bool single)> on_drop;
+    std::function<void(const BusFrame& frame, bool single)> on_drop;
     std::uint64_t frames = 0;  ///< the frames of its IDs while the drop was active
     std::uint64_t hits = 0;
 };
@@ -39,18 +39,18 @@ public:
     Fate fate(EndpointIndex sender, const BusFrame& frame) override;
 
     /// Whether this rule has seen a frame of this ID.
-    bool has_seen(FrameId id) const;
+    bool has_seen(BusId id) const;
 
 private:
     enum class Last : std::uint8_t { none, delivered, dropped };
 
-    Last& last_of(FrameId id);
+    Last& last_of(BusId id);
 
     const MessageSet& messages_;
     Drop everywhere_;
     std::vector<Drop*> drops_;
     std::vector<Last> last_;  // by row of the message set
-    std::unordered_map<std::uint32_t, Last> unknown_last_;
+    std::unordered_map<std::uint64_t, Last> unknown_last_;
 };
 
 }  // namespace liftbench::bench

@@ -1,57 +1,32 @@
 #include <algorithm>
-#include <array>
-#include <cctype>
-#include <cmath>
 
-#include <bench.pb.h>
 #include <fmt/format.h>
-#include <net/if.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
-#include <liftbench/bench/config/placement_entry.hpp>
+#include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/targets.hpp>
-#include <liftbench/bench/config/yaml_loader.hpp>
-#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
-#include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
 namespace {
 
-void check_interface_name(const std::string& name, const Location& where) {
-    const auto plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-    };
-    if (name.empty() || name.size() >= IFNAMSIZ || name[0] == '-' ||
-        !std::ranges::all_of(name, plain)) {
-        throw InputError{where,
-                         fmt::format("{} is not an interface name; use up to {} letters, digits, "
-                                     "\"-\" and \"_\", such as vcan0",
-                                     quote(name), IFNAMSIZ - 1)};
-    }
-}
-
 class Resolver {
 public:
-    Resolver(const std::filesystem::path& path, const std::string& encoding,
-             const PlantModel& plant)
-        : path_{path},
+    Resolver(const BenchSource& source, const PlantModel& plant)
+        : source_{source},
           plant_{plant},
           default_nodes_{plant.default_nodes()},
-          lines_{load_yaml(path, encoding, file_)},
+          file_{source.file},
+          lines_{source.lines},
           all_{plant.controllers()},
-          free_{all_} {}
+          free_{all_},
+          bench_{read_common_settings(source)} {}
 
     BenchSpec resolve() {
-        bench_.name = printable(path_.stem().string());
-        if (file_.has_bitrate()) bench_.bitrate = std::lround(file_.bitrate());
-        if (file_.has_start_timeout()) bench_.start_timeout = from_seconds(file_.start_timeout());
-        if (file_.has_lateness_budget())
-            bench_.lateness_budget = from_seconds(file_.lateness_budget());
-        if (file_.has_rest_without_refresh())
-            bench_.rest_without_refresh = file_.rest_without_refresh();
+        for (const char* key : {"dbc", "buses", "messages", "encoding"})
+            refuse_without_dbc(key, key);
 
         // Controllers named outright go first; a default node then takes what is left of its own.
         for (int i = 0; i < file_.nodes_size(); ++i) bench_.nodes.push_back(read_node(i));
@@ -76,17 +51,24 @@ private:
     }
 
     Location where(int node, const std::string& field) const {
-        return lines_.of(fmt::format("nodes.{}.{}", node, field));
+        return source_.of_node(node, field);
+    }
+
+    void refuse_without_dbc(const std::string& path, std::string_view what) const {
+        if (!lines_.has(path)) return;
+        throw InputError{lines_.of(path),
+                         fmt::format("{} is for a bench without a plant, and this one has the {}; "
+                                     "give it a \"dbc\" or \"plant: none\", or remove this",
+                                     what, plant_.type().name())};
     }
 
     NodeSpec read_node(int index) {
         const schema::Node& entry = file_.nodes(index);
-        NodeSpec node;
-        node.name = entry.name();
-        if (node.name.empty() || node.name.size() > 64 || printable(node.name) != node.name) {
-            throw InputError{where(index, ""),
-                             "a node's name must be 1 to 64 printable characters"};
-        }
+        for (const char* key : {"sends", "buses", "ports", "diagnostics.bus"})
+            refuse_without_dbc(fmt::format("nodes.{}.{}", index, key), key);
+        if (entry.placement() > schema::Node::external)
+            refuse_without_dbc(fmt::format("nodes.{}.placement", index), "this placement");
+        NodeSpec node = read_common_node(source_, index, true);
         if (entry.controllers().empty() && default_number(node.name) == 0) {
             throw InputError{
                 where(index, ""),
@@ -97,10 +79,6 @@ private:
         for (int i = 0; i < entry.controllers_size(); ++i) {
             claim(node, entry.controllers(i), where(index, fmt::format("controllers.{}", i)));
         }
-        if (entry.has_jitter()) node.jitter = from_seconds(entry.jitter());
-
-        node.folder = std::filesystem::absolute(path_).parent_path();
-        read_placement(entry, lines_, fmt::format("nodes.{}", index), node);
         return node;
     }
 
@@ -232,21 +210,10 @@ private:
 
     static Duration read_period(const std::string& text, const MessageInfo& message,
                                 const Location& at) {
-        if (lower(text) == "events") return on_events;
-        if (lower(text) == "never") {
-            if (message.traits.dispensable) return never;
-            throw InputError{at,
-                             fmt::format("other controllers need {}; give a period or \"events\"",
+        const Duration period = parse_period(text, 1ms, 60s, at);
+        if (period != never || message.traits.dispensable) return period;
+        throw InputError{at, fmt::format("other controllers need {}; give a period or \"events\"",
                                          message.name)};
-        }
-        const bool numeric = text.find_first_of("0123456789") != std::string::npos;
-        const double seconds = numeric ? parse_quantity(text, "s", at) : 0;
-        if (seconds < 0.001 || seconds > 60) {
-            throw InputError{
-                at, fmt::format("{} is not a period; give 1ms to 60s, \"events\" or \"never\"",
-                                quote(text))};
-        }
-        return from_seconds(seconds);
     }
 
     void check_port_mates(int index) {
@@ -297,11 +264,11 @@ private:
         }
     }
 
-    std::filesystem::path path_;
+    const BenchSource& source_;
     const PlantModel& plant_;
     std::span<const std::string_view> default_nodes_;
-    schema::Bench file_;
-    FieldLines lines_;
+    const schema::Bench& file_;
+    const FieldLines& lines_;
     Controllers all_;
     Controllers free_;
     BenchSpec bench_;
@@ -311,11 +278,14 @@ private:
 
 BenchSpec load_bench(const std::string& name_or_path, const PlantModel& plant,
                      const std::string& encoding) {
-    const std::filesystem::path path = find_data_file(bench_files, name_or_path);
-    return Resolver{path, path == name_or_path ? encoding : "UTF-8", plant}.resolve();
+    return load_bench(BenchSource{name_or_path, encoding}, plant);
 }
 
-void add_port(BenchSpec& bench, const std::string& interface, const Location& where) {
+BenchSpec load_bench(const BenchSource& source, const PlantModel& plant) {
+    return Resolver{source, plant}.resolve();
+}
+
+void add_port(BenchSpec& bench, const std::string& interface, const Location& where, BusIndex bus) {
     constexpr std::size_t max_ports = 32;
     check_interface_name(interface, where);
     if (interface == bench.wires) {
@@ -323,10 +293,11 @@ void add_port(BenchSpec& bench, const std::string& interface, const Location& wh
                                             "choose another",
                                             interface)};
     }
-    if (std::ranges::count(bench.interfaces(), interface) == 0) bench.ports.push_back(interface);
-    if (bench.ports.size() > max_ports) {
+    std::vector<std::string>& ports = bench.buses[bus].ports;
+    if (std::ranges::count(bench.interfaces(), interface) == 0) ports.push_back(interface);
+    if (ports.size() > max_ports) {
         throw InputError{where,
-                         fmt::format("a bench may have {} ports besides its nodes'", max_ports)};
+                         fmt::format("a bus may have {} ports besides its nodes'", max_ports)};
     }
 }
 

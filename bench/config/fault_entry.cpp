@@ -8,7 +8,6 @@
 
 #include <liftbench/bench/config/fault_entry.hpp>
 #include <liftbench/bench/config/targets.hpp>
-#include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -24,7 +23,7 @@ struct FaultForm {
     std::array<std::string_view, 3> settings;
 };
 
-constexpr std::array<FaultForm, 10> fault_forms{{
+constexpr std::array<FaultForm, 14> fault_forms{{
     {"drop", Fault::Kind::drop, {"percent", "burst"}},
     {"delay", Fault::Kind::delay, {"by"}},
     {"stick", Fault::Kind::stick, {"at"}},
@@ -35,6 +34,10 @@ constexpr std::array<FaultForm, 10> fault_forms{{
     {"clock_drift", Fault::Kind::clock_drift, {"by"}},
     {"late", Fault::Kind::late, {"by"}},
     {"fail", Fault::Kind::fail, {}},
+    {"corrupt", Fault::Kind::corrupt, {"part", "frames"}},
+    {"silence", Fault::Kind::silence, {}},
+    {"unplug", Fault::Kind::unplug, {}},
+    {"short", Fault::Kind::short_circuit, {}},
 }};
 
 constexpr std::array<std::string_view, 4> timing_keys{"from", "for", "availability", "mttr"};
@@ -54,11 +57,12 @@ public:
         const FaultForm& form = find_form();
         fault_.kind = form.kind;
         fault_.where = where(form.key);
+        if (form.kind == Fault::Kind::corrupt) read_corruption();
         read_targets(form.key);
         if (entry_.has_percent()) fault_.percent = entry_.percent();
         fault_.burst = entry_.burst();
         if (form.kind == Fault::Kind::delay || form.kind == Fault::Kind::late) read_delay(form.key);
-        if (form.kind == Fault::Kind::stick && entry_.has_at()) read_values();
+        if (entry_.has_at()) read_values();
         if (form.kind == Fault::Kind::babble) read_babble();
         if (form.kind == Fault::Kind::clock_drift) read_drift();
         read_timing();
@@ -132,16 +136,128 @@ private:
     }
 
     void add_target(const std::string& name, const Location& at) {
-        if (fault_.kind == Fault::Kind::stick) {
-            for (const FrameId id : find_parts(messages_, name, at)) add_once(fault_.ids, id);
-        } else if (fault_.kind == Fault::Kind::drop || fault_.kind == Fault::Kind::delay) {
-            for (const Frame& frame : find_frames(messages_, name, at))
-                add_once(fault_.ids, frame.id);
+        using enum Fault::Kind;
+        if (fault_.kind == stick || fault_.kind == stick_signal) {
+            add_stuck(name, at);
+        } else if (fault_.kind == drop || fault_.kind == delay) {
             fault_.every_id = fault_.every_id || name == "*";
+            if (name == "*" && messages_.network().empty()) return;
+            for (const BusFrame& frame : find_frames(messages_, name, at))
+                add_once(fault_.ids, frame.bus_id());
+        } else if (fault_.kind == corrupt || fault_.kind == silence) {
+            add_messages(name, at);
+        } else if (fault_.kind == short_circuit) {
+            add_buses(name, at);
         } else {
             for (const std::size_t node : find_nodes(spec_.bench, name, at))
                 add_once(fault_.nodes, node);
         }
+    }
+
+    /// A plant's parts stick as a whole. A signal on the bus is named after its message and a
+    /// point.
+    void add_stuck(const std::string& name, const Location& at) {
+        std::string_view rest = name;
+        const std::optional<BusIndex> bus = take_bus(messages_, rest);
+        const std::string_view of_message = take_name(rest, ".");
+        const bool is_signal =
+            spec_.bench.network || (!rest.empty() && lower(of_message) != "wire");
+        if (!fault_.ids.empty() && is_signal != (fault_.kind == Fault::Kind::stick_signal))
+            throw InputError{at, "one fault sticks either parts or signals; give each its own"};
+        if (!is_signal) {
+            for (const FrameId id : find_parts(messages_, name, at))
+                add_once(fault_.ids, BusId{id});
+            return;
+        }
+        fault_.kind = Fault::Kind::stick_signal;
+        if (rest.starts_with('.')) rest.remove_prefix(1);
+        const std::string_view of_signal = take_name(rest, "");
+        for (const MessageInfo* message : find_messages(messages_, bus, of_message, at)) {
+            if (of_signal.empty() && message->signals.size() != 1)
+                throw InputError{
+                    at, fmt::format("name the signal to stick, as in {}.SIGNAL", message->name)};
+            const dbc::Signal& named =
+                find_field(*message, of_signal.empty() ? message->signals[0].name : of_signal, at);
+            add_once(fault_.ids, message->bus_id());
+            for (std::size_t place = 0; place < message->signals.size(); ++place) {
+                const dbc::Signal& signal = message->signals[place];
+                if (signal.name != named.name || signal.bytes_needed() > message->length) continue;
+                if (message->protection.owns(place))
+                    throw InputError{
+                        at, fmt::format("the bench keeps {} right; use the fault \"corrupt\"",
+                                        signal.name)};
+                fault_.signals.push_back({message->bus_id(), place});
+            }
+        }
+    }
+
+    /// Why the fault cannot act on this message, if it cannot.
+    std::optional<std::string> why_unfit(const MessageInfo& message) const {
+        using enum Fault::Corruption;
+        if (fault_.kind == Fault::Kind::silence) {
+            if (!message.from_dbc) return std::nullopt;
+            if (!message.node) return "has no sender on this bench";
+            const NodeSpec& node = spec_.bench.nodes[*message.node];
+            if (!node.under_test()) return std::nullopt;
+            return fmt::format(
+                "comes from node {}, which is under test; to lose its frames, use \"drop\" with "
+                "\"burst: true\"",
+                quote(node.name));
+        }
+        if (fault_.corruption == length)
+            return message.initial.length > 0 ? std::nullopt : std::optional{"has no bytes to cut"};
+        const bool of_checksum = fault_.corruption == checksum;
+        if (of_checksum ? message.protection.checksum.has_value()
+                        : message.protection.counter.has_value())
+            return std::nullopt;
+        return fmt::format(
+            "has no {}{}", of_checksum ? "checksum" : "counter",
+            message.from_dbc ? "; declare it under the bench file's \"messages\"" : "");
+    }
+
+    /// A pattern leaves out the messages that the fault cannot act on.
+    void add_messages(const std::string& name, const Location& at) {
+        std::string refusal = fmt::format("{} is no message of this bench", quote(name));
+        bool any = false;
+        for (const BusFrame& frame : find_frames(messages_, name, at)) {
+            const MessageInfo* message = messages_.find_on_network(frame.bus_id());
+            if (message == nullptr) continue;
+            if (const std::optional<std::string> why = why_unfit(*message)) {
+                refusal = message->name + " " + *why;
+                continue;
+            }
+            add_once(fault_.ids, frame.bus_id());
+            any = true;
+        }
+        if (!any) throw InputError{at, refusal};
+    }
+
+    void add_buses(const std::string& name, const Location& at) {
+        for (std::size_t place = 0; place < spec_.bench.buses.size(); ++place) {
+            if (name == "*" || place == find_bus(spec_.bench, name, at))
+                add_once(fault_.buses, static_cast<BusIndex>(place));
+        }
+        for (std::size_t node = 0; node < spec_.bench.nodes.size(); ++node) {
+            const std::vector<BusIndex>& its = spec_.bench.nodes[node].buses;
+            if (std::ranges::find_first_of(its, fault_.buses) != its.end())
+                add_once(fault_.nodes, node);
+        }
+    }
+
+    void read_corruption() {
+        const std::vector<std::string> parts{"checksum", "counter", "skip", "length"};
+        if (!entry_.has_part())
+            reject("corrupt",
+                   fmt::format("corrupt needs a part: one of {}", fmt::join(parts, ", ")));
+        const auto found = std::ranges::find(parts, lower(trim(entry_.part())));
+        if (found == parts.end())
+            reject("part", fmt::format("unknown part {}; {}", quote(entry_.part()),
+                                       suggest(entry_.part(), parts)));
+        fault_.corruption = static_cast<Fault::Corruption>(found - parts.begin());
+        if (entry_.has_frames()) fault_.frames = entry_.frames();
+        if (entry_.has_frames() && entry_.has_availability())
+            reject("frames",
+                   "a fault that comes and goes has no count of frames; remove one of the two");
     }
 
     void read_failure() {
@@ -163,21 +279,35 @@ private:
     void read_values() {
         if (trim(entry_.at()).empty())
             reject("at", "at is empty; give a value, or leave it out for the present one");
-        for (const FrameId id : fault_.ids) {
-            fault_.values.push_back(parse_value(*messages_.find(id), entry_.at(), where("at")));
+        for (Fault::StuckSignal& stuck : fault_.signals) {
+            const MessageInfo& message = *messages_.find(stuck.message);
+            const dbc::Signal& field = message.signals[stuck.signal];
+            // A plant's signal may go out of its range too, as a number.
+            const bool as_number =
+                message.from_dbc || trim(entry_.at()).find_first_of("+-0123456789") == 0;
+            stuck.value =
+                as_number
+                    ? dbc::parse_raw(field, entry_.at(), dbc::Reach::bits, where("at"))
+                    : dbc::raw_of_integer(field, parse_field(field, entry_.at(), where("at")));
         }
+        if (fault_.kind != Fault::Kind::stick) return;
+        for (const BusId id : fault_.ids)
+            fault_.values.push_back(
+                parse_value(*messages_.find(id), entry_.at(), where("at")).classic());
     }
 
     void read_babble() {
         const std::string id{entry_.has_id() ? trim(entry_.id()) : "0x000"};
-        const std::vector<Frame> frames = find_frames(messages_, id, where("id"));
-        if (frames.size() > 1)
-            reject("id", fmt::format("{} fits {} messages; name one", quote(id), frames.size()));
+        const std::vector<BusIndex>& buses = spec_.bench.nodes[fault_.nodes.front()].buses;
+        const bool by_name = std::isalpha(static_cast<unsigned char>(id[0])) != 0;
+        fault_.babble =
+            find_frame(messages_, id, where("id"),
+                       by_name && buses.size() > 1 ? std::nullopt : std::optional{buses.front()});
+        require_fd_bus(spec_, fault_.babble, id, where("id"));
         if (entry_.has_every() && entry_.has_percent())
             reject("every", "every and percent both set the rate; remove one");
         if (fault_.percent < 0.001) reject("percent", "babble needs at least 0.001% of the bus");
-        fault_.babble = frames.front();
-        const Duration on_wire = bit_times(frame_bits(fault_.babble), spec_.bitrate);
+        const Duration on_wire = frame_time(fault_.babble, spec_.rates(fault_.babble.bus));
         const double every =
             entry_.has_every() ? entry_.every() : to_seconds(on_wire) * 100 / fault_.percent;
         fault_.every = std::max(from_seconds(every), on_wire);

@@ -36,7 +36,7 @@ bool fits_kind(const KeyList& keys, const KeyList& of_kind) {
     };
     const auto contradicts = [&](const std::string& key) {
         return !lists(of_kind, key) && suggests_a_scenario(key) && key != "name" &&
-               key != "description" && key != "version";
+               key != "description" && key != "version" && key != "type" && key != "tags";
     };
     return std::ranges::any_of(keys, tells) && std::ranges::none_of(keys, contradicts);
 }

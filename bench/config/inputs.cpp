@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view whole_suite = "suite";
+constexpr Duration default_network_run = 10s;
 
 bool is_yaml(const fs::path& file) {
     const std::string extension = lower(file.extension().string());
@@ -42,7 +43,29 @@ public:
         for (const std::string& name : shipped_names(scenario_files)) add_shipped(name);
     }
 
-    std::vector<RunSpec> take() { return std::move(runs_); }
+    /// With no input, a plant's bench runs the demo, and any other only lets time pass.
+    void add_default() {
+        RunSpec spec = resolve(options_, cache_);
+        if (!spec.bench.network) return add("demo");
+        if (spec.duration == never) spec.duration = default_network_run;
+        spec.name = "the rest-bus";
+        runs_.push_back(std::move(spec));
+    }
+
+    std::vector<RunSpec> take() {
+        for (const std::string& word : options_.matrix) {
+            const auto has_it = [&](const RunSpec& spec) {
+                return std::ranges::any_of(
+                    spec.matrix, [&](const std::string& own) { return lower(own) == lower(word); });
+            };
+            if (std::ranges::none_of(runs_, has_it))
+                throw InputError{
+                    {"--matrix"},
+                    fmt::format("no scenario's matrix has {}; write NAME=VALUE as it stands there",
+                                quote(word))};
+        }
+        return std::move(runs_);
+    }
 
 private:
     void add_shipped(const std::string& input) {
@@ -65,9 +88,12 @@ private:
                              "this is no scenario, which has steps or passengers; give a building "
                              "with --building, and a bench with --bench"};
         }
-        runs_.push_back(is_yaml(file) ? load_scenario(file, source, options_, cache_, purpose_)
-                                      : load_work(file, source));
-        runs_.back().source = source;
+        for (RunSpec& spec : is_yaml(file)
+                                 ? load_scenarios(file, source, options_, cache_, purpose_)
+                                 : std::vector{load_work(file, source)}) {
+            spec.source = source;
+            runs_.push_back(std::move(spec));
+        }
     }
 
     RunSpec load_work(const fs::path& file, const std::string& name) {
@@ -88,8 +114,11 @@ private:
         std::vector<std::string> refusals;
         const auto try_file = [&](const fs::path& path) {
             try {
+                const std::size_t first = runs_.size();
                 add_file(path, path);
-                for (const fs::path& file : runs_.back().files) used.insert(real_path(file));
+                for (const RunSpec& spec : std::span{runs_}.subspan(first)) {
+                    for (const fs::path& file : spec.files) used.insert(real_path(file));
+                }
             } catch (const UserError& error) {
                 // A bad option or settings file gives the same error for every file.
                 if (std::ranges::count(refusals, std::string{error.what()}) == 0)
@@ -109,7 +138,7 @@ private:
                 try_file(path);
         }
         if (!refusals.empty()) throw UserError{fmt::format("{}", fmt::join(refusals, "\n"))};
-        if (runs_.size() == before) {
+        if (runs_.size() == before && options_.matrix.empty()) {
             throw InputError{
                 {printable(folder.string())},
                 fmt::format(
@@ -130,7 +159,7 @@ private:
 std::vector<RunSpec> resolve_runs(const Options& options, const std::vector<std::string>& inputs) {
     Inputs all{options, Purpose::alone};
     for (const std::string& input : inputs) all.add(input);
-    if (inputs.empty()) all.add("demo");
+    if (inputs.empty()) all.add_default();
     return all.take();
 }
 
@@ -142,7 +171,8 @@ RunSpec resolve_served(const Options& options, const std::optional<std::string>&
     if (runs.size() == 1) return std::move(runs.front());
     throw InputError{
         {printable(*input)},
-        fmt::format("this is {} runs, and a server carries out one; name one file", runs.size())};
+        fmt::format("this is {} runs, and a server carries out one; name one file{}", runs.size(),
+                    runs.front().matrix.empty() ? "" : ", and one combination with --matrix")};
 }
 
 }  // namespace liftbench::bench

@@ -8,10 +8,11 @@
 
 namespace liftbench::bench {
 
-/// What a node's firmware is told through the C ABI, with the lists that this points to.
+/// What a node's firmware is told through the C ABI, with the lists that this points to. The run
+/// must outlive it.
 class NodeConfig {
 public:
-    NodeConfig(const PlantModel& plant, const BenchSpec& bench, const NodeSpec& node);
+    NodeConfig(const RunSpec& run, const NodeSpec& node);
     NodeConfig(const NodeConfig&) = delete;
     NodeConfig& operator=(const NodeConfig&) = delete;
 
@@ -20,6 +21,7 @@ public:
 private:
     std::vector<LiftbenchController> controllers_;
     std::vector<LiftbenchPeriod> periods_;
+    std::vector<LiftbenchBus> buses_;
     LiftbenchConfig abi_;
 };
 

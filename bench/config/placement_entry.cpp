@@ -10,6 +10,8 @@
 namespace liftbench::bench {
 namespace {
 
+constexpr std::uint32_t least_wire_baud = 57'600;
+
 /// The keys that only some placements take.
 const std::vector<std::pair<std::string, std::vector<Placement>>>& placement_keys() {
     using enum Placement;
@@ -18,32 +20,37 @@ const std::vector<std::pair<std::string, std::vector<Placement>>>& placement_key
         {"commands", {external}},        {"image", {emulated, external}},
         {"board", {emulated, external}}, {"wires", {emulated, external}},
         {"baud", {emulated, external}},  {"port", {process, external}},
-        {"fifo", {builtin, process}},    {"library", {builtin}}};
+        {"fifo", {builtin, process}},    {"library", {builtin}},
+        {"ports", {process, external}},  {"serial", {external}}};
     return keys;
 }
 
 class PlacementReader {
 public:
     PlacementReader(const schema::Node& entry, const FieldLines& lines, const std::string& path,
-                    NodeSpec& node)
-        : entry_{entry}, lines_{lines}, path_{path}, node_{node} {}
+                    bool has_wires, NodeSpec& node)
+        : entry_{entry}, lines_{lines}, path_{path}, has_wires_{has_wires}, node_{node} {}
 
     void read() {
-        node_.placement =
-            entry_.has_placement() ? static_cast<Placement>(entry_.placement()) : implied();
+        const bool absent = entry_.placement() == schema::Node::absent;
+        node_.placement = entry_.has_placement() && !absent
+                              ? static_cast<Placement>(entry_.placement())
+                              : implied();
+        if (absent) node_.placement = Placement::simulated;  // it takes no more keys than that
         for (const auto& [key, placements] : placement_keys()) {
             if (!has(key) || std::ranges::count(placements, node_.placement) > 0) continue;
-            const std::string_view name = name_of(node_.placement);
-            reject(key,
-                   fmt::format("{} {} node has no {}; write \"placement: {}\"",
-                               name[0] == 'e' ? "an" : "a", name, key, name_of(placements[0])));
+            const std::string_view name = absent ? "absent" : name_of(node_.placement);
+            reject(key, fmt::format("{} {} node has no {}; write \"placement: {}\"",
+                                    name[0] == 'e' || absent ? "an" : "a", name, key,
+                                    name_of(placements[0])));
         }
         node_.fifo = entry_.fifo();
         if (node_.placement == Placement::process) {
             node_.process.command = command("command", entry_.command());
             if (node_.process.command.empty())
                 node_.process.command = {product_prefix() / "bin/liftbench-node"};
-        } else if (node_.placement != Placement::builtin) {
+        } else if (node_.placement == Placement::emulated ||
+                   node_.placement == Placement::external) {
             read_board();
         } else if (has("library")) {
             if (entry_.library().empty())
@@ -66,8 +73,9 @@ private:
     Placement implied() const {
         if (has("command")) return Placement::process;
         const bool board = has("image") || has("board");
-        if (has("flash") || has("commands") ||
-            (has("port") && (board || has("wires") || is_serial_port(entry_.port()))))
+        if (has("flash") || has("commands") || has("serial") || has("ports") ||
+            (has("port") &&
+             (!has_wires_ || board || has("wires") || is_serial_port(entry_.port()))))
             return Placement::external;
         return board || has("wires") ? Placement::emulated : Placement::builtin;
     }
@@ -95,6 +103,9 @@ private:
                                 : board::Model::blue_pill;
         if (!entry_.image().empty()) node_.board.image = in_folder(entry_.image());
         if (entry_.has_baud()) node_.board.baud = entry_.baud();
+        if (!entry_.has_baud() && has("serial") && !node_.board.known) node_.board.baud = 115'200;
+        if (has_wires_ && node_.board.baud < least_wire_baud)
+            reject("baud", fmt::format("wires need a baud rate of at least {}", least_wire_baud));
         const std::string wires = lower(entry_.wires());
         if (wires == "bus") node_.wires = wires;
         if (node_.placement == Placement::emulated) {
@@ -106,7 +117,8 @@ private:
         // With a flash command of its own, an image alone may be for any chip.
         if (!node_.external.commands.flash.empty() && !has("board")) node_.board.known = false;
         if (is_serial_port(wires)) node_.wires = in_folder(entry_.wires());
-        if (node_.wires.empty() && (node_.board.known || !wires.empty()))
+        if (!entry_.serial().empty()) node_.serial = in_folder(entry_.serial());
+        if (has_wires_ && node_.wires.empty() && (node_.board.known || !wires.empty()))
             reject("wires",
                    "say where this node's wires are: \"wires: bus\", or a serial port such as "
                    "\"wires: /dev/ttyACM0\"");
@@ -154,14 +166,15 @@ private:
     const schema::Node& entry_;
     const FieldLines& lines_;
     const std::string& path_;
+    bool has_wires_;
     NodeSpec& node_;
 };
 
 }  // namespace
 
 void read_placement(const schema::Node& entry, const FieldLines& lines, const std::string& path,
-                    NodeSpec& node) {
-    PlacementReader{entry, lines, path, node}.read();
+                    bool has_wires, NodeSpec& node) {
+    PlacementReader{entry, lines, path, has_wires, node}.read();
 }
 
 }  // namespace liftbench::bench

@@ -12,6 +12,6 @@ namespace liftbench::bench {
 /// Reads where a node of a bench file runs, and the keys of that placement. `path` is the entry's
 /// path in `lines`, and `node.folder` must be set. Throws UserError.
 void read_placement(const schema::Node& entry, const FieldLines& lines, const std::string& path,
-                    NodeSpec& node);
+                    bool has_wires, NodeSpec& node);
 
 }  // namespace liftbench::bench

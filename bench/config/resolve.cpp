@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
+#include <liftbench/bench/config/bench_source.hpp>
+#include <liftbench/bench/config/network_bench.hpp>
 #include <liftbench/bench/config/resolve.hpp>
+#include <liftbench/bench/config/targets.hpp>
+#include <liftbench/bench/rig/no_plant.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -30,16 +34,55 @@ std::uint32_t whole_option(const std::string& option, const std::string& text,
     return static_cast<std::uint32_t>(std::llround(value));
 }
 
+/// How long a node of a bench without a plant may take to come back after a failure.
+constexpr Duration network_grace = 5s;
+
+RunSpec load_plant_and_bench(const Options& options) {
+    if (!options.dbc.empty() && options.bench)
+        throw InputError{
+            {"--dbc"},
+            "this stands for a bench file; give it or --bench, which has the key \"dbc\""};
+    const BenchSource source =
+        options.dbc.empty() ? BenchSource{options.bench.value_or("virtual"), options.encoding}
+                            : BenchSource{options.dbc, options.encoding};
+    RunSpec spec;
+    if (source.lacks_plant(*options.plant)) {
+        if (options.building)
+            throw InputError{source.lines.of("plant"),
+                             "this bench has no plant, and so takes no building"};
+        spec.bench = load_network_bench(source);
+        spec.plant = no_plant(*options.plant,
+                              std::max(network_grace, spec.bench.start_timeout.value_or(0s)));
+        spec.messages = spec.bench.network;
+    } else {
+        spec.plant = options.plant->load(
+            options.building.value_or(options.plant->default_settings()), options.encoding);
+        spec.bench = load_bench(source, *spec.plant);
+        spec.messages = std::make_shared<const MessageSet>(spec.plant->messages(spec.bench));
+    }
+    for (const RuleText& rule : spec.bench.rules)
+        spec.rules.emplace_back(rule, spec.signal_scope());
+    return spec;
+}
+
+/// Adds `--port IFACE`, or on a bench with several buses `--port BUS=IFACE`.
+void add_option_port(BenchSpec& bench, const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos && bench.buses.size() > 1)
+        throw InputError{
+            {"--port"},
+            fmt::format("name the bus too, as in {}={}", bench.buses[0].name, printable(text))};
+    add_port(bench, text.substr(equals + 1), {"--port"},
+             equals == std::string::npos ? BusIndex{0}
+                                         : find_bus(bench, text.substr(0, equals), {"--port"}));
+}
+
 }  // namespace
 
 const RunSpec& BenchCache::load(const Options& options) {
-    const std::pair key{options.building.value_or(options.plant->default_settings()),
-                        options.bench.value_or("virtual")};
+    const std::pair key{options.building, options.bench};
     if (const auto found = loaded_.find(key); found != loaded_.end()) return found->second;
-    RunSpec spec{.plant = options.plant->load(key.first, options.encoding)};
-    spec.bench = load_bench(key.second, *spec.plant, options.encoding);
-    spec.messages = std::make_shared<const MessageSet>(spec.plant->messages(spec.bench));
-    return loaded_[key] = std::move(spec);
+    return loaded_[key] = load_plant_and_bench(options);
 }
 
 RunSpec resolve(const Options& options) {
@@ -49,11 +92,19 @@ RunSpec resolve(const Options& options) {
 
 RunSpec resolve(const Options& options, BenchCache& cache) {
     RunSpec spec = cache.load(options);
-    for (const std::string& port : options.ports) add_port(spec.bench, port, {"--port"});
+    for (const std::string& port : options.ports) add_option_port(spec.bench, port);
     spec.realtime =
         options.realtime || !spec.bench.interfaces().empty() || spec.bench.has(Placement::external);
     spec.bitrate = options.bitrate ? whole_option("--bitrate", *options.bitrate, "bit/s", 1e4, 1e6)
-                                   : spec.bench.bitrate.value_or(spec.plant->bitrate());
+                                   : spec.bench.buses[0].bitrate.value_or(spec.plant->bitrate());
+    if ((options.bitrate || options.data_bitrate) && spec.bench.buses.size() > 1)
+        throw InputError{
+            spec.bench.buses[0].where,
+            "each of several buses has its own bit rates, which no option or scenario outranks"};
+    if (options.data_bitrate)
+        spec.bench.buses[0].data_bitrate =
+            whole_option("--data-bitrate", *options.data_bitrate, "bit/s", 1e4, 2e7);
+    require_network_fits(spec);
     if (options.seed) spec.seed = whole_option("--seed", *options.seed, "", 0, UINT32_MAX);
     if (options.drop) spec.drop_percent = option_value("--drop", *options.drop, "%", 0, 100);
     if (options.duration) {

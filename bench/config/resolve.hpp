@@ -17,13 +17,16 @@ struct Options {
     const PlantType* plant = nullptr;     ///< always set by the command
     std::optional<std::string> building;  ///< the plant's settings
     std::optional<std::string> bench;
+    std::vector<std::string> dbc;  ///< these stand for a bench file with just that key
     std::string encoding = "UTF-8";
     std::optional<std::string> seed;
     std::optional<std::string> bitrate;
+    std::optional<std::string> data_bitrate;
     std::optional<std::string> drop;
     std::optional<std::string> duration;
     std::vector<std::string> ports;
     bool realtime = false;
+    std::vector<std::string> matrix;  ///< `NAME=VALUE`: only the combinations that have these
 };
 
 /// Reads each pair of a plant's settings and a bench once, for the many runs that share it.
@@ -33,7 +36,7 @@ public:
     const RunSpec& load(const Options& options);
 
 private:
-    std::map<std::pair<std::string, std::string>, RunSpec> loaded_;
+    std::map<std::pair<std::optional<std::string>, std::optional<std::string>>, RunSpec> loaded_;
 };
 
 /// A run without a scenario, and without work for its plant. Throws UserError.

@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 #include <scenario.pb.h>
 
+#include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/fault_entry.hpp>
+#include <liftbench/bench/config/matrix.hpp>
 #include <liftbench/bench/config/scenario_file.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/config/targets.hpp>
@@ -44,16 +46,35 @@ bool has_formula(const std::string& text, const std::string& path) {
 
 class ScenarioReader {
 public:
-    ScenarioReader(const fs::path& path, const Options& options, BenchCache& cache)
+    /// Without `combination`, values that have a variable are left out if the file has a matrix.
+    ScenarioReader(const fs::path& path, const Options& options,
+                   std::optional<Combination> combination = {})
         : path_{path},
           options_{options},
-          lines_{load_without_formulas()},
-          spec_{resolve(with_own_options(), cache)} {}
+          combination_{std::move(combination)},
+          lines_{load_without_formulas()} {
+        if (combination_) combination_->require_all_used(lines_);
+        if (!has_variables_ || has_matrix()) return;
+        may_have_matrix_ = false;
+        lines_ = load_without_formulas();
+    }
 
-    RunSpec read(const std::string& name, Purpose purpose) {
+    bool has_matrix() const { return !file_.matrix().empty(); }
+    std::vector<Combination> combinations() const {
+        return combinations_of(file_, lines_, options_.matrix);
+    }
+
+    RunSpec read(const std::string& name, BenchCache& cache, Purpose purpose) {
+        spec_ = resolve(with_own_options(), cache);
         if (file_.name().size() > max_name_length)
             reject("name", fmt::format("a name may have {} bytes", max_name_length));
         spec_.name = trim(file_.name()).empty() ? name : file_.name();
+        if (combination_) {
+            spec_.matrix = combination_->words();
+            spec_.name += fmt::format(" [{}]", fmt::join(spec_.matrix, ", "));
+        }
+        spec_.tags = labels("tags", file_.tags());
+        spec_.requirements = labels("requirements", file_.requirements());
         spec_.files.push_back(path_);
         const std::unique_ptr<ScenarioValues> values = spec_.plant->syntax().values(source());
         scenario_.lack = values->lack();
@@ -71,7 +92,33 @@ private:
 
     FieldLines load(const Rewrite& rewrite) {
         file_.Clear();
-        return load_yaml(path_, encoding_of(path_, options_.encoding), file_, rewrite);
+        return load_yaml(path_, encoding_of(path_, options_.encoding), file_,
+                         [&](const std::string& text, const std::string& path,
+                             const Location& where) -> std::optional<std::string> {
+                             if (!may_have_matrix_ || text.find('$') == std::string::npos ||
+                                 path.starts_with("matrix") || path == "description")
+                                 return rewrite(text, path, where);
+                             if (combination_)
+                                 return rewrite(combination_->fill_in(text, where), path, where);
+                             // A formula alone is left for later in any case.
+                             if (has_formula(text, path)) return rewrite(text, path, where);
+                             has_variables_ = true;
+                             return std::nullopt;
+                         });
+    }
+
+    std::vector<std::string> labels(
+        const std::string& key,
+        const google::protobuf::RepeatedPtrField<std::string>& given) const {
+        constexpr int most = 1000;
+        if (given.size() > most) reject(key, fmt::format("{} may have {} entries", key, most));
+        std::vector<std::string> all;
+        for (const std::string& label : given) {
+            if (label.size() > max_name_length)
+                reject(key, fmt::format("an entry may have {} bytes", max_name_length));
+            if (std::ranges::count(all, printable(label)) == 0) all.push_back(printable(label));
+        }
+        return all;
     }
 
     /// The file names its plant's settings, so it is first read without the values that depend on
@@ -93,6 +140,7 @@ private:
     }
 
     void read_contents(const ScenarioValues& values, Purpose purpose) {
+        if (spec_.bench.network) refuse_plant_keys();
         spec_.plant->syntax().read_setup(source(), spec_);
         read_monitors();
         read_each("faults", file_.faults(), max_faults, [&](const auto& entry, const auto& path) {
@@ -103,17 +151,37 @@ private:
         read_each("always", file_.always(), max_always, [&](const auto& text, const auto& path) {
             count(scenario_.always.emplace_back(text, spec_.signal_scope(), lines_.of(path)));
         });
+        for (const RuleText& text : read_rules(file_.rules(), lines_, "rules")) {
+            const Rule& rule = spec_.rules.emplace_back(text, spec_.signal_scope());
+            count(rule.then);
+            if (rule.when) count(*rule.when);
+        }
         read_each("steps", file_.steps(), max_steps, [&](const auto& entry, const auto& path) {
             if (entry.has_if_() && !values.holds(entry.if_(), lines_.of(path + ".if"))) return;
-            add_step(read_step(entry.step(), lines_, path, spec_));
+            add_step(read_step(entry.step(), lines_, path, spec_, path_.parent_path()));
         });
         read_each("actions", file_.actions(), max_steps,
                   [&](const auto& entry, const auto& path) { add_action(entry, path); });
         std::ranges::stable_sort(scenario_.actions, {}, &TimedStep::time);
         const EffectNames effect_names{scenario_};
-        for (const Step* each : scenario_.all_steps()) effect_names.check(*each);
+        for (const Step* each : scenario_.all_steps()) {
+            effect_names.check(*each);
+            if (const auto* play = std::get_if<step::Play>(&each->action))
+                spec_.files.push_back(play->file);
+        }
         scenario_.require_within(spec_.duration);
         if (purpose == Purpose::alone) require_a_check();
+    }
+
+    /// A plant's keys are extensions of the schema.
+    void refuse_plant_keys() const {
+        std::vector<const google::protobuf::FieldDescriptor*> fields;
+        schema::Scenario::GetReflection()->ListFields(file_, &fields);
+        for (const auto* field : fields) {
+            if (field->is_extension())
+                reject(field->name(), fmt::format("{} needs the {}, and this bench has no plant",
+                                                  field->name(), options_.plant->name()));
+        }
     }
 
     [[noreturn]] void reject(const std::string& key, const std::string& cause) const {
@@ -128,7 +196,7 @@ private:
         if (!all.building && file_.has_building())
             all.building =
                 locate(source(), all.plant->settings_files(), "building", file_.building());
-        if (!all.bench && file_.has_bench())
+        if (!all.bench && all.dbc.empty() && file_.has_bench())
             all.bench = locate(source(), bench_files, "bench", file_.bench());
         offer(all.seed, file_.has_seed(), file_.seed());
         offer(all.drop, file_.has_drop(), file_.drop());
@@ -179,8 +247,9 @@ private:
 
     void add_action(const schema::Action& entry, const std::string& path) {
         if (!entry.has_time()) reject(path, "an action needs a time, such as \"time: 2.5s\"");
-        Step added = entry.has_step() ? read_step(entry.step(), lines_, path, spec_)
-                                      : Step{step::Wait{}, lines_.of(path), "no more actions"};
+        Step added = entry.has_step()
+                         ? read_step(entry.step(), lines_, path, spec_, path_.parent_path())
+                         : Step{step::Wait{}, lines_.of(path), "no more actions"};
         if (entry.has_step() && !added.acts())
             reject(path, "an action is a stimulus or a fault; put this under steps");
         scenario_.actions.push_back({from_seconds(entry.time()), std::move(added)});
@@ -190,11 +259,13 @@ private:
         const auto& steps = scenario_.steps;
         const bool time_passes = steps.empty() ? spec_.duration != never : longest_ > Duration{0};
         if (spec_.has_work() || scenario_.gives_work() || time_passes ||
-            !scenario_.actions.empty() || std::ranges::any_of(steps, &Step::checks))
+            !scenario_.actions.empty() || std::ranges::any_of(steps, &Step::checks) ||
+            std::ranges::any_of(steps, &Step::is<step::Play>))
             return;
         reject(steps.empty() ? "" : "steps",
-               "this scenario can check nothing, since no time passes in it; give it passengers, "
-               "or a step that expects or waits");
+               fmt::format("this scenario can check nothing, since no time passes in it; give it "
+                           "{}a step that expects or waits",
+                           spec_.bench.network ? "" : "passengers, or "));
     }
 
     void read_about() {
@@ -209,7 +280,10 @@ private:
 
     const fs::path& path_;
     const Options& options_;
+    std::optional<Combination> combination_;
     schema::Scenario file_;
+    bool may_have_matrix_ = true;
+    bool has_variables_ = false;
     bool has_formulas_ = false;
     FieldLines lines_;
     RunSpec spec_;
@@ -240,9 +314,17 @@ std::string locate(const ScenarioSource& source, const DataKind& kind, const std
                           suggest(name, shipped_names(kind))));
 }
 
-RunSpec load_scenario(const fs::path& path, const std::string& name, const Options& options,
-                      BenchCache& cache, Purpose purpose) {
-    return ScenarioReader{path, options, cache}.read(name, purpose);
+std::vector<RunSpec> load_scenarios(const fs::path& path, const std::string& name,
+                                    const Options& options, BenchCache& cache, Purpose purpose) {
+    ScenarioReader reader{path, options};
+    std::vector<RunSpec> runs;
+    if (!reader.has_matrix()) {
+        runs.push_back(reader.read(name, cache, purpose));
+        return runs;
+    }
+    for (const Combination& combination : reader.combinations())
+        runs.push_back(ScenarioReader{path, options, combination}.read(name, cache, purpose));
+    return runs;
 }
 
 }  // namespace liftbench::bench

@@ -8,10 +8,8 @@
 
 #include <liftbench/bench/config/fault_entry.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
+#include <liftbench/bench/config/step_source.hpp>
 #include <liftbench/bench/spec/violation.hpp>
-#include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/dbc/decode.hpp>
-#include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -21,20 +19,34 @@ namespace {
 /// The path of a step that is in no file.
 const char* const lone_step = "step";
 
+using NetworkStep = std::pair<StepKind, StepMeaning (*)(const StepSource&)>;
+
+const std::vector<NetworkStep>& network_steps() {
+    static const std::vector<NetworkStep> steps{
+        {{"send", {"fields", "every", "for", "bus"}}, read_send},
+        {{"set", {"fields", "over", "for", "bus"}}, read_set},
+        {{"play", {"only", "bus"}}, read_play},
+        {{"expect_frame", {"within", "bus"}}, read_expect_frame},
+        {{"expect_no_frame", {"for", "bus"}}, read_expect_no_frame},
+        {{"uds", {"node", "reply", "within"}}, read_uds},
+        {{"type", {"node"}}, read_type},
+        {{"expect_output", {"node", "within"}}, read_expect_output}};
+    return steps;
+}
+
 /// The kinds of step other than faults, in the order in which an entry is tried for them.
 std::vector<StepKind> step_kinds(const PlantSyntax& plant) {
     std::vector<StepKind> kinds{
         {"expect", {"within", "for"}}, {"expect_violation", {"within"}}, {"wait", {}}};
     std::ranges::copy(plant.step_kinds(), std::back_inserter(kinds));
-    kinds.insert(kinds.end(), {{"send", {"fields", "every", "for"}}, {"end", {}}});
+    for (const auto& [kind, read] : network_steps()) kinds.push_back(kind);
+    kinds.push_back({"end", {}});
     return kinds;
 }
 
-class StepReader {
+class StepReader : private StepSource {
 public:
-    StepReader(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec)
-        : entry_{entry}, lines_{lines}, path_{path}, spec_{spec}, messages_{*spec.messages} {}
+    explicit StepReader(const StepSource& source) : StepSource{source} {}
 
     Step read() {
         const auto kind = std::ranges::find_if(
@@ -44,22 +56,14 @@ public:
 
         Step result{.action = action(kind->name), .where = at(kind->name)};
         result.text = printable(kind->name + " " + subject_);
-        if (entry_.has_within()) result.text += " within " + format_duration(within());
+        if (entry.has_within()) result.text += " within " + format_duration(within());
         if (has("every")) result.text += " every " + format_duration(every());
-        if (entry_.has_for_()) result.text += " for " + format_duration(lasts(never));
+        if (entry.has_for_()) result.text += " for " + format_duration(lasts(never));
         return result;
     }
 
 private:
-    bool has(const std::string& key) const { return lines_.has(path_ + "." + key); }
-    Location at(const std::string& key) const { return lines_.of(path_ + "." + key); }
-    bool in_file() const { return path_ != lone_step; }
-
-    Duration within() const { return from_seconds(entry_.within()); }
-    Duration every() const { return has("every") ? from_seconds(entry_.fault().every()) : never; }
-    Duration lasts(Duration usual) const {
-        return entry_.has_for_() ? from_seconds(entry_.for_()) : usual;
-    }
+    bool in_file() const { return path != lone_step; }
 
     void refuse_others(const StepKind& kind) const {
         static const std::vector<std::string> keys = key_names(*schema::Step::descriptor());
@@ -72,22 +76,32 @@ private:
                             quote(key), quote(kind.name),
                             kind.settings.empty()
                                 ? "nothing more"
-                                : fmt::format("only {}", fmt::join(kind.settings, " and ")),
+                                : fmt::format("only {}",
+                                              fmt::join(kind.settings,
+                                                        kind.settings.size() > 2 ? ", " : " and ")),
                             in_file() ? " with \"- \"" : "")};
         }
     }
 
     Step fault() const {
-        if (!entry_.has_fault()) {
+        std::vector<const google::protobuf::FieldDescriptor*> fields;
+        schema::Step::GetReflection()->ListFields(entry, &fields);
+        for (const auto* field : fields) {
+            if (field->is_extension() && spec.bench.network)
+                throw InputError{
+                    at(field->name()),
+                    fmt::format("{} needs a plant, and this bench has none", field->name())};
+        }
+        if (!entry.has_fault()) {
             throw InputError{
-                lines_.of(path_),
+                lines.of(path),
                 fmt::format(
                     "this step does nothing; give it expect, wait, a stimulus or a fault{}",
                     in_file() ? ", or join it to the step above by removing its \"- \"" : "")};
         }
-        schema::Fault given = entry_.fault();
-        if (entry_.has_for_()) given.set_for_(entry_.for_());
-        const Fault resolved = read_fault(given, lines_, path_, spec_);
+        schema::Fault given = entry.fault();
+        if (entry.has_for_()) given.set_for_(entry.for_());
+        const Fault resolved = read_fault(given, lines, path, spec);
         static const std::vector<std::string> of_faults = key_names(*schema::Fault::descriptor());
         for (const StepKind& kind : kinds_) {
             for (const std::string& key : kind.settings) {
@@ -100,87 +114,46 @@ private:
 
     Step::Action action(const std::string& kind) {
         if (kind == "expect") {
-            const Condition condition{entry_.expect(), spec_.signal_scope(), at(kind)};
+            const Condition condition{entry.expect(), spec.signal_scope(), at(kind)};
             subject_ = condition.text();
             return step::Expect{condition, within(), lasts(Duration{0})};
         }
         if (kind == "expect_violation") {
-            subject_ = find_monitor(*spec_.plant, entry_.expect_violation(), at(kind)).name;
+            subject_ = find_monitor(*spec.plant, entry.expect_violation(), at(kind)).name;
             return step::ExpectViolation{subject_, within()};
         }
         if (kind == "wait") {
-            subject_ = format_duration(from_seconds(entry_.wait()));
-            return step::Wait{from_seconds(entry_.wait())};
+            subject_ = format_duration(from_seconds(entry.wait()));
+            return step::Wait{from_seconds(entry.wait())};
         }
-        if (lasts(never) == Duration{0})
+        if (lasts(never) == Duration{0} && kind != "expect_no_frame")
             throw InputError{at("for"), "a stimulus that lasts no time does nothing"};
         if (kind == "end") {
-            subject_ = trim(entry_.end());
+            subject_ = trim(entry.end());
             return step::EndNamed{lower(printable(subject_))};
         }
-        if (kind == "send") return send();
+        for (const auto& [known, read_it] : network_steps()) {
+            if (known.name != kind) continue;
+            auto [meaning, subject] = read_it(*this);
+            subject_ = std::move(subject);
+            return std::move(meaning);
+        }
         auto [of_plant, subject] =
-            spec_.plant->syntax().read_step(kind, entry_, at(kind), messages_);
+            spec.plant->syntax().read_step(kind, entry, at(kind), *spec.messages);
         of_plant.lasts = lasts(of_plant.lasts);
         subject_ = std::move(subject);
         return std::move(of_plant);
     }
 
-    step::Send send() {
-        if (has("for") && !has("every"))
-            throw InputError{at("for"), "say how often to send it, such as \"every: 50ms\""};
-        if (every() < 1ms)
-            throw InputError{at("every"), "a step sends at most every 1 ms; babble goes faster"};
-        return {frame_to_send(), every(), lasts(never)};
-    }
-
-    Frame frame_to_send() {
-        const std::string text{trim(plain_spaces(entry_.send()))};
-        if (text.find('#') != std::string::npos) {
-            if (has("fields")) throw InputError{at("fields"), "a raw frame has no fields"};
-            subject_ = text;
-            return parse_frame(text, at("send"));
-        }
-        const std::size_t name_end = std::min(text.find_first_of(" \t="), text.size());
-        const std::size_t start = lower(text).starts_with("bus.") ? 4 : 0;
-        const std::vector<const MessageInfo*> found = find_messages(
-            messages_, messages_.network(), text.substr(start, name_end - start), at("send"));
-        if (found.size() > 1)
-            throw InputError{at("send"), "a step sends one message, not a pattern"};
-        const MessageInfo& message = *found.front();
-
-        const std::string value =
-            text.substr(std::min(text.find_first_not_of(" \t=", name_end), text.size()));
-        if (value.empty() && entry_.fields().empty()) {
-            throw InputError{at("send"),
-                             fmt::format("give a value after the name, such as \"{} {}\"",
-                                         message.name, format_value(&message, message.initial))};
-        }
-        Frame frame = parse_value(message, value, at("send"));
-        for (int i = 0; i < entry_.fields_size(); ++i) {
-            const Location where = at(fmt::format("fields.{}", i));
-            const dbc::Signal& field = find_field(message, entry_.fields(i).name(), where);
-            dbc::set_raw_value(field, frame.data,
-                               parse_field(field, entry_.fields(i).value(), where));
-        }
-        subject_ = fmt::format("{} {}", message.name, format_value(&message, frame));
-        return frame;
-    }
-
-    const schema::Step& entry_;
-    const FieldLines& lines_;
-    const std::string& path_;
-    const RunSpec& spec_;
-    const MessageSet& messages_;
-    std::vector<StepKind> kinds_ = step_kinds(spec_.plant->syntax());
+    std::vector<StepKind> kinds_ = step_kinds(spec.plant->syntax());
     std::string subject_;
 };
 
 }  // namespace
 
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec) {
-    return StepReader{entry, lines, path, spec}.read();
+               const RunSpec& spec, const std::filesystem::path& folder) {
+    return StepReader{{entry, lines, path, spec, folder}}.read();
 }
 
 Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec) {
@@ -193,8 +166,10 @@ Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec
 Monitor find_monitor(const PlantModel& plant, std::string_view name, const Location& where) {
     std::string wanted = lower(trim(name));
     std::ranges::replace_if(wanted, [](char c) { return c == '_' || c == ' '; }, '-');
+    std::vector<Monitor> monitors{plant.monitors().begin(), plant.monitors().end()};
+    monitors.push_back({rule_monitor});
     std::vector<std::string> names;
-    for (const Monitor& monitor : plant.monitors()) {
+    for (const Monitor& monitor : monitors) {
         if (monitor.name == wanted) return monitor;
         names.emplace_back(monitor.name);
     }

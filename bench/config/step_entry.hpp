@@ -15,7 +15,7 @@ namespace liftbench::bench {
 
 /// Resolves the step at `path` of a file for the plant and bench of `spec`. Throws InputError.
 Step read_step(const schema::Step& entry, const FieldLines& lines, const std::string& path,
-               const RunSpec& spec);
+               const RunSpec& spec, const std::filesystem::path& folder = {});
 
 /// Resolves a step that is in no file, but was given at `where`. Throws InputError.
 Step read_step(const KeyValues& keys, const Location& where, const RunSpec& spec);

@@ -19,6 +19,7 @@ std::string hyphenated(std::string name) {
 /// The pattern without its medium's prefix. A family's name becomes a pattern for all its
 /// instances.
 std::string message_pattern(const MessageSet& messages, std::string pattern) {
+    if (messages.wires().empty()) return pattern;
     for (const std::string_view medium : {"bus.", "wire.", "wire_"}) {
         if (lower(pattern).starts_with(medium)) pattern.erase(0, medium.size());
     }
@@ -28,7 +29,9 @@ std::string message_pattern(const MessageSet& messages, std::string pattern) {
     return is_family ? pattern + "_*" : pattern;
 }
 
-Frame frame_of_id(const MessageSet& messages, const std::string& text, const Location& where) {
+/// A frame of the ID in `text`, on one bus: that of its message, if it has one.
+BusFrame frame_of_id(const MessageSet& messages, const std::string& text, BusIndex bus,
+                     const Location& where) {
     const bool prefixed = lower(text).starts_with("0x");
     const std::string digits = text.substr(prefixed ? 2 : 0);
     const char* const end = digits.data() + digits.size();
@@ -40,17 +43,16 @@ Frame frame_of_id(const MessageSet& messages, const std::string& text, const Loc
                                             "or from 0x00000000 to 0x1FFFFFFF",
                                             quote(text))};
     }
-    const MessageInfo* message = messages.find_on_network(extended);
+    const MessageInfo* message = messages.find_on_network({extended, bus});
+    const MessageInfo* standard = messages.find_on_network({FrameId::standard(number), bus});
+    if (standard != nullptr && digits.size() < 8) return standard->initial;
     if (digits.size() > 3 || !FrameId::standard(number).valid())
-        return message != nullptr ? message->initial : Frame{extended, 8};
-    if (message != nullptr) {
-        throw InputError{
-            where, fmt::format("{} is ambiguous; write {} for that message, or \"{:03X}#\" for the "
-                               "11-bit ID",
-                               quote(text), message->name, number)};
-    }
-    const MessageInfo* standard = messages.find_on_network(FrameId::standard(number));
-    return standard != nullptr ? standard->initial : Frame{FrameId::standard(number), 8};
+        return message != nullptr ? message->initial : BusFrame{extended, 8, bus};
+    if (message == nullptr) return {FrameId::standard(number), 8, bus};
+    throw InputError{
+        where, fmt::format("{} is ambiguous; write {} for that message, or \"{:03X}#\" for the "
+                           "11-bit ID",
+                           quote(text), message->name, number)};
 }
 
 }  // namespace
@@ -78,8 +80,9 @@ std::vector<std::size_t> find_nodes(const BenchSpec& bench, const std::string& p
         if (fits) found.push_back(i);
     }
     if (!found.empty()) return found;
-    throw InputError{where, fmt::format("there is no node or controller {}; {}", quote(pattern),
-                                        suggest(pattern, names))};
+    throw InputError{
+        where, fmt::format("there is no node {}{}{}", bench.network ? "" : "or controller ",
+                           quote(pattern), names.empty() ? "" : "; " + suggest(pattern, names))};
 }
 
 Controllers find_controllers(const PlantModel& plant, const std::string& pattern,
@@ -92,27 +95,79 @@ Controllers find_controllers(const PlantModel& plant, const std::string& pattern
             found.push_back(controller);
     }
     if (!found.empty()) return found;
+    if (names.empty()) throw InputError{where, "a bench without a plant has no controllers"};
     const MessageSet::Wording wording = plant.messages({}).wording();
     throw InputError{
         where, fmt::format("no controller of {} matches {}; {}{}", wording.owner, quote(pattern),
                            wording.hint(pattern), suggest(pattern, names))};
 }
 
-std::vector<Frame> find_frames(const MessageSet& messages, const std::string& pattern,
-                               const Location& where) {
-    if (pattern.find('#') != std::string::npos) return {parse_frame(pattern, where)};
-    if (pattern.find_first_of("0123456789") == 0) return {frame_of_id(messages, pattern, where)};
-    if (matches("wire[._]*", pattern)) {
+std::vector<BusFrame> find_frames(const MessageSet& messages, std::string_view pattern,
+                                  const Location& where, std::optional<BusIndex> bus) {
+    if (const std::optional<BusIndex> named = take_bus(messages, pattern)) bus = named;
+    const std::string text{pattern};
+    const bool raw = text.find('#') != std::string::npos;
+    std::vector<BusFrame> frames;
+    if (raw || (text.find_first_of("0123456789") == 0 &&
+                std::ranges::count(messages.network(), text, &MessageInfo::name) == 0)) {
+        for (std::size_t place = 0; place < messages.buses().size(); ++place) {
+            const auto each = static_cast<BusIndex>(place);
+            if (each != bus.value_or(each)) continue;
+            frames.push_back(raw ? parse_frame(text, where)
+                                 : frame_of_id(messages, text, each, where));
+            frames.back().bus = each;
+        }
+        return frames;
+    }
+    if (matches("wire[._]*", text) && !messages.wires().empty()) {
         throw InputError{where, fmt::format("{} is a wire, and this fault acts on the bus; name a "
                                             "message, or use \"stick\"",
-                                            quote(pattern))};
+                                            quote(text))};
     }
-    std::vector<Frame> frames;
+    const std::string name{take_name(pattern, "")};
     for (const MessageInfo* message :
-         find_messages(messages, messages.network(), message_pattern(messages, pattern), where)) {
+         find_messages(messages, bus, message_pattern(messages, name), where))
         frames.push_back(message->initial);
-    }
     return frames;
+}
+
+BusFrame find_frame(const MessageSet& messages, std::string_view text, const Location& where,
+                    std::optional<BusIndex> bus) {
+    const std::vector<BusFrame> frames = find_frames(messages, text, where, bus);
+    if (frames.size() == 1) return frames.front();
+    const auto is_known = [&](const BusFrame& frame) {
+        return messages.find(frame.bus_id()) != nullptr;
+    };
+    if (std::ranges::count_if(frames, is_known) == 1)
+        return *std::ranges::find_if(frames, is_known);
+    if (frames[0].bus == frames[1].bus)
+        throw InputError{where,
+                         fmt::format("{} fits {} messages; name one", quote(text), frames.size())};
+    throw InputError{
+        where, fmt::format("{} may be on several buses; put one's name before it, as in {}.{}",
+                           quote(text), messages.buses()[frames[0].bus], printable(text))};
+}
+
+BusIndex find_bus(const BenchSpec& bench, std::string_view name, const Location& where) {
+    std::vector<std::string> names;
+    for (const BusSpec& bus : bench.buses) {
+        if (lower(bus.name) == lower(trim(name))) return static_cast<BusIndex>(names.size());
+        names.push_back(bus.name);
+    }
+    if (names.size() == 1 && lower(trim(name)) == MessageSet::lone_bus) return 0;
+    throw InputError{where,
+                     fmt::format("there is no bus {}; {}", quote(name), suggest(name, names))};
+}
+
+void require_fd_bus(const RunSpec& spec, const BusFrame& frame, std::string_view name,
+                    const Location& where) {
+    if (!frame.fd || spec.rates(frame.bus).data > 0) return;
+    throw InputError{
+        where,
+        fmt::format(
+            "{} is CAN FD, and {} has no data bit rate; give it one, such as \"data_bitrate: 2M\"",
+            name,
+            spec.bench.buses.size() == 1 ? "the bus" : "bus " + spec.bench.buses[frame.bus].name)};
 }
 
 std::vector<FrameId> find_parts(const MessageSet& messages, const std::string& pattern,

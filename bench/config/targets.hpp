@@ -21,8 +21,19 @@ Controllers find_controllers(const PlantModel& plant, const std::string& pattern
                              const Location& where);
 
 /// Finds messages on the bus, or one ID in hex. A frame in `cansend`'s form keeps its data.
-std::vector<Frame> find_frames(const MessageSet& messages, const std::string& pattern,
-                               const Location& where);
+/// An ID or a frame is found on every bus, unless it begins with a bus's name or `bus` gives one.
+std::vector<BusFrame> find_frames(const MessageSet& messages, std::string_view pattern,
+                                  const Location& where, std::optional<BusIndex> bus = {});
+
+/// The same for what must be one frame on one bus.
+BusFrame find_frame(const MessageSet& messages, std::string_view text, const Location& where,
+                    std::optional<BusIndex> bus = {});
+
+BusIndex find_bus(const BenchSpec& bench, std::string_view name, const Location& where);
+
+/// Throws InputError if this is an FD frame, and its bus has no data bit rate.
+void require_fd_bus(const RunSpec& spec, const BusFrame& frame, std::string_view name,
+                    const Location& where);
 
 /// Finds the parts that can stick, such as a lift's sensors, buttons, motors and call lamps. Each
 /// has its wire's ID, unless the plant sends it.

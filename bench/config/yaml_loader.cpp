@@ -253,7 +253,11 @@ private:
             const std::string& target =
                 value.IsScalar() && rule.value().empty() ? rule.scalar() : rule.value();
             if (target.empty()) return read_message(value, item, item_path, rule.key());
-            read_scalar(value, item, *type.FindFieldByName(target), item_path);
+            const FieldDescriptor& inner = *type.FindFieldByName(target);
+            if (!inner.is_repeated()) return read_scalar(value, item, inner, item_path);
+            if (!value.IsSequence() && !value.IsNull())
+                return add_strings(value, item, inner, item_path);
+            for (const YAML::Node& each : value) add_strings(each, item, inner, item_path);
         });
     }
 

@@ -53,7 +53,7 @@ control::Reply read_values(const control::Read& wanted, const Probe& probe,
             control::Value& value = *values.add_values();
             value.set_signal(signal.name());
             if (probe.lack(signal) == Probe::Lack::none)
-                put_value(value, signal, probe.read(signal));
+                put_value(value, signal, static_cast<double>(probe.read(signal)));
         }
     }
     return reply;

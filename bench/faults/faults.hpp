@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include <liftbench/bench/faults/tampering.hpp>
 #include <liftbench/bench/spec/fault.hpp>
 
 namespace liftbench::bench {
 
-class Rig;
 struct FaultOutcome;
 
 /// Injects faults into a rig, and tells the monitors what to forgive. From its construction it
@@ -19,7 +19,7 @@ public:
     using OnChange = std::function<void(const Fault& fault, bool active)>;
 
     /// A run that is `driven` may get faults that its scenario does not have.
-    Faults(Rig& rig, bool driven, OnChange on_change);
+    Faults(Rig& rig, bool driven, OnChange on_change, PresentValue present_value = {});
     Faults(const Faults&) = delete;
     Faults& operator=(const Faults&) = delete;
     ~Faults();
@@ -49,6 +49,10 @@ public:
 
     /// Whether a node is off or held in reset, and will start again.
     bool restart_awaited() const;
+
+    /// A fault that has yet to hit as many frames as its `frames` asks for. If `in_time`, only one
+    /// whose messages should not have come that often yet.
+    const Fault* short_of_frames(bool in_time) const;
 
     /// What each fault that has been injected did.
     std::vector<FaultOutcome> outcomes() const;

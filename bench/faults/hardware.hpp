@@ -24,10 +24,23 @@ private:
         bool lost_power = false;
     };
 
+    void set_powered(NodeIndex node, bool powered);
     void note_unwritten_wires(NodeIndex node);
 
     Rig& rig_;
     std::vector<Outage> outages_;  // by node
+};
+
+/// A node is on its buses while no fault unplugs it.
+class Plugs {
+public:
+    explicit Plugs(Rig& rig) : rig_{rig}, faults_(rig.node_count()) {}
+
+    void set_pulled(const Fault& fault, bool pulled);
+
+private:
+    Rig& rig_;
+    std::vector<int> faults_;  // by node
 };
 
 /// Of several faults that stick one part, the latest to begin counts.

@@ -20,13 +20,13 @@ Image image_of(const NodeSpec& node) {
 }
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
+    const std::uint32_t bitrate = run.rates(node.buses.front()).nominal;
     const board::Identity identity{
-        run.bitrate, node.board.baud, static_cast<std::uint8_t>(node.number), node.board.model,
+        bitrate, node.board.baud, static_cast<std::uint8_t>(node.number), node.board.model,
         node.wires_on_bus() ? board::WirePath::bus : board::WirePath::serial};
-    require_board_bitrate(run.bitrate);
+    require_board_bitrate(bitrate);
     FlashBytes page(board::page_size);
-    page.resize(run.plant->write_config_page(page, identity,
-                                             NodeConfig{*run.plant, run.bench, node}.abi()));
+    page.resize(run.plant->write_config_page(page, identity, NodeConfig{run, node}.abi()));
     if (page.empty()) {
         throw UserError{
             fmt::format("node {}: its {} controllers and the bench's {} declared periods do not "

@@ -14,7 +14,7 @@ PortBus::PortBus(const std::string& port, std::uint32_t bitrate) : port_{port} {
     std::optional<Descriptor> lock = try_lock_interface(port);
     if (!lock) throw UserError{fmt::format("a run is using {}; let it end first", port)};
     lock_ = std::move(*lock);
-    device_ = open_board_port(port, bitrate);
+    device_ = open_board_port(port, {bitrate});
 }
 
 void PortBus::check_present() const {
@@ -24,7 +24,7 @@ void PortBus::check_present() const {
 
 bool PortBus::send(const Frame& frame) {
     for (const Time deadline = now() + 100ms; now() < deadline; std::this_thread::sleep_for(1ms)) {
-        const FrameDevice::WriteResult result = device_->write(frame);
+        const FrameDevice::WriteResult result = device_->write(BusFrame::from(frame));
         if (result == FrameDevice::WriteResult::written) return true;
         check_present();
         if (result == FrameDevice::WriteResult::link_down)
@@ -36,8 +36,8 @@ bool PortBus::send(const Frame& frame) {
 std::optional<Frame> PortBus::receive(Time deadline) {
     for (;;) {
         const std::optional<FrameDevice::Received> received = device_->read();
-        if (received && !received->error_frame) return received->frame;
-        if (received) last_error_ = describe_error_frame(received->frame);
+        if (received && !received->error_frame) return received->frame.classic();
+        if (received) last_error_ = describe_error_frame(received->frame.classic());
         check_present();
         if (now() >= deadline) return std::nullopt;
         pollfd input{device_->descriptor(), POLLIN};

@@ -3,6 +3,7 @@
 #include <envelope.pb.h>
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/step_entry.hpp>
 #include <liftbench/bench/hunt/envelope.hpp>
 #include <liftbench/bench/hunt/envelope_entry.hpp>
@@ -54,6 +55,8 @@ public:
             envelope_.always.emplace_back(file_.always(i), spec_.signal_scope(),
                                           lines_of("always").of(fmt::format("always.{}", i)));
         }
+        for (const RuleText& rule : read_rules(file_.rules(), lines_of("rules"), "rules"))
+            envelope_.rules.emplace_back(rule, spec_.signal_scope());
         require_motion();
         return std::move(envelope_);
     }

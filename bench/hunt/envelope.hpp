@@ -94,6 +94,7 @@ struct Envelope {
     std::vector<EnvelopeEntry> entries;
     std::map<std::string, Strictness> monitors;
     std::vector<Condition> always;
+    std::vector<Rule> rules;
     std::span<const Monitor> known_monitors;  ///< the plant's monitors
     std::size_t state_count = 0;
 };

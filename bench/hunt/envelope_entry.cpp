@@ -96,6 +96,9 @@ private:
 
     void take(const Fault& fault) {
         const schema::Fault& given = entry_.step().fault();
+        if (index_of(fault.kind) >= fault_kinds.size())
+            reject(result_.key,
+                   fmt::format("a hunt cannot draw {}; use it in a scenario", quote(fault.text)));
         result_.kind = fault_kinds.at(index_of(fault.kind));
         result_.name = fault.text + (fault.burst ? " in bursts" : "");
         result_.is_failure = fault.is_failure();
@@ -127,7 +130,7 @@ private:
                 spec_.bench.nodes[node].placement == Placement::builtin)
                 result_.parts.push_back({node_name(node)});
         }
-        for (const FrameId id : fault.ids) {
+        for (const auto& [id, bus] : fault.ids) {
             result_.parts.push_back({part_name(messages_, id), model_.place_of(id)});
         }
         const bool few_parts = result_.kind == Kind::stick && fault.ids.size() <= 4;
@@ -152,7 +155,7 @@ private:
             const MessageInfo* message = messages_.find(fault.ids[i]);
             const auto left_out = [&](const MessageInfo& other) {
                 return other.family == message->family && other.is_wire() == message->is_wire() &&
-                       std::ranges::count(fault.ids, other.id) == 0;
+                       std::ranges::count(fault.ids, other.bus_id()) == 0;
             };
             const bool whole_family =
                 message != nullptr && std::ranges::none_of(messages_.all(), left_out);

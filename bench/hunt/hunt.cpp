@@ -34,6 +34,8 @@ HuntContext prepare(const Settings& settings) {
                                      settings.lanes, settings.shard.count)};
     }
     HuntContext context{settings.options, resolve(settings.options)};
+    if (context.spec.bench.network)
+        throw InputError{{"--bench"}, "a hunt needs a plant to explore, and this bench has none"};
     context.options.seed.reset();
     if (context.spec.realtime) {
         throw InputError{{"--bench"},

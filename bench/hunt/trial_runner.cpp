@@ -88,6 +88,7 @@ public:
         spec_.setup = context.model->setup_of(outcome_.trial);
         spec_.scenario = std::make_shared<Scenario>(
             Scenario{.monitors = context.envelope.monitors, .always = context.envelope.always});
+        std::ranges::copy(context.envelope.rules, std::back_inserter(spec_.rules));
         spec_.seed = trial.seed;
     }
 
@@ -245,7 +246,7 @@ TrialOutcome play_text(const std::string& text, const std::string& file, const O
     const MemoryFile copy{text};
     BenchCache cache;
     TrialOutcome outcome =
-        RunWatcher{status}.watch(load_scenario(copy.path(), "hunt", options, cache));
+        RunWatcher{status}.watch(load_scenarios(copy.path(), "hunt", options, cache).front());
     if (outcome.failure && outcome.failure->detail.starts_with(copy.path()))
         outcome.failure->detail.replace(0, copy.path().size(), file);
     return outcome;

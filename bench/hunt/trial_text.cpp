@@ -71,6 +71,7 @@ std::string title_of(const RunFailure& failure) {
     std::string text = failure.detail.substr(0, failure.detail.find('\n'));
     text = text.substr(0, text.find(", leaving "));
     if (failure.monitor == always_monitor) text = text.substr(text.rfind(": ") + 2);
+    if (failure.monitor == rule_monitor) text = failure.cause.subject;
     if (text.size() > longest) text = text.substr(0, text.rfind(' ', longest)) + " ...";
     return printable(failure.monitor + ": " + text);
 }
@@ -138,6 +139,14 @@ std::string scenario_text(const Trial& trial, const RunFailure& failure,
     // Of the envelope's conditions, write only the one that was broken.
     if (failure.monitor == always_monitor)
         text += fmt::format("always: [{}]\n", json_string(failure.cause.subject));
+    for (const Rule& rule : context.envelope.rules) {
+        if (failure.monitor != rule_monitor || rule.text.name != failure.cause.subject) continue;
+        text += fmt::format("rules:\n  - name: {}\n{}    then: {}\n    within: {}\n",
+                            json_string(rule.text.name),
+                            rule.when ? "    when: " + json_string(rule.when->text()) + "\n" : "",
+                            json_string(rule.then.text()), time_text(rule.text.within));
+        break;
+    }
     return actions.empty() ? text : text + "actions:\n" + actions + steps;
 }
 

@@ -62,7 +62,7 @@ private:
             return sent->delivered || options_.dropped;
         }
         if (const auto* error = std::get_if<BusError>(&entry.what)) {
-            frame = LogFrame::from(entry.time, "vcan0", error->socketcan_frame());
+            frame = {error->socketcan_frame(), entry.time, "vcan0"};
             return true;
         }
         if (const auto* wire = std::get_if<recorded::WireValue>(&entry.what)) {

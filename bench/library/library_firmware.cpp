@@ -52,7 +52,9 @@ std::string unused_spelling(const std::string& path) {
     return "/proc" + spelling + path.substr(std::strlen("/proc"));
 }
 
-class LibraryFirmware final : public Program, private firmware::EntryPoints {
+class LibraryFirmware final : public Program,
+                              private firmware::EntryPoints,
+                              private BusEntryPoints {
 public:
     LibraryFirmware(const LibraryFile& file, OnLibraryFailure on_failure)
         : copy_{file.bytes()}, on_failure_{std::move(on_failure)} {}
@@ -79,13 +81,15 @@ public:
         std::uint32_t version = LIFTBENCH_ABI_VERSION;
         const auto ask = find<decltype(liftbench_abi_version)>("liftbench_abi_version");
         enter("liftbench_abi_version", [&] { version = ask(); });
-        if (version != LIFTBENCH_ABI_VERSION) {
+        whole_frames_ = version >= 2;
+        if (whole_frames_) table_.send = send_whole;
+        if (version < 1 || version > LIFTBENCH_LATEST_ABI_VERSION) {
             file.reject(fmt::format(
-                "the library is for version {} of the ABI, and this liftbench has version {}; "
-                "build "
-                "it against this liftbench's abi.h{}",
-                version, LIFTBENCH_ABI_VERSION,
-                version > LIFTBENCH_ABI_VERSION ? ", or install a newer liftbench" : ""));
+                "the library is for version {} of the ABI, and this liftbench has versions 1 to "
+                "{}; "
+                "build it against this liftbench's abi.h{}",
+                version, LIFTBENCH_LATEST_ABI_VERSION,
+                version > LIFTBENCH_LATEST_ABI_VERSION ? ", or install a newer liftbench" : ""));
         }
         start_ = find<decltype(liftbench_start)>("liftbench_start");
         received_ = find<TakeFrame>("liftbench_frame_received");
@@ -95,6 +99,7 @@ public:
     }
 
     firmware::EntryPoints& entry_points() override { return *this; }
+    BusEntryPoints* bus_entry_points() override { return whole_frames_ ? this : nullptr; }
 
     bool start(const LiftbenchConfig& config, firmware::Host& host) override {
         host_ = &host;
@@ -113,6 +118,13 @@ public:
     }
     void wire_changed(const Frame& value, Time now) override {
         give("liftbench_wire_changed", wire_changed_, value, now);
+    }
+    void attach(BusHost& host) override { bus_host_ = &host; }
+    void whole_frame_received(const BusFrame& frame, Time now) override {
+        give_whole("liftbench_frame_received", received_, frame, now);
+    }
+    void whole_frame_sent(const BusFrame& frame, Time now) override {
+        give_whole("liftbench_frame_sent", sent_, frame, now);
     }
     Time poll(Time now) override {
         Time deadline = never;
@@ -140,8 +152,20 @@ private:
     }
 
     void give(const char* name, TakeFrame* take, const Frame& frame, Time now) {
+        if (whole_frames_) return give_as_whole(name, take, frame, now);
         const LiftbenchFrame given = to_abi(frame);
         enter(name, take, &given, now.count());
+    }
+
+    [[gnu::noinline]] void give_as_whole(const char* name, TakeFrame* take, const Frame& frame,
+                                         Time now) {
+        give_whole(name, take, BusFrame::from(frame), now);
+    }
+
+    // This file has the frame of version 1, so that of version 2 goes by its address.
+    void give_whole(const char* name, TakeFrame* take, const BusFrame& frame, Time now) {
+        const LiftbenchBusFrame given = to_abi(frame);
+        enter(name, take, reinterpret_cast<const LiftbenchFrame*>(&given), now.count());
     }
 
     [[gnu::cold, gnu::noinline]] void fail(const char* call) {
@@ -177,6 +201,19 @@ private:
         });
         return queued;
     }
+    static bool send_whole(void* context, const LiftbenchFrame* given, bool periodic) {
+        const std::optional<BusFrame> frame =
+            firmware::as_sent(*reinterpret_cast<const LiftbenchBusFrame*>(given));
+        if (!frame) return false;
+        const Trigger trigger = periodic ? Trigger::period : Trigger::event;
+        BusHost& bus_host = *static_cast<LibraryFirmware*>(context)->bus_host_;
+        bool queued = false;
+        serve(context, [&](firmware::Host& host) {
+            queued = frame->fd || frame->bus != 0 ? bus_host.send_whole(*frame, trigger)
+                                                  : host.send(frame->classic(), trigger);
+        });
+        return queued;
+    }
     static void write_wire(void* context, const LiftbenchFrame* given) {
         const Frame value = from_abi(*given);
         serve(context, [&](firmware::Host& host) { host.write_wire(value); });
@@ -208,7 +245,9 @@ private:
     TakeFrame* wire_changed_ = nullptr;
     decltype(liftbench_poll)* poll_ = nullptr;
 
+    bool whole_frames_ = false;  // the library has version 2
     firmware::Host* host_ = nullptr;
+    BusHost* bus_host_ = nullptr;
     std::unique_ptr<firmware::AmpleMemory> memory_ = std::make_unique<firmware::AmpleMemory>();
     LiftbenchConfig config_{};
     LiftbenchHost table_{this, send, write_wire, listen, request_poll, log};

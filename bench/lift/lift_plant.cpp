@@ -118,8 +118,12 @@ public:
         service_->serving = false;
     }
 
-    void cut_short(const std::string& why) override {
+    std::optional<std::string> cut_short(const std::string& why) override {
+        const DeliveryRule& delivery = service_->delivery;
+        if (!lift_.car().braked() && delivery.only_awaits_arrivals())
+            return fmt::format("{}, and {}", why, delivery.stranded().front());
         service_->delivery.report_stranded("cut short", why);
+        return std::nullopt;
     }
 
     void finish() override {
@@ -191,7 +195,7 @@ public:
     void left_at_rest(const MessageInfo& wire) override {
         const Type type = type_of(wire.id);
         if (type == Type::car_light || type == Type::hall_light || type == Type::car_lantern)
-            lift_.write(wire.initial);
+            lift_.write(wire.initial.classic());
     }
 
     bool waits_for(const MessageInfo& message, const MessageInfo& input) const override {

@@ -11,6 +11,7 @@ namespace {
 
 class LiftType final : public PlantType {
 public:
+    std::string_view name() const override { return "lift"; }
     DataKind settings_files() const override { return building_files; }
     std::string default_settings() const override { return "course"; }
     std::vector<std::string> settings_keys() const override {

@@ -24,7 +24,7 @@ Row row_of(const Traffic& traffic, const MessageSet& messages) {
     if (!traffic.any_delivered()) return row;
     row.data = remote ? "remote" : fmt::format("{:02X}", fmt::join(bytes, " "));
     if (const MessageInfo* message = messages.find(frame.id))
-        row.value = format_value(message, frame);
+        row.value = format_value(message, BusFrame::from(frame));
     return row;
 }
 

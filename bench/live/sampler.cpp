@@ -73,7 +73,7 @@ void Sampler::frame(Time time, const BusFrame& frame, bool delivered) {
 State Sampler::state(StepRunner& runner) {
     const Time now = runner.clock();
     if (now - measured_ >= 1s) {
-        const Duration busy = rig_.bus().totals().busy;
+        const Duration busy = rig_.bus(0).totals().busy;
         bus_load_ = to_seconds(busy - busy_) / to_seconds(now - measured_);
         busy_ = busy;
         measured_ = now;
@@ -94,7 +94,7 @@ State Sampler::state(StepRunner& runner) {
 void Sampler::read_nodes(State& state, Time now) const {
     for (NodeIndex index = 0; index < rig_.node_count(); ++index) {
         const Health health = rig_.node(index).health();
-        const ErrorCounters& errors = rig_.bus().counters(rig_.endpoint_of(index));
+        const ErrorCounters& errors = rig_.bus(0).counters(rig_.endpoint_of(index, 0));
         state.nodes.push_back({.powered = health.powered,
                                .silent = !health.heard,
                                .starts = health.starts,

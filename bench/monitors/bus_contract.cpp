@@ -31,6 +31,15 @@ constexpr Duration crowded_sweep_period = 10ms;
 /// A bus that has been free for this long in all has not kept a message off.
 constexpr Duration enough_room = 100ms;
 
+/// Stands for the wait of a message that has neither a period nor a bound.
+constexpr Duration unbounded_wait = 10ms;
+
+/// A time on a clock that loses `-drift` parts per million.
+Duration slowed(Duration time, std::int64_t drift) {
+    const std::int64_t rate = million + drift;
+    return time / rate * million + time % rate * million / rate;
+}
+
 }  // namespace
 
 BusContract::BusContract(Rig& rig)
@@ -41,6 +50,9 @@ BusContract::BusContract(Rig& rig)
       drifts_(rig.node_count()),
 
       started_(rig.node_count()),
+      cut_off_(rig.node_count()),
+      judges_{!rig.spec().bench.network ||
+              std::ranges::any_of(rig.spec().bench.nodes, &NodeSpec::under_test)},
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
       restarted_{rig.simulator(), sim::Phase::monitors, [this] { follow_faults(); }} {
     const RunSpec& spec = rig.spec();
@@ -48,51 +60,66 @@ BusContract::BusContract(Rig& rig)
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
-        if (message.sender != Sender::optional_echo) {
-            watch.sender = message.node ? rig.endpoint_of(*message.node) : Rig::plant_endpoint;
-        }
-        // A node need not send NodeStatus at all.
-        if (message.periodic() && message.sender != Sender::node_status)
-            watch.deadline = rig.simulator().now() + start_up + watch.longest_gap;
+        if (message.from_dbc && (!message.node || !spec.bench.nodes[*message.node].under_test()))
+            continue;
+        if (message.sender != Sender::optional_echo) watch.sender = rig.sender_of(message);
+        if (message.periodic() && message.sender != Sender::node_status &&
+            message.sender != Sender::optional_node)
+            watch.deadline =
+                rig.simulator().now() + start_up + message.sending.start_delay + watch.longest_gap;
     }
     if (const std::size_t count = can_miss.size(); count > 0) {
         can_miss.resize(std::min<std::size_t>(count, 4));
-        warning_ = fmt::format("at {} bit/s, {} of the messages can miss their periods ({}{})",
-                               spec.bitrate, count, fmt::join(can_miss, ", "),
-                               count > can_miss.size() ? ", ..." : "");
+        warning_ =
+            fmt::format("{}{} of the messages can miss their periods ({}{})",
+                        rig.buses().size() > 1 ? "" : fmt::format("at {} bit/s, ", spec.bitrate),
+                        count, fmt::join(can_miss, ", "), count > can_miss.size() ? ", ..." : "");
     }
-    rig.bus().watch(*this);
+    rig.watch_buses(*this);
+    if (spec.bench.network && judges_) {
+        of_dbc_.emplace(rig, [this](const MessageInfo& message) {
+            return watches_[messages_.row(message)].latitude;
+        });
+    }
     rig.wires().watch(*this);
     for (NodeIndex node = 0; node < rig.node_count(); ++node) node_started(node);
     rig.on_node_start([this](NodeIndex node) { node_started(node); });
     findings_.grace().on_change([this] {
         follow_clocks();
+        follow_plugs();
         restarted_.set(rig_.simulator().now());
     });
-    sweep_.set_after(sweep_period);
+    if (judges_) sweep_.set_after(sweep_period);
 }
 
 /// Returns the messages that can miss their periods.
 std::vector<std::string> BusContract::set_longest_gaps() {
     const RunSpec& spec = rig_.spec();
     // A fast clock loads the bus no more than all clocks would, or a bus that much slower.
-    const std::int64_t fastest = million + std::max(0, std::ranges::max(drifts_));
-    const std::vector<std::optional<Duration>> bounds =
-        messages_.response_times(static_cast<std::uint32_t>(spec.bitrate * million / fastest));
+    const std::int64_t fastest =
+        million + (drifts_.empty() ? 0 : std::max(0, std::ranges::max(drifts_)));
+    std::vector<BitRates> rates = spec.all_rates();
+    for (auto& [nominal, data] : rates) {
+        for (std::uint32_t* rate : {&nominal, &data})
+            *rate = static_cast<std::uint32_t>(*rate * million / fastest);
+    }
+    const std::vector<std::optional<Duration>> bounds = messages_.response_times(rates);
     std::vector<std::string> can_miss;
     for (const MessageInfo& message : messages_.network()) {
-        if (!message.periodic()) continue;
         const std::optional<Duration>& bound = bounds[messages_.row(message)];
-        if (!bound || *bound > message.period) can_miss.push_back(message.name);
-        Duration period = message.period;
         Duration jitter{0};
         if (message.node) {
-            period = period * million / (million + std::min(0, drifts_[*message.node]));
             jitter = spec.bench.nodes[*message.node].jitter.value_or(
                 spec.realtime ? default_real_time_jitter : jitter);
         }
         Watch& watch = watches_[messages_.row(message)];
-        const Duration longest = period * 3 / 2 + bound.value_or(message.period) + jitter;
+        watch.latitude =
+            bound.value_or(message.periodic() ? message.period : unbounded_wait) + jitter;
+        if (!message.periodic()) continue;
+        if (!bound || *bound > message.period) can_miss.push_back(messages_.full_name(message));
+        const std::int64_t drift = message.node ? std::min(0, drifts_[*message.node]) : 0;
+        const Duration period = slowed(message.period, drift);
+        const Duration longest = period * 3 / 2 + watch.latitude;
         // The gap under way keeps the longer of the two limits.
         if (watch.deadline != never)
             watch.deadline += std::max(longest - watch.longest_gap, Duration{0});
@@ -109,7 +136,7 @@ void BusContract::follow_clocks() {
 }
 
 void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
-    const std::size_t row = messages_.network_row(frame.id);
+    const std::size_t row = messages_.network_row(frame.bus_id());
     if (row >= messages_.network_size()) return;
     Watch& watch = watches_[row];
     if (fate == Fate::delivered) watch.delivered = rig_.simulator().now();
@@ -119,16 +146,25 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
 }
 
 [[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
-                                                const BusFrame& frame) {
+                                                const BusFrame& on_wire) {
     Watch& watch = watches_[messages_.row(message)];
+    if (message.from_dbc) {
+        if (sender == watch.sender && !watch.timed_at_queue) end_gap(message, watch);
+        return;
+    }
     const bool firmware = is_firmware(sender);
+    const BusFrame& frame = rig_.bus(on_wire.bus).as_sent();
     if (!frame.equals(watch.checked))
-        check_form(message, frame.classic(), rig_.endpoint_name(sender), firmware);
+        check_form(message, {frame.id, frame.length, frame.classic().data},
+                   rig_.endpoint_name(sender), firmware);
 
     if (!watch.sender && is_forged(message)) return;
     if (!watch.sender) watch.sender = sender;
     if (sender != *watch.sender) {
-        if (message.traits.any_sender) return;
+        // What a log still has queued may follow its end.
+        const bool played =
+            !firmware && findings_.grace().forgives(Grace::Harm::omission, Grace::key(message));
+        if (message.traits.any_sender || played) return;
         const bool stands_in = !firmware && message.node &&
                                findings_.grace().forgives(Grace::Harm::silence, *message.node);
         if (stands_in && !is_expected()) return;
@@ -142,8 +178,8 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
     if (!watch.timed_at_queue) end_gap(message, watch);
 }
 
-void BusContract::frame_queued(EndpointIndex sender, const Frame& frame) {
-    const MessageInfo* message = messages_.find_on_network(frame.id);
+void BusContract::frame_queued(EndpointIndex sender, BusId id) {
+    const MessageInfo* message = messages_.find_on_network(id);
     if (message == nullptr) return;
     Watch& watch = watches_[messages_.row(*message)];
     if (sender != watch.sender) return;
@@ -151,8 +187,10 @@ void BusContract::frame_queued(EndpointIndex sender, const Frame& frame) {
     end_gap(*message, watch);
 }
 
-void BusContract::delays_over() {
-    for (Watch& watch : watches_) watch.timed_at_queue = false;
+void BusContract::delays_over(BusIndex bus) {
+    for (const MessageInfo& message : messages_.network()) {
+        if (message.bus == bus) watches_[messages_.row(message)].timed_at_queue = false;
+    }
 }
 
 inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
@@ -162,7 +200,7 @@ inline void BusContract::end_gap(const MessageInfo& message, Watch& watch) {
     watch.deadline = now + watch.longest_gap;
     watch.heard = true;
     watch.owed = false;
-    watch.silent_for = Duration{0};
+    watch.silent_for = watch.silent_since_start = Duration{0};
 }
 
 void BusContract::wire_malformed(const MessageInfo& wire, const Frame& value) {
@@ -190,12 +228,7 @@ void BusContract::check_form(const MessageInfo& message, const Frame& frame,
            });
 }
 
-bool BusContract::is_firmware(EndpointIndex sender) const {
-    for (NodeIndex node = 0; node < rig_.node_count(); ++node) {
-        if (rig_.endpoint_of(node) == sender) return true;
-    }
-    return false;
-}
+bool BusContract::is_firmware(EndpointIndex sender) const { return !rig_.nodes_at(sender).empty(); }
 
 /// Whether the scenario expects this monitor to trip. If it does not, a node that is off and its
 /// stand-in are not worth a warning.
@@ -221,10 +254,10 @@ void BusContract::report(Reported& reported, const Cause& cause, bool forgiven, 
 }
 
 /// Whether babble or error frames can have kept the message off the bus.
-bool BusContract::crowded_out(Watch& watch, Duration gap) {
+bool BusContract::crowded_out(const MessageInfo& message, Watch& watch, Duration gap) {
     const Duration start = start_up + watch.longest_gap;
     if (!findings_.grace().forgives(Grace::Harm::crowding, 0, std::min(gap, start))) return false;
-    const Duration idle = rig_.simulator().now() - rig_.bus().totals().busy;
+    const Duration idle = rig_.simulator().now() - rig_.bus(message.bus).totals().busy;
     if (std::exchange(watch.idle_noted_for, watch.deadline) != watch.deadline)
         watch.idle_when_due = idle;
     if (idle - watch.idle_when_due < enough_room) watch.crowded_at = rig_.simulator().now();
@@ -251,23 +284,32 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
 }
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
-    const bool off = message.node && !rig_.node(*message.node).health().powered;
-    if (ended_ || (off && !is_expected())) return;
-    const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start_up);
+    const Grace& grace = findings_.grace();
+    const bool off =
+        message.node && (!rig_.node(*message.node).health().powered || cut_off_[*message.node]);
+    if (ended_ || (off && !is_expected()) ||
+        grace.was_harming(Grace::Harm::omission, Grace::key(message), watch.longest_gap))
+        return;
+    const Duration start = start_up + message.sending.start_delay;
+    const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
-    const bool silenced =
-        message.node && findings_.grace().forgives(Grace::Harm::silence, *message.node,
-                                                   std::min(gap, start_up + watch.longest_gap));
+    const bool silenced = message.node && grace.forgives(Grace::Harm::silence, *message.node,
+                                                         std::min(gap, start + watch.longest_gap));
     const bool in_doubt = rig_.plant().may_withhold(message);
-    const bool forgiven =
-        silenced || in_doubt || waits_for_input(message, watch) || crowded_out(watch, gap);
+    if (in_doubt || grace.lag(message) > Duration{0}) watch.doubted_at = rig_.simulator().now();
+    const bool held_up =
+        of_dbc_ && of_dbc_->crowded_since(message.bus, watch.deadline - watch.latitude);
+    // A node that falls silent again under its grace must be heard once more before the run ends.
+    if ((silenced && !in_doubt && !grace.is_crowding()) || held_up) watch.owed = true;
+    const bool forgiven = silenced || in_doubt || held_up || waits_for_input(message, watch) ||
+                          crowded_out(message, watch, gap);
     report(watch.gap, {"gap", message.family}, forgiven, true, [&] {
         return fmt::format(
             "{} from {} was not on the bus for {}; its period is {}, and the longest gap allowed "
             "{}{}",
-            message.name, rig_.endpoint_name(watch.sender.value_or(0)), format_duration(gap),
-            format_duration(message.period), format_duration(allowed),
+            messages_.full_name(message), rig_.endpoint_name(watch.sender.value_or(0)),
+            format_duration(gap), format_duration(message.period), format_duration(allowed),
             message.node ? rig_.activity_of(*message.node) : "");
     });
 }
@@ -275,24 +317,48 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
 Duration BusContract::longest_absence(const MessageInfo& message) const {
     const Duration longest = watches_[messages_.row(message)].longest_gap;
     const std::int64_t drift = message.node ? std::min(0, drifts_[*message.node]) : 0;
-    return longest + message.period * million / (million + drift) +
+    // The pages of a multiplexed message may come in any order.
+    const auto periods = static_cast<std::int64_t>(2 * message.pages - 1);
+    return longest + std::min(slowed(message.period, drift), longest_run / periods) * periods +
            2 * findings_.grace().lag(message);
 }
 
 void BusContract::node_started(NodeIndex node) {
-    started_[node] = rig_.simulator().now();
+    const Time before = std::exchange(started_[node], rig_.simulator().now());
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
-        if (message.node == node && watch.sender == rig_.endpoint_of(node))
-            watch.owed = watch.deadline != never;
+        if (message.node != node || watch.sender != rig_.sender_of(message)) continue;
+        const bool explained =
+            watch.blind_at >= before || watch.crowded_at > before || watch.doubted_at >= before;
+        watch.hidden = watch.hidden ||
+                       (watch.silent_since_start > too_long_for_a_start(message) && !explained);
+        watch.silent_since_start = Duration{0};
+        watch.owed = watch.deadline != never;
+    }
+}
+
+Duration BusContract::too_long_for_a_start(const MessageInfo& message) const {
+    const Duration gap = watches_[messages_.row(message)].longest_gap;
+    return longest_restart +
+           (message.from_dbc && gap != never ? message.sending.start_delay + gap : Duration{0});
+}
+
+// A node that has its bus again owes its messages, as after a start.
+void BusContract::follow_plugs() {
+    for (NodeIndex node = 0; node < cut_off_.size(); ++node) {
+        const bool cut_off = findings_.grace().is_cut_off(node);
+        if (cut_off_[node] && !cut_off) node_started(node);
+        cut_off_[node] = cut_off;
     }
 }
 
 bool BusContract::is_owed(const MessageInfo& message) const {
     if (!watches_[messages_.row(message)].owed || !message.node || ended_) return false;
     const Grace& grace = findings_.grace();
-    const bool kept_off = grace.suffers(*message.node, Fault::Kind::bus_errors) &&
-                          grace.forgives(Grace::Harm::silence, *message.node);
+    const bool kept_off = cut_off_[*message.node] ||
+                          grace.was_harming(Grace::Harm::omission, Grace::key(message), {}) ||
+                          (grace.suffers(*message.node, Fault::Kind::bus_errors) &&
+                           grace.forgives(Grace::Harm::silence, *message.node));
     return findings_.enforces(contract_monitor) && rig_.node(*message.node).health().powered &&
            !kept_off;
 }
@@ -302,6 +368,7 @@ bool BusContract::awaits_node() const {
     return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
         return is_owed(message) &&
                rig_.simulator().now() <= started_[*message.node] + patience +
+                                             message.sending.start_delay +
                                              watches_[messages_.row(message)].longest_gap;
     });
 }
@@ -309,7 +376,8 @@ bool BusContract::awaits_node() const {
 const MessageInfo* BusContract::unheard() const {
     const std::span<const MessageInfo> all = messages_.network();
     const auto found = std::ranges::find_if(all, [&](const MessageInfo& each) {
-        return is_owed(each) || watches_[messages_.row(each)].silent_for > longest_restart;
+        const Watch& watch = watches_[messages_.row(each)];
+        return is_owed(each) || watch.hidden || watch.silent_for > too_long_for_a_start(each);
     });
     return found == all.end() ? nullptr : &*found;
 }
@@ -320,8 +388,11 @@ void BusContract::sweep() {
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = *next_watch++;
         if (now > watch.deadline) report_gap(message, watch);
-        if (watch.owed && message.node && is_owed(message))
-            watch.silent_for += now - std::max(swept_, started_[*message.node]);
+        if (watch.owed && message.node && is_owed(message)) {
+            const Duration more = now - std::max(swept_, started_[*message.node]);
+            watch.silent_for += more;
+            watch.silent_since_start += more;
+        }
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&
             watch.delivered < now - watch.longest_gap - findings_.grace().lag(message))

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <liftbench/bench/monitors/dbc_contract.hpp>
 #include <liftbench/bench/rig/findings.hpp>
 #include <liftbench/bench/rig/rig.hpp>
 
@@ -15,7 +16,8 @@ namespace liftbench::bench {
 /// `bus-contract`: each ID has one sender, the right length, values in range, and no long gap. The
 /// monitor sees frames before any is dropped or delayed. It reports each kind of fault once for
 /// each ID. It reports the fault once more if the first report was under grace, or was expected by
-/// a step.
+/// a step. Of a DBC's messages it judges only the gaps of nodes under test, and leaves the rest to
+/// `DbcContract`.
 class BusContract final : private BusWatcher, private WireWatcher {
 public:
     explicit BusContract(Rig& rig);
@@ -54,12 +56,16 @@ private:
     struct Watch {
         std::optional<EndpointIndex> sender;
         Duration longest_gap = never;
+        Duration latitude{0};  ///< its worst wait for the bus, and its node's jitter
         Time deadline = never;
         Frame checked;  ///< the last frame found well formed
         bool heard = false;
         bool owed = false;  ///< the message has not come since its node started
         /// How long the message has been owed, over all starts since its last frame.
         Duration silent_for{0};
+        Duration silent_since_start{0};
+        Time doubted_at = Time::min();  ///< the last time at which a fault may have withheld it
+        bool hidden = false;  ///< a restart has ended a silence that was too long for a start
         /// The bus's idle time when the message was first found missing.
         Duration idle_when_due{0};
         Time idle_noted_for = never;  ///< the deadline that `idle_when_due` belongs to
@@ -73,10 +79,11 @@ private:
         Reported gap;
     };
 
+    bool watches(FrameId /*id*/) const override { return judges_; }
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
-    void check_frame(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
-    void frame_queued(EndpointIndex sender, const Frame& frame) override;
-    void delays_over() override;
+    void check_frame(EndpointIndex sender, const MessageInfo& message, const BusFrame& on_wire);
+    void frame_queued(EndpointIndex sender, BusId id) override;
+    void delays_over(BusIndex bus) override;
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;
     void check_form(const MessageInfo& message, const Frame& frame, const std::string& sender,
                     bool firmware);
@@ -85,11 +92,13 @@ private:
     bool is_forged(const MessageInfo& message) const;
     void report(Reported& reported, const Cause& cause, bool forgiven, bool firmware,
                 const std::function<std::string()>& detail);
-    bool crowded_out(Watch& watch, Duration gap);
+    bool crowded_out(const MessageInfo& message, Watch& watch, Duration gap);
     bool waits_for_input(const MessageInfo& message, Watch& watch);
     bool is_owed(const MessageInfo& message) const;
     void follow_faults();
     void node_started(NodeIndex node);
+    Duration too_long_for_a_start(const MessageInfo& message) const;
+    void follow_plugs();
     std::vector<std::string> set_longest_gaps();
     void follow_clocks();
     void end_gap(const MessageInfo& message, Watch& watch);
@@ -103,7 +112,10 @@ private:
     std::vector<std::int32_t> drifts_;  // by node
 
     std::vector<Time> started_;  // by node
-    bool expected_ = false;      // a step of the scenario expects this monitor to trip
+    std::vector<bool> cut_off_;  // by node
+    bool judges_;                // false if the bench simulates every node
+    std::optional<DbcContract> of_dbc_;
+    bool expected_ = false;  // a step of the scenario expects this monitor to trip
     bool ended_ = false;
     Time swept_{0};
     std::optional<std::string> warning_;

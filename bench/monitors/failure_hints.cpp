@@ -14,7 +14,7 @@ constexpr std::size_t most_ids_warned_of = 8;
 }  // namespace
 
 FailureHints::FailureHints(Rig& rig, Warn warn) : rig_{rig}, warn_{std::move(warn)} {
-    rig.bus().watch(*this);
+    if (!rig.spec().bench.network) rig.watch_buses(*this);
     rig.wires().watch(*this);
     const std::vector<DeclaredPeriod>& periods = rig.spec().bench.periods;
     const auto once = std::ranges::find(periods, on_events, &DeclaredPeriod::period);
@@ -40,7 +40,7 @@ bool FailureHints::watches(FrameId id) const {
 void FailureHints::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
     const MessageInfo* message = rig_.messages().find(FrameId::extended(frame.id.number()));
     if (message == nullptr || !message->node || frame.id.is_remote() ||
-        rig_.endpoint_of(*message->node) != sender ||
+        !rig_.is_at(*message->node, sender) ||
         rig_.messages().find_on_network(frame.id) != nullptr) {
         return;
     }

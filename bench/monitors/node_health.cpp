@@ -25,7 +25,7 @@ NodeHealthRule::NodeHealthRule(Rig& rig, std::function<void(const std::string&)>
     rig.on_node_start([this](NodeIndex node) {
         seen_[node] = {.started = rig_.simulator().now(), .restarted = true};
     });
-    rig.bus().watch(*this);
+    rig.watch_buses(*this);
 }
 
 void NodeHealthRule::check() {
@@ -82,7 +82,8 @@ bool NodeHealthRule::awaits_node() {
         const Health health = rig_.node(node).health();
         Seen& its = seen_[node];
         if (health.heard || !health.powered || its.dead || its.started == never ||
-            rig_.spec().bench.nodes[node].placement == Placement::builtin)
+            rig_.spec().bench.nodes[node].placement == Placement::builtin ||
+            !rig_.spec().must_speak(node))
             continue;
         awaits = rig_.simulator().now() - its.started <= patience || awaits;
         if (rig_.simulator().now() - its.started <= patience) continue;
@@ -103,11 +104,9 @@ bool NodeHealthRule::watches(FrameId id) const {
 void NodeHealthRule::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
     if (!watches(frame.id)) return;
     const MessageInfo* message = rig_.messages().find_on_network(frame.id);
-    if (!message->node || rig_.endpoint_of(*message->node) != sender ||
-        !message->well_formed(frame.classic())) {
-        return;
-    }
-    const NodeStatus status = node_status_in(frame.classic());
+    const Frame sent = rig_.bus(frame.bus).as_sent().classic();
+    if (!message->node || rig_.sender_of(*message) != sender || !message->well_formed(sent)) return;
+    const NodeStatus status = node_status_in(sent);
     Seen& node = seen_[*message->node];
     const std::optional<NodeStatus> before = node.status;
     // The first status after a restart may have been on its way since before it.
@@ -126,11 +125,11 @@ void NodeHealthRule::frame_ended(EndpointIndex sender, const BusFrame& frame, Fa
 
 void NodeHealthRule::bus_error(const BusError& error) {
     if (!error.enters(ErrorState::bus_off)) return;
-    for (NodeIndex node = 0; node < seen_.size(); ++node) {
-        if (rig_.endpoint_of(node) == error.endpoint &&
-            !findings_.grace().suffers(node, Fault::Kind::bus_errors)) {
+    const Grace& grace = findings_.grace();
+    for (const NodeIndex node : rig_.nodes_at(error.endpoint)) {
+        if (!grace.suffers(node, Fault::Kind::bus_errors) && !grace.is_cut_off(node) &&
+            rig_.node(node).simulated() == nullptr)
             report(node, {"bus-off"}, "went bus-off");
-        }
     }
 }
 

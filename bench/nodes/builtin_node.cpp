@@ -15,7 +15,41 @@ BuiltinNode::BuiltinNode(Rig& rig, NodeIndex index)
       continuous_{continuous_wire_of(rig.messages(), index)},
       alarm_{simulator_, sim::Phase::nodes, [this] { wake(); },
              static_cast<std::uint16_t>(1 + index)} {
-    if (rig.spec().bench.nodes[index].fifo) ignore_priority();
+    const NodeSpec& spec = rig.spec().bench.nodes[index];
+    has_ends_ = spec.buses.size() > 1 || rig.spec().rates(spec.buses.front()).data > 0;
+    if (spec.fifo) ignore_priority();
+    while (has_ends_ && ends_.size() < spec.buses.size()) {
+        ends_.emplace_back(*this, spec.buses[ends_.size()], static_cast<BusIndex>(ends_.size()));
+        if (spec.fifo) ends_.back().ignore_priority();
+    }
+}
+
+Endpoint& BuiltinNode::endpoint(BusIndex bus) {
+    if (!has_ends_) return *this;
+    return *std::ranges::find(ends_, bus, &BusEnd::bus);
+}
+
+[[gnu::noinline]] bool BuiltinNode::transmit_classic(const Frame& frame, Trigger trigger) {
+    return transmit_whole(BusFrame::from(frame), trigger);
+}
+
+bool BuiltinNode::transmit_whole(BusFrame frame, Trigger trigger) {
+    const BusIndex own_index = frame.bus;
+    frame.bus = rig_.spec().bench.nodes[index_].buses[own_index];
+    if (frame.fd && rig_.spec().rates(frame.bus).data == 0) {
+        rig_.events().invalidate(fmt::format(
+            "node {} sent a CAN FD frame, and its bus carries only classic frames; give the bus a "
+            "data_bitrate",
+            quote(name())));
+        return false;
+    }
+    heard_ = true;
+    return ends_[own_index].enqueue(frame, trigger);
+}
+
+void BuiltinNode::filter_changed() {
+    wants_changed();
+    for (BusEnd& end : ends_) end.wants_changed();
 }
 
 void BuiltinNode::power_on(ResetCause cause) {
@@ -55,9 +89,10 @@ void BuiltinNode::power_off() {
 
 void BuiltinNode::fall_silent() {
     stop();
-    wants_changed();
+    filter_changed();
     alarm_.cancel();
     discard([](const Frame&) { return true; });
+    for (BusEnd& end : ends_) end.discard_all();
     rig_.wires().rest(index_);
 }
 

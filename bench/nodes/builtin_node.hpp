@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include <liftbench/bench/bus/fd_endpoint.hpp>
 #include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/rig/rig.hpp>
 
@@ -18,7 +20,7 @@ public:
     BuiltinNode(Rig& rig, NodeIndex index);
     ~BuiltinNode() override { stop(); }  // the firmware's destructors may still call this node
 
-    Endpoint& endpoint() override { return *this; }
+    Endpoint& endpoint(BusIndex bus) override;
     WireLink& wire_link() override { return *this; }
     void power_on(ResetCause cause) override;
     void power_off() override;
@@ -32,6 +34,26 @@ public:
 private:
     friend class FirmwareHost<BuiltinNode>;
 
+    /// One of the ends of a node that has several buses, or one with CAN FD. Any other node is its
+    /// own end, which is faster.
+    class BusEnd final : public FdEndpoint {
+    public:
+        BusEnd(BuiltinNode& node, BusIndex bus, BusIndex own_index)
+            : FdEndpoint{bus}, node_{node}, own_index_{own_index} {}
+
+    private:
+        bool wants(FrameId id) const override { return node_.accepts(id); }
+        void take(const BusFrame& frame) override { node_.give_received(as_own(frame)); }
+        void sent(const BusFrame& frame) override { node_.give_sent(as_own(frame)); }
+        BusFrame as_own(BusFrame frame) const {
+            frame.bus = own_index_;
+            return frame;
+        }
+
+        BuiltinNode& node_;
+        BusIndex own_index_;
+    };
+
     bool wants(FrameId id) const override { return accepts(id); }
     void receive(const Frame& frame) override;
     void sent(const Frame& frame) override;
@@ -41,11 +63,13 @@ private:
     void poll_by(Time time) { alarm_.set_no_later_than(time); }
     bool transmit(const Frame& frame, Trigger trigger) {
         heard_ = true;
-        return enqueue(frame, trigger);
+        return has_ends_ ? transmit_classic(frame, trigger) : enqueue(frame, trigger);
     }
+    bool transmit_classic(const Frame& frame, Trigger trigger);
+    bool transmit_whole(BusFrame frame, Trigger trigger);
 
     void drive_wire(const Frame& value);
-    void filter_changed() { wants_changed(); }
+    void filter_changed();
     void firmware_failed(const NodeFailure& failure);
     std::optional<Frame> changed_reading(const Frame& last) const {
         if (last.id.valid() && plant_.reads(last)) return std::nullopt;
@@ -64,6 +88,8 @@ private:
     sim::Simulator& simulator_;
     const WiredPlant& plant_;
     FrameId continuous_;
+    std::deque<BusEnd> ends_;  // in the order of the node's buses
+    bool has_ends_ = false;
     std::optional<NodeFailure> failure_;
     unsigned starts_ = 0;
     bool heard_ = false;

@@ -11,6 +11,7 @@ EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
                            WirePort::Callbacks wire_callbacks, Callbacks callbacks)
     : rig_{rig},
       index_{index},
+      bus_index_{rig.spec().bench.nodes[index].buses.front()},
       callbacks_{std::move(callbacks)},
       wires_{bus_wires},
       no_frame_{rig.simulator(), sim::Phase::nodes, [this] { start_listening(); }} {
@@ -26,7 +27,7 @@ EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
 
 void EmulatedNode::power_on(ResetCause cause) {
     health_ = {.powered = true, .starts = health_.starts + 1};
-    listening_ = false;
+    listening_ = on_bus_ = false;
     refused_at_.reset();
     counters_told_ = 0;
     tell(Input::start, static_cast<std::uint32_t>(cause));
@@ -54,6 +55,11 @@ void EmulatedNode::set_clock_drift(std::int32_t ppm) {
 
 std::optional<std::string> EmulatedNode::activity() {
     return live() ? std::optional{callbacks_.activity()} : std::nullopt;
+}
+
+bool EmulatedNode::type(std::string_view text) {
+    if (live()) tell(Input::serial).set_text(std::string{text});
+    return live();
 }
 
 // A board may write a wire before it listens, and one with only lamps need never send a frame.
@@ -86,7 +92,8 @@ Input& EmulatedNode::tell(Input::Kind kind, std::uint32_t number) {
 }
 
 void EmulatedNode::hand_over(schema::BoardStep& step) {
-    const ErrorCounters& counters = rig_.bus().counters(rig_.endpoint_of(index_));
+    const ErrorCounters& counters =
+        rig_.bus(bus_index_).counters(rig_.endpoint_of(index_, bus_index_));
     const auto both = static_cast<std::uint32_t>(counters.transmit << 16 | counters.receive);
     if (std::exchange(counters_told_, both) != both) tell(Input::counters, both);
     step.mutable_inputs()->Swap(step_.mutable_inputs());
@@ -96,6 +103,7 @@ void EmulatedNode::hand_over(schema::BoardStep& step) {
 void EmulatedNode::take(const schema::BoardReport& report) {
     wake_ = Time{report.wake_ns()};
     if (!live()) return;
+    on_bus_ = report.on_bus();
     take_serial(report.serial());
     if (report.offers_changed()) take_offers(report);
     if (report.failure().empty()) return;
@@ -107,7 +115,8 @@ void EmulatedNode::take_serial(std::string_view bytes) {
     for (const char byte : bytes) {
         const std::optional<std::string_view> line = lines_.feed(byte);
         if (!line) continue;
-        const std::optional<Frame> value = serial_wires_ ? parse_slcan(*line) : std::nullopt;
+        const std::optional<Frame> value =
+            serial_wires_ && !rig_.messages().wires().empty() ? parse_slcan(*line) : std::nullopt;
         if (value) {
             wires_->take(*value);
         } else {
@@ -170,7 +179,8 @@ void EmulatedNode::receive(const Frame& frame) {
     if (!live()) return;
     put_frame(tell(Input::frame), frame);
     if (offers_.empty() || !offers_.front().once) return;
-    const Time began = rig_.simulator().now() - bit_times(frame_bits(frame), rig_.spec().bitrate);
+    const Time began = rig_.simulator().now() -
+                       bit_times(frame_bits(frame), rig_.spec().rates(bus_index_).nominal);
     if (offers_.front().since > began) return;
     tell(Input::outranked, offers_.front().ticket);
     offers_.erase(offers_.begin());

@@ -27,13 +27,14 @@ public:
     EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, WirePort::Callbacks wire_callbacks,
                  Callbacks callbacks);
 
-    Endpoint& endpoint() override { return *this; }
+    Endpoint& endpoint(BusIndex /*bus*/) override { return *this; }
     WireLink& wire_link() override { return *wires_; }
     void power_on(ResetCause cause) override;
     void power_off() override;
     void set_clock_drift(std::int32_t ppm) override;
     Health health() const override { return health_; }
     std::optional<std::string> activity() override;
+    bool type(std::string_view text) override;
 
     bool live() const { return health_.powered && !health_.failure; }
 
@@ -42,6 +43,9 @@ public:
 
     /// Whether the board has been heard, and has been given its wires.
     bool ready() const { return listening_; }
+
+    /// Whether the board's CAN controller takes part in the bus.
+    bool on_bus() const { return live() && on_bus_; }
 
     /// When the board sent the NodeStatus FAULT, if that was its first frame since it was powered.
     std::optional<Time> refused_at() const { return refused_at_; }
@@ -67,6 +71,7 @@ private:
     void send_started() override;
     void send_ended(SendResult result) override;
     void receive(const Frame& frame) override;
+    bool rejects_fd() const override { return on_bus(); }
     SendLosses losses() const override { return injected_.losses(); }
 
     schema::BoardInput& tell(schema::BoardInput::Kind kind, std::uint32_t number = 0);
@@ -78,12 +83,14 @@ private:
 
     Rig& rig_;
     NodeIndex index_;
+    BusIndex bus_index_;
     Callbacks callbacks_;
     std::unique_ptr<WirePort> serial_wires_;
     WirePort* wires_;
     LineSplitter<4096> lines_;
     Health health_;
     bool listening_ = false;
+    bool on_bus_ = false;
     std::optional<Time> refused_at_;
     sim::Alarm no_frame_;
     NodeClock clock_;

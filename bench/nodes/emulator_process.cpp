@@ -13,7 +13,7 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     schema::BoardSetup setup;
     setup.set_flash(flash.data(), flash.size());
     setup.set_model(static_cast<std::uint32_t>(node.board.model));
-    setup.set_bitrate(run.bitrate);
+    setup.set_bitrate(run.rates(node.buses.front()).nominal);
     setup.set_baud(node.board.baud);
     setup.add_symbol_files(image_path(node).replace_extension(".elf"));
     if (image_of(node).is_application()) setup.add_symbol_files(shipped_image("bootloader"));

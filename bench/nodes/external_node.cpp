@@ -26,14 +26,26 @@ bool has_babble(const RunSpec& run) {
            std::ranges::count(run.scenario->all_faults(), Fault::Kind::babble, &Fault::kind) > 0;
 }
 
+bool is_foreign(const BenchSpec& bench, const NodeSpec& node) {
+    return bench.network && !node.board.known;
+}
+
+std::optional<Diagnostics> diagnostics_of(const BenchSpec& bench, const NodeSpec& node) {
+    if (is_foreign(bench, node)) return node.diagnostics;
+    const auto number = static_cast<std::uint32_t>(node.number);
+    return Diagnostics{uds::request_id(number), uds::response_id(number), node.buses.front()};
+}
+
 }  // namespace
 
-ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, Port& port, WirePort& wires,
-                           OnOutput on_output)
+ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports,
+                           WirePort& wires, SlcanLine* console, OnOutput on_output)
     : spec_{run.bench.nodes[index]},
       index_{index},
-      port_{port},
-      alone_{!run.bench.is_shared(spec_.port)},
+      bench_{run.bench},
+      ports_{std::move(ports)},
+      console_{console},
+      diagnostics_{diagnostics_of(run.bench, spec_)},
       may_be_starved_{has_babble(run)},
       wires_{wires},
       on_output_{std::move(on_output)},
@@ -44,7 +56,7 @@ ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, Port& port, Wire
          {reset_, spec_.external.commands.power_off, spec_.external.commands.power_on}) {
         if (!command.empty()) require_program(command[0], spec_.folder);
     }
-    port_.silence(index_, alone_);
+    silence();
 }
 
 ExternalNode::~ExternalNode() {
@@ -66,8 +78,12 @@ void ExternalNode::power_on(ResetCause /*cause*/) {
 void ExternalNode::power_off() {
     health_ = {.starts = health_.starts};
     stage_ = Stage::off;
-    port_.silence(index_, alone_);
+    silence();
     wires_.rest(index_);
+}
+
+void ExternalNode::silence() {
+    for (Port* port : ports_) port->silence(index_, !bench_.is_shared(port->link().name()));
 }
 
 void ExternalNode::supervise(Time now) {
@@ -93,7 +109,7 @@ void ExternalNode::supervise(Time now) {
     case Stage::commanded:
         if (stage_ == Stage::restarting && now - since_ < time_to_drain) break;
         stage_ = Stage::running;
-        port_.admit(index_);
+        for (Port* port : ports_) port->admit(index_);
         break;
     case Stage::running:
         if (status_at_ == never) break;
@@ -113,6 +129,8 @@ void ExternalNode::restart(Time now) {
     } else if (!spec_.external.commands.power_off.empty()) {
         launch(spec_.external.commands.power_off, now);
         cut_ = true;
+    } else if (is_foreign(bench_, spec_) && health_.starts == 1) {
+        stage_ = Stage::commanded;
     } else {
         request({2, uds::ecu_reset, uds::hard_reset}, now);
         stage_ = Stage::asked;
@@ -148,14 +166,15 @@ bool ExternalNode::command_over(Time now) {
 }
 
 void ExternalNode::request(std::initializer_list<std::uint8_t> bytes, Time now) {
-    Frame frame{uds::request_id(static_cast<std::uint32_t>(spec_.number)), 8};
+    if (!diagnostics_) return;
+    Frame frame{diagnostics_->request, 8};
     std::ranges::copy(bytes, frame.data.begin());
-    port_.receive(frame);
+    endpoint(diagnostics_->bus).receive(frame);
     asked_at_ = now;
 }
 
-void ExternalNode::overhear(const Frame& frame, Time now) {
-    if (frame.id == uds::response_id(static_cast<std::uint32_t>(spec_.number))) {
+void ExternalNode::overhear(const BusFrame& frame, Time now) {
+    if (diagnostics_ && frame.bus_id() == BusId{diagnostics_->response, diagnostics_->bus}) {
         if (stage_ == Stage::asked && frame.data[1] == (uds::ecu_reset | uds::answered)) {
             stage_ = Stage::restarting;
             since_ = now;
@@ -163,15 +182,15 @@ void ExternalNode::overhear(const Frame& frame, Time now) {
         } else if (running() && !config_checked_ &&
                    frame.data[1] == (uds::read_data | uds::answered)) {
             config_checked_ = true;
-            if (const auto fault =
-                    expectation_.fault_in_config(uds::number_in(std::span{frame.data}.last(4))))
+            if (const auto fault = expectation_.fault_in_config(
+                    uds::number_in(std::span{frame.data}.subspan(4, 4))))
                 fail(*fault);
         }
     }
-    if (!running() || frame.id != node_status_id(spec_.number)) return;
+    if (!running() || is_foreign(bench_, spec_) || frame.id != node_status_id(spec_.number)) return;
     status_at_ = now;
     if (health_.starts > 1 || health_.heard) return;
-    if (const auto fault = expectation_.fault_in(node_status_in(frame))) fail(*fault);
+    if (const auto fault = expectation_.fault_in(node_status_in(frame.classic()))) fail(*fault);
 }
 
 void ExternalNode::heard() {

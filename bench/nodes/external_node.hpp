@@ -4,29 +4,37 @@
 #include <liftbench/bench/flash/tools.hpp>
 #include <liftbench/bench/os/child_process.hpp>
 #include <liftbench/bench/ports/port.hpp>
+#include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/ports/wire_port.hpp>
 #include <liftbench/bench/rig/node.hpp>
 
 namespace liftbench::bench {
 
 /// A real board, or a program that someone else started. Its first start is a reset, and a check
-/// of its firmware. Nothing waits: `supervise` carries out what the other calls ask for, and until
-/// then the bench takes no notice of what the node sends.
+/// of its firmware; but an ECU that is known only by its DBC is taken as it is. Nothing waits:
+/// `supervise` carries out what the other calls ask for, and until then the bench takes no notice
+/// of what the node sends.
 class ExternalNode final : public Node {
 public:
     using OnOutput = std::function<void(std::string_view line)>;
 
-    /// Throws UserError for a bad image or a missing program.
-    ExternalNode(const RunSpec& run, NodeIndex index, Port& port, WirePort& wires,
-                 OnOutput on_output);
+    /// `ports` has one for each of the node's buses, and `console` may be null. Throws UserError
+    /// for a bad image or a missing program.
+    ExternalNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports, WirePort& wires,
+                 SlcanLine* console, OnOutput on_output);
     /// Leaves the board with power.
     ~ExternalNode() override;
 
-    Endpoint& endpoint() override { return port_; }
+    Endpoint& endpoint(BusIndex bus) override {
+        return **std::ranges::find(ports_, bus, &Port::bus);
+    }
     WireLink& wire_link() override { return wires_; }
     void power_on(ResetCause cause) override;
     void power_off() override;
     Health health() const override { return health_; }
+    bool type(std::string_view text) override {
+        return console_ != nullptr && health_.powered && console_->write_text(text);
+    }
 
     bool running() const { return stage_ == Stage::running; }
 
@@ -35,7 +43,7 @@ public:
 
     /// `overhear` is told of every frame on the node's port. `heard` is told of each of the node's
     /// own frames and wire values.
-    void overhear(const Frame& frame, Time now);
+    void overhear(const BusFrame& frame, Time now);
     void heard();
 
     /// The frames written to the node's port expire, because nobody acknowledges them.
@@ -46,6 +54,7 @@ public:
 private:
     enum class Stage : std::uint8_t { off, due, commanded, asked, restarting, running };
 
+    void silence();
     void restart(Time now);
     void launch(const Command& command, Time now);
     bool command_over(Time now);
@@ -54,8 +63,11 @@ private:
 
     const NodeSpec& spec_;
     NodeIndex index_;
-    Port& port_;
-    bool alone_;
+    const BenchSpec& bench_;
+    std::vector<Port*> ports_;
+    SlcanLine* console_;
+    /// Where it takes a request for a reset: at its own address, or else at that of our boards.
+    std::optional<Diagnostics> diagnostics_;
     bool may_be_starved_;
     WirePort& wires_;
     OnOutput on_output_;

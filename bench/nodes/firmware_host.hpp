@@ -24,13 +24,14 @@ namespace liftbench::bench {
 ///     Time now() const;
 ///     void poll_by(Time time);                       // have `poll` called then at the latest
 ///     bool transmit(const Frame&, Trigger);
+///     bool transmit_whole(const BusFrame&, Trigger);  // its bus is a place among the node's
 ///     void drive_wire(const Frame& value);
 ///     void filter_changed();                         // the answers of `accepts` have changed
 ///     void firmware_failed(const NodeFailure&);      // in the middle of a call
 ///     std::optional<Frame> changed_reading(const Frame& last) const;  // of the continuous wire
 ///     void log(std::string_view line) override;
 template <typename Platform>
-class FirmwareHost : protected firmware::Host {
+class FirmwareHost : protected firmware::Host, private BusHost {
 protected:
     ~FirmwareHost() = default;
 
@@ -40,6 +41,13 @@ protected:
         failed_ = false;
         program_ = make_program();
         calls_ = &program_->entry_points();
+        bus_calls_ = program_->bus_entry_points();
+        if (bus_calls_ != nullptr) bus_calls_->attach(*this);
+        if (bus_calls_ == nullptr && !failed_ && config_.abi().bus_count > 1) {
+            throw UserError{
+                "it is on several buses, and firmware of ABI version 1 has one; build it "
+                "for version 2, or name one bus under \"buses\""};
+        }
         config_.abi().reset_cause = static_cast<std::uint8_t>(cause);
         clock_.restart(platform().now());
         return program_->start(config_.abi(), *this) || failed_;
@@ -48,6 +56,7 @@ protected:
     void stop() {
         program_.reset();
         wanted_.reset();
+        wanted_standard_.reset();
         wants_other_ids_ = false;
         wire_changes_.clear();
         reading_ = {};
@@ -66,6 +75,7 @@ protected:
     }
 
     bool accepts(FrameId id) const {
+        if (id.raw() < wanted_standard_.size()) return wanted_standard_[id.raw()];
         const std::uint32_t number = low_number(id);
         return number < low_ids ? wanted_[number] : wants_other_ids_;
     }
@@ -79,6 +89,22 @@ protected:
     void give_sent(const Frame& frame) {
         if (wires_may_have_changed()) give_wires();
         calls_->frame_sent(frame, node_clock());
+    }
+
+    /// These two take any frame, whose bus is a place among the node's. Firmware gets only what its
+    /// version of the ABI has.
+    void give_received(const BusFrame& frame) {
+        if (!frame.fd && frame.bus == 0) return give_received(frame.classic());
+        if (bus_calls_ == nullptr) return;
+        if (wires_may_have_changed()) give_wires();
+        bus_calls_->whole_frame_received(frame, node_clock());
+    }
+
+    void give_sent(const BusFrame& frame) {
+        if (!frame.fd && frame.bus == 0) return give_sent(frame.classic());
+        if (bus_calls_ == nullptr) return;
+        if (wires_may_have_changed()) give_wires();
+        bus_calls_->whole_frame_sent(frame, node_clock());
     }
 
     /// Notes a wire's change for the next call into the firmware. It has to wait, because it may
@@ -134,13 +160,13 @@ private:
         : plant_{*run.plant},
           messages_{*run.messages},
           spec_{firmware},
-          config_{plant_, run.bench, node},
+          config_{run, node},
           continuous_{continuous},
           has_continuous_{continuous.valid()} {}
 
     static constexpr int most_polls_at_an_instant = 16;
 
-    /// Extended IDs below this are filtered one by one, and all others together.
+    /// Standard IDs, and extended IDs below this, are filtered one by one, and all others together.
     static constexpr std::size_t low_ids = 0x10000;
     static std::uint32_t low_number(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
 
@@ -162,6 +188,10 @@ private:
         return sent && platform().transmit(*sent, trigger);
     }
 
+    bool send_whole(const BusFrame& frame, Trigger trigger) final {
+        return frame.bus < config_.abi().bus_count && platform().transmit_whole(frame, trigger);
+    }
+
     void write_wire(const Frame& value) final {
         platform().drive_wire(firmware::as_sent(value).value_or(value));
     }
@@ -169,7 +199,9 @@ private:
     void listen(FrameId id) final {
         if (accepts(id)) return;
         platform().filter_changed();
-        if (low_number(id) < low_ids) {
+        if (id.raw() < wanted_standard_.size()) {
+            wanted_standard_.set(id.raw());
+        } else if (low_number(id) < low_ids) {
             wanted_.set(low_number(id));
         } else if (!messages_.is_wire(id)) {
             wants_other_ids_ = true;
@@ -220,7 +252,9 @@ private:
     int polls_at_instant_ = 0;
     bool wants_other_ids_ = false;
     std::bitset<low_ids> wanted_;
+    std::bitset<0x800> wanted_standard_;
     firmware::EntryPoints* calls_ = nullptr;
+    BusEntryPoints* bus_calls_ = nullptr;
     std::unique_ptr<Program> program_;
 };
 

@@ -1,9 +1,13 @@
+#include <cctype>
 #include <utility>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <liftbench/bench/config/node_config.hpp>
 #include <liftbench/bench/nodes/process_node.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -13,15 +17,17 @@ constexpr Duration time_to_exit = 500ms;
 
 }  // namespace
 
-ProcessNode::ProcessNode(const RunSpec& run, NodeIndex index, Port& port, WirePort& wires,
-                         OnOutput on_output)
+ProcessNode::ProcessNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports,
+                         WirePort& wires, OnOutput on_output)
     : run_{run},
       spec_{run.bench.nodes[index]},
       index_{index},
-      port_{port},
+      ports_{std::move(ports)},
       wires_{wires},
       on_output_{std::move(on_output)} {
-    if (spec_.fifo) port.ignore_priority();
+    for (Port* port : ports_) {
+        if (spec_.fifo) port->ignore_priority();
+    }
 }
 
 ProcessNode::~ProcessNode() {
@@ -36,29 +42,47 @@ void ProcessNode::power_on(ResetCause cause) {
     if (health_.starts == 1) start(ChildProcess::Start::checked);
 }
 
+ChildProcess::Environment ProcessNode::environment() const {
+    ChildProcess::Environment variables{{"LIFTBENCH_BUS", spec_.port},
+                                        {"LIFTBENCH_CONFIG", config_file_.path()},
+                                        {"PYTHONUNBUFFERED", "1"}};
+    if (!run_.bench.wires.empty()) variables["LIFTBENCH_WIRES"] = run_.bench.wires;
+    for (const Port* port : ports_) {
+        std::string name = run_.bench.buses[port->bus()].name;
+        if (name == MessageSet::lone_bus) continue;
+        for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+        variables["LIFTBENCH_BUS_" + name] = port->link().name();
+    }
+    return variables;
+}
+
+bool ProcessNode::type(std::string_view text) {
+    return running() && input_.write &&
+           std::cmp_equal(write(input_.write.get(), text.data(), text.size()), text.size());
+}
+
 void ProcessNode::start(ChildProcess::Start how) {
+    if (takes_input(run_, index_)) {
+        input_ = make_pipe();
+        fcntl(input_.write.get(), F_SETFL, O_NONBLOCK);
+    }
     try {
-        child_ = std::make_unique<ChildProcess>(
-            spec_.process.command, spec_.folder,
-            ChildProcess::Environment{{"LIFTBENCH_BUS", spec_.port},
-                                      {"LIFTBENCH_WIRES", run_.bench.wires},
-                                      {"LIFTBENCH_CONFIG", config_file_.path()},
-                                      {"PYTHONUNBUFFERED", "1"}},
-            how);
+        child_ = std::make_unique<ChildProcess>(spec_.process.command, spec_.folder, environment(),
+                                                how, input_.read ? input_.read.get() : -1);
     } catch (const UserError& error) {
         throw UserError{
             fmt::format("node {}: {}; check its command, which starts in {} (a program there "
                         "is written ./name)",
                         quote(spec_.name), error.what(), spec_.folder.string())};
     }
-    port_.admit(index_);
+    for (Port* port : ports_) port->admit(index_);
 }
 
 void ProcessNode::power_off() {
     if (child_) child_->kill();
     killed_ = child_ != nullptr;
     health_ = {.starts = health_.starts};
-    port_.silence(index_, !run_.bench.is_shared(spec_.port));
+    for (Port* port : ports_) port->silence(index_, !run_.bench.is_shared(port->link().name()));
     wires_.rest(index_);
 }
 

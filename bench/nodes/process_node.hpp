@@ -18,15 +18,19 @@ class ProcessNode final : public Node {
 public:
     using OnOutput = std::function<void(std::string_view line)>;
 
-    ProcessNode(const RunSpec& run, NodeIndex index, Port& port, WirePort& wires,
+    /// `ports` has one for each of the node's buses.
+    ProcessNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports, WirePort& wires,
                 OnOutput on_output);
     ~ProcessNode() override;
 
-    Endpoint& endpoint() override { return port_; }
+    Endpoint& endpoint(BusIndex bus) override {
+        return **std::ranges::find(ports_, bus, &Port::bus);
+    }
     WireLink& wire_link() override { return wires_; }
     void power_on(ResetCause cause) override;
     void power_off() override;
     Health health() const override { return health_; }
+    bool type(std::string_view text) override;
 
     bool running() const { return child_ && !killed_; }
 
@@ -46,14 +50,16 @@ public:
 
 private:
     void start(ChildProcess::Start how);
+    ChildProcess::Environment environment() const;
 
     const RunSpec& run_;
     const NodeSpec& spec_;
     NodeIndex index_;
-    Port& port_;
+    std::vector<Port*> ports_;
     WirePort& wires_;
     OnOutput on_output_;
     MemoryFile config_file_;
+    Pipe input_;  // empty unless steps may type
     std::unique_ptr<ChildProcess> child_;
     bool killed_ = false;
     Time gone_since_{0};  // the last program wrote nothing after this

@@ -1,5 +1,6 @@
 #include <cerrno>
 #include <cstddef>
+#include <fstream>
 #include <system_error>
 #include <vector>
 
@@ -99,6 +100,17 @@ bool remove_interface(const std::string& name) {
             fmt::format("cannot remove {} ({}); run this with sudo", name, outcome.output)};
     }
     return true;
+}
+
+// Each line of these lists begins with an interface's name (net/can/proc.c).
+std::size_t count_listeners(const std::string& name) {
+    std::size_t count = 0;
+    for (const char* list : {"all", "fil", "inv", "sff", "eff"}) {
+        std::ifstream file{std::string{"/proc/net/can/rcvlist_"} + list};
+        for (std::string line; std::getline(file, line);)
+            count += trim(line).starts_with(name + " ") ? 1U : 0U;
+    }
+    return count;
 }
 
 // An abstract socket's name, like an interface's, belongs to the network namespace. It needs no

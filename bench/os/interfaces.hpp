@@ -34,4 +34,7 @@ bool remove_interface(const std::string& name);
 /// Claims an interface for as long as the descriptor lives. Nothing if another run has it.
 std::optional<Descriptor> try_lock_interface(const std::string& name);
 
+/// How many filters of CAN sockets listen on this interface, by the kernel's own lists.
+std::size_t count_listeners(const std::string& name);
+
 }  // namespace liftbench::bench

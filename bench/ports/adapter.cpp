@@ -113,21 +113,25 @@ void set_up_adapter(const std::string& interface, std::uint32_t bitrate) {
                        : "run `sudo liftbench up` with the same --bench and --bitrate")};
 }
 
-std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface) {
+std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface, bool fd) {
     auto socket = std::make_unique<CanSocket>(interface);
-    socket->accept_fd();
+    socket->notice_fd();
+    if (fd) socket->carry_fd();
     return socket;
 }
 
-std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint32_t bitrate) {
+std::unique_ptr<FrameDevice> open_board_port(const std::string& port, BitRates rates) {
     if (is_serial_port(port)) {
+        if (rates.data > 0)
+            throw UserError{port +
+                            ": SLCAN carries no CAN FD; use an adapter that SocketCAN drives"};
         auto line = std::make_unique<SlcanLine>(port, slcan_baud);
-        line->open_channel(bitrate);
+        line->open_channel(rates.nominal);
         return line;
     }
     create_interface(port);
-    if (is_physical(port)) join_adapter(port, bitrate);
-    return open_link_socket(port);
+    if (is_physical(port)) join_adapter(port, rates.nominal);
+    return open_link_socket(port, rates.data > 0);
 }
 
 std::string recover_adapter(const std::string& interface) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include <liftbench/can_db/host/fd_bits.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
 
 namespace liftbench::bench {
@@ -23,12 +24,12 @@ bool is_physical(const std::string& port);
 /// restart by itself after bus-off, if it can. Throws UserError.
 void set_up_adapter(const std::string& interface, std::uint32_t bitrate);
 
-/// A socket for a Link, which is told of CAN FD frames. Throws UserError.
-std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface);
+/// A socket for a Link. It carries CAN FD frames, or else counts them. Throws UserError.
+std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface, bool fd = false);
 
 /// Creates a vcan interface or starts an adapter that is down, and opens it. An adapter that is up
-/// keeps its bit rate, and is refused if that differs from `bitrate`. Throws UserError.
-std::unique_ptr<FrameDevice> open_board_port(const std::string& port, std::uint32_t bitrate);
+/// keeps its bit rate, and is refused if that differs from `rates`. Throws UserError.
+std::unique_ptr<FrameDevice> open_board_port(const std::string& port, BitRates rates);
 
 /// Brings an adapter back from bus-off. Says how, or why not.
 std::string recover_adapter(const std::string& interface);

@@ -16,7 +16,7 @@ constexpr Duration deserted_after = 1s;
 
 AdapterWatch::AdapterWatch(Link& link, Callbacks callbacks)
     : link_{link}, callbacks_{std::move(callbacks)} {
-    link.make_physical([this](const Frame& frame) { error_frame(frame); });
+    link.make_physical([this](const BusFrame& frame) { error_frame(frame.classic()); });
 }
 
 void AdapterWatch::start() {

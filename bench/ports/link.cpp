@@ -31,7 +31,7 @@ Link::Link(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator
         });
 }
 
-void Link::write(const Frame& frame) {
+void Link::write(const BusFrame& frame) {
     const auto key = [](const Stamped& each) { return each.frame.id.arbitration_key(); };
     outbound_.insert(physical()
                          ? std::ranges::upper_bound(outbound_, frame.id.arbitration_key(), {}, key)
@@ -63,7 +63,7 @@ void Link::drain() {
 void Link::take(const FrameDevice::Received& received) {
     if (received.error_frame) {
         ++error_frames_;
-        last_error_ = received.frame;
+        last_error_ = received.frame.classic();
         if (physical()) on_error_frame_(received.frame);
         return;
     }
@@ -83,7 +83,7 @@ void Link::post_input() {
 void Link::flush() {
     expired_ += std::erase_if(
         outbound_, [this](const Stamped& each) { return simulator_.now() - each.time > expiry; });
-    std::array<Frame, FrameDevice::batch_size> batch;
+    std::array<BusFrame, FrameDevice::batch_size> batch;
     while (!outbound_.empty()) {
         const std::size_t size = std::min(outbound_.size(), batch.size());
         for (std::size_t i = 0; i < size; ++i) batch[i] = outbound_[i].frame;

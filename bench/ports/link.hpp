@@ -17,7 +17,7 @@ namespace liftbench::bench {
 /// nothing blocks.
 class Link {
 public:
-    using OnFrame = std::function<void(const Frame&)>;
+    using OnFrame = std::function<void(const BusFrame&)>;
 
     /// A frame that cannot be written for this long is too stale to send.
     static constexpr Duration expiry = 100ms;
@@ -26,7 +26,7 @@ public:
          Pacer& pacer, OnFrame on_frame);
 
     const std::string& name() const { return name_; }
-    void write(const Frame& frame);
+    void write(const BusFrame& frame);
 
     /// Marks the link as leading to a real bus. From now on frames that must wait go out by
     /// priority. Frames that expire do not count as lost by the bench, unless the caller decides
@@ -42,7 +42,7 @@ public:
     Time last_input() const { return last_input_; }
     bool gone() const { return device_->gone(); }
 
-    /// CAN FD frames that came, which the bus model cannot carry.
+    /// CAN FD frames that came, although this link's bus has no data bit rate.
     std::uint64_t fd_frames() const { return device_->fd_frames(); }
 
     std::uint64_t error_frames() const { return error_frames_; }
@@ -51,7 +51,7 @@ public:
 private:
     struct Stamped {
         Time time;
-        Frame frame;
+        BusFrame frame;
     };
 
     bool physical() const { return on_error_frame_ != nullptr; }

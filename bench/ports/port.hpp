@@ -4,21 +4,19 @@
 #include <vector>
 
 #include <liftbench/bench/bus/bus.hpp>
+#include <liftbench/bench/bus/fd_endpoint.hpp>
 #include <liftbench/bench/ports/link.hpp>
-#include <liftbench/can_db/core/endpoint.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
 
 namespace liftbench::bench {
 
 /// An interface on the bus model. A frame read from it arbitrates like any other, and
 /// every other endpoint's frame is written to it when it ends.
-class Port final : public QueuedEndpoint {
+class Port final : public FdEndpoint {
 public:
     /// `on_input` sees each frame as it is read.
     Port(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator& simulator,
-         Pacer& pacer, const MessageSet& messages, Link::OnFrame on_input);
-
-    void receive(const Frame& frame) override { link_.write(frame); }
+         Pacer& pacer, const MessageSet& messages, Link::OnFrame on_input, BusIndex bus = 0);
 
     /// Discards a node's frames, both waiting and future ones, until `admit`. Unless the node is
     /// `alone` on the port, only its own messages count as its frames.
@@ -38,8 +36,9 @@ public:
     Link::OnFrame on_any_frame;
 
 private:
-    void take(const Frame& frame);
-    bool silenced(const Frame& frame) const;
+    void take(const BusFrame& frame) override { link_.write(frame); }
+    void read(BusFrame frame);
+    bool silenced(const BusFrame& frame) const;
 
     sim::Simulator& simulator_;
     const MessageSet& messages_;

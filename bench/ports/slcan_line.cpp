@@ -142,8 +142,10 @@ bool SlcanLine::fill() {
 std::optional<FrameDevice::Received> SlcanLine::read() {
     for (int reads = 0; taken_ < input_.size() || (reads++ < 8 && fill());) {
         const std::optional<std::string_view> line = lines_.feed(input_[taken_++]);
-        if (!line) continue;
-        if (const std::optional<Frame> frame = parse_slcan(*line)) return Received{*frame};
+        if (line && all_text_) on_text(*line);
+        if (!line || all_text_) continue;
+        if (const std::optional<Frame> frame = parse_slcan(*line))
+            return Received{BusFrame::from(*frame)};
         if (*line == "\a") {
             refusals_ += channel_open_ ? 1 : 0;
         } else if (channel_open_ && is_fd_line(*line)) {
@@ -163,9 +165,14 @@ bool SlcanLine::flush() {
     return unwritten_.empty();
 }
 
-FrameDevice::WriteResult SlcanLine::write(const Frame& frame) {
+bool SlcanLine::write_text(std::string_view text) {
+    unwritten_ += text;
+    return flush();
+}
+
+FrameDevice::WriteResult SlcanLine::write(const BusFrame& frame) {
     if (!flush()) return gone_ ? WriteResult::link_down : WriteResult::queue_full;
-    unwritten_ = SlcanText{frame}.view();
+    unwritten_ = SlcanText{frame.classic()}.view();
     flush();
     return gone_ ? WriteResult::link_down : WriteResult::written;
 }

@@ -22,11 +22,17 @@ public:
     void open_channel(std::uint32_t bitrate);
 
     std::optional<Received> read() override;
-    WriteResult write(const Frame& frame) override;
+    WriteResult write(const BusFrame& frame) override;
     std::uint32_t overflows() const override { return refusals_; }
     std::uint64_t fd_frames() const override { return fd_frames_; }
     bool gone() const override { return gone_; }
     int descriptor() const override { return port_.get(); }
+
+    /// Writes text that is no frame. False if the port does not take all of it at once.
+    bool write_text(std::string_view text);
+
+    /// From now on every line is text, as on a console.
+    void take_all_as_text() { all_text_ = true; }
 
     /// Asks for the serial number. A board of ours answers with its node number.
     std::optional<int> ask_number();
@@ -49,6 +55,7 @@ private:
     std::uint32_t refusals_ = 0;
     std::uint64_t fd_frames_ = 0;
     bool channel_open_ = false;
+    bool all_text_ = false;
     bool gone_ = false;
 };
 

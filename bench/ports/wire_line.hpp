@@ -12,12 +12,12 @@ struct WireLine {
              sim::Simulator& simulator, const MessageSet& messages, Wires& wires,
              const WirePort::Callbacks& callbacks)
         : link{std::move(name), std::move(device), simulator, pacer,
-               [this](const Frame& value) { port.take(value); }},
+               [this](const BusFrame& value) { port.take(value.classic()); }},
           port{simulator,
                messages,
                wires,
-               {[this](const Frame& value) { link.write(value); }, callbacks.live, callbacks.heard,
-                callbacks.timed_out, callbacks.silent}} {}
+               {[this](const Frame& value) { link.write(BusFrame::from(value)); }, callbacks.live,
+                callbacks.heard, callbacks.timed_out, callbacks.silent}} {}
 
     Link link;
     WirePort port;

@@ -123,6 +123,7 @@ private:
     Time now() const { return host_.now(); }
     void poll_by(Time time) { due_ = std::min(due_, time); }
 
+    bool transmit_whole(const BusFrame& /*frame*/, Trigger /*trigger*/) { return false; }
     bool transmit(const Frame& frame, Trigger trigger) {
         if (!host_.send(frame, trigger)) return false;
         spoke_ = true;

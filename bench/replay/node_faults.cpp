@@ -81,7 +81,7 @@ IdSet NodeFaults::named_frames(const std::vector<std::string>& names) const {
     IdSet set;
     for (const std::string& name : names) {
         set.all = set.all || name == "*";
-        for (const Frame& frame : find_frames(messages_, name, {})) {
+        for (const BusFrame& frame : find_frames(messages_, name, {})) {
             const MessageInfo* message = messages_.find(frame.id);
             if (message == nullptr || message->node == node_) set.ids.push_back(frame.id);
         }

@@ -42,7 +42,7 @@ public:
           player_{(is_image_ ? make_image_player : make_library_player)(*this, request.run, node_,
                                                                         request.firmware)} {
         for (const MessageInfo& wire : messages_.wires()) {
-            const Frame& initial = wire.initial;
+            const Frame initial = wire.initial.classic();
             if (wire.medium == MessageInfo::Medium::wire_to_plant) {
                 if (wire.node == request.node) outputs_[wire.id.raw()] = {initial, initial};
             } else if (!wire.node || wire.node == request.node) {

@@ -112,7 +112,7 @@ private:
     }
 
     void take(const recorded::Entry& entry, const BusError& error) {
-        const Duration lost = error_time_.error_seen(now_, error.socketcan_frame());
+        const Duration lost = error_time_.error_seen(now_, error.socketcan_frame().classic());
         window_.busy += lost;
         window_.errors += lost;
         slices_.current().samples += text_.line(entry);

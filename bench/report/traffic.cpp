@@ -75,7 +75,8 @@ void ReportTraffic::describe(const std::vector<Latency>& latencies, Time end, Js
         return object;
     };
 
-    const std::vector<std::optional<Duration>> bounds = messages.response_times(header_.bitrate);
+    const std::vector<std::optional<Duration>> bounds =
+        messages.response_times({{{header_.bitrate}}});
     for (const MessageInfo& message : messages.network()) {
         if (message.periodic()) {
             const std::uint32_t slot = slots_.find(message.id);

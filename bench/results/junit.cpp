@@ -59,6 +59,16 @@ std::string junit_case(const Result& result, const JunitCase& about) {
     set_xml_attribute(testcase, "name", about.name);
     set_xml_attribute(testcase, "classname", about.group);
     set_xml_attribute(testcase, "time", fmt::format("{:.3f}", to_seconds(about.took)));
+    if (!result.tags.empty() || !result.requirements.empty()) {
+        pugi::xml_node properties = testcase.append_child("properties");
+        const auto add = [&](std::string_view name, const std::string& value) {
+            const pugi::xml_node property = properties.append_child("property");
+            set_xml_attribute(property, "name", name);
+            set_xml_attribute(property, "value", value);
+        };
+        for (const std::string& tag : result.tags) add("tag", tag);
+        for (const std::string& requirement : result.requirements) add("requirement", requirement);
+    }
     const auto verdict = [&](const char* tag, std::string_view type, std::string_view message) {
         const pugi::xml_node element = testcase.append_child(tag);
         if (!type.empty()) set_xml_attribute(element, "type", type);

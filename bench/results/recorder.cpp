@@ -64,8 +64,8 @@ Recorder::Recorder(const std::filesystem::path& path, const RunSpec& spec)
 
 void Recorder::powering(Rig& rig) {
     rig_ = &rig;
-    rig.bus().watch(*this);
-    rig.bus().measure_with(meter_);
+    rig.watch_buses(*this);
+    rig.bus(0).measure_with(meter_);
     const BenchSpec& bench = rig.spec().bench;
     if (!realtime_ && !bench.has(Placement::emulated)) return;  // the clock starts at once
     rig.wires().watch(*this);
@@ -171,7 +171,7 @@ void Recorder::introduce(EndpointIndex sender) {
     introduced_[sender] = true;
     recorded::Sender entry{sender, rig_->endpoint_name(sender)};
     for (NodeIndex node = 0; node < rig_->node_count(); ++node) {
-        if (rig_->endpoint_of(node) == sender) entry.nodes.push_back(node);
+        if (rig_->is_at(node, sender)) entry.nodes.push_back(node);
     }
     add_now(std::move(entry));
 }

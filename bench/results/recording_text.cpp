@@ -65,7 +65,7 @@ struct EntryWords : EntryContext {
         raw += "#" + (frame.id.is_remote() ? "R" : hex_data(frame));
         if (message == nullptr) return raw;
         return fmt::format("{:<17} {} {}", raw, message->short_name(),
-                           format_value(message, frame));
+                           format_value(message, BusFrame::from(frame)));
     }
 
     Shown operator()(const recorded::SentFrame& sent) const {
@@ -132,7 +132,9 @@ struct EntryMembers : EntryContext {
         out["length"] = frame.length;
         out["data"] = hex_data(frame);
         out["message"] = message != nullptr ? message->name : "";
-        out["value"] = message != nullptr && frame.length > 0 ? format_value(message, frame) : "";
+        out["value"] = message != nullptr && frame.length > 0
+                           ? format_value(message, BusFrame::from(frame))
+                           : "";
     }
 
     void operator()(const recorded::SentFrame& sent) const {

@@ -8,16 +8,37 @@
 namespace liftbench::bench {
 namespace {
 
-void fill(schema::Result::Bus& out, const Result& result) {
-    out.set_frames(static_cast<double>(result.bus.frames));
-    out.set_dropped(static_cast<double>(result.bus.dropped));
-    out.set_load(result.bus_load());
+void fill(schema::Result::Bus& out, const Result& result, const BusTotals& totals) {
+    out.set_frames(static_cast<double>(totals.frames));
+    out.set_dropped(static_cast<double>(totals.dropped));
+    out.set_load(result.load_of(totals));
     out.set_bitrate(result.bitrate);
-    out.set_replaced(static_cast<double>(result.bus.replaced));
-    out.set_overflowed(static_cast<double>(result.bus.overflowed));
-    out.set_errors(static_cast<double>(result.bus.errors));
-    out.set_bus_offs(static_cast<double>(result.bus.bus_offs));
-    out.set_dropped_share(result.dropped_share());
+    out.set_replaced(static_cast<double>(totals.replaced));
+    out.set_overflowed(static_cast<double>(totals.overflowed));
+    out.set_errors(static_cast<double>(totals.errors));
+    out.set_bus_offs(static_cast<double>(totals.bus_offs));
+    out.set_dropped_share(totals.dropped_share());
+}
+
+void fill(schema::Result::Bus& out, const Result& result, const BusOutcome& bus) {
+    fill(out, result, bus.totals);
+    out.set_name(bus.name);
+    out.set_bitrate(bus.rates.nominal);
+    out.set_data_bitrate(bus.rates.data);
+}
+
+void fill(schema::Result::Rule& out, const RuleOutcome& rule) {
+    out.set_name(rule.name);
+    out.set_file(printable(rule.where.file));
+    out.set_line(static_cast<std::uint32_t>(rule.where.line));
+    out.set_applied(static_cast<double>(rule.applied));
+    out.set_broken(static_cast<double>(rule.broken));
+}
+
+void fill(schema::Result::RestBus& out, const RestBus& rest) {
+    out.set_nodes(static_cast<std::uint32_t>(rest.nodes));
+    out.set_periodic_messages(static_cast<std::uint32_t>(rest.periodic));
+    out.set_messages_without_period(static_cast<std::uint32_t>(rest.on_demand));
 }
 
 void fill(schema::Result::Fault& out, const FaultOutcome& fault) {
@@ -65,16 +86,24 @@ std::string to_json(const Result& result) {
     if (result.verdict == Verdict::fail) out.set_verdict(schema::Result::fail);
     if (result.verdict == Verdict::skipped) out.set_verdict(schema::Result::skipped);
     out.set_name(printable(result.name));
-    out.set_building(result.building);
+    if (!result.rest_bus) out.set_building(result.building);
     out.set_bench(result.bench);
     out.set_seed(result.seed);
     out.set_recording(printable(result.recording));
     out.set_rerun(result.rerun);
     out.set_reason(result.reason);
     out.set_sim_seconds(to_seconds(result.duration));
-    out.mutable_passengers();  // every result has this object
+    if (result.rest_bus) {
+        fill(*out.mutable_rest_bus(), *result.rest_bus);
+    } else {
+        out.mutable_passengers();
+    }
     if (result.plant) result.plant->store(out);
-    fill(*out.mutable_bus(), result);
+    fill(*out.mutable_bus(), result, result.bus);
+    for (const BusOutcome& bus : result.buses) fill(*out.add_buses(), result, bus);
+    for (const RuleOutcome& rule : result.rules) fill(*out.add_rules(), rule);
+    for (const std::string& tag : result.tags) out.add_tags(tag);
+    for (const std::string& requirement : result.requirements) out.add_requirements(requirement);
     if (result.real_time) fill(*out.mutable_realtime(), *result.real_time);
     if (result.failure) fill(*out.mutable_failure(), *result.failure);
     for (const NodeFirmware& node : result.firmware) fill(*out.add_firmware(), node);

@@ -31,6 +31,51 @@ std::string describe_hits(const FaultOutcome& fault) {
     return fmt::format("{}: {} {}", fault.text, fault.hits, fault.hits == 1 ? "hit" : "hits");
 }
 
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_rest_bus(const RestBus& rest) {
+    return fmt::format(
+        "{}, with {}{}", counted(rest.nodes, "node"), counted(rest.periodic, "periodic message"),
+        rest.on_demand == 0 ? ""
+                            : fmt::format("; {} with no period, sent only when set or sent",
+                                          counted(rest.on_demand, "message")));
+}
+
+std::vector<std::string> describe_buses(const Result& result) {
+    std::vector<std::string> lines;
+    for (const auto& [name, rates, totals] : result.buses) {
+        const std::string share =
+            totals.dropped == 0 ? "" : fmt::format(" ({:.1f}%)", 100 * totals.dropped_share());
+        lines.push_back(
+            fmt::format("{}{} frames, {} dropped{}, {:.1f}% load at {:g}{} kbit/s",
+                        result.buses.size() > 1 ? name + ": " : "", totals.frames, totals.dropped,
+                        share, 100 * result.load_of(totals), rates.nominal / 1000.0,
+                        rates.data > 0 ? fmt::format(" and {:g}", rates.data / 1000.0) : ""));
+        if (totals.errors > 0)
+            lines.push_back(
+                fmt::format("{} error frames, {} bus-off", totals.errors, totals.bus_offs));
+    }
+    return lines;
+}
+
+std::vector<std::string> describe_rules(const std::vector<RuleOutcome>& rules) {
+    std::vector<std::string> lines;
+    for (const RuleOutcome& rule : rules) {
+        if (lines.size() == most_faults_shown) {
+            lines.push_back(fmt::format("and {} more; --json lists them all",
+                                        rules.size() - most_faults_shown));
+            break;
+        }
+        lines.push_back(fmt::format(
+            "{}: {}{}", rule.name,
+            rule.applied == 0 ? "never applied" : "applied " + counted(rule.applied, "time"),
+            rule.broken == 0 ? "" : ", broken " + counted(rule.broken, "time")));
+    }
+    return lines;
+}
+
 }  // namespace
 
 std::string summary_rows(std::string_view label, const std::vector<std::string>& lines) {
@@ -41,9 +86,10 @@ std::string summary_rows(std::string_view label, const std::vector<std::string>&
 }
 
 std::string summary_head(const Result& result) {
-    std::string text =
-        fmt::format("{}  {}  (building {}, bench {}, seed {})\n", name_of(result.verdict),
-                    printable(result.name), printable(result.building), result.bench, result.seed);
+    std::string text = fmt::format(
+        "{}  {}  ({}bench {}, seed {})\n", name_of(result.verdict), printable(result.name),
+        result.rest_bus ? "" : "building " + printable(result.building) + ", ", result.bench,
+        result.seed);
     if (result.verdict == Verdict::skipped) {
         text += summary_rows("reason", {result.reason});
         return never_ran(result)
@@ -76,13 +122,10 @@ std::string summarise(const Result& result) {
     if (result.plant) work = result.plant->work_rows(result.duration);
     if (work.empty()) row("time", fmt::format("{:.1f} s", to_seconds(result.duration)));
     for (const auto& [label, value] : work) row(label, value);
-    const std::string share =
-        result.bus.dropped == 0 ? "" : fmt::format(" ({:.1f}%)", 100 * result.dropped_share());
-    row("bus",
-        fmt::format("{} frames, {} dropped{}, {:.1f}% load at {:g} kbit/s", result.bus.frames,
-                    result.bus.dropped, share, 100 * result.bus_load(), result.bitrate / 1000.0));
-    if (result.bus.errors > 0)
-        row("", fmt::format("{} error frames, {} bus-off", result.bus.errors, result.bus.bus_offs));
+    if (result.rest_bus && result.rest_bus->nodes > 0)
+        row("simulated", describe_rest_bus(*result.rest_bus));
+    text += summary_rows(result.buses.size() > 1 ? "buses" : "bus", describe_buses(result));
+    text += summary_rows("rules", describe_rules(result.rules));
     for (std::size_t i = 0; i < std::min(result.faults.size(), most_faults_shown); ++i)
         row(i == 0 ? "faults" : "", describe_hits(result.faults[i]));
     if (result.faults.size() > most_faults_shown) {

@@ -24,16 +24,17 @@ std::FILE* open_trace(const std::filesystem::path& path) {
 
 }  // namespace
 
-TraceFile::TraceFile(const std::filesystem::path& path, Medium medium, std::string interface)
+TraceFile::TraceFile(const std::filesystem::path& path, Medium medium,
+                     std::vector<std::string> channels)
     : path_{path},
       medium_{medium},
-      interface_{std::move(interface)},
+      channels_{std::move(channels)},
       file_{open_trace(path), &std::fclose},
       batches_{{block_bytes, 2 * block_bytes},
                [this](const std::string& lines) { write_block(lines); }} {}
 
 void TraceFile::frame(Time time, const BusFrame& frame, bool delivered) {
-    if (medium_ == Medium::bus && delivered) add(time, frame.classic());
+    if (medium_ == Medium::bus && delivered) add(time, frame);
 }
 
 void TraceFile::bus_error(Time time, std::string_view /*endpoint*/, const BusError& error) {
@@ -41,7 +42,7 @@ void TraceFile::bus_error(Time time, std::string_view /*endpoint*/, const BusErr
 }
 
 void TraceFile::wire(Time time, const Frame& value) {
-    if (medium_ == Medium::wires) add(time, value);
+    if (medium_ == Medium::wires) add(time, BusFrame::from(value));
 }
 
 void TraceFile::finish() {
@@ -53,8 +54,9 @@ void TraceFile::finish() {
     }
 }
 
-void TraceFile::add(Time time, const Frame& frame) {
-    batches_.add([&](std::string& lines) { append_candump_line(lines, time, interface_, frame); });
+void TraceFile::add(Time time, const BusFrame& frame) {
+    batches_.add(
+        [&](std::string& lines) { append_candump_line(lines, time, channels_[frame.bus], frame); });
 }
 
 void TraceFile::write_block(const std::string& lines) {

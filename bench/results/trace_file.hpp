@@ -17,8 +17,9 @@ class TraceFile final : public Observer {
 public:
     enum class Medium : bool { bus, wires };
 
-    /// Throws UserError. What the file held stays until the run has something to write.
-    TraceFile(const std::filesystem::path& path, Medium medium, std::string interface);
+    /// `channels` has a name for each bus. Throws UserError. What the file held stays until the run
+    /// has something to write.
+    TraceFile(const std::filesystem::path& path, Medium medium, std::vector<std::string> channels);
 
     void frame(Time time, const BusFrame& frame, bool delivered) override;
     void bus_error(Time time, std::string_view endpoint, const BusError& error) override;
@@ -28,12 +29,12 @@ public:
     void finish();
 
 private:
-    void add(Time time, const Frame& frame);
+    void add(Time time, const BusFrame& frame);
     void write_block(const std::string& lines);
 
     std::filesystem::path path_;
     Medium medium_;
-    std::string interface_;
+    std::vector<std::string> channels_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 
     // Owned by the queue's thread until the queue is drained.

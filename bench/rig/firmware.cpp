@@ -20,9 +20,7 @@ NodeFirmware::Kind firmware_kind(const NodeSpec& node) {
     if (!node.builtin.library.empty()) return library;
     if (!node.board.image.empty()) return image;
     if (node.builtin.firmware) return linked;
-    const bool shipped = node.process.command.empty() ||
-                         node.process.command.front() == product_prefix() / "bin/liftbench-node";
-    return shipped ? reference : program;
+    return node.under_test() ? program : reference;
 }
 
 /// A path that is relative if the file is within the current folder, so that results are alike in
@@ -65,8 +63,10 @@ std::string firmware_title(const NodeFirmware& node) {
 std::vector<NodeFirmware> firmware_of(const BenchSpec& bench) {
     std::vector<NodeFirmware> nodes;
     nodes.reserve(bench.nodes.size());
-    for (const NodeSpec& node : bench.nodes)
-        nodes.push_back({node.name, firmware_kind(node), firmware_name(node)});
+    for (const NodeSpec& node : bench.nodes) {
+        if (node.placement != Placement::simulated)
+            nodes.push_back({node.name, firmware_kind(node), firmware_name(node)});
+    }
     return nodes;
 }
 
@@ -92,7 +92,8 @@ std::vector<std::string> describe_firmware(const std::vector<NodeFirmware>& node
         if (node.kind != NodeFirmware::Kind::reference)
             users[firmware_title(node)].push_back(node.node);
     }
-    if (users.empty() && !nodes.empty()) return {"only the reference firmware"};
+    if (users.empty())
+        return {nodes.empty() ? "none; no node is under test" : "only the reference firmware"};
     std::vector<std::string> lines;
     lines.reserve(users.size());
     for (const auto& [title, names] : users)

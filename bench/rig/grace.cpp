@@ -5,7 +5,9 @@
 namespace liftbench::bench {
 namespace {
 
-bool will_end(const Fault& fault) { return fault.length != never || fault.comes_and_goes(); }
+bool will_end(const Fault& fault) {
+    return fault.length != never || fault.comes_and_goes() || fault.frames;
+}
 
 bool names_node(const Fault& fault, std::size_t node) {
     return std::ranges::count(fault.nodes, node) > 0;
@@ -40,7 +42,7 @@ void Grace::begin(const Fault& fault) {
 void Grace::end(const Fault& fault, Duration lingering) {
     const auto ended = std::ranges::find(active_, &fault, &Active::fault);
     const auto release = [&](GracePeriod& period) {
-        period = {period.faults - 1, clock_() + lingering};
+        period = {period.faults - 1, clock_() + lingering, clock_()};
     };
     for (const Target& target : ended->harmed) release(periods_[target]);
     if (ended->congested) release(congestion_);
@@ -83,6 +85,12 @@ bool Grace::forgives(Harm harm, std::size_t target, Duration last) const {
     return found != periods_.end() && found->second.held_since(clock_() - last);
 }
 
+bool Grace::was_harming(Harm harm, std::size_t target, Duration last) const {
+    const auto found = periods_.find({harm, target});
+    return found != periods_.end() &&
+           (found->second.faults > 0 || found->second.ended >= clock_() - last);
+}
+
 bool Grace::forgives(const Dependence& dependence, Duration last) const {
     const Time since = clock_() - last;
     return congestion_.held_since(since) || std::ranges::any_of(periods_, [&](const auto& entry) {
@@ -108,7 +116,7 @@ std::int32_t Grace::clock_drift(std::size_t node) const {
 
 Duration Grace::lag(const MessageInfo& message) const {
     return lag_of([&](const Fault& fault) {
-        return fault.every_id || std::ranges::count(fault.ids, message.id) > 0 ||
+        return fault.every_id || std::ranges::count(fault.ids, message.bus_id()) > 0 ||
                (message.node && names_node(fault, *message.node));
     });
 }

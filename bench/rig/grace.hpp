@@ -31,11 +31,12 @@ protected:
 class Grace {
 public:
     enum class Harm : std::uint8_t {
-        message,  ///< a message or its wire was lost, held up or wrong, or its part did not obey
-        forgery,  ///< the bench made a node send this ID
-        node,     ///< a node was hit
-        silence,  ///< a node could not send
-        crowding  ///< frames or error frames took bus time
+        message,   ///< a message or its wire was lost, held up or wrong, or its part did not obey
+        forgery,   ///< the bench made a node send this ID
+        omission,  ///< the bench made a message's sender leave it out
+        node,      ///< a node was hit
+        silence,   ///< a node could not send
+        crowding   ///< frames or error frames took bus time
     };
 
     explicit Grace(std::function<Time()> clock) : clock_{std::move(clock)} {}
@@ -53,7 +54,9 @@ public:
     /// Notes harm to a message that heals by itself, so that its grace counts from now.
     void note_passing(const MessageInfo& message, Duration lingering);
 
-    static std::size_t key(const MessageInfo& message) { return message.network_id().raw(); }
+    static std::size_t key(const MessageInfo& message) {
+        return BusId{message.network_id(), message.bus}.key();
+    }
 
     /// Whether babble or bus errors are under way.
     bool is_crowding() const;
@@ -64,11 +67,18 @@ public:
     /// Whether there was grace for this harm at any time within the past `last`.
     bool forgives(Harm harm, std::size_t target = 0, Duration last = {}) const;
 
+    /// Whether a fault was doing this harm at any time within the past `last`. The time after it
+    /// does not count.
+    bool was_harming(Harm harm, std::size_t target, Duration last) const;
+
     /// Whether there was grace within the past `last` for harm to any message that a rule depends
     /// on.
     bool forgives(const Dependence& dependence, Duration last = {}) const;
 
     bool suffers(std::size_t node, Fault::Kind kind) const;
+    bool is_cut_off(std::size_t node) const {
+        return suffers(node, Fault::Kind::unplug) || suffers(node, Fault::Kind::short_circuit);
+    }
 
     /// A node's clock drift, in parts per million. Drifts add up, to at most
     /// `Fault::most_drift_ppm` either way.
@@ -95,6 +105,7 @@ private:
     struct GracePeriod {
         int faults = 0;
         Time until = Time::min();
+        Time ended = Time::min();  ///< when the last fault ended
 
         bool held_since(Time time) const { return faults > 0 || until >= time; }
     };

@@ -17,6 +17,24 @@ struct NodeFailure {
     Cause cause;
 };
 
+namespace step {
+struct Set;
+}
+
+/// What steps can ask of a node that the bench simulates from a DBC.
+class SimulatedSender {
+public:
+    /// `undo` takes back what `set` did with the same object.
+    virtual void set(const step::Set& change) = 0;
+    virtual void undo(const step::Set& change) = 0;
+
+    /// The value that the node would send now.
+    virtual dbc::Raw present_value(const MessageInfo& message, std::size_t signal) = 0;
+
+protected:
+    ~SimulatedSender() = default;
+};
+
 struct Health {
     bool powered = false;
     bool heard = false;   ///< the node has sent a frame or written a wire since it was powered
@@ -32,8 +50,8 @@ public:
     Node& operator=(const Node&) = delete;
     virtual ~Node() = default;
 
-    /// The node's ends of the bus and of the wires. Nodes that share a port share both.
-    virtual Endpoint& endpoint() = 0;
+    /// The node's ends of one of its buses and of the wires. Nodes that share a port share both.
+    virtual Endpoint& endpoint(BusIndex bus) = 0;
     virtual WireLink& wire_link() = 0;
 
     /// Starts the node. Only `Rig::power_on` should call this. Throws UserError if the firmware
@@ -51,6 +69,12 @@ public:
     virtual void add_lateness(Duration /*more*/) {}
 
     virtual Health health() const = 0;
+
+    /// Writes to the node's serial port or standard input. False if the node cannot take it now.
+    virtual bool type(std::string_view /*text*/) { return false; }
+
+    /// Null unless the bench simulates the node.
+    virtual SimulatedSender* simulated() { return nullptr; }
 
     /// What the node's firmware is doing, if the bench can see that: "it spins in send at
     /// 0x08002A10". Monitors add this to a report that the node has fallen silent.

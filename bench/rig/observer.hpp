@@ -6,8 +6,8 @@
 
 #include <liftbench/bench/bus/bus_error.hpp>
 #include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/frame.hpp>
-#include <liftbench/can_db/host/bus_frame.hpp>
 
 namespace liftbench::bench {
 

@@ -102,8 +102,11 @@ public:
     /// rest.
     virtual bool moving() const { return false; }
 
-    /// The run ends early, for this reason. The plant reports the work that is left undone.
-    virtual void cut_short(const std::string& /*why*/) {}
+    /// The run ends early, for this reason. The plant reports the work that is left undone. If all
+    /// of that is yet to come, the firmware is not to blame, and this names it instead.
+    virtual std::optional<std::string> cut_short(const std::string& /*why*/) {
+        return std::nullopt;
+    }
 
     /// The run ends with its steps done.
     virtual void finish() {}

@@ -48,19 +48,44 @@ struct FaultOutcome {
     std::optional<std::uint64_t> frames;
 };
 
+struct BusOutcome {
+    std::string name;
+    BitRates rates;
+    BusTotals totals;
+};
+
+struct RuleOutcome {
+    std::string name;
+    Location where;
+    std::uint64_t applied = 0;  ///< how often it fell due
+    std::uint64_t broken = 0;
+};
+
+/// What the bench plays of a DBC.
+struct RestBus {
+    std::size_t nodes = 0;
+    std::size_t periodic = 0;   ///< messages
+    std::size_t on_demand = 0;  ///< messages with no period
+};
+
 struct Result {
     std::string name;
-    std::string building;
+    std::string building;  ///< empty on a bench without a plant
     std::string bench;
     std::uint32_t seed = 0;
     std::uint32_t bitrate = 0;
     std::vector<NodeFirmware> firmware;
+    std::vector<std::string> tags;
+    std::vector<std::string> requirements;
+    std::optional<RestBus> rest_bus;  ///< on a bench without a plant
 
     Verdict verdict = Verdict::invalid;
     std::string reason;  ///< why the run is invalid or skipped
     Duration duration{0};
     std::shared_ptr<const PlantResult> plant;  ///< null if the plant has no part
-    BusTotals bus;
+    BusTotals bus;                             ///< of all buses
+    std::vector<BusOutcome> buses;
+    std::vector<RuleOutcome> rules;
     std::vector<FaultOutcome> faults;
     std::vector<Violation> violations;
     std::uint64_t violations_omitted = 0;
@@ -71,15 +96,12 @@ struct Result {
     std::string recording;  ///< the recording's path, if there is one
     std::string rerun;      ///< the command that repeats the run
 
-    double dropped_share() const {
-        return bus.frames == 0 ? 0
-                               : static_cast<double>(bus.dropped) / static_cast<double>(bus.frames);
-    }
-
-    double bus_load() const {
+    /// The load of the busiest bus, or of one.
+    double bus_load() const { return load_of(bus); }
+    double load_of(const BusTotals& totals) const {
         return duration == Duration{0}
                    ? 0
-                   : std::min(1.0, sim::seconds(bus.busy) / sim::seconds(duration));
+                   : std::min(1.0, sim::seconds(totals.busy) / sim::seconds(duration));
     }
 };
 

@@ -11,11 +11,12 @@ Rig::Rig(const RunSpec& spec)
     : spec_{spec},
       messages_{*spec.messages},
       plant_{spec.plant->make_plant(spec, simulator_)},
-      bus_{simulator_, spec.bitrate, &messages_},
       wires_{*plant_, messages_, spec.bench.nodes.size()},
       findings_{simulator_, plant_->channels(), [this] { return clock(); }},
       nodes_(spec.bench.nodes.size()),
-      node_endpoints_(nodes_.size()) {
+      node_endpoints_(nodes_.size() * spec.bench.buses.size()) {
+    for (const BitRates& rates : spec.all_rates())
+        buses_.emplace_back(simulator_, rates, &messages_, static_cast<BusIndex>(buses_.size()));
     connect(plant_->endpoint(), "the plant");
     plant_->connect(*this);
 }
@@ -39,18 +40,30 @@ std::string Rig::activity_of(NodeIndex index) {
     return activity ? "; " + *activity : "";
 }
 
-EndpointIndex Rig::connect(Endpoint& endpoint, const std::string& name) {
-    const auto found = std::ranges::find(endpoints_, &endpoint);
-    if (found != endpoints_.end()) return static_cast<EndpointIndex>(found - endpoints_.begin());
+void Rig::watch_buses(BusWatcher& watcher) {
+    for (Bus& each : buses_) each.watch(watcher);
+}
+
+EndpointIndex Rig::connect(Endpoint& endpoint, const std::string& name, BusIndex bus) {
+    const auto place =
+        static_cast<EndpointIndex>(std::ranges::find(endpoints_, &endpoint) - endpoints_.begin());
+    if (place < endpoints_.size()) return place;
     endpoints_.push_back(&endpoint);
     endpoint_names_.push_back(name);
-    return bus_.connect(endpoint);
+    endpoint_nodes_.emplace_back();
+    buses_[bus].connect(endpoint, place);
+    return place;
 }
 
 void Rig::mount(NodeIndex index, Node& node) {
+    const NodeSpec& spec = spec_.bench.nodes[index];
     nodes_[index] = &node;
-    node_endpoints_[index] =
-        connect(node.endpoint(), "node " + quote(spec_.bench.nodes[index].name));
+    for (const BusIndex bus : spec.buses) {
+        const EndpointIndex place = connect(node.endpoint(bus), "node " + quote(spec.name), bus);
+        node_endpoints_[index * buses_.size() + bus] = place;
+        endpoint_nodes_[place].push_back(index);
+        if (spec.under_test()) buses_[bus].may_collide(place);
+    }
     wires_.connect(index, node.wire_link());
 }
 

@@ -9,6 +9,7 @@
 
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/bench/rig/message_counters.hpp>
 #include <liftbench/bench/rig/node.hpp>
 #include <liftbench/bench/rig/outside.hpp>
 #include <liftbench/bench/rig/plant.hpp>
@@ -17,8 +18,8 @@
 
 namespace liftbench::bench {
 
-/// The bench as it is wired up for one run: plant, bus, wires and nodes on one simulator, and what
-/// the monitors find. Nodes are mounted from outside.
+/// The bench as it is wired up for one run: plant, buses, wires and nodes on one simulator, and
+/// what the monitors find. Nodes are mounted from outside.
 class Rig {
 public:
     static constexpr EndpointIndex plant_endpoint = 0;
@@ -30,7 +31,10 @@ public:
     sim::Simulator& simulator() { return simulator_; }
     sim::Channels& channels() { return plant_->channels(); }
     Plant& plant() { return *plant_; }
-    Bus& bus() { return bus_; }
+    Bus& bus(BusIndex index) { return buses_[index]; }
+    std::deque<Bus>& buses() { return buses_; }
+    void watch_buses(BusWatcher& watcher);
+    MessageCounters& counters() { return counters_; }
     Wires& wires() { return wires_; }
     Findings& findings() { return findings_; }
 
@@ -54,10 +58,28 @@ public:
     /// if that is not known.
     std::string activity_of(NodeIndex index);
 
-    /// Puts an endpoint on the bus, unless it is there. `name` is for messages: `port vcan0`.
-    EndpointIndex connect(Endpoint& endpoint, const std::string& name);
+    /// Puts an endpoint on a bus, unless it is there. Its number differs from those on all buses.
+    /// `name` is for messages: `port vcan0`.
+    EndpointIndex connect(Endpoint& endpoint, const std::string& name, BusIndex bus = 0);
     void mount(NodeIndex index, Node& node);
-    EndpointIndex endpoint_of(NodeIndex node) const { return node_endpoints_[node]; }
+
+    /// The node's endpoint on one of its buses.
+    EndpointIndex endpoint_of(NodeIndex node, BusIndex bus) const {
+        return node_endpoints_[node * buses_.size() + bus];
+    }
+    /// The endpoint of the message's own sender.
+    EndpointIndex sender_of(const MessageInfo& message) const {
+        return message.node && message.sender != MessageInfo::Sender::plant
+                   ? endpoint_of(*message.node, message.bus)
+                   : plant_endpoint;
+    }
+    /// The nodes that send through this endpoint: several if they share a port, or none.
+    const std::vector<NodeIndex>& nodes_at(EndpointIndex endpoint) const {
+        return endpoint_nodes_[endpoint];
+    }
+    bool is_at(NodeIndex node, EndpointIndex endpoint) const {
+        return std::ranges::count(nodes_at(endpoint), node) > 0;
+    }
     const std::string& endpoint_name(EndpointIndex endpoint) const {
         return endpoint_names_[endpoint];
     }
@@ -80,14 +102,16 @@ private:
     sim::Simulator simulator_;
     std::optional<Time> origin_;
     std::unique_ptr<Plant> plant_;
-    Bus bus_;
+    std::deque<Bus> buses_;
+    MessageCounters counters_{messages_};
     Wires wires_;
     Findings findings_;
     OutsideEvents events_;
     std::vector<Node*> nodes_;
-    std::vector<EndpointIndex> node_endpoints_;
+    std::vector<EndpointIndex> node_endpoints_;  // by node, and then bus
     std::vector<Endpoint*> endpoints_;
     std::vector<std::string> endpoint_names_;
+    std::vector<std::vector<NodeIndex>> endpoint_nodes_;
     std::vector<std::function<void(NodeIndex)>> on_node_start_;
     std::deque<sim::Alarm> actions_;
 };

@@ -12,7 +12,8 @@ Wires::Wires(WiredPlant& plant, const MessageSet& messages, std::size_t nodes)
       links_(nodes),
       values_(messages.all().size()),
       written_(values_.size()) {
-    for (const MessageInfo& wire : messages.wires()) values_[messages.row(wire)] = wire.initial;
+    for (const MessageInfo& wire : messages.wires())
+        values_[messages.row(wire)] = wire.initial.classic();
 }
 
 bool Wires::write(NodeIndex node, const Frame& value) {

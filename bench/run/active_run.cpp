@@ -20,7 +20,10 @@ ActiveRun::ActiveRun(Rig& rig, StepRunner* runner, bool driven, Faults::OnChange
       plant_{rig.plant()},
       findings_{rig.findings()},
       runner_{runner},
-      faults_{rig, driven, std::move(on_fault)},
+      faults_{rig, driven, std::move(on_fault),
+              [this](const MessageInfo& message, std::size_t signal) {
+                  return present_value(message, signal);
+              }},
       contract_{rig},
       health_{rig, [this](const std::string& node) { node_died(node); }},
       time_up_{rig.simulator(), sim::Phase::monitors, [this] { time_is_up(); },
@@ -28,12 +31,20 @@ ActiveRun::ActiveRun(Rig& rig, StepRunner* runner, bool driven, Faults::OnChange
     plant_.start({.work_over = [this] { end_if_done(); },
                   .steps_remain = [this] { return runner_ != nullptr && !runner_->finished(); },
                   .expects = [this](std::string_view monitor) { return expected(monitor); }});
-    rig.bus().reset_totals();
+    for (Bus& bus : rig.buses()) bus.reset_totals();
 }
 
 void ActiveRun::begin() {
     time_up_.set_after(rig_.spec().duration);
     if (runner_ != nullptr) runner_->start(faults_, contract_, [this] { end_if_done(); });
+}
+
+dbc::Raw ActiveRun::present_value(const MessageInfo& message, std::size_t signal) const {
+    SimulatedSender* sender = message.node ? rig_.node(*message.node).simulated() : nullptr;
+    if (sender != nullptr) return sender->present_value(message, signal);
+    if (message.sender == MessageInfo::Sender::plant)
+        return read_raw(message.signals[signal], plant_.read(message.id).data);
+    return runner_->probe().raw_value(message, signal);
 }
 
 bool ActiveRun::expected(std::string_view monitor) const {
@@ -117,7 +128,7 @@ void ActiveRun::tick() {
 
 void ActiveRun::end(const std::string& why) {
     reconsider();
-    plant_.cut_short(why);
+    work_to_come_ = plant_.cut_short(why);
     if (runner_ != nullptr && !findings_.failed()) runner_->cut_short(why);
     if (!findings_.failed() && !ending_) faults_.end_temporary_outages();
     end_overtime();
@@ -126,6 +137,10 @@ void ActiveRun::end(const std::string& why) {
 void ActiveRun::end_overtime() {
     const bool awaits_frame = runner_ != nullptr && runner_->checks().await_start_up();
     if (findings_.failed() || (!awaits_node() && !awaits_frame)) stop();
+}
+
+std::optional<std::string> ActiveRun::why_unfinished() const {
+    return runner_ != nullptr && runner_->shortened() ? runner_->shortened() : work_to_come_;
 }
 
 std::optional<std::string> ActiveRun::why_untested() const {
@@ -137,19 +152,27 @@ std::optional<std::string> ActiveRun::why_untested() const {
         return fmt::format("{}: {} was ended before it began", place_of(fault->where), fault->text);
     }
     const Fault* fault = faults_.without_target();
-    if (fault == nullptr) return runner_ != nullptr ? runner_->step_without_effect() : std::nullopt;
-    return fmt::format("{}: {}: no node of this bench sends such a frame", place_of(fault->where),
-                       fault->text);
+    if (fault != nullptr) {
+        return fmt::format("{}: {}: no node of this bench sends such a frame",
+                           place_of(fault->where), fault->text);
+    }
+    if (const Fault* limited = faults_.short_of_frames(false)) {
+        return fmt::format("{}: {}: fewer than {} such frames came", place_of(limited->where),
+                           limited->text, limited->frames.value_or(0));
+    }
+    return runner_ != nullptr ? runner_->step_without_effect() : std::nullopt;
 }
 
 void ActiveRun::report(Result& result) const {
     result.plant = plant_.result();
     result.faults = faults_.outcomes();
     if (runner_ != nullptr) {
+        result.rules = runner_->checks().rule_outcomes();
         for (const Step* action : runner_->actions_without_effect())
             result.faults.push_back({action->where, action->text});
     }
-    result.bus = rig_.bus().totals();
+    for (std::size_t bus = 0; bus < result.buses.size(); ++bus)
+        result.bus.add(result.buses[bus].totals = rig_.buses()[bus].totals());
 }
 
 }  // namespace liftbench::bench

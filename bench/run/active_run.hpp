@@ -32,6 +32,9 @@ public:
     NodeHealthRule& health() { return health_; }
     const std::optional<std::string>& warning() const { return contract_.warning(); }
 
+    /// What the run's end has cut short, if anything. Such a run may fail, but not pass.
+    std::optional<std::string> why_unfinished() const;
+
     /// Why a run that would pass has not tested what was asked for, if it has not.
     std::optional<std::string> why_untested() const;
 
@@ -45,6 +48,7 @@ private:
         Time moved;
     };
 
+    dbc::Raw present_value(const MessageInfo& message, std::size_t signal) const;
     void node_died(const std::string& node);
 
     void end_if_done();
@@ -72,6 +76,7 @@ private:
     bool lingering_ = false;  // all is done, but the run is not settled
     bool out_of_time_ = false;
     std::optional<Ending> ending_;
+    std::optional<std::string> work_to_come_;       // when the run was cut short
     std::vector<std::function<void()>> undecided_;  // trips that the client may yet expect
     sim::Alarm time_up_;
 };

@@ -11,12 +11,25 @@
 
 namespace liftbench::bench {
 
+namespace {
+
+std::uint32_t fastest_board_bitrate(const RunSpec& spec) {
+    std::uint32_t fastest = 0;
+    for (const NodeSpec& node : spec.bench.nodes) {
+        if (node.placement == Placement::emulated)
+            fastest = std::max(fastest, spec.rates(node.buses.front()).nominal);
+    }
+    return fastest;
+}
+
+}  // namespace
+
 class Emulation::State {
 public:
     State(Rig& rig, OutsideEvents events)
         : rig_{rig},
           events_{std::move(events)},
-          quantum_{bit_times(EmulatorProcess::quantum_bits, rig.spec().bitrate)},
+          quantum_{bit_times(EmulatorProcess::quantum_bits, fastest_board_bitrate(rig.spec()))},
           alarm_{rig.simulator(), sim::Phase::nodes, [this] { step(); }} {
         for (NodeIndex index = 0; index < rig.node_count(); ++index) {
             if (rig.spec().bench.nodes[index].placement == Placement::emulated) add(index);
@@ -32,6 +45,10 @@ public:
         for (Board& board : boards_) {
             const Health health = board.node->health();
             if (health.failure) refuse(board, health.failure->text);
+            if (!rig_.spec().must_speak(board.index)) {
+                all = all && (board.node->on_bus() || now >= timeout);
+                continue;
+            }
             if (!health.heard && now >= timeout) {
                 refuse(board, fmt::format("sent no frame and wrote no wire in {}; {}",
                                           format_duration(timeout), activity_of(board.number)));

@@ -19,6 +19,9 @@ constexpr Duration supervision_period = 20ms;
 /// The clock starts only once the bench has made up for the time that starting the nodes took.
 constexpr Duration caught_up = 2ms;
 
+/// A program that owes no frame is awaited until it listens, or for this long if it never does.
+constexpr Duration time_to_listen = 5s;
+
 }  // namespace
 
 RealTime::RealTime(Rig& rig, Callbacks callbacks)
@@ -34,13 +37,17 @@ RealTime::RealTime(Rig& rig, Callbacks callbacks)
     for (const std::string& interface : interfaces) lock(interface);
     for (const std::string& interface : interfaces) create_interface(interface);
 
-    for (const std::string& interface : bench_.ports)
-        rig.connect(open_port(interface, false), "port " + interface);
+    for (std::size_t place = 0; place < bench_.buses.size(); ++place) {
+        const auto bus = static_cast<BusIndex>(place);
+        for (const std::string& interface : bench_.buses[bus].ports)
+            rig.connect(open_port(interface, bus, false), "port " + interface, bus);
+    }
     for (NodeIndex index = 0; index < bench_.nodes.size(); ++index) {
         if (!bench_.nodes[index].port.empty()) add_node(index);
     }
     for (const auto& [name, port] : ports_) links_.push_back(&port.link());
     for (const auto& [name, line] : wire_lines_) links_.push_back(&line.link);
+    for (const Link& console : consoles_) links_.push_back(&console);
     if (!processes_.empty()) {
         cpu_waits_.emplace(bench_.nodes.size(), [this](std::size_t node, Time at, Duration waited) {
             if (origin_ && at > *origin_)
@@ -69,44 +76,71 @@ void RealTime::lock(const std::string& interface) {
 void RealTime::add_node(NodeIndex index) {
     const NodeSpec& spec = bench_.nodes[index];
     const bool external = spec.placement == Placement::external;
-    const bool first = !ports_.contains(spec.port);
-    Port& port = open_port(spec.port, external);
-    if (first && bench_.is_shared(spec.port)) {
-        rig_.connect(port, "port " + spec.port);
-        if (spec.port != adapter_name_) {
+    std::vector<Port*> ports;
+    for (const std::string& name : spec.ports()) {
+        const bool first = !ports_.contains(name);
+        Port& port = *ports.emplace_back(&open_port(name, spec.buses[ports.size()], external));
+        if (!rig_.spec().must_speak(index)) listeners_at_first_[name] = count_listeners(name);
+        if (!first || !bench_.is_shared(name)) continue;
+        rig_.connect(port, "port " + name, port.bus());
+        if (!adapters_.contains(name)) {
             callbacks_.events.warn(
                 fmt::format("the nodes on {} hear each other directly: between them no frame "
                             "waits for arbitration or its bit time",
-                            spec.port));
+                            name));
         }
     }
     const auto output = [this, &spec](std::string_view line) {
         callbacks_.events.output(spec.name, line);
     };
+    WirePort& wires = wire_port(spec);
     if (external) {
-        rig_.mount(index,
-                   externals_.try_emplace(index, rig_.spec(), index, port, wire_port(spec), output)
-                       .first->second);
+        rig_.mount(index, externals_
+                              .try_emplace(index, rig_.spec(), index, ports, wires,
+                                           open_console(spec), output)
+                              .first->second);
     } else {
-        rig_.mount(index,
-                   processes_.try_emplace(index, rig_.spec(), index, port, wire_port(spec), output)
-                       .first->second);
+        rig_.mount(
+            index,
+            processes_.try_emplace(index, rig_.spec(), index, ports, wires, output).first->second);
     }
 }
 
-Port& RealTime::open_port(const std::string& name, bool has_board) {
+/// The serial port on which an external node takes and gives text, or null.
+SlcanLine* RealTime::open_console(const NodeSpec& node) {
+    if (node.serial.empty())
+        return is_serial_port(node.wires) ? serial_lines_.at(node.wires) : nullptr;
+    std::unique_ptr<SlcanLine> line = open_serial_line(node.serial, node);
+    line->take_all_as_text();
+    consoles_.emplace_back(node.serial, std::move(line), rig_.simulator(), pacer_,
+                           [](const BusFrame&) {});
+    return serial_lines_.at(node.serial);
+}
+
+std::unique_ptr<SlcanLine> RealTime::open_serial_line(const std::string& path,
+                                                      const NodeSpec& node) {
+    auto line = std::make_unique<SlcanLine>(path, node.board.baud);
+    line->on_text = [this, &node](std::string_view text) {
+        callbacks_.events.output(node.name, text);
+    };
+    serial_lines_[path] = line.get();
+    return line;
+}
+
+Port& RealTime::open_port(const std::string& name, BusIndex bus, bool has_board) {
     if (const auto found = ports_.find(name); found != ports_.end()) return found->second;
+    const BitRates rates = rig_.spec().rates(bus);
     std::unique_ptr<FrameDevice> device =
-        has_board ? open_board_port(name, rig_.spec().bitrate) : open_link_socket(name);
-    const auto on_input = [this, name](const Frame& frame) { port_input(name, frame); };
+        has_board ? open_board_port(name, rates) : open_link_socket(name, rates.data > 0);
+    const auto on_input = [this, name](const BusFrame& frame) { port_input(name, frame); };
     Port& port = ports_
                      .try_emplace(name, name, std::move(device), rig_.simulator(), pacer_,
-                                  rig_.messages(), on_input)
+                                  rig_.messages(), on_input, bus)
                      .first->second;
     if (!has_board) return port;
-    port.on_any_frame = [this, name](const Frame& frame) {
+    port.on_any_frame = [this, name](const BusFrame& frame) {
         for (auto& [index, node] : externals_) {
-            if (bench_.nodes[index].port == name) node.overhear(frame, rig_.simulator().now());
+            if (bench_.nodes[index].has_port(name)) node.overhear(frame, rig_.simulator().now());
         }
     };
     if (is_physical(name)) watch_adapter(port);
@@ -114,27 +148,26 @@ Port& RealTime::open_port(const std::string& name, bool has_board) {
 }
 
 void RealTime::watch_adapter(Port& port) {
-    if (adapter_) {
+    const std::string& name = port.link().name();
+    for (const auto& [other, watch] : adapters_) {
+        if (ports_.at(other).bus() != port.bus()) continue;
         throw UserError{fmt::format(
-            "{} and {} are both adapters, and a bench has one bus; put all boards on one",
-            adapter_name_, port.link().name())};
+            "{} and {} are both adapters, and a bus has one; put all its boards on that", other,
+            name)};
     }
-    adapter_name_ = port.link().name();
-    port.make_physical(rig_.bus());
-    adapter_ = std::make_unique<AdapterWatch>(
-        port.link(),
+    port.make_physical(rig_.bus(port.bus()));
+    adapters_.try_emplace(
+        name, port.link(),
         AdapterWatch::Callbacks{
             .invalid = [this](const std::string& why) { punctuality_.invalidate(why); },
             .unacknowledged =
-                [this] {
+                [this, name] {
                     for (auto& [index, node] : externals_) {
-                        if (bench_.nodes[index].port == adapter_name_) node.unacknowledged();
+                        if (bench_.nodes[index].has_port(name)) node.unacknowledged();
                     }
                 },
-            .error =
-                [this](const std::string& text) {
-                    callbacks_.events.output(adapter_name_, text);
-                }});
+            .error = [this,
+                      name](const std::string& text) { callbacks_.events.output(name, text); }});
 }
 
 WirePort& RealTime::wire_port(const NodeSpec& node) {
@@ -148,6 +181,11 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
         .heard = [this](NodeIndex index) { heard(index); },
         .timed_out = callbacks_.events.motor_rested,
         .silent = bench_.rest_without_refresh ? callbacks_.events.wire_silent : nullptr};
+    if (rig_.messages().wires().empty()) {
+        if (!no_wires_)
+            no_wires_.emplace(rig_.simulator(), rig_.messages(), rig_.wires(), callbacks);
+        return *no_wires_;
+    }
     if (node.wires_on_bus()) {
         if (!bus_wires_) bus_wires_ = std::make_unique<BusWires>(rig_, callbacks);
         return bus_wires_->port();
@@ -157,11 +195,7 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
         return found->second.port;
     std::unique_ptr<FrameDevice> device;
     if (is_serial_port(name)) {
-        auto line = std::make_unique<SlcanLine>(name, node.board.baud);
-        line->on_text = [this, &node](std::string_view text) {
-            callbacks_.events.output(node.name, text);
-        };
-        device = std::move(line);
+        device = open_serial_line(name, node);
     } else {
         device = open_link_socket(name);
     }
@@ -172,11 +206,11 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
 }
 
 // On a shared port only a node's own messages show that it is there.
-void RealTime::port_input(const std::string& port, const Frame& frame) {
-    const MessageInfo* message = rig_.messages().find(frame.id);
+void RealTime::port_input(const std::string& port, const BusFrame& frame) {
+    const MessageInfo* message = rig_.messages().find(frame.bus_id());
     const bool shared = bench_.is_shared(port);
     for (NodeIndex index = 0; index < bench_.nodes.size(); ++index) {
-        if (bench_.nodes[index].port == port &&
+        if (bench_.nodes[index].has_port(port) &&
             (!shared || (message != nullptr && message->node == index)))
             heard(index);
     }
@@ -224,9 +258,10 @@ void RealTime::supervise() {
         node.supervise(now);
         if (const std::optional<std::string>& failure = node.command_failure())
             return fall_short(fmt::format("node {} {}", quote(bench_.nodes[index].name), *failure));
-        boards_up = boards_up && node.health().heard;
+        boards_up =
+            boards_up && (rig_.spec().must_speak(index) ? node.health().heard : node.running());
     }
-    if (adapter_) adapter_->supervise(now, boards_up);
+    for (auto& [name, adapter] : adapters_) adapter.supervise(now, boards_up);
     if (check_for_fd_frames()) return;
     for (const Link* link : links_) {
         if (link->gone())
@@ -250,14 +285,25 @@ bool RealTime::check_for_fd_frames() {
     const auto link = std::ranges::find_if(links_, &Link::fd_frames);
     if (link == links_.end()) return false;
     callbacks_.events.invalidate(
-        fmt::format("CAN FD frames came on {} ({} so far), and this bench carries only classic "
-                    "frames; send struct can_frame, and turn FD off in the sender",
+        fmt::format("CAN FD frames came on {} ({} so far), and this bus carries only classic "
+                    "frames; give it a data_bitrate, or turn FD off in the sender",
                     printable((*link)->name()), (*link)->fd_frames()));
     return true;
 }
 
+/// Whether a node that owes no frame is ready to take one.
+bool RealTime::is_listening(NodeIndex index) const {
+    if (const auto external = externals_.find(index); external != externals_.end())
+        return external->second.running();
+    return rig_.simulator().now() >= bench_.start_timeout.value_or(time_to_listen) ||
+           std::ranges::all_of(bench_.nodes[index].ports(), [&](const std::string& port) {
+               return count_listeners(port) > listeners_at_first_.at(port);
+           });
+}
+
 void RealTime::await_nodes() {
     const Time now = rig_.simulator().now();
+    bool all_listen = true;
     std::vector<std::string> silent;
     std::string_view advice =
         "check its power, wiring, termination and bit rate with `liftbench doctor`";
@@ -273,10 +319,15 @@ void RealTime::await_nodes() {
                                         printable(shell_line(spec.process.command)))};
         }
         if (health.heard) continue;
+        if (!rig_.spec().must_speak(index)) {
+            all_listen = all_listen && is_listening(index);
+            continue;
+        }
         silent.push_back(fmt::format("node {} on {}", quote(spec.name), printable(spec.port)));
         if (spec.placement == Placement::process)
-            advice =
-                "a node must send a frame on $LIFTBENCH_BUS or write a wire on $LIFTBENCH_WIRES";
+            advice = bench_.network ? "it must send its periodic messages on $LIFTBENCH_BUS"
+                                    : "a node must send a frame on $LIFTBENCH_BUS or write a wire "
+                                      "on $LIFTBENCH_WIRES";
     }
     const Duration timeout = bench_.start_timeout.value_or(30s);
     if (!silent.empty() && now >= timeout) {
@@ -284,19 +335,19 @@ void RealTime::await_nodes() {
             "nothing was heard in {} from {}; {}, and a slow one needs a longer start_timeout",
             format_duration(timeout), fmt::join(silent, ", "), advice)};
     }
-    if (!callbacks_.others_heard() || !silent.empty() ||
+    if (!callbacks_.others_heard() || !silent.empty() || !all_listen ||
         (pacer_.now() - now > caught_up && now < timeout))
         return;
     origin_ = now;
     for (const Link* link : links_) lost_before_start_[link] = link->lost();
-    if (adapter_) adapter_->start();
+    for (auto& [name, adapter] : adapters_) adapter.start();
     callbacks_.start();
 }
 
 RealTimeFigures RealTime::finish() {
     std::uint64_t error_frames = 0;
     if (cpu_waits_) cpu_waits_->finish();
-    if (adapter_) adapter_->finish();
+    for (auto& [name, adapter] : adapters_) adapter.finish();
     check_for_fd_frames();
     for (const Link* link : links_) {
         punctuality_.frames_lost(link->name(), link->lost() - lost_before_start_[link],

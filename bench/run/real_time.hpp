@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -50,24 +51,30 @@ public:
 private:
     void lock(const std::string& interface);
     void add_node(NodeIndex index);
-    Port& open_port(const std::string& name, bool has_board);
+    Port& open_port(const std::string& name, BusIndex bus, bool has_board);
+    SlcanLine* open_console(const NodeSpec& node);
+    std::unique_ptr<SlcanLine> open_serial_line(const std::string& path, const NodeSpec& node);
     void watch_adapter(Port& port);
     WirePort& wire_port(const NodeSpec& node);
-    void port_input(const std::string& port, const Frame& frame);
+    void port_input(const std::string& port, const BusFrame& frame);
     void heard(NodeIndex index);
     void pace();
     void supervise();
     void fall_short(const std::string& why) const;
     bool check_for_fd_frames();
     void await_nodes();
+    bool is_listening(NodeIndex index) const;
 
     Rig& rig_;
     const BenchSpec& bench_;
     Callbacks callbacks_;
     std::vector<Descriptor> locks_;
     std::map<std::string, Port> ports_;
-    std::unique_ptr<AdapterWatch> adapter_;
-    std::string adapter_name_;
+    std::map<std::string, std::size_t> listeners_at_first_;  // on each port, before any node runs
+    std::map<std::string, AdapterWatch> adapters_;           // at most one a bus
+    std::map<std::string, SlcanLine*> serial_lines_;
+    std::deque<Link> consoles_;
+    std::optional<WirePort> no_wires_;
     std::map<std::string, WireLine> wire_lines_;
     std::vector<const Link*> links_;  // the links of the ports and the wire lines
     std::unique_ptr<BusWires> bus_wires_;

@@ -6,6 +6,7 @@
 
 #include <liftbench/bench/monitors/failure_hints.hpp>
 #include <liftbench/bench/nodes/builtin_node.hpp>
+#include <liftbench/bench/nodes/simulated_node.hpp>
 #include <liftbench/bench/rig/blank_result.hpp>
 #include <liftbench/bench/run/active_run.hpp>
 #include <liftbench/bench/run/emulation.hpp>
@@ -28,13 +29,14 @@ public:
           rig_{spec},
           findings_{rig_.findings()},
           builtin_{mount_builtin_nodes(rig_)},
+          simulated_{mount_simulated_nodes(rig_)},
           violations_{rig_.channels(), violation_channel,
                       [this](const auto& violation) { found(violation.value); }},
           hints_{rig_, [this](const std::string& text) { warn(text); }},
           tick_{rig_.simulator(), sim::Phase::monitors, [this] { tick(); }} {
         for (const auto& [monitor, strictness] : scenario_of(spec).monitors)
             findings_.set_strictness(monitor, strictness);
-        if (spec.scenario || driven_)
+        if (spec.scenario || driven_ || !spec.rules.empty())
             runner_.emplace(rig_, driver,
                             [this](const StepEvent& event) { tell(&Observer::step, event); });
         rig_.report_to(outside_events());
@@ -88,6 +90,7 @@ private:
                                               const std::string& why) { halted(monitor, why); },
                              .output =
                                  [this](std::string_view node, std::string_view line) {
+                                     if (runner_) runner_->checks().node_output(node, line);
                                      tell(&Observer::node_output, clock(), node, line);
                                  },
                              .warn = [this](const std::string& text) { warn(text); }};
@@ -125,9 +128,10 @@ private:
                                                   tell(&Observer::fault, clock(), fault, active);
                                               });
         for (Observer* observer : observers_) observer->started(rig_);
+        for (const std::string& text : spec_.bench.warnings) warn(text);
         if (const auto& warning = active_->warning()) warn(*warning);
         if (!observers_.empty()) {
-            rig_.bus().watch(*this);
+            rig_.watch_buses(*this);
             rig_.wires().watch(*this);
             for (const Frame& value : rig_.wires().values()) wire_changed(value);
         }
@@ -201,8 +205,8 @@ private:
         result.reason = invalid_.value_or(result.reason);
         if (interrupted_) result.reason = "the run was interrupted";
         if (runner_) result.reason = runner_->abandoned().value_or(result.reason);
-        if (runner_ && result.reason.empty() && !findings_.failed())
-            result.reason = runner_->shortened().value_or("");
+        if (active_ && result.reason.empty() && !findings_.failed())
+            result.reason = active_->why_unfinished().value_or("");
         result.warnings = warnings_;
         if (result.reason.empty())
             result.verdict = findings_.failed() ? Verdict::fail : Verdict::pass;
@@ -226,6 +230,7 @@ private:
     Rig rig_;
     Findings& findings_;
     std::vector<std::unique_ptr<BuiltinNode>> builtin_;
+    std::vector<std::unique_ptr<SimulatedNode>> simulated_;
     sim::Subscription<Violation> violations_;
     FailureHints hints_;
     std::optional<StepRunner> runner_;

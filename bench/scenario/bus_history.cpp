@@ -16,10 +16,43 @@ constexpr std::size_t changes_kept = 256;
 constexpr std::size_t changes_shown = 10;
 constexpr std::size_t signals_shown = 4;
 
-template <typename Entry>
-void keep(std::deque<Entry>& entries, const Entry& entry, std::size_t most) {
-    if (entries.size() == most) entries.pop_front();
+constexpr std::size_t changes_shown_of_a_message = 2;  // of a DBC
+constexpr std::size_t values_shown = 6;
+
+template <typename Entries>
+void keep(Entries& entries, const typename Entries::value_type& entry, std::size_t most) {
+    if (entries.size() == most) entries.erase(entries.begin());
     entries.push_back(entry);
+}
+
+bool holds(const MessageInfo& message, const dbc::Signal& field, const BusFrame& frame) {
+    return presence(message, field, frame.bytes()) == dbc::Presence::present;
+}
+
+bool differs(const dbc::Signal& field, const BusFrame& one, const BusFrame& other) {
+    return read_raw(field, one.data) != read_raw(field, other.data);
+}
+
+/// Whether two frames differ in more than their counter and checksum.
+bool says_more(const MessageInfo& message, const BusFrame& frame, BusFrame earlier) {
+    const auto take_over = [&](std::size_t place) {
+        const dbc::Signal& field = message.signals[place];
+        set_raw_value(field, earlier.data, dbc::raw_value(field, frame.data));
+    };
+    if (const auto& counter = message.protection.counter) take_over(counter->signal);
+    if (const auto& checksum = message.protection.checksum) take_over(checksum->signal);
+    return !frame.has_data_of(earlier);
+}
+
+/// A frame in which the signal has its start value, whichever page it is on.
+BusFrame with_start_value(const MessageInfo& message, const dbc::Signal& field) {
+    BusFrame frame = message.initial;
+    if (!field.multiplexer) return frame;
+    write_raw(field, frame.data, dbc::start_value(field));
+    for (const auto& [place, raw] : message.start) {
+        if (&message.signals[place] == &field) write_raw(field, frame.data, raw);
+    }
+    return frame;
 }
 
 }  // namespace
@@ -34,7 +67,12 @@ BusHistory::BusHistory(Rig& rig, const std::vector<Signal>& watched,
     for (const MessageInfo& message : messages_.all())
         rows_[messages_.row(message)].value.frame = message.initial;
     for (const Signal& signal : watched) watch(signal);
-    rig.bus().watch(*this);
+    // A fault may stick any signal of a node under test at its present value.
+    for (const MessageInfo& message : messages_.network()) {
+        if (message.node && message.pages > 1 && rig.spec().bench.nodes[*message.node].under_test())
+            track_pages(message);
+    }
+    rig.watch_buses(*this);
     rig.wires().watch(*this);
     rig.on_node_start([this](NodeIndex node) { node_started(node); });
 }
@@ -43,52 +81,117 @@ void BusHistory::watch(const Signal& signal) {
     if (signal.source == Signal::Source::plant) return;
     Row& row = rows_[row_of(signal.id())];
     row.watched = true;
-    row.age_watched = row.age_watched || signal.source == Signal::Source::age;
+    if (signal.source != Signal::Source::message) {
+        row.each_frame_watched = true;
+    } else if (signal.message->from_dbc) {
+        track(*signal.message, *signal.field);
+    }
 }
 
 void BusHistory::watch_all() {
     for (Row& row : rows_) row.watched = true;
+    for (const MessageInfo& message : messages_.network()) track_pages(message);
 }
 
-// When a node starts, each message that it sends on events only returns to its initial value.
+void BusHistory::track_pages(const MessageInfo& message) {
+    for (const dbc::Signal& field : message.signals) {
+        if (field.multiplexer && message.fits_a_frame() && field.bytes_needed() <= message.length)
+            track(message, field);
+    }
+}
+
+void BusHistory::track(const MessageInfo& message, const dbc::Signal& field) {
+    Row& row = rows_[messages_.row(message)];
+    if (std::ranges::count(row.tracks, &field, &Track::field) > 0) return;
+    Value value = field.multiplexer ? Value{with_start_value(message, field)} : row.value;
+    if (!differs(field, value.frame, message.initial) || !differs(field, value.frame, value.before))
+        value.changed = never;
+    row.tracks.push_back({&field, value});
+}
+
+const BusHistory::Value& BusHistory::value(const Signal& signal) const {
+    const Row& row = rows_[row_of(signal.id())];
+    const auto found = std::ranges::find(row.tracks, signal.field, &Track::field);
+    return found == row.tracks.end() ? row.value : found->value;
+}
+
+void BusHistory::restart_counts() {
+    for (Row& row : rows_) row.count = 0;
+}
+
+// When a node starts, each message that it sends on events only returns to its initial value. What
+// a step has set for a simulated node stays.
 void BusHistory::node_started(NodeIndex node) {
     for (const MessageInfo& message : messages_.network()) {
         Row& row = rows_[messages_.row(message)];
-        if (row.value.delivered == never || row.sender != rig_.endpoint_of(node) ||
-            message.node != node)
+        if (row.value.delivered == never || message.node != node || !rig_.is_at(node, row.sender))
             continue;
         row.value.from_before_restart = true;
-        if (message.period == on_events) change(message, message.initial, false);
+        for (Track& each : row.tracks) each.value.from_before_restart = true;
+        if (message.period != on_events || rig_.node(node).simulated() != nullptr) continue;
+        for (auto& [field, value] : row.tracks) {
+            const BusFrame start = with_start_value(message, *field);
+            if (differs(*field, start, value.frame)) value.changed = simulator_.now();
+            value.before = std::exchange(value.frame, start);
+        }
+        change(message, message.initial, false);
     }
 }
 
 void BusHistory::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
-    const MessageInfo* message = messages_.find_on_network(frame.id);
+    const MessageInfo* message = messages_.find_on_network(frame.bus_id());
     if (message == nullptr) return;
     Row& row = rows_[messages_.row(*message)];
     if (row.watched) {
         const std::string_view lost = fate == Fate::dropped ? "dropped" : "destroyed";
-        keep(row.frames, {simulator_.now(), frame.classic(), fate == Fate::delivered ? "" : lost},
+        keep(row.frames, {simulator_.now(), frame, fate == Fate::delivered ? "" : lost},
              frames_kept);
     }
-    if (fate != Fate::delivered || frame.length != message->length) return;
+    if (fate != Fate::delivered) return;
+    ++row.count;
+    if (row.each_frame_watched) on_change_();
+    if (frame.length != message->length) return;
     row.value.delivered = simulator_.now();
     row.value.from_before_restart = false;
     row.sender = sender;
-    if (std::exchange(row.awaited, false) || row.age_watched) on_change_();
-    if (!frame.equals(row.value.frame)) change(*message, frame.classic(), false);
+    if (std::exchange(row.awaited, false)) on_change_();
+    if (message->from_dbc) return take_from_dbc(*message, row, frame);
+    if (!frame.has_data_of(row.value.frame)) change(*message, frame, false);
+}
+
+void BusHistory::take_from_dbc(const MessageInfo& message, Row& row, const BusFrame& frame) {
+    const Time now = simulator_.now();
+    for (auto& [field, value] : row.tracks) {
+        if (!holds(message, *field, frame)) continue;
+        if (differs(*field, frame, value.frame)) {
+            value.before = value.frame;
+            value.changed = now;
+            if (row.watched) on_change_();
+        }
+        value.frame = frame;
+        value.delivered = now;
+        value.from_before_restart = false;
+    }
+    Value& value = row.value;
+    if (frame.has_data_of(value.frame)) return;
+    if (message.pages == 1 && says_more(message, frame, value.frame)) {
+        keep(changes_, {now, frame, "", value.frame}, changes_kept);
+        value.before = value.frame;
+        value.changed = now;
+    }
+    value.frame = frame;
 }
 
 void BusHistory::wire_changed(const Frame& value) {
     const MessageInfo& wire = *messages_.find(value.id);
-    change(wire, is_rest(value) ? wire.at_rest : value, is_rest(value));
+    change(wire, BusFrame::from(is_rest(value) ? wire.at_rest : value), is_rest(value));
 }
 
-void BusHistory::change(const MessageInfo& message, const Frame& frame, bool at_rest) {
+void BusHistory::change(const MessageInfo& message, const BusFrame& frame, bool at_rest) {
     Row& row = rows_[messages_.row(message)];
     Value& value = row.value;
     value.at_rest = at_rest;
-    if (frame != value.frame) {
+    if (!frame.has_data_of(value.frame)) {
         value.before = std::exchange(value.frame, frame);
         value.changed = simulator_.now();
     }
@@ -104,13 +207,23 @@ std::vector<std::string> BusHistory::evidence(const std::vector<Signal>& signals
                                               Time origin) const {
     std::vector<Entry> entries;
     const auto add = [&](const Entry& entry) {
-        if (std::ranges::find(entries, entry) == entries.end()) entries.push_back(entry);
+        const auto same = [&](const Entry& each) {
+            return each.time == entry.time && each.frame == entry.frame && each.note == entry.note;
+        };
+        if (std::ranges::none_of(entries, same)) entries.push_back(entry);
     };
     for (const Entry& entry : std::views::reverse(changes_)) {
+        const MessageInfo& message = *messages_.find(entry.frame.bus_id());
         const auto explains = [&](const Signal& signal) {
-            return rig_.spec().plant->explains(*messages_.find(entry.frame.id), signal);
+            return rig_.spec().plant->explains(message, signal);
         };
-        if (std::ranges::any_of(signals, explains)) add(entry);
+        const auto of_message = [&](const Entry& each) {
+            return each.frame.bus_id() == message.bus_id();
+        };
+        if (message.from_dbc ? std::cmp_less(std::ranges::count_if(entries, of_message),
+                                             changes_shown_of_a_message)
+                             : std::ranges::any_of(signals, explains))
+            add(entry);
         if (entries.size() == changes_shown) break;
     }
     std::ranges::reverse(entries);
@@ -124,13 +237,33 @@ std::vector<std::string> BusHistory::evidence(const std::vector<Signal>& signals
 
     std::vector<std::string> lines;
     lines.reserve(entries.size());
-    for (const auto& [time, frame, note] : entries) {
-        lines.push_back(fmt::format("{:.4f} s  {}  {} {}{}", to_seconds(time - origin),
-                                    hex_id(frame.id), messages_.name_of(frame.id),
-                                    format_value(messages_, frame),
-                                    note.empty() ? "" : fmt::format(" ({})", note)));
+    for (const Entry& entry : entries) {
+        lines.push_back(fmt::format(
+            "{:.4f} s  {}  {} {}{}", to_seconds(entry.time - origin), hex_id(entry.frame.id),
+            messages_.full_name(*messages_.find(entry.frame.bus_id())), describe(entry, signals),
+            entry.note.empty() ? "" : fmt::format(" ({})", entry.note)));
     }
     return lines;
+}
+
+/// A DBC's message may have dozens of signals, so this gives those that have changed or are asked
+/// for.
+std::string BusHistory::describe(const Entry& entry, const std::vector<Signal>& signals) const {
+    const MessageInfo& message = *messages_.find(entry.frame.bus_id());
+    if (!message.from_dbc || entry.frame.length != message.length)
+        return format_value(&message, entry.frame);
+    std::vector<dbc::Assignment> values;
+    for (std::size_t place = 0; place < message.signals.size() && values.size() < values_shown;
+         ++place) {
+        const dbc::Signal& field = message.signals[place];
+        if (!holds(message, field, entry.frame)) continue;
+        if (std::ranges::count(signals, &field, &Signal::field) > 0 ||
+            (entry.before && !message.protection.owns(place) &&
+             differs(field, entry.frame, *entry.before)))
+            values.push_back({place, read_raw(field, entry.frame.data)});
+    }
+    return values.empty() ? format_value(nullptr, entry.frame)
+                          : format_assignments(message, values);
 }
 
 }  // namespace liftbench::bench

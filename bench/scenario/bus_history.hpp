@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,8 @@ namespace liftbench::bench {
 class BusHistory final : private BusWatcher, private WireWatcher {
 public:
     struct Value {
-        Frame frame;  ///< at first the initial value; at rest, what the actuator then does
-        Frame before;
+        BusFrame frame;  ///< at first the initial value; at rest, what the actuator then does
+        BusFrame before;
         Time changed = never;
         Time delivered = never;
         bool at_rest = false;
@@ -29,10 +30,17 @@ public:
     void watch(const Signal& signal);
     void watch_all();
 
-    const Value& value(FrameId id) const { return rows_[row_of(id)].value; }
+    const Value& value(BusId id) const { return rows_[row_of(id)].value; }
+
+    /// For a signal of a DBC: the last frame that held it, and its own last change.
+    const Value& value(const Signal& signal) const;
+
+    /// How often the message has been delivered since `restart_counts`.
+    std::uint64_t count(BusId id) const { return rows_[row_of(id)].count; }
+    void restart_counts();
 
     /// Has `on_change` called for the next frame of this message, even if that is no different.
-    void await(FrameId id) { rows_[row_of(id)].awaited = true; }
+    void await(BusId id) { rows_[row_of(id)].awaited = true; }
 
     /// The last frames of these signals, and the last changes of what their controllers read.
     /// Times count from `origin`.
@@ -41,27 +49,37 @@ public:
 private:
     struct Entry {
         Time time;
-        Frame frame;
+        BusFrame frame;
         std::string_view note;
+        std::optional<BusFrame> before{};  ///< for a change of a DBC's message
+    };
 
-        bool operator==(const Entry&) const = default;
+    struct Track {
+        const dbc::Signal* field;
+        Value value;
     };
 
     struct Row {
         Value value;
         bool watched = false;
-        bool age_watched = false;
+        bool each_frame_watched = false;  // for its age or its count
         bool awaited = false;
         EndpointIndex sender = 0;  // the sender of the last frame delivered
-        std::deque<Entry> frames;  // kept only if the message is watched
+        std::uint64_t count = 0;
+        std::vector<Entry> frames;  // kept only if the message is watched
+        std::vector<Track> tracks;  // the signals of a DBC's message that are followed one by one
     };
 
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void wire_changed(const Frame& value) override;
 
-    std::size_t row_of(FrameId id) const { return messages_.row(*messages_.find(id)); }
+    std::size_t row_of(BusId id) const { return messages_.row(*messages_.find(id)); }
     void node_started(NodeIndex node);
-    void change(const MessageInfo& message, const Frame& frame, bool at_rest);
+    void change(const MessageInfo& message, const BusFrame& frame, bool at_rest);
+    void track_pages(const MessageInfo& message);
+    void track(const MessageInfo& message, const dbc::Signal& field);
+    void take_from_dbc(const MessageInfo& message, Row& row, const BusFrame& frame);
+    std::string describe(const Entry& entry, const std::vector<Signal>& signals) const;
 
     Rig& rig_;
     sim::Simulator& simulator_;

@@ -19,23 +19,66 @@ constexpr Duration start_up_time = 3s;
 constexpr Duration gap_recheck = 200ms;
 constexpr Duration patience_period = 100ms;
 
+/// In real time a program's output is collected every 20 ms, and so may be seen this much late.
+constexpr Duration output_lag = 40ms;
+
+const FramePattern* pattern_of(const Step& step) {
+    if (const auto* wanted = std::get_if<step::ExpectFrame>(&step.action)) return &wanted->pattern;
+    const auto* unwanted = std::get_if<step::ExpectNoFrame>(&step.action);
+    return unwanted != nullptr ? &unwanted->pattern : nullptr;
+}
+
+std::vector<FramePattern> patterns_of(const Scenario& scenario) {
+    std::vector<FramePattern> all;
+    for (const Step& each : scenario.steps) {
+        const FramePattern* pattern = pattern_of(each);
+        if (pattern != nullptr && std::ranges::count(all, pattern->of_id()) == 0)
+            all.push_back(pattern->of_id());
+    }
+    return all;
+}
+
 }  // namespace
 
-Checks::Checks(Rig& rig, const Scenario& scenario, const std::function<void(Time)>& look_by)
+Checks::Checks(Rig& rig, const Scenario& scenario, bool directed,
+               const std::function<void(Time)>& look_by)
     : rig_{rig},
       scenario_{scenario},
       findings_{rig.findings()},
       look_by_{look_by},
-      probe_{rig, scenario.all_conditions(), [this] { look_by_(now()); }} {
+      probe_{rig, conditions_of(scenario, rig.spec().rules), [this] { look_by_(now()); }},
+      rules_{rig, probe_, look_by},
+      frames_{rig, patterns_of(scenario), directed,
+              [this] {
+                  if (awaits_frames_) look_by_(now());
+              }},
+      keeps_output_{directed ||
+                    std::ranges::any_of(scenario.steps, &Step::is<step::ExpectOutput>)} {
+    if (directed) probe_.watch_all();
     for (const Condition& condition : scenario.always) unjudged_.push_back(&condition);
 }
 
 void Checks::start(const Faults& faults, const BusContract& contract) {
     faults_ = &faults;
     probe_.start(contract);
+    frames_.forget_all();
+}
+
+void Checks::node_output(std::string_view node, std::string_view line) {
+    if (!keeps_output_) return;
+    output_.add(node, line);
+    look_by_(now());
+}
+
+void Checks::stop_watching() {
+    watching_ = false;
+    rules_.stop_watching();
 }
 
 void Checks::begin(const Step& step) {
+    // What nodes print as they start still counts after the first stimuli.
+    if (step.is<Fault>() || (step.acts() && rig_.clock() > Time{0})) output_.forget_all();
+    awaits_frames_ = awaits_frames_ || pattern_of(step) != nullptr;
     const auto* expected = std::get_if<step::ExpectViolation>(&step.action);
     if (expected == nullptr) return;
     trips_claimed_.try_emplace(expected->monitor);
@@ -43,6 +86,7 @@ void Checks::begin(const Step& step) {
 }
 
 bool Checks::judge_always() {
+    rules_.judge();
     for (const Condition& condition : scenario_.always) {
         if (!watching_ && std::ranges::count(unjudged_, &condition) == 0) continue;
         const Truth truth = truth_of(condition);
@@ -55,22 +99,24 @@ bool Checks::judge_always() {
 }
 
 void Checks::conclude() {
-    if (failure_ || unjudged_.empty()) return;
+    if (failure_) return;
     probe_.follow_plant();
+    rules_.conclude();
+    if (unjudged_.empty()) return;
     fail_always(*unjudged_.front(), "could never be judged, for lack of frames");
 }
 
-bool Checks::need_time() const {
-    return now() < gaps_rechecked_ ||
-           std::ranges::any_of(
-               unjudged_,
-               [&](const Condition* condition) {
-                   return awaits_first_frame(*condition, now() - rig_.clock());
-               });
+bool Checks::need_time() {
+    const auto awaits = [&](const Condition* condition) {
+        return awaits_first_frame(*condition, now() - rig_.clock());
+    };
+    return rules_.await_deadline() || now() < gaps_rechecked_ ||
+           std::ranges::any_of(unjudged_, awaits) || std::ranges::any_of(rules_.unjudged(), awaits);
 }
 
 bool Checks::await_start_up() const {
-    return !unjudged_.empty() && rig_.clock() < start_up_time + findings_.grace().lag();
+    return (!unjudged_.empty() || !rules_.unjudged().empty()) &&
+           rig_.clock() < start_up_time + findings_.grace().lag();
 }
 
 bool Checks::expect(std::string_view monitor) const {
@@ -89,13 +135,74 @@ void Checks::fail_always(const Condition& condition, std::string_view how) {
 }
 
 Checks::Outcome Checks::judge(RunningStep& running) {
-    const Step::Action& action = running.step->action;
-    if (const auto* wait = std::get_if<step::Wait>(&action))
-        return until(running.began + wait->time, Outcome::passed);
-    if (const auto* expect = std::get_if<step::Expect>(&action)) return judge(running, *expect);
-    if (const auto* expect = std::get_if<step::ExpectViolation>(&action))
-        return judge(running, *expect);
-    return Outcome::passed;
+    const Outcome outcome = std::visit(
+        [&](const auto& action) { return this->judge(running, action); }, running.step->action);
+    if (outcome == Outcome::passed && !running.step->acts())
+        frames_.step_passed(now() > running.began);
+    if (outcome != Outcome::pending && running.tester != nullptr) running.tester->end();
+    return outcome;
+}
+
+Checks::Outcome Checks::fail_at(Time time, const RunningStep& running,
+                                const std::function<std::string()>& how) {
+    const Outcome outcome = until(time, Outcome::failed);
+    if (outcome == Outcome::failed) fail_step(running, how());
+    return outcome;
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::Wait& wait) {
+    return until(running.began + wait.time, Outcome::passed);
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectFrame& expect) {
+    if (frames_.claim(expect.pattern)) return Outcome::passed;
+    return fail_at(running.began + expect.within, running, [] { return "no such frame came"; });
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectNoFrame& expect) {
+    running.met = running.began;
+    if (const std::optional<std::string> frame = frames_.unwanted(expect.pattern))
+        return fail_at(now(), running, [&] { return "such a frame came: " + *frame; });
+    return until(running.began + expect.holds, Outcome::passed);
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::Uds& uds) {
+    if (running.tester == nullptr) {
+        const BusIndex bus = uds.address.bus;
+        running.tester = &testers_
+                              .try_emplace({bus, running.number > scenario_.steps.size()}, rig_,
+                                           bus, [this] { look_by_(now()); })
+                              .first->second;
+        running.tester->begin(uds);
+        output_.forget_all();
+    }
+    const UdsTester& tester = *running.tester;
+    if (const auto& answer = tester.answer()) {
+        if (uds.reply && fits_reply(*answer, *uds.reply)) return Outcome::passed;
+        return fail_at(now(), running,
+                       [&] { return "the answer was " + describe_answer(*answer); });
+    }
+    const Time deadline =
+        uds.within ? running.began + *uds.within
+                   : std::min(tester.patience_ends(), running.began + step::Uds::longest);
+    if (!uds.reply && tester.request_sent() && !tester.heard()) {
+        running.met = running.began;
+        return until(deadline, Outcome::passed);
+    }
+    return fail_at(deadline, running, [&] { return tester.trouble(); });
+}
+
+Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectOutput& expect) {
+    const std::string& node = rig_.spec().bench.nodes[expect.node].name;
+    if (output_.claim(node, expect.text)) return Outcome::passed;
+    const Duration lag = rig_.spec().realtime ? output_lag : Duration{0};
+    return fail_at(running.began + expect.within + lag, running, [&] {
+        std::vector<std::string> lines = output_.last_lines(node);
+        for (std::string& line : lines) line = quote(line);
+        return lines.empty()
+                   ? "the node printed no line"
+                   : fmt::format("no line held it; the last were {}", fmt::join(lines, ", "));
+    });
 }
 
 Checks::Outcome Checks::judge(RunningStep& running, const step::Expect& expect) {
@@ -134,7 +241,7 @@ bool Checks::awaits_first_frame(const Condition& condition, Time since) const {
 
 // As a condition may be true already, a monitor may have tripped already; but each trip serves
 // only one step.
-Checks::Outcome Checks::judge(const RunningStep& running, const step::ExpectViolation& expect) {
+Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectViolation& expect) {
     const std::size_t trips = findings_.trips(expect.monitor);
     if (std::exchange(trips_claimed_[expect.monitor], trips) < trips) {
         findings_.excuse(expect.monitor);
@@ -168,6 +275,10 @@ void Checks::fail_step(const RunningStep& running, const std::string& how) {
         for (std::string& line : probe_.seen(expect->condition))
             failure_->seen.push_back(std::move(line));
         failure_->frames = probe_.evidence(expect->condition.signals());
+    } else if (const FramePattern* pattern = pattern_of(current)) {
+        failure_->frames = frames_.last_of_id(*pattern);
+    } else if (running.tester != nullptr) {
+        failure_->frames = running.tester->frames();
     } else {
         failure_->frames = general_evidence();
     }

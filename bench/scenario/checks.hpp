@@ -10,6 +10,10 @@
 #include <liftbench/bench/faults/faults.hpp>
 #include <liftbench/bench/rig/result.hpp>
 #include <liftbench/bench/scenario/probe.hpp>
+#include <liftbench/bench/scenario/recent_frames.hpp>
+#include <liftbench/bench/scenario/recent_output.hpp>
+#include <liftbench/bench/scenario/rule_checks.hpp>
+#include <liftbench/bench/scenario/uds_tester.hpp>
 #include <liftbench/bench/spec/scenario.hpp>
 
 namespace liftbench::bench {
@@ -18,11 +22,12 @@ namespace liftbench::bench {
 struct RunningStep {
     const Step* step = nullptr;
     std::size_t number = 0;
-    Time began{0};            ///< on the simulator's clock
-    std::optional<Time> met;  ///< when its condition was met
+    Time began{0};                ///< on the simulator's clock
+    std::optional<Time> met;      ///< when its condition was met
+    UdsTester* tester = nullptr;  ///< once its request is on its way
 };
 
-/// Judges a scenario's waits, expectations and `always`, and explains the one that fails.
+/// Judges a scenario's waits, expectations, `always` and rules, and explains the one that fails.
 class Checks {
 public:
     enum class Outcome : std::uint8_t { pending, passed, failed };
@@ -30,7 +35,9 @@ public:
     /// From its construction this object follows the bus, so that conditions know what came before
     /// the clock started. `look_by` asks for the conditions to be judged again by a time on the
     /// simulator's clock.
-    Checks(Rig& rig, const Scenario& scenario, const std::function<void(Time)>& look_by);
+    /// With `directed`, steps may come that the scenario does not have.
+    Checks(Rig& rig, const Scenario& scenario, bool directed,
+           const std::function<void(Time)>& look_by);
 
     Probe& probe() { return probe_; }
     const Probe& probe() const { return probe_; }
@@ -39,17 +46,19 @@ public:
     /// Must be called as any step begins.
     void begin(const Step& step);
     Outcome judge(RunningStep& running);
-    /// Judges the `always` conditions. False if one has failed.
+    void node_output(std::string_view node, std::string_view line);
+    std::vector<RuleOutcome> rule_outcomes() const { return rules_.outcomes(); }
+    /// Judges the rules and the `always` conditions. False if one of the latter has failed.
     bool judge_always();
 
     /// The run has reached its duration. An `always` that has been judged is not judged again.
-    void stop_watching() { watching_ = false; }
+    void stop_watching();
     /// The run is about to end. That is a failure if an `always` could never be judged.
     void conclude();
 
     /// Whether an `always` waits for its first evidence, or an expected trip must be looked at
-    /// again.
-    bool need_time() const;
+    /// again, or a rule is about to fall due. Call this only once the steps have ended.
+    bool need_time();
     /// Whether an `always` lacks a first frame, and the run is too young for that to be late.
     bool await_start_up() const;
     /// Whether a step of the scenario, or one that has begun, expects this monitor to trip.
@@ -61,8 +70,18 @@ public:
     const std::optional<Failure>& failure() const { return failure_; }
 
 private:
+    template <typename Stimulus>
+    Outcome judge(RunningStep& /*running*/, const Stimulus& /*stimulus*/) {
+        return Outcome::passed;
+    }
+    Outcome judge(RunningStep& running, const step::Wait& wait);
+    Outcome judge(RunningStep& running, const step::ExpectFrame& expect);
+    Outcome judge(RunningStep& running, const step::ExpectNoFrame& expect);
+    Outcome judge(RunningStep& running, const step::Uds& uds);
+    Outcome judge(RunningStep& running, const step::ExpectOutput& expect);
+    Outcome fail_at(Time time, const RunningStep& running, const std::function<std::string()>& how);
     Outcome judge(RunningStep& running, const step::Expect& expect);
-    Outcome judge(const RunningStep& running, const step::ExpectViolation& expect);
+    Outcome judge(RunningStep& running, const step::ExpectViolation& expect);
     Outcome until(Time time, Outcome then);
     Truth truth_of(const Condition& condition);
     bool awaits_first_frame(const Condition& condition, Time since) const;
@@ -75,6 +94,12 @@ private:
     Findings& findings_;
     std::function<void(Time)> look_by_;
     Probe probe_;
+    RuleChecks rules_;
+    RecentFrames frames_;
+    RecentOutput output_;
+    bool keeps_output_;
+    bool awaits_frames_ = false;  // a step has begun that looks at frames
+    std::map<std::pair<BusIndex, bool>, UdsTester> testers_;  // the scenario's, and the driver's
     const Faults* faults_ = nullptr;
     bool watching_ = true;
     std::map<std::string, std::size_t, std::less<>> trips_claimed_;

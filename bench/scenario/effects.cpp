@@ -11,10 +11,10 @@ const Step* step_of(const Effect& effect) {
     return step != nullptr ? *step : nullptr;
 }
 
-bool repeats(const Effect& effect, FrameId id) {
+bool repeats(const Effect& effect, BusId id) {
     const Step* step = step_of(effect);
     const auto* send = step != nullptr ? std::get_if<step::Send>(&step->action) : nullptr;
-    return send != nullptr && send->frame.id == id;
+    return send != nullptr && send->frame.bus_id() == id;
 }
 
 }  // namespace
@@ -33,11 +33,30 @@ void Effects::end_each(Which which) {
     }
 }
 
+FrameSender& Effects::sender_of(const step::Send& send) {
+    return senders_.try_emplace(send.frame.bus, rig_, send.frame.bus).first->second;
+}
+
+SimulatedSender& Effects::node_of(const step::Set& set) {
+    return *rig_.node(set.message->node.value_or(0)).simulated();
+}
+
 void Effects::apply(const Step& step) {
     if (const auto* fault = std::get_if<Fault>(&step.action)) faults_.inject(*fault);
     if (const auto* send = std::get_if<step::Send>(&step.action)) {
-        end_each([&](const Effect& effect) { return repeats(effect, send->frame.id); });
-        sender_.begin(*send);
+        end_each([&](const Effect& effect) { return repeats(effect, send->frame.bus_id()); });
+        sender_of(*send).begin(step, *send);
+    }
+    if (const auto* set = std::get_if<step::Set>(&step.action)) {
+        node_of(*set).set(*set);
+        if (set->length) rig_.after(*set->length, [this, set] { node_of(*set).undo(*set); });
+    }
+    if (const auto* play = std::get_if<step::Play>(&step.action)) {
+        faults_.inject(play->quiet);
+        player_.begin(step, *play);
+    }
+    if (const auto* type = std::get_if<step::Type>(&step.action)) {
+        if (!rig_.node(type->node).type(type->text)) untyped_.push_back(&step);
     }
     if (const auto* earlier = std::get_if<step::End>(&step.action))
         end_each([&](const Effect& effect) { return step_of(effect) == earlier->begun; });
@@ -59,6 +78,22 @@ const Effect* Effects::unfinished() const {
     return found == effects_.end() ? nullptr : &*found;
 }
 
+const Step* Effects::unsent() const {
+    for (const auto& [bus, sender] : senders_) {
+        if (const Step* step = sender.unsent()) return step;
+    }
+    return player_.unsent();
+}
+
+bool Effects::awaits_bus() const {
+    constexpr Duration patience = 2s;
+    if (unsent() == nullptr) return false;
+    Time progressed = player_.progressed();
+    for (const auto& [bus, sender] : senders_)
+        progressed = std::max(progressed, sender.progressed());
+    return rig_.simulator().now() < progressed + patience + rig_.findings().grace().lag();
+}
+
 std::vector<std::pair<const Step*, std::string_view>> Effects::without_effect() const {
     std::vector<std::pair<const Step*, std::string_view>> steps;
     for (const Step* step : plant_steps_) {
@@ -66,6 +101,8 @@ std::vector<std::pair<const Step*, std::string_view>> Effects::without_effect() 
             rig_.plant().why_no_effect(std::get<PlantAction>(step->action));
         if (!why.empty()) steps.emplace_back(step, why);
     }
+    for (const Step* step : untyped_) steps.emplace_back(step, "the node could not take the text");
+    if (const Step* step = unsent()) steps.emplace_back(step, "a frame of it never got the bus");
     return steps;
 }
 
@@ -83,7 +120,12 @@ void Effects::note(std::string_view text, Duration lasts,
 
 void Effects::end(const Step* begun) {
     if (const auto* fault = std::get_if<Fault>(&begun->action)) end(fault);
-    if (const auto* send = std::get_if<step::Send>(&begun->action)) sender_.end(*send);
+    if (const auto* send = std::get_if<step::Send>(&begun->action)) sender_of(*send).end(*send);
+    if (const auto* set = std::get_if<step::Set>(&begun->action)) node_of(*set).undo(*set);
+    if (const auto* play = std::get_if<step::Play>(&begun->action)) {
+        faults_.end(play->quiet);
+        player_.end(*play);
+    }
     if (const auto* action = std::get_if<PlantAction>(&begun->action)) rig_.plant().end(*action);
 }
 

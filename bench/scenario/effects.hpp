@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include <liftbench/bench/faults/faults.hpp>
 #include <liftbench/bench/scenario/frame_sender.hpp>
+#include <liftbench/bench/scenario/log_player.hpp>
 
 namespace liftbench::bench {
 
@@ -26,7 +28,7 @@ struct Effect {
 /// faults must outlive the run.
 class Effects {
 public:
-    Effects(Rig& rig, Faults& faults) : rig_{rig}, faults_{faults}, sender_{rig} {}
+    Effects(Rig& rig, Faults& faults) : rig_{rig}, faults_{faults}, player_{rig} {}
 
     /// Injects one of a scenario's list of faults.
     void apply(const Fault& fault);
@@ -38,19 +40,27 @@ public:
     /// A stimulus or a fault that has a length and has not run it yet, or null.
     const Effect* unfinished() const;
 
-    /// The steps whose actions on the plant have had no effect, each with the reason.
+    /// A step whose frames are yet to be on the bus, or null. `awaits_bus` says if they still may.
+    const Step* unsent() const;
+    bool awaits_bus() const;
+
+    /// The steps that have had no effect, each with the reason.
     std::vector<std::pair<const Step*, std::string_view>> without_effect() const;
 
 private:
     void note(std::string_view text, Duration lasts, std::variant<const Step*, const Fault*> begun);
     void end(const Step* begun);
     void end(const Fault* begun) { faults_.end(*begun); }
+    FrameSender& sender_of(const step::Send& send);
+    SimulatedSender& node_of(const step::Set& set);
     template <typename Which>
     void end_each(Which which);
 
     Rig& rig_;
     Faults& faults_;
-    FrameSender sender_;
+    std::map<BusIndex, FrameSender> senders_;
+    LogPlayer player_;
+    std::vector<const Step*> untyped_;
     std::vector<Effect> effects_;
     std::vector<const Step*> plant_steps_;
 };

@@ -1,9 +1,22 @@
 #include <liftbench/bench/scenario/frame_sender.hpp>
 
 namespace liftbench::bench {
+namespace {
 
-void FrameSender::begin(const step::Send& send) {
-    rig_.connect(*this, "the scenario");
+/// As many as a file has steps.
+constexpr std::size_t most_waiting = 10'000;
+
+}  // namespace
+
+FrameSender::FrameSender(Rig& rig, BusIndex bus) : FdEndpoint{bus, most_waiting}, rig_{rig} {
+    rig.connect(*this, "the scenario", bus);
+}
+
+void FrameSender::begin(const Step& step, const step::Send& send) {
+    Sent& of_id = sent_[send.frame.id.raw()];
+    of_id.latest = &send;
+    of_id.awaited.push_back(&step);
+    progressed_ = rig_.simulator().now();
     send_frame(send.frame, Trigger::event);
     repeats_.erase(send.frame.id.raw());
     if (send.every < send.lasts) repeats_.try_emplace(send.frame.id.raw(), *this, send);
@@ -23,7 +36,35 @@ FrameSender::Repeat::Repeat(FrameSender& sender, const step::Send& send)
     alarm.set_after(send.every);
 }
 
-void FrameSender::send_frame(const Frame& frame, Trigger trigger) {
+const Step* FrameSender::unsent() const {
+    for (const auto& [id, of_id] : sent_) {
+        if (!of_id.awaited.empty()) return of_id.awaited.front();
+    }
+    return nullptr;
+}
+
+// A frame that is given in bytes, or with a counter or checksum of its own, goes as it is.
+void FrameSender::complete(BusFrame& frame) {
+    const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
+    if (message == nullptr || !message->protection) return;
+    const Sent& of_id = sent_[frame.id.raw()];
+    const step::Send& send =
+        of_id.awaited.empty() ? *of_id.latest : std::get<step::Send>(of_id.awaited.front()->action);
+    if (send.counts) rig_.counters().put_next(*message, frame);
+    if (send.seals) seal(*message, message->protection, frame);
+}
+
+void FrameSender::sent(const BusFrame& frame) {
+    Sent& of_id = sent_[frame.id.raw()];
+    if (!of_id.awaited.empty()) {
+        of_id.awaited.pop_front();
+        progressed_ = rig_.simulator().now();
+    }
+    if (const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id()))
+        rig_.counters().sent(*message, frame);
+}
+
+void FrameSender::send_frame(const BusFrame& frame, Trigger trigger) {
     enqueue(frame, trigger);
     rig_.plant().scenario_sent(frame.id);
 }

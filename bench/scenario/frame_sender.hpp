@@ -1,23 +1,28 @@
 #pragma once
 
+#include <list>
 #include <map>
 
+#include <liftbench/bench/bus/fd_endpoint.hpp>
 #include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/bench/spec/scenario.hpp>
-#include <liftbench/can_db/core/endpoint.hpp>
-#include <liftbench/can_db/core/send_queue.hpp>
 
 namespace liftbench::bench {
 
-/// The scenario's endpoint on the bus, for the step `send`. The steps must outlive the run.
-class FrameSender final : private QueuedEndpoint {
+/// The scenario's endpoint on one bus, for the step `send`. The steps must outlive the run.
+class FrameSender final : private FdEndpoint {
 public:
-    explicit FrameSender(Rig& rig) : rig_{rig} {}
+    FrameSender(Rig& rig, BusIndex bus);
 
     /// Starts sending. This step replaces an earlier step that repeats the same ID.
-    void begin(const step::Send& send);
+    void begin(const Step& step, const step::Send& send);
     /// Stops what `begin` repeats for the same object.
     void end(const step::Send& send);
+
+    /// A step whose first frame has not been on the bus yet, or null.
+    const Step* unsent() const;
+    /// When a first frame was last queued or sent.
+    Time progressed() const { return progressed_; }
 
 private:
     struct Repeat {
@@ -28,11 +33,22 @@ private:
         sim::Alarm alarm;
     };
 
-    void receive(const Frame& /*frame*/) override {}
-    void send_frame(const Frame& frame, Trigger trigger);
+    /// The steps that have sent one ID.
+    struct Sent {
+        const step::Send* latest = nullptr;
+        std::list<const Step*> awaited;  ///< those whose first frames have yet to go
+    };
+
+    bool wants(FrameId /*id*/) const override { return false; }
+    bool deaf() const override { return true; }
+    void complete(BusFrame& frame) override;
+    void sent(const BusFrame& frame) override;
+    void send_frame(const BusFrame& frame, Trigger trigger);
 
     Rig& rig_;
     std::map<std::uint32_t, Repeat> repeats_;  // by raw ID
+    std::map<std::uint32_t, Sent> sent_;
+    Time progressed_{0};
 };
 
 }  // namespace liftbench::bench

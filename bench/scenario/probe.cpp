@@ -20,10 +20,10 @@ constexpr Duration sampling_period = 1ms;
 
 std::vector<Signal> signals_of(const std::vector<const Condition*>& conditions) {
     std::vector<Signal> all;
-    std::set<std::pair<std::uint32_t, const dbc::Signal*>> seen;
+    std::set<std::pair<std::uint64_t, const dbc::Signal*>> seen;
     for (const Condition* condition : conditions) {
         for (const Signal& signal : condition->signals()) {
-            if (seen.emplace(signal.id().raw(), signal.field).second) all.push_back(signal);
+            if (seen.emplace(signal.id().key(), signal.field).second) all.push_back(signal);
         }
     }
     return all;
@@ -61,18 +61,26 @@ void Probe::add(const Condition& condition) {
 
 void Probe::start(const BusContract& contract) {
     contract_ = &contract;
-
+    history_.restart_counts();
     origin_ = simulator_.now();
     for (const Signal& signal : signals_) {
-        if (signal.source == Signal::Source::plant) tracks_[signal.place] = {read(signal)};
+        if (signal.source == Signal::Source::plant)
+            tracks_[signal.place] = {plant_.signal(signal.place)};
     }
 }
 
-double Probe::read(const Signal& signal) const {
+dbc::Raw Probe::raw_value(const MessageInfo& message, std::size_t signal) const {
+    const dbc::Signal& field = message.signals[signal];
+    return read_raw(field,
+                    history_.value(Signal{Signal::Source::message, &message, &field}).frame.data);
+}
+
+long double Probe::read(const Signal& signal) const {
     if (signal.source == Signal::Source::plant) return plant_.signal(signal.place);
-    const BusHistory::Value& value = history_.value(signal.id());
-    if (signal.source == Signal::Source::message)
-        return dbc::to_physical(*signal.field, dbc::raw_value(*signal.field, value.frame.data));
+    const BusHistory::Value& value = history_.value(signal);
+    if (signal.source == Signal::Source::message) return signal.value_in(value.frame);
+    if (signal.source == Signal::Source::count)
+        return static_cast<long double>(history_.count(signal.id()));
     return value.delivered == never ? std::numeric_limits<double>::infinity()
                                     : to_seconds(simulator_.now() - value.delivered);
 }
@@ -81,7 +89,7 @@ double Probe::read(const Signal& signal) const {
 Time Probe::overdue_at(const Signal& signal) const {
     if (signal.source != Signal::Source::message) return never;
     const MessageInfo& message = *signal.message;
-    const Time delivered = history_.value(signal.id()).delivered;
+    const Time delivered = history_.value(signal).delivered;
     if (!message.periodic() || delivered == never) return never;
     return delivered + contract_->longest_absence(message);
 }
@@ -92,14 +100,14 @@ Probe::Lack Probe::lack(const Signal& signal) const {
     const MessageInfo& message = *signal.message;
     if (message.period == on_events && message.sender != MessageInfo::Sender::optional_echo)
         return Lack::none;
-    const BusHistory::Value& value = history_.value(signal.id());
+    const BusHistory::Value& value = history_.value(signal);
     if (value.delivered == never) return Lack::first_frame;
     if (value.from_before_restart) return Lack::frame_after_restart;
     return simulator_.now() >= overdue_at(signal) ? Lack::overdue : Lack::none;
 }
 
 Truth Probe::judge(const Condition& condition) {
-    return condition.judge([this](const Signal& signal) -> std::optional<double> {
+    return condition.judge([this](const Signal& signal) -> std::optional<long double> {
         if (lack(signal) == Lack::none) return read(signal);
         history_.await(signal.id());
         return std::nullopt;
@@ -141,10 +149,11 @@ Time Probe::next_turn(const Condition& condition) const {
     return first;
 }
 
-Time Probe::reaches(const Signal& signal, double level) const {
+Time Probe::reaches(const Signal& signal, long double exact_level) const {
+    const auto level = static_cast<double>(exact_level);
     const Time now = simulator_.now();
     if (signal.source == Signal::Source::age) {
-        const Time delivered = history_.value(signal.id()).delivered;
+        const Time delivered = history_.value(signal).delivered;
         return delivered == never ? never
                                   : next_passing(sim::Segment::motion(delivered, 0, 1), level, now);
     }
@@ -157,6 +166,12 @@ std::vector<std::string> Probe::seen(const Condition& condition) const {
     return lines;
 }
 
+std::string Probe::last_value(const Signal& signal) const {
+    if (signal.source != Signal::Source::message || !signal.message->from_dbc)
+        return signal.format(read(signal));
+    return format_raw(*signal.field, read_raw(*signal.field, history_.value(signal).frame.data));
+}
+
 std::string Probe::describe(const Signal& signal) const {
     const auto unknown = [&](const std::string& why) {
         return fmt::format("{} is unknown: {}", signal.name(), why);
@@ -166,15 +181,17 @@ std::string Probe::describe(const Signal& signal) const {
     case Lack::first_frame:
         if (signal.message->sender == MessageInfo::Sender::optional_echo)
             return unknown("no node has sent this optional echo; wire. reads the lamp itself");
-        return unknown("no such frame has ever been delivered");
+        return unknown(history_.value(signal.id()).delivered == never
+                           ? "no such frame has ever been delivered"
+                           : "its page has never been delivered");
     case Lack::frame_after_restart:
         return unknown("no such frame has been delivered since its sender started again");
     case Lack::overdue:
         return unknown(fmt::format("it is overdue; the last frame, at {:.4f} s, said {}",
-                                   to_seconds(history_.value(signal.id()).delivered - origin_),
-                                   signal.format(read(signal))));
+                                   to_seconds(history_.value(signal).delivered - origin_),
+                                   last_value(signal)));
     }
-    std::string present = fmt::format("{} is {}", signal.name(), signal.format(read(signal)));
+    std::string present = fmt::format("{} is {}", signal.name(), last_value(signal));
     const auto since = [&](Time changed) {
         return changed == never || changed < origin_
                    ? present + ", unchanged since the start"
@@ -183,13 +200,16 @@ std::string Probe::describe(const Signal& signal) const {
     };
     if (signal.source == Signal::Source::plant) return since(tracks_.at(signal.place).changed);
 
-    const BusHistory::Value& value = history_.value(signal.id());
+    const BusHistory::Value& value = history_.value(signal);
     if (!signal.message->is_wire() && value.delivered == never)
         return present + ", and no such frame has ever been delivered";
-    if (signal.source == Signal::Source::age) return present;
+    if (signal.source != Signal::Source::message) return present;
     const bool has_past = value.changed != never && value.changed >= origin_;
-    return since(value.changed) +
-           (has_past ? " from " + format_value(signal.message, value.before) : "") +
+    const std::string before =
+        signal.message->from_dbc
+            ? format_raw(*signal.field, read_raw(*signal.field, value.before.data))
+            : format_value(signal.message, value.before);
+    return since(value.changed) + (has_past ? " from " + before : "") +
            (value.at_rest ? "; its actuator is at rest" : "");
 }
 

@@ -28,7 +28,8 @@ public:
     void start(const BusContract& contract);
 
     /// The signal's last value, even if that no longer counts as evidence.
-    double read(const Signal& signal) const;
+    long double read(const Signal& signal) const;
+    dbc::Raw raw_value(const MessageInfo& message, std::size_t signal) const;
 
     /// Why a signal is not known, if it is not.
     enum class Lack : std::uint8_t { none, first_frame, frame_after_restart, overdue };
@@ -57,8 +58,9 @@ private:
 
     bool flows(const Signal& signal) const;
     Time overdue_at(const Signal& signal) const;
-    Time reaches(const Signal& signal, double level) const;
+    Time reaches(const Signal& signal, long double exact_level) const;
     std::string describe(const Signal& signal) const;
+    std::string last_value(const Signal& signal) const;
 
     const sim::Simulator& simulator_;
     Plant& plant_;

@@ -18,14 +18,16 @@ StepRunner::StepRunner(Rig& rig, RunDriver* driver, OnStep on_step)
       scenario_{scenario_of(rig.spec())},
       driver_{driver},
       on_step_{std::move(on_step)},
-      checks_{rig, scenario_, [this](Time time) { look_by(time); }},
+      checks_{rig, scenario_, driver_takes_steps(), [this](Time time) { look_by(time); }},
       own_{.step = scenario_.steps.empty() ? nullptr : scenario_.steps.data()},
       numbered_{scenario_.steps.size()},
       directed_{driver_takes_steps()},
+      lasts_its_duration_{driver == nullptr && scenario_.steps.empty() &&
+                          rig.spec().duration != never && !rig.spec().has_work() &&
+                          !scenario_.gives_work()},
       look_{rig.simulator(), sim::Phase::monitors, [this] { look(); }, source},
       action_{rig.simulator(), sim::Phase::monitors, [this] { next_action(); }, source + 2},
       drive_{rig.simulator(), sim::Phase::monitors, [this] { drive(); }, source + 3} {
-    if (directed_) checks_.probe().watch_all();
     rig.findings().grace().on_change([this] { wake(); });
 }
 
@@ -71,10 +73,11 @@ bool StepRunner::passes(RunningStep& running) {
     return true;
 }
 
-bool StepRunner::needs_time() const {
+bool StepRunner::needs_time() {
     const std::optional<Time> last_start = faults_->last_start();
     return now() < settled_ || (last_start && now() < *last_start + settling_time) ||
-           effects_->unfinished() != nullptr || checks_.need_time();
+           effects_->unfinished() != nullptr || effects_->awaits_bus() ||
+           faults_->short_of_frames(true) != nullptr || checks_.need_time();
 }
 
 void StepRunner::next_step() {
@@ -142,6 +145,8 @@ void StepRunner::apply(const Step& step) {
     const bool ends = std::holds_alternative<step::End>(step.action) ||
                       std::holds_alternative<step::EndNamed>(step.action);
     if (!ends) settled_ = step.acts() ? now() + settling_time : now();
+    if (const auto* set = std::get_if<step::Set>(&step.action))
+        settled_ += std::min(set->message->period, longest_run / 1000) * set->message->pages;
     wake();
 }
 
@@ -159,10 +164,7 @@ void StepRunner::cut_short(const std::string& why) {
         tell(running, StepEvent::State::failed);
     };
     const auto& steps = scenario_.steps;
-    for (std::size_t number = own_.number; own_.step != nullptr && number <= steps.size();
-         ++number) {
-        if (steps[number - 1].checks()) return cut({.step = &steps[number - 1], .number = number});
-    }
+    if (own_.step != nullptr && own_.step->checks()) return cut(own_);
     if (taken_.step != nullptr && taken_.step->checks()) return cut(taken_);
     if (directed_) return abandon(why + " before the client had finished");
 
@@ -170,13 +172,15 @@ void StepRunner::cut_short(const std::string& why) {
         abandon(fmt::format("{}: {} before {} came", place_of(where), why, text));
     };
     for (std::size_t next = own_.number; next < steps.size(); ++next) {
-        if (steps[next].acts()) return missed(steps[next].where, steps[next].text);
+        if (!steps[next].is<step::Wait>()) return missed(steps[next].where, steps[next].text);
     }
     if (const Fault* fault = faults_->yet_to_begin()) return missed(fault->where, fault->text);
 
     const auto shortened = [&](const Location& where, std::string_view text) {
         shortened_ = fmt::format("{}: {} before {} was over", place_of(where), why, text);
     };
+    if (const Step* step = effects_->unsent()) shortened(step->where, step->text);
+    if (const Fault* fault = faults_->short_of_frames(true)) shortened(fault->where, fault->text);
     if (const Effect* effect = effects_->unfinished()) shortened(effect->where(), effect->text);
     if (own_.step != nullptr) shortened(own_.step->where, own_.step->text);
 }

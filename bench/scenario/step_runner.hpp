@@ -34,18 +34,19 @@ public:
 
     Checks& checks() { return checks_; }
     bool finished() const {
-        return own_.step == nullptr && !directed_ && !held_ &&
+        return own_.step == nullptr && !directed_ && !held_ && !lasts_its_duration_ &&
                next_action_ == scenario_.actions.size();
     }
     /// Whether the run should go on although the steps have finished: the last step or a fault has
     /// had no time to take effect or to run its length, or a check needs time.
-    bool needs_time() const;
+    bool needs_time();
     /// The run ends for another reason. The run fails if an expectation is yet to be met, and is
     /// invalid if anything else is left.
     void cut_short(const std::string& why);
     /// Why the run ended without a verdict, before all that was asked for had happened.
     const std::optional<std::string>& abandoned() const { return abandoned_; }
-    /// Which wait, stimulus or fault the run's end has cut short. Such a run may fail, but not pass.
+    /// Which wait, stimulus or fault the run's end has cut short. Such a run may fail, but not
+    /// pass.
     const std::optional<std::string>& shortened() const { return shortened_; }
 
     /// A step that asked something of the plant in vain, with its place and the reason.
@@ -106,7 +107,8 @@ private:
     std::unordered_set<const Step*> acted_;  // the steps that came as actions
     bool directed_;
     bool held_ = false;
-    Time settled_{0};  // when the last step has had its effect, if it is a step that acts
+    bool lasts_its_duration_;  // nothing else gives the run a length
+    Time settled_{0};          // when the last step has had its effect, if it is a step that acts
     std::optional<std::string> abandoned_;
     std::optional<std::string> shortened_;
     sim::Alarm look_;

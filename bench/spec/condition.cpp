@@ -55,8 +55,23 @@ std::optional<Token> take_symbol(std::string_view& text) {
     return std::nullopt;
 }
 
-/// Words in a row make one operand, such as `0.25 m/s`.
-std::vector<Token> tokenise(std::string_view text) {
+/// The size of what begins `text` and belongs to `word` whatever its characters: a name in quotes
+/// after a point, or the brackets of `age(...)` and `count(...)`.
+std::size_t enclosed_part(const std::string& word, std::string_view text) {
+    const auto quoted = [&](std::size_t at) {
+        const bool opens = text[at] == '"' || text[at] == '\'';
+        return opens ? text.find(text[at], at + 1) + 1 : 0;
+    };
+    if (word.ends_with('.')) return quoted(0);
+    if (text.front() != '(' || (lower(word) != "age" && lower(word) != "count")) return 0;
+    for (std::size_t at = 1; at < text.size(); at = std::max(at + 1, quoted(at))) {
+        if (text[at] == ')') return at + 1;
+    }
+    return 0;
+}
+
+/// Words in a row make one operand, such as `0.25 m/s`. So does a value in quotes.
+std::vector<Token> tokenise(std::string_view text, const SignalScope& scope) {
     std::vector<Token> tokens;
     std::string word;
     const auto end_word = [&] {
@@ -65,7 +80,7 @@ std::vector<Token> tokenise(std::string_view text) {
             keyword == "all") {
             tokens.push_back({Token::Kind::connective, keyword});
         } else if (!word.empty() && !tokens.empty() && tokens.back().kind == Token::Kind::operand &&
-                   !names_a_signal(tokens.back().text) && !names_a_signal(word)) {
+                   !names_a_signal(tokens.back().text, scope) && !names_a_signal(word, scope)) {
             tokens.back().text += " " + word;
         } else if (!word.empty()) {
             tokens.push_back({Token::Kind::operand, word});
@@ -73,6 +88,18 @@ std::vector<Token> tokenise(std::string_view text) {
         word.clear();
     };
     while (!text.empty()) {
+        if (const std::size_t size = enclosed_part(word, text); size > 0) {
+            word += text.substr(0, size);
+            text.remove_prefix(size);
+            continue;
+        }
+        const bool is_value =
+            word.empty() && !tokens.empty() && tokens.back().kind == Token::Kind::relation;
+        if (const std::size_t size = is_value ? enclosed_part(".", text) : 0; size > 0) {
+            tokens.push_back({Token::Kind::operand, std::string{text.substr(1, size - 2)}});
+            text.remove_prefix(size);
+            continue;
+        }
         if (std::optional<Token> symbol = take_symbol(text)) {
             end_word();
             tokens.push_back(std::move(*symbol));
@@ -90,13 +117,21 @@ std::vector<Token> tokenise(std::string_view text) {
     return tokens;
 }
 
+/// Values that differ by no more than this are equal.
+double tolerance_of(const dbc::Signal& field) {
+    if (field.type == dbc::Signal::Type::floating) return 0;
+    return std::min(Signal::resolution, std::abs(field.factor)) / 2;
+}
+
 Truth judge_comparison(const Comparison& comparison, const Condition::Read& read) {
     const auto& [signal, relation, other, number] = comparison;
-    const std::optional<double> left = read(signal);
-    const std::optional<double> right = other ? read(*other) : 1.0;
+    const std::optional<long double> left = read(signal);
+    const std::optional<long double> right = other ? read(*other) : 1.0;
     if (!left || !right) return Truth::unknown;
-    const double excess = *left - *right * number;
-    const bool differs = std::abs(excess) > Signal::resolution / 2;
+    const long double excess = *left == *right * number ? 0 : *left - *right * number;
+    // A value that is not a number equals none, and is neither less nor greater.
+    if (std::isnan(excess)) return relation.less && relation.greater ? Truth::yes : Truth::no;
+    const bool differs = std::abs(excess) > tolerance_of(*signal.field);
     const bool holds = differs ? (excess < 0 ? relation.less : relation.greater) : relation.equal;
     return holds ? Truth::yes : Truth::no;
 }
@@ -108,7 +143,7 @@ Truth judge_comparison(const Comparison& comparison, const Condition::Read& read
 class Condition::Parser {
 public:
     Parser(Condition& out, const SignalScope& scope)
-        : out_{out}, scope_{scope}, tokens_{tokenise(out.text_)} {}
+        : out_{out}, scope_{scope}, tokens_{tokenise(out.text_, scope)} {}
 
     void parse() {
         disjunction(0);
@@ -192,7 +227,7 @@ private:
         while (next().kind == Token::Kind::relation) {
             const Relation relation = tokens_[place_++].relation;
             const std::string& right = operand();
-            if (names_a_signal(right) && !names_a_signal(*left)) {
+            if (names_a_signal(right, scope_) && !names_a_signal(*left, scope_)) {
                 links.push_back(
                     compare(right, {relation.greater, relation.equal, relation.less}, *left));
             } else {
@@ -218,9 +253,12 @@ private:
     std::vector<Comparison> flag(const std::string& name) const {
         std::vector<Comparison> link;
         for (const Signal& signal : find_signals(name, scope_, out_.where_)) {
-            if (signal.field->kind != Kind::flag || next().kind == Token::Kind::operand)
+            const dbc::Signal& field = *signal.field;
+            const bool is_bit = field.kind == Kind::mixed && field.bits == 1;
+            if ((field.kind != Kind::flag && !is_bit) || next().kind == Token::Kind::operand)
                 unexpected(fmt::format("==, !=, <, <=, > or >= after {}", signal.name()));
-            link.push_back({signal, {.equal = true}, std::nullopt, 1});
+            link.push_back(
+                {signal, {.equal = true}, std::nullopt, is_bit ? dbc::physical_of(field, {1}) : 1});
         }
         return link;
     }
@@ -229,21 +267,36 @@ private:
                                     const std::string& with) const {
         std::vector<Comparison> link;
         std::optional<Signal> other;
-        if (names_a_signal(with)) {
+        if (names_a_signal(with, scope_)) {
             const std::vector<Signal> others = find_signals(with, scope_, out_.where_);
             if (others.size() > 1) reject("a pattern of signals must stand on the left");
             other = others.front();
         }
         for (const Signal& signal : find_signals(name, scope_, out_.where_)) {
-            link.push_back(
-                {signal, relation, other,
-                 other ? conversion(*other, signal) : value(*signal.field, relation, with)});
+            link.push_back({signal, relation, other,
+                            other ? conversion(*other, signal) : value(signal, relation, with)});
         }
         return link;
     }
 
-    double value(const dbc::Signal& field, Relation relation, const std::string& text) const {
+    /// A number that a DBC's signal must equal is rounded as `set` rounds it, and so is any number
+    /// for a float.
+    long double value_of_dbc(const Signal& signal, bool exact, const std::string& text) const {
+        const dbc::Signal& field = *signal.field;
+        const double number = dbc::parse_physical(field, text, out_.where_);
+        if (std::isnan(number))
+            reject("no value equals nan; a NaN is one for which != always holds");
+        const bool rounds = field.type == dbc::Signal::Type::floating || std::abs(number) >= 0x1p53;
+        if (!exact && (!rounds || !dbc::raw_of_physical(field, number))) return number;
+        BusFrame frame;
+        write_raw(field, frame.data, dbc::parse_raw(field, text, dbc::Reach::bits, out_.where_));
+        return signal.value_in(frame);
+    }
+
+    long double value(const Signal& signal, Relation relation, const std::string& text) const {
+        const dbc::Signal& field = *signal.field;
         const bool exact = relation.less == relation.greater;
+        if (field.kind == Kind::mixed) return value_of_dbc(signal, exact, text);
         if (field.kind == Kind::flag || field.kind == Kind::choice ||
             (field.kind == Kind::ordinal && exact && text != "0"))
             return dbc::to_physical(field, parse_field(field, text, out_.where_));
@@ -254,6 +307,9 @@ private:
         const dbc::Signal& a = *from.field;
         const dbc::Signal& b = *to.field;
         if (from == to) reject(fmt::format("{} is compared with itself", to.name()));
+        // DBC files spell units and labels freely, so only two different units tell kinds apart.
+        const bool loose = a.kind == Kind::mixed || b.kind == Kind::mixed;
+        if (loose && (a.unit.empty() || b.unit.empty() || lower(a.unit) == lower(b.unit))) return 1;
         if ((a.labels && b.labels ? *a.labels == *b.labels : a.labels == b.labels) &&
             a.unit == b.unit && (a.kind == Kind::flag) == (b.kind == Kind::flag))
             return 1;

@@ -24,7 +24,7 @@ struct Comparison {
     Signal signal;
     Relation relation;
     std::optional<Signal> other;
-    double number = 0;  ///< with `other`, the factor that turns its unit into that of `signal`
+    long double number = 0;  ///< with `other`, the factor that turns its unit into that of `signal`
 };
 
 /// Three-valued logic. With the values in this order, `and` is the least of its operands, and `or`
@@ -38,7 +38,7 @@ public:
     static constexpr int max_depth = 32;
 
     /// Reads a signal. Gives nothing for a signal that is unknown.
-    using Read = std::function<std::optional<double>(const Signal&)>;
+    using Read = std::function<std::optional<long double>(const Signal&)>;
 
     /// Throws InputError.
     Condition(std::string_view text, const SignalScope& scope, const Location& where);

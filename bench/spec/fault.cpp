@@ -11,7 +11,8 @@ namespace {
 
 bool acts_on_frames(Fault::Kind kind) {
     using enum Fault::Kind;
-    return kind == drop || kind == delay || kind == bus_errors || kind == babble;
+    return kind != stick && kind != power_off && kind != reset && kind != clock_drift &&
+           kind != fail && kind != late;
 }
 
 /// The nodes that the fault names, or whose frames it names.
@@ -19,21 +20,27 @@ std::vector<std::size_t> nodes_hit(const Fault& fault, const MessageSet& message
     std::vector<std::size_t> nodes = fault.nodes;
 
     for (const MessageInfo& message : messages.network()) {
-        if (message.node && (fault.every_id || std::ranges::count(fault.ids, message.id) > 0))
+        if (message.node && (fault.every_id || std::ranges::count(fault.ids, message.bus_id()) > 0))
             nodes.push_back(*message.node);
     }
     return nodes;
 }
 
-std::optional<std::string_view> lack_of_external(const Fault& fault, const NodeSpec& node) {
+std::optional<std::string_view> lack_of_external(const Fault& fault, const NodeSpec& node,
+                                                 const BenchSpec& bench) {
     using enum Fault::Kind;
     if (fault.kind == clock_drift) return "and the bench cannot change its clock";
-    if (fault.kind == delay || fault.kind == bus_errors || fault.kind == babble)
+    if (fault.cuts_off()) return "and the bench cannot reach its connector";
+    if (acts_on_frames(fault.kind) && fault.kind != drop)
         return "and its frames are sent before the bench sees them";
     const bool outage =
         fault.kind == power_off || (fault.kind == reset && fault.length > Duration{0});
     if (outage && node.external.commands.power_off.empty())
         return "and has no power_off and power_on commands";
+    const NodeCommands& commands = node.external.commands;
+    if (fault.kind == reset && bench.network && !node.board.known && !node.diagnostics &&
+        commands.reset.empty() && commands.power_off.empty())
+        return "and has neither a reset command nor diagnostics";
     return std::nullopt;
 }
 
@@ -43,13 +50,20 @@ std::optional<std::string> why_impossible(const Fault& fault, const BenchSpec& b
                                           const MessageSet& messages) {
     for (const std::size_t index : nodes_hit(fault, messages)) {
         const NodeSpec& node = bench.nodes[index];
-        if (fault.kind == Fault::Kind::late && node.placement != Placement::builtin) {
+        if (fault.kind == Fault::Kind::silence && node.under_test()) {
+            return fmt::format(
+                "{}: node {} is under test, and only a simulated sender leaves "
+                "frames out",
+                fault.text, quote(node.name));
+        }
+        if (fault.kind == Fault::Kind::late && node.placement != Placement::builtin &&
+            node.placement != Placement::simulated) {
             return fmt::format("{}: node {} is not builtin, and so wakes by itself", fault.text,
                                quote(node.name));
         }
         if (node.port.empty()) continue;
         if (node.placement == Placement::external) {
-            if (const std::optional<std::string_view> lack = lack_of_external(fault, node))
+            if (const std::optional<std::string_view> lack = lack_of_external(fault, node, bench))
                 return fmt::format("{}: node {} is external, {}", fault.text, quote(node.name),
                                    *lack);
         }

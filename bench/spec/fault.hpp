@@ -28,6 +28,20 @@ struct Fault {
         clock_drift,
         fail,
         late,
+        corrupt,
+        stick_signal,
+        silence,
+        unplug,
+        short_circuit,
+    };
+
+    /// What `corrupt` does to a frame.
+    enum class Corruption : std::uint8_t { checksum, counter, skip, length };
+
+    struct StuckSignal {
+        BusId message;
+        std::size_t signal = 0;
+        std::optional<dbc::Raw> value;  ///< nothing for the present one
     };
 
     static constexpr std::int32_t most_drift_ppm = 500'000;
@@ -36,18 +50,25 @@ struct Fault {
     std::string text;  ///< `power_off dispatcher`
     Location where;
 
-    std::vector<FrameId> ids;        ///< the frames to drop or delay, or the parts to stick
+    std::vector<BusId> ids;          ///< the frames that it acts on, or the parts to stick
     bool every_id = false;           ///< drop, delay: all frames, also outside the message set
     std::vector<std::size_t> nodes;  ///< places in the bench's list of nodes
+    std::vector<BusIndex> buses;     ///< those that are shorted
 
     double percent = 100;  ///< drop, bus_errors
     bool burst = false;
     Duration delay{0};          ///< delay, late
     std::vector<Frame> values;  ///< stick: one for each of `ids`, or none for the present ones
-    Frame babble;
+    BusFrame babble;
     Duration every{0};  ///< the time between babbled frames
     std::int32_t drift_ppm = 0;
     FailingPart part;  ///< the part that `fail` breaks
+    Corruption corruption = Corruption::checksum;
+    std::optional<std::uint64_t> frames;  ///< corrupt: it ends after so many of each message
+    std::vector<StuckSignal> signals;
+    Duration ramp{0};  ///< the time that stuck signals take to reach their values
+
+    bool implied = false;  ///< it is part of another step, and is not listed in the result
 
     Duration from{0};
     Duration length = never;  ///< a reset of length 0 is a pulse
@@ -57,6 +78,9 @@ struct Fault {
     bool comes_and_goes() const { return mttr > Duration{0}; }
 
     bool is_outage() const { return kind == Kind::power_off || kind == Kind::reset; }
+
+    /// Whether its nodes run on without a bus.
+    bool cuts_off() const { return kind == Kind::unplug || kind == Kind::short_circuit; }
 
     /// Whether the harm that the fault does brings grace from the service rules.
     bool is_failure() const {

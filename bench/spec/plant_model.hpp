@@ -176,11 +176,13 @@ class PlantModel {
 public:
     virtual ~PlantModel() = default;
 
+    /// The kind of plant that the command has, even if this model is of none.
     virtual const PlantType& type() const = 0;
     /// The name of the plant's settings, which results call the building.
     virtual std::string name() const = 0;
     /// The files that the plant's settings were read from.
     virtual std::vector<std::filesystem::path> files() const { return {}; }
+    /// The bit rate unless the bench has one; 0 if the plant has none.
     virtual std::uint32_t bitrate() const = 0;
 
     /// How long after a failure the rules that depend on it only warn.
@@ -237,6 +239,9 @@ public:
 /// A kind of plant. The command hands one to the bench.
 class PlantType {
 public:
+    /// What a bench file's `plant` calls it.
+    virtual std::string_view name() const = 0;
+
     /// The files that `--building` names, and the one that it means by default.
     virtual DataKind settings_files() const = 0;
     virtual std::string default_settings() const = 0;

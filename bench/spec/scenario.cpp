@@ -9,12 +9,26 @@
 
 namespace liftbench::bench {
 
-Duration Step::longest() const {
+Duration Step::shortest() const {
     if (const auto* wait = std::get_if<step::Wait>(&action)) return wait->time;
-    if (const auto* expect = std::get_if<step::Expect>(&action))
-        return expect->within + expect->holds;
-    const auto* expect = std::get_if<step::ExpectViolation>(&action);
-    return expect == nullptr ? Duration{0} : expect->within;
+    if (const auto* expect = std::get_if<step::Expect>(&action)) return expect->holds;
+    if (const auto* expect = std::get_if<step::ExpectNoFrame>(&action)) return expect->holds;
+    const auto* uds = std::get_if<step::Uds>(&action);
+    return uds != nullptr && !uds->reply ? uds->within.value_or(step::Uds::patience) : Duration{0};
+}
+
+Duration Step::longest() const {
+    return std::visit(
+        [&]<typename Kind>(const Kind& kind) {
+            if constexpr (std::is_same_v<Kind, step::Uds>) {
+                return kind.within.value_or(step::Uds::longest);
+            } else if constexpr (requires { kind.within; }) {
+                return kind.within + shortest();
+            } else {
+                return shortest();
+            }
+        },
+        action);
 }
 
 Duration Step::lasts() const {
@@ -24,6 +38,10 @@ Duration Step::lasts() const {
                 return kind.length == never ? never : kind.from + kind.length;
             } else if constexpr (std::is_same_v<Kind, step::Send>) {
                 return kind.every == never ? Duration{0} : kind.lasts;
+            } else if constexpr (std::is_same_v<Kind, step::Set>) {
+                return kind.length.value_or(kind.ramp);
+            } else if constexpr (std::is_same_v<Kind, step::Play>) {
+                return kind.quiet.length;
             } else if constexpr (requires { kind.lasts; }) {
                 return kind.lasts;
             } else {
@@ -75,15 +93,20 @@ std::vector<const Fault*> Scenario::all_faults() const {
     for (const Fault& fault : faults) all.push_back(&fault);
     for (const Step* each : all_steps()) {
         if (const auto* fault = std::get_if<Fault>(&each->action)) all.push_back(fault);
+        if (const auto* play = std::get_if<step::Play>(&each->action)) all.push_back(&play->quiet);
     }
     return all;
 }
 
-std::vector<const Condition*> Scenario::all_conditions() const {
+std::vector<const Condition*> conditions_of(const Scenario& scenario,
+                                            const std::vector<Rule>& rules) {
     std::vector<const Condition*> all;
-    all.reserve(always.size());
-    for (const Condition& condition : always) all.push_back(&condition);
-    for (const Step& each : steps) {
+    for (const Rule& rule : rules) {
+        if (rule.when) all.push_back(&*rule.when);
+        all.push_back(&rule.then);
+    }
+    for (const Condition& condition : scenario.always) all.push_back(&condition);
+    for (const Step& each : scenario.steps) {
         if (const auto* expect = std::get_if<step::Expect>(&each.action))
             all.push_back(&expect->condition);
     }
@@ -129,15 +152,11 @@ void Scenario::require_within(Duration duration) const {
     for (const TimedStep& action : actions) check(action.step, action.time);
     Time earliest{0};
     for (const Step& each : steps) {
-        if (const auto* expect = std::get_if<step::Expect>(&each.action)) {
-            earliest += expect->holds;
-            if (earliest > duration) refuse(each.where, "the end of " + each.text, earliest);
-        }
-        if (const auto* wait = std::get_if<step::Wait>(&each.action)) {
-            earliest += wait->time;
-        } else {
-            check(each, earliest);
-        }
+        earliest += each.shortest();
+        if (each.is<step::Wait>()) continue;
+        if (each.shortest() > Duration{0} && earliest > duration)
+            refuse(each.where, "the end of " + each.text, earliest);
+        check(each, earliest);
     }
 }
 
@@ -147,7 +166,7 @@ std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repea
         return std::nullopt;
     const auto* send = std::get_if<step::Send>(&repeat.action);
     if (send == nullptr || send->every == never) return std::nullopt;
-    const MessageInfo* message = messages.find(send->frame.id);
+    const MessageInfo* message = messages.find(send->frame.bus_id());
     if (message == nullptr || !message->node ||
         std::ranges::count(fault.nodes, *message->node) == 0)
         return std::nullopt;
@@ -157,6 +176,33 @@ std::optional<std::string> why_no_stand_in(const Fault& fault, const Step& repea
         return std::nullopt;
     return fmt::format("{}: the scenario plays one controller of node {}, and needs the others",
                        fault.text, quote(node.name));
+}
+
+bool takes_input(const RunSpec& spec, std::size_t node) {
+    return spec.bench.network ||
+           std::ranges::any_of(scenario_of(spec).all_steps(), [&](const Step* each) {
+               const auto* type = std::get_if<step::Type>(&each->action);
+               return type != nullptr && type->node == node;
+           });
+}
+
+std::optional<std::string> why_impossible(const Step& step, const RunSpec& spec) {
+    const auto* type = std::get_if<step::Type>(&step.action);
+    const auto* output = std::get_if<step::ExpectOutput>(&step.action);
+    if (type == nullptr && output == nullptr) return std::nullopt;
+    const std::size_t index = type != nullptr ? type->node : output->node;
+    const NodeSpec& node = spec.bench.nodes[index];
+    const auto because = [&](std::string_view cause) {
+        return fmt::format("{}: node {} {}", step.text, quote(node.name), cause);
+    };
+    if (node.placement == Placement::simulated) return because("is simulated, and has no console");
+    if (node.placement == Placement::external && node.serial.empty() && !is_serial_port(node.wires))
+        return because("is external, and the bench file names no serial port for it");
+    if (type == nullptr) return std::nullopt;
+    if (node.placement == Placement::builtin) return because("is builtin, and has no input");
+    if (node.placement == Placement::process && !takes_input(spec, index))
+        return because("has an empty standard input, unless the scenario's file types to it");
+    return std::nullopt;
 }
 
 std::optional<std::string> why_skipped(const RunSpec& spec) {
@@ -175,6 +221,10 @@ std::optional<std::string> why_skipped(const RunSpec& spec) {
             if (!why) why = why_no_stand_in(*fault, *each, spec.bench, *spec.messages);
         }
         if (why) return place_of(fault->where) + ": " + *why;
+    }
+    for (const Step* each : steps) {
+        if (const std::optional<std::string> why = why_impossible(*each, spec))
+            return place_of(each->where) + ": " + *why;
     }
     return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -15,8 +16,21 @@ const dbc::Signal& age_field() {
     return field;
 }
 
+const dbc::Signal& count_field() {
+    static const dbc::Signal field{.name = "count"};
+    return field;
+}
+
+/// What stands in the brackets of `function(...)`, if `word` has that form.
+std::optional<std::string_view> argument_of(std::string_view function, std::string_view word) {
+    if (!lower(word).starts_with(std::string{function} + "(") || !word.ends_with(')'))
+        return std::nullopt;
+    return trim(word.substr(function.size() + 1, word.size() - function.size() - 2));
+}
+
 Signal find_plant_signal(std::span<const dbc::Signal> signals, std::string_view name,
                          const Location& where) {
+    if (signals.empty()) throw InputError{where, "this bench has no plant"};
     std::vector<std::string> names;
     for (const dbc::Signal& field : signals) {
         if (lower(field.name) == lower(name)) return Signal::of_plant(signals, names.size());
@@ -26,18 +40,42 @@ Signal find_plant_signal(std::span<const dbc::Signal> signals, std::string_view 
                      fmt::format("the plant has no {}; {}", quote(name), suggest(name, names))};
 }
 
+/// Refuses a signal of a DBC whose value a condition could not tell.
+void require_readable(const MessageInfo& message, const dbc::Signal& field, const Location& where) {
+    if (field.bits > 64) {
+        throw InputError{where, fmt::format("{} has {} bits, and a condition reads up to 64; use "
+                                            "expect_frame",
+                                            field.name, field.bits)};
+    }
+    if (std::ranges::count(message.signals, field.name, &dbc::Signal::name) > 1) {
+        throw InputError{where, fmt::format("{} has several signals called {}; rename them in the "
+                                            "DBC, or use expect_frame",
+                                            message.name, field.name)};
+    }
+}
+
 Signal field_of(const MessageInfo& message, std::string_view field, const Location& where) {
-    if (lower(field) == age_field().name && !message.is_wire())
+    const auto is_named = [&](const dbc::Signal& each) { return lower(each.name) == lower(field); };
+    if (is_named(age_field()) && !message.is_wire() &&
+        std::ranges::none_of(message.signals, is_named))
         return {Signal::Source::age, &message, &age_field()};
-    if (!field.empty())
-        return {Signal::Source::message, &message, &find_field(message, field, where)};
-    if (message.signals.size() == 1)
-        return {Signal::Source::message, &message, message.signals.data()};
+    if (field.empty() && message.signals.size() == 1) field = message.signals.front().name;
+    if (!field.empty()) {
+        const dbc::Signal& found = find_field(message, field, where);
+        require_readable(message, found, where);
+        return {Signal::Source::message, &message, &found};
+    }
+    if (message.signals.empty())
+        throw InputError{where,
+                         fmt::format("{0} has no signals; read count(bus.{0})", message.name)};
     std::vector<std::string_view> names;
     names.reserve(message.signals.size());
     for (const dbc::Signal& each : message.signals) names.push_back(each.name);
-    throw InputError{where, fmt::format("{} has several fields; add one of: .{}",
-                                        message.short_name(), fmt::join(names, ", ."))};
+    names.resize(std::min<std::size_t>(names.size(), 12));
+    throw InputError{where,
+                     fmt::format("{} has several {}; add one of: .{}{}", message.short_name(),
+                                 message.from_dbc ? "signals" : "fields", fmt::join(names, ", ."),
+                                 names.size() < message.signals.size() ? ", ..." : "")};
 }
 
 [[noreturn]] void reject_medium(std::string_view name, const SignalScope& scope,
@@ -51,47 +89,97 @@ Signal field_of(const MessageInfo& message, std::string_view field, const Locati
     const auto bare = std::ranges::find_if(names, [&](const std::string& full) {
         return lower(full.substr(full.find('.') + 1)) == lower(name.substr(0, name.find('.')));
     });
+    std::vector<std::string> starts = scope.messages.buses();
+    if (!scope.of_plant.empty()) starts.insert(starts.end(), {"wire", "plant"});
+    const std::string last = starts.back();
+    starts.pop_back();
     throw InputError{where,
-                     fmt::format("{} is no signal, which begins with bus., wire. or plant.; {}",
-                                 quote(name), suggest(bare == names.end() ? name : *bare, names))};
+                     fmt::format("{} is no signal, which begins with {}{}{}.; {}", quote(name),
+                                 fmt::join(starts, "., "), starts.empty() ? "" : ". or ", last,
+                                 suggest(bare == names.end() ? name : *bare, names))};
+}
+
+/// Takes `bus.NAME` or `wire.NAME` off the start of `text`.
+std::vector<const MessageInfo*> take_messages(std::string_view& text, const MessageSet& messages,
+                                              const Location& where) {
+    if (lower(text).starts_with("wire.")) {
+        text.remove_prefix(5);
+        return find_messages(messages, messages.wires(), take_name(text, "."), where, "wire");
+    }
+    const std::optional<BusIndex> bus = take_bus(messages, text);
+    std::vector<const MessageInfo*> found =
+        find_messages(messages, bus, take_name(text, "."), where);
+    if (!messages.network().front().from_dbc) return found;
+    std::map<std::string_view, const MessageInfo*> by_name;
+    for (const MessageInfo* message : found) {
+        const auto [other, fresh] = by_name.emplace(message->name, message);
+        if (fresh) continue;
+        if (other->second->bus == message->bus)
+            throw InputError{
+                where, fmt::format("two IDs are called {}; rename one in the DBC", message->name)};
+        throw InputError{
+            where, fmt::format("two buses have {}; write {} or {}", message->name,
+                               messages.full_name(*other->second), messages.full_name(*message))};
+    }
+    return found;
 }
 
 }  // namespace
 
-std::string Signal::name() const {
-    if (source == Source::plant) return fmt::format("plant.{}", field->name);
-    return fmt::format("{}.{}{}{}", message->is_wire() ? "wire" : "bus", message->short_name(),
-                       field->name == "value" ? "" : ".",
-                       field->name == "value" ? "" : field->name);
+long double Signal::value_in(const BusFrame& frame) const {
+    if (field->factor != 1 || field->offset != 0 || field->type == dbc::Signal::Type::floating)
+        return dbc::physical_value(*field, frame.data);
+    if (field->type == dbc::Signal::Type::signed_integer)
+        return static_cast<long double>(dbc::raw_value(*field, frame.data));
+    return static_cast<long double>(dbc::raw_bits(*field, frame.data));
 }
 
-std::string Signal::format(double value) const {
+std::string Signal::name() const {
+    if (source == Source::plant) return fmt::format("plant.{}", field->name);
+    const std::string of_message = fmt::format("{}.{}", message->is_wire() ? "wire" : bus,
+                                               written_name(message->short_name()));
+    if (source == Source::count) return fmt::format("count({})", of_message);
+    if (field->name == "value" && !message->from_dbc) return of_message;
+    return fmt::format("{}.{}", of_message, written_name(field->name));
+}
+
+std::string Signal::format(long double value) const {
     if (field->kind == dbc::Signal::Kind::flag || field->kind == dbc::Signal::Kind::choice)
         return format_field(*field, std::llround(value));
     if (std::isinf(value)) return "infinite";
     return fmt::format("{:.10g}{}{}", value, field->unit.empty() ? "" : " ", field->unit);
 }
 
-bool names_a_signal(std::string_view word) {
+bool names_a_signal(std::string_view word, const SignalScope& scope) {
     const std::string text = lower(word);
-    return text.starts_with("bus.") || text.starts_with("wire.") || text.starts_with("plant.");
+    std::string_view rest = word;
+    take_bus(scope.messages, rest);
+    return rest.size() < word.size() || text.starts_with("wire.") || text.starts_with("plant.") ||
+           argument_of("age", word) || argument_of("count", word);
 }
 
 std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope,
                                  const Location& where) {
-    if (!names_a_signal(name)) reject_medium(name, scope, where);
-    const MessageSet& messages = scope.messages;
-    const std::string medium = lower(name.substr(0, name.find('.')));
-    const std::string_view rest = name.substr(medium.size() + 1);
-    if (medium == "plant") return {find_plant_signal(scope.of_plant, rest, where)};
+    const std::optional<std::string_view> aged = argument_of("age", name);
+    const std::optional<std::string_view> counted = argument_of("count", name);
+    std::string_view rest = aged.value_or(counted.value_or(name));
+    if (!names_a_signal(rest, scope)) reject_medium(rest, scope, where);
+    if (lower(name).starts_with("plant."))
+        return {find_plant_signal(scope.of_plant, name.substr(6), where)};
 
-    const std::size_t dot = std::min(rest.find('.'), rest.size());
-    const std::string_view field = rest.substr(std::min(dot + 1, rest.size()));
+    const std::vector<const MessageInfo*> messages = take_messages(rest, scope.messages, where);
+    if ((aged || counted) && (!rest.empty() || messages.front()->is_wire()))
+        throw InputError{where,
+                         fmt::format("{} needs a message on a bus, and no signal", quote(name))};
+    if (rest.starts_with('.')) rest.remove_prefix(1);
+    const std::string_view field = take_name(rest, "");
     std::vector<Signal> signals;
-    for (const MessageInfo* message :
-         find_messages(messages, medium == "bus" ? messages.network() : messages.wires(),
-                       rest.substr(0, dot), where))
-        signals.push_back(field_of(*message, field, where));
+    for (const MessageInfo* message : messages) {
+        Signal& signal = signals.emplace_back(Signal{Signal::Source::age, message, &age_field()});
+        if (counted) signal = {Signal::Source::count, message, &count_field()};
+        if (!aged && !counted) signal = field_of(*message, field, where);
+        signal.bus = scope.messages.buses()[message->bus];
+    }
     return signals;
 }
 

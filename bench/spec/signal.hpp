@@ -17,6 +17,7 @@ struct Signal {
     enum class Source : std::uint8_t {
         message,  ///< a field of a network message or of a wire
         age,      ///< the time since a network message was last delivered
+        count,    ///< how often it has been delivered since the scenario's clock started
         plant,
     };
 
@@ -27,18 +28,22 @@ struct Signal {
     const MessageInfo* message = nullptr;  ///< null for a signal of the plant
     const dbc::Signal* field = nullptr;
     std::size_t place = 0;  ///< the index among the plant's signals, for a signal of the plant
+    std::string_view bus = MessageSet::lone_bus;  ///< the name of the message's bus
 
     static Signal of_plant(std::span<const dbc::Signal> signals, std::size_t place) {
         return {.field = &signals[place], .place = place};
     }
 
-    FrameId id() const { return message == nullptr ? FrameId{} : message->id; }
+    BusId id() const { return message == nullptr ? BusId{} : message->bus_id(); }
+
+    /// The field's value in a frame of its message. It is exact for any integer of up to 64 bits.
+    long double value_in(const BusFrame& frame) const;
 
     /// The signal's name, such as `wire.Drive.speed`.
     std::string name() const;
 
     /// A value in the field's unit, as a condition would spell it.
-    std::string format(double value) const;
+    std::string format(long double value) const;
 
     bool operator==(const Signal&) const = default;
 };
@@ -49,8 +54,8 @@ struct SignalScope {
     std::span<const dbc::Signal> of_plant;
 };
 
-/// Whether the word begins with `bus.`, `wire.` or `plant.`.
-bool names_a_signal(std::string_view word);
+/// Whether the word begins with `bus.`, `wire.`, `plant.`, a bus's name, `age(` or `count(`.
+bool names_a_signal(std::string_view word, const SignalScope& scope);
 
 /// The signal of that name, or several for a pattern. Throws InputError.
 std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope,

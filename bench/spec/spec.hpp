@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <liftbench/bench/spec/plant_model.hpp>
-#include <liftbench/bench/spec/signal.hpp>
+#include <liftbench/bench/spec/rule.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
 
@@ -20,10 +20,11 @@ namespace liftbench::bench {
 
 struct Scenario;
 
-enum class Placement : std::uint8_t { builtin, process, emulated, external };
+enum class Placement : std::uint8_t { builtin, process, emulated, external, simulated };
 
 constexpr std::string_view name_of(Placement placement) {
-    return std::array{"builtin", "process", "emulated", "external"}.at(index_of(placement));
+    return std::array{"builtin", "process", "emulated", "external", "simulated"}.at(
+        index_of(placement));
 }
 
 /// Whether a port is a serial port's path, and not an interface's name.
@@ -43,6 +44,13 @@ struct FlashSpec {
 /// A user's own ways to handle a board. Each may be empty.
 struct NodeCommands {
     std::vector<std::string> flash, reset, power_off, power_on;
+};
+
+/// Where a node takes UDS requests, and answers them.
+struct Diagnostics {
+    FrameId request;
+    FrameId response;
+    BusIndex bus = 0;
 };
 
 struct NodeSpec {
@@ -76,7 +84,12 @@ struct NodeSpec {
     std::optional<Duration> jitter;
     bool fifo = false;             ///< the node sends in the order of queueing, not of priority
     std::filesystem::path folder;  ///< where the node's commands run
-    std::string port;              ///< of a process or an external node
+    std::vector<BusIndex> buses{0};
+    std::string port;                        ///< of a process or an external node, on its first bus
+    std::vector<std::string> further_ports;  ///< the same for each of its other buses
+    std::string serial;                      ///< an external node's console
+    std::optional<Diagnostics> diagnostics;
+    std::vector<BusId> other_ids;  ///< what it may send beside the messages of the DBC
     /// Where the node's wires go: `bus`, or a serial port. If empty: the bench's interface, or an
     /// emulated board's own port.
     std::string wires;
@@ -88,15 +101,38 @@ struct NodeSpec {
     External external;
 
     bool wires_on_bus() const { return wires == "bus"; }
+
+    /// The node's ports, in the order of its buses. Empty for a node inside the bench.
+    std::vector<std::string> ports() const;
+    bool has_port(std::string_view which) const {
+        return port == which || std::ranges::count(further_ports, which) > 0;
+    }
+
+    /// Whether the node runs a user's firmware: it is neither simulated nor the reference.
+    bool under_test() const;
+};
+
+struct BusSpec {
+    std::string name{MessageSet::lone_bus};
+    std::optional<std::uint32_t> bitrate;  ///< by the bench file or the DBC
+    std::uint32_t data_bitrate = 0;        ///< above 0, the bus carries CAN FD
+    std::vector<std::string> ports;        ///< those that have no node
+    std::string dbc;                       ///< the names of its DBC files, if it has any
+    Location where;
 };
 
 struct BenchSpec {
     std::string name;
-    std::optional<std::uint32_t> bitrate;
+    std::vector<BusSpec> buses{{}};
     std::vector<NodeSpec> nodes;
     std::vector<DeclaredPeriod> periods;
-    std::vector<std::string> ports;  ///< the ports that have no node
-    std::string wires;               ///< the interface for the wires of process nodes
+    /// The messages of a bench without a plant. Null if the plant gives the messages.
+    std::shared_ptr<const MessageSet> network;
+    std::vector<Location> message_places;  ///< where each of those is defined, by row
+    std::vector<RuleText> rules;
+    std::vector<std::filesystem::path> files;  ///< the DBC files and libraries that it names
+    std::vector<std::string> warnings;         ///< of what is odd in those files
+    std::string wires;                         ///< the interface for the wires of process nodes
     std::optional<Duration> start_timeout;
     Duration lateness_budget = 50ms;
     bool rest_without_refresh = true;
@@ -109,8 +145,12 @@ struct BenchSpec {
 
     /// Whether several nodes are on this interface, and so hear each other directly.
     bool is_shared(std::string_view port) const {
-        return std::ranges::count(nodes, port, &NodeSpec::port) > 1;
+        return std::ranges::count_if(nodes,
+                                     [&](const NodeSpec& node) { return node.has_port(port); }) > 1;
     }
+
+    /// What traces and logs call the bus: its name, or for a lone bus its first port or `vcan0`.
+    std::string channel_of(BusIndex bus) const;
 
     /// Every SocketCAN interface that the bench uses, once each.
     std::vector<std::string> interfaces() const;
@@ -126,13 +166,28 @@ struct RunSpec {
     BenchSpec bench;
     std::shared_ptr<const MessageSet> messages;  ///< the messages of `plant` on `bench`
     std::uint32_t seed = 1;
-    std::uint32_t bitrate = 0;
+    std::uint32_t bitrate = 0;  ///< of the first bus
     double drop_percent = 0;
     Duration duration = never;  ///< the run ends then at the latest
     bool realtime = false;
 
     /// The run's steps and faults. A file that only gives the plant work has none.
     std::shared_ptr<const Scenario> scenario;
+
+    std::vector<Rule> rules;  ///< the bench's, and then the scenario's
+    std::vector<std::string> tags;
+    std::vector<std::string> requirements;
+    std::vector<std::string> matrix;  ///< this run's value of each of its variables: `rpm=900`
+
+    BitRates rates(BusIndex bus) const {
+        const BusSpec& its = bench.buses[bus];
+        return {bus == 0 ? bitrate : its.bitrate.value_or(0), its.data_bitrate};
+    }
+    std::vector<BitRates> all_rates() const;
+
+    /// Whether the node must be heard soon after it starts. A plant's nodes all must, and any other
+    /// only if it has a periodic message.
+    bool must_speak(std::size_t node) const;
 
     SignalScope signal_scope() const { return {*messages, plant->signals()}; }
     bool has_work() const { return setup && setup->has_work(); }

@@ -16,6 +16,7 @@ enum class Strictness : std::uint8_t { fail, warn, off };
 // The monitors that every plant has.
 inline constexpr std::string_view health_monitor = "node-health";
 inline constexpr std::string_view contract_monitor = "bus-contract";
+inline constexpr std::string_view rule_monitor = "rule";
 
 // The names that stand in for a monitor's when a scenario's own check has failed.
 inline constexpr std::string_view always_monitor = "always";

@@ -26,6 +26,9 @@ std::set<std::string> names_for(const RunSpec& spec, const Controllers& controll
             if (std::ranges::count(node.controllers, controller) > 0) names.insert(node.name);
         }
     }
+    for (const NodeSpec& node : spec.bench.nodes) {
+        if (spec.bench.network && node.under_test()) names.insert(node.name);
+    }
     return names;
 }
 
@@ -44,7 +47,20 @@ bool fits_any(const std::string& pattern, const std::set<std::string>& names) {
                                  quote(pattern), suggest(pattern, {known.begin(), known.end()}))};
 }
 
-std::vector<RunSpec> only_about(std::vector<RunSpec> specs, const std::vector<std::string>& only) {
+[[noreturn]] void refuse_tag(const std::string& pattern, const std::vector<RunSpec>& specs) {
+    std::set<std::string> known;
+    for (const RunSpec& spec : specs) known.insert(spec.tags.begin(), spec.tags.end());
+    throw InputError{
+        {"--tag"},
+        fmt::format("none of these runs has the tag {}{}", quote(pattern),
+                    known.empty() ? "" : "; " + suggest(pattern, {known.begin(), known.end()}))};
+}
+
+/// The runs that have a name which fits one of the patterns. `refuse` is called for a pattern that
+/// fits none.
+template <typename Names, typename Refuse>
+std::vector<RunSpec> choose_runs(std::vector<RunSpec> specs, const std::vector<std::string>& only,
+                                 const Names& names_of, const Refuse& refuse) {
     if (only.empty()) return specs;
     std::vector<std::string> patterns;
     for (const std::string& argument : only) {
@@ -55,7 +71,7 @@ std::vector<RunSpec> only_about(std::vector<RunSpec> specs, const std::vector<st
     std::set<std::string> used;
     std::vector<RunSpec> chosen;
     for (const RunSpec& spec : specs) {
-        const std::set<std::string> names = names_for(spec, spec.about);
+        const std::set<std::string> names = names_of(spec);
         bool wanted = false;
         for (const std::string& pattern : patterns) {
             if (!fits_any(pattern, names)) continue;
@@ -65,9 +81,18 @@ std::vector<RunSpec> only_about(std::vector<RunSpec> specs, const std::vector<st
         if (wanted) chosen.push_back(spec);
     }
     for (const std::string& pattern : patterns) {
-        if (!used.contains(pattern)) refuse_pattern(pattern, specs);
+        if (!used.contains(pattern)) refuse(pattern, specs);
     }
     return chosen;
+}
+
+std::vector<RunSpec> chosen_runs(std::vector<RunSpec> specs, const Selection& selection) {
+    const auto subjects = [](const RunSpec& spec) { return names_for(spec, spec.about); };
+    const auto tags = [](const RunSpec& spec) {
+        return std::set<std::string>{spec.tags.begin(), spec.tags.end()};
+    };
+    return choose_runs(choose_runs(std::move(specs), selection.only, subjects, refuse_pattern),
+                       selection.tags, tags, refuse_tag);
 }
 
 }  // namespace
@@ -92,7 +117,7 @@ Shard parse_shard(std::string_view text) {
 }
 
 Plan::Plan(std::vector<RunSpec> specs, Selection selection)
-    : specs_{only_about(std::move(specs), selection.only)},
+    : specs_{chosen_runs(std::move(specs), selection)},
       selection_{std::move(selection)},
       ranks_(specs_.size()) {
     // The file's own name comes first, since the folder that holds it differs between machines.

@@ -24,6 +24,7 @@ inline std::string text_of(Shard shard) {
 
 struct Selection {
     std::vector<std::string> only;
+    std::vector<std::string> tags;
     std::optional<std::uint64_t> rounds = 1;  ///< nothing means without end
     bool vary_seed = false;
     Shard shard;
@@ -49,7 +50,7 @@ inline std::string label_of(const Job& job) {
 /// Which runs a suite has: each spec in the order given, and that again for each round.
 class Plan {
 public:
-    /// Throws UserError if a pattern of `only` fits no run.
+    /// Throws UserError if a pattern of `only` or `tags` fits no run.
     Plan(std::vector<RunSpec> specs, Selection selection);
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;

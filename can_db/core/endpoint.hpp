@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/send_queue.hpp>
 
 namespace liftbench {
@@ -19,6 +19,7 @@ public:
 
     /// An endpoint is about to queue a frame. True if the bus holds it back, to queue it later.
     virtual bool hold_back(Endpoint& /*sender*/, const Frame& /*frame*/) { return false; }
+    virtual bool hold_back_whole(Endpoint& /*sender*/, const BusFrame& /*frame*/) { return false; }
 
     /// An endpoint gives up the frame that it has on the wire.
     virtual void abort_send() {}
@@ -59,9 +60,13 @@ public:
 
     /// Queues a frame as the endpoint's own. False if there is no room.
     virtual bool queue(const Frame& frame, Trigger trigger) = 0;
+    virtual bool queue_fd(const BusFrame& /*frame*/, Trigger /*trigger*/) { return false; }
 
-    /// The frame that this endpoint would send next, or null. The endpoint keeps it.
+    /// The frame that this endpoint would send next, or null. The endpoint keeps it. One of the
+    /// length `ask_for_whole` has only its ID, and `whole_offer` then gives the frame.
+    static constexpr std::uint8_t ask_for_whole = 0xFF;
     virtual const Frame* offer() const = 0;
+    virtual const BusFrame* whole_offer() { return nullptr; }
 
     /// The frame last offered has won arbitration.
     virtual void send_started() = 0;
@@ -70,8 +75,15 @@ public:
     /// `receive` gets only the IDs for which this returns true.
     virtual bool wants(FrameId /*id*/) const { return true; }
 
+    /// Whether `wants` is false for every ID, for good.
+    virtual bool deaf() const { return false; }
+
     /// Another endpoint's frame has ended.
     virtual void receive(const Frame& frame) = 0;
+    virtual void receive_fd(const BusFrame& /*frame*/) {}
+
+    /// Whether this is a classic controller that takes an FD frame for an error just now.
+    virtual bool rejects_fd() const { return false; }
 
     virtual SendLosses losses() const = 0;
 

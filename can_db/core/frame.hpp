@@ -23,6 +23,7 @@ public:
     static constexpr FrameId from_raw(std::uint32_t raw) { return FrameId{raw}; }
 
     constexpr FrameId as_remote() const { return FrameId{raw_ | remote_flag}; }
+    constexpr FrameId as_data() const { return FrameId{raw_ & ~remote_flag}; }
     constexpr bool valid() const { return (raw_ & invalid_flag) == 0; }
     constexpr bool is_extended() const { return (raw_ & extended_flag) != 0; }
     constexpr bool is_remote() const { return (raw_ & remote_flag) != 0; }

@@ -33,6 +33,9 @@ public:
     /// The next frame for the bus, if one is due.
     std::optional<Frame> next_frame(Time now);
 
+    /// Whether frames of the message are yet to be sent.
+    bool sending() const { return sending_ != Sending::idle; }
+
 private:
     enum class Sending : std::uint8_t { idle, first, waiting, block };
     enum class Flow : std::uint8_t { go_on, wait, overflow };

@@ -58,31 +58,37 @@ canid_t without_stray_bits(canid_t id) {
     return (id & (CAN_EFF_FLAG | CAN_ERR_FLAG)) == 0 ? id & (CAN_SFF_MASK | CAN_RTR_FLAG) : id;
 }
 
-Frame to_frame(const can_frame& raw) {
-    const canid_t id = without_stray_bits(raw.can_id) & ~CAN_ERR_FLAG;
-    Frame frame{FrameId::from_raw(id), std::min<std::uint8_t>(raw.can_dlc, CAN_MAX_DLEN)};
-    if (!frame.id.is_remote()) std::copy_n(raw.data, frame.length, frame.data.begin());
+// A classic frame is laid out as the start of an FD frame.
+BusFrame to_frame(const canfd_frame& raw, bool fd) {
+    BusFrame frame{.id = FrameId::from_raw(without_stray_bits(raw.can_id) & ~CAN_ERR_FLAG),
+                   .length = std::min<std::uint8_t>(raw.len, fd ? CANFD_MAX_DLEN : CAN_MAX_DLEN),
+                   .fd = fd,
+                   .switches_bitrate = fd && (raw.flags & CANFD_BRS) != 0,
+                   .error_passive = fd && (raw.flags & CANFD_ESI) != 0};
+    std::copy_n(raw.data, frame.bytes().size(), frame.data.begin());
     return frame;
 }
 
-can_frame to_raw(const Frame& frame) {
-    can_frame raw{};
-    raw.can_id = frame.id.raw();
-    raw.can_dlc = frame.length;
+/// Fills in `raw`, and returns how much of it the kernel must get.
+std::size_t to_raw(const BusFrame& frame, canfd_frame& raw) {
+    raw = {.can_id = frame.id.raw(), .len = frame.length};
+    if (frame.switches_bitrate) raw.flags |= CANFD_BRS;
+    if (frame.error_passive) raw.flags |= CANFD_ESI;
     std::ranges::copy(frame.data, raw.data);
-    return raw;
+    return frame.fd ? CANFD_MTU : CAN_MTU;
 }
 
 /// Where the kernel puts a frame, with its stamp and the count of overflows.
 struct Envelope {
-    msghdr around(void* raw, std::size_t room) {
-        buffer = {raw, room};
+    msghdr header() {
+        buffer = {&raw, sizeof raw};
         return {.msg_iov = &buffer,
                 .msg_iovlen = 1,
                 .msg_control = control.data(),
                 .msg_controllen = control.size()};
     }
 
+    canfd_frame raw{};
     iovec buffer{};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(timespec)) +
                                           CMSG_SPACE(sizeof(std::uint32_t))> control{};
@@ -117,38 +123,28 @@ void CanSocket::accept_types(std::span<const FrameId> ids) {
                static_cast<socklen_t>(filters.size() * sizeof(can_filter)));
 }
 
-void CanSocket::accept_fd() { set_option(socket_.get(), SOL_CAN_RAW, CAN_RAW_FD_FRAMES, 1); }
+void CanSocket::notice_fd() { set_option(socket_.get(), SOL_CAN_RAW, CAN_RAW_FD_FRAMES, 1); }
 
-std::optional<CanSocket::Received> CanSocket::read() {
-    can_frame raw{};
-    Stamp stamp;
-    if (receive(&raw, sizeof raw, stamp) != sizeof raw) return std::nullopt;
-    return Received{to_frame(raw), (raw.can_id & CAN_ERR_FLAG) != 0, stamp};
+void CanSocket::carry_fd() {
+    notice_fd();
+    carries_fd_ = true;
 }
 
+std::optional<CanSocket::Received> CanSocket::read() { return receive(carries_fd_); }
+
 bool CanSocket::read_any(LogFrame& frame) {
-    canfd_frame raw{};
-    Stamp stamp;
-    const std::size_t size = receive(&raw, sizeof raw, stamp);
-    if (size != CAN_MTU && size != CANFD_MTU) return false;
-    frame = {{.fd = size == CANFD_MTU},
-             stamp.value_or(std::chrono::system_clock::now()).time_since_epoch()};
-    frame.id = FrameId::from_raw((raw.can_id & CAN_ERR_FLAG) != 0
-                                     ? raw.can_id & (CAN_ERR_FLAG | CAN_ERR_MASK)
-                                     : without_stray_bits(raw.can_id));
-    frame.length = std::min<std::uint8_t>(raw.len, frame.fd ? CANFD_MAX_DLEN : CAN_MAX_DLEN);
-    frame.switches_bitrate = frame.fd && (raw.flags & CANFD_BRS) != 0;
-    frame.error_passive = frame.fd && (raw.flags & CANFD_ESI) != 0;
-    std::copy_n(raw.data, frame.bytes().size(), frame.data.begin());
+    const std::optional<Received> received = receive(true);
+    if (!received) return false;
+    frame = {received->frame,
+             received->stamp.value_or(std::chrono::system_clock::now()).time_since_epoch()};
+    if (received->error_frame) frame.id = FrameId::from_raw(frame.id.number() | CAN_ERR_FLAG);
     return true;
 }
 
 std::size_t CanSocket::read_batch(std::span<Received, batch_size> frames) {
-    std::array<can_frame, batch_size> raw{};
     std::array<Envelope, batch_size> envelopes;
     std::array<mmsghdr, batch_size> headers{};
-    for (std::size_t i = 0; i < batch_size; ++i)
-        headers[i].msg_hdr = envelopes[i].around(&raw[i], sizeof(can_frame));
+    for (std::size_t i = 0; i < batch_size; ++i) headers[i].msg_hdr = envelopes[i].header();
     const auto receive_all = [&] {
         return recvmmsg(socket_.get(), headers.data(), batch_size, MSG_DONTWAIT, nullptr);
     };
@@ -156,28 +152,29 @@ std::size_t CanSocket::read_batch(std::span<Received, batch_size> frames) {
     if (worth_reading_again(count < 0)) count = receive_all();
     std::size_t taken = 0;
     for (std::size_t i = 0; std::cmp_less(i, count); ++i) {
-        const Stamp stamp = stamp_in(headers[i].msg_hdr);
-        if ((headers[i].msg_hdr.msg_flags & MSG_TRUNC) != 0) {
-            ++fd_frames_;
-        } else if (headers[i].msg_len == sizeof(can_frame)) {
-            frames[taken++] = {to_frame(raw[i]), (raw[i].can_id & CAN_ERR_FLAG) != 0, stamp};
-        }
+        if (const auto received = frame_in(headers[i].msg_hdr, headers[i].msg_len, carries_fd_))
+            frames[taken++] = *received;
     }
     return taken;
 }
 
-std::size_t CanSocket::receive(void* raw, std::size_t room, Stamp& stamp) {
+std::optional<CanSocket::Received> CanSocket::receive(bool with_fd) {
     Envelope envelope;
-    msghdr header = envelope.around(raw, room);
+    msghdr header = envelope.header();
     ssize_t size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
     if (worth_reading_again(size < 0)) size = recvmsg(socket_.get(), &header, MSG_DONTWAIT);
-    if (size <= 0) return 0;
-    stamp = stamp_in(header);
-    if ((header.msg_flags & MSG_TRUNC) != 0) {
-        ++fd_frames_;
-        return 0;
-    }
-    return static_cast<std::size_t>(size);
+    if (size <= 0) return std::nullopt;
+    return frame_in(header, static_cast<std::size_t>(size), with_fd);
+}
+
+std::optional<CanSocket::Received> CanSocket::frame_in(msghdr& header, std::size_t size,
+                                                       bool with_fd) {
+    const Stamp stamp = stamp_in(header);
+    const bool fd = size == CANFD_MTU;
+    if (fd && !with_fd) ++fd_frames_;
+    if (fd ? !with_fd : size != CAN_MTU) return std::nullopt;
+    const auto& raw = *static_cast<const canfd_frame*>(header.msg_iov->iov_base);
+    return Received{to_frame(raw, fd), (raw.can_id & CAN_ERR_FLAG) != 0, stamp};
 }
 
 // A link that went down reports it once, ahead of the frames that are still waiting.
@@ -201,23 +198,23 @@ CanSocket::Stamp CanSocket::stamp_in(msghdr& header) {
     return stamp;
 }
 
-CanSocket::WriteResult CanSocket::write(const Frame& frame) {
-    const can_frame raw = to_raw(frame);
+CanSocket::WriteResult CanSocket::write(const BusFrame& frame) {
+    canfd_frame raw{};
+    const std::size_t size = to_raw(frame, raw);
     const bool sent =
-        send(socket_.get(), &raw, sizeof raw, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof raw;
+        std::cmp_equal(send(socket_.get(), &raw, size, MSG_DONTWAIT | MSG_NOSIGNAL), size);
     return sent ? WriteResult::written : write_failure();
 }
 
 // If a later frame fails, the kernel gives only the count, and the next call meets the cause.
-CanSocket::Written CanSocket::write_batch(std::span<const Frame> frames) {
+CanSocket::Written CanSocket::write_batch(std::span<const BusFrame> frames) {
     if (frames.size() == 1) return FrameDevice::write_batch(frames);
     const std::size_t size = std::min(frames.size(), batch_size);
-    std::array<can_frame, batch_size> raw{};
+    std::array<canfd_frame, batch_size> raw{};
     std::array<iovec, batch_size> buffers{};
     std::array<mmsghdr, batch_size> headers{};
     for (std::size_t i = 0; i < size; ++i) {
-        raw[i] = to_raw(frames[i]);
-        buffers[i] = {&raw[i], sizeof(can_frame)};
+        buffers[i] = {&raw[i], to_raw(frames[i], raw[i])};
         headers[i].msg_hdr = {.msg_iov = &buffers[i], .msg_iovlen = 1};
     }
     const int count = sendmmsg(socket_.get(), headers.data(), static_cast<unsigned>(size),

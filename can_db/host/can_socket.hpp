@@ -32,17 +32,19 @@ public:
     /// no more than its low byte.
     void accept_types(std::span<const FrameId> ids);
 
-    /// From now on, receives CAN FD frames too. `read_any` gives them, and the other reads count
-    /// them.
-    void accept_fd();
+    /// From now on, CAN FD frames come too. `read_any` gives them, and the other reads count them.
+    void notice_fd();
+
+    /// From now on, all reads give CAN FD frames, and they can be written.
+    void carry_fd();
 
     /// The next frame of any kind, stamped with the time since 1970. False if none is waiting.
     bool read_any(LogFrame& frame);
 
     std::optional<Received> read() override;
-    WriteResult write(const Frame& frame) override;
+    WriteResult write(const BusFrame& frame) override;
     std::size_t read_batch(std::span<Received, batch_size> frames) override;
-    Written write_batch(std::span<const Frame> frames) override;
+    Written write_batch(std::span<const BusFrame> frames) override;
     std::uint32_t overflows() const override { return overflows_; }
     std::uint64_t fd_frames() const override { return fd_frames_; }
     bool gone() const override { return gone_; }
@@ -51,8 +53,9 @@ public:
 private:
     using Stamp = std::optional<std::chrono::system_clock::time_point>;
 
-    /// Reads a frame into `raw` and returns its size, or 0.
-    std::size_t receive(void* raw, std::size_t room, Stamp& stamp);
+    std::optional<Received> receive(bool with_fd);
+    /// What a message of `size` bytes holds, unless that is no frame to be given.
+    std::optional<Received> frame_in(msghdr& header, std::size_t size, bool with_fd);
     bool worth_reading_again(bool failed);
     /// The kernel's timestamp in a received message. Also takes the count of overflows from it.
     Stamp stamp_in(msghdr& header);
@@ -61,6 +64,7 @@ private:
     Descriptor socket_;
     std::uint32_t overflows_ = 0;
     std::uint64_t fd_frames_ = 0;
+    bool carries_fd_ = false;
     bool gone_ = false;
 };
 

@@ -66,4 +66,9 @@ FdBits fd_bits(const BusFrame& frame) {
     return frame.switches_bitrate ? FdBits{nominal, data} : FdBits{nominal + data, 0};
 }
 
+Duration frame_time(const BusFrame& frame, BitRates rates) {
+    return frame.fd ? fd_bits(frame).time(rates.nominal, rates.data)
+                    : bit_times(frame_bits(frame.classic()), rates.nominal);
+}
+
 }  // namespace liftbench

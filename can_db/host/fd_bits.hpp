@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/bus_frame.hpp>
 
 namespace liftbench {
 
@@ -22,5 +22,15 @@ constexpr int fd_crc_field_bits(int length) { return length > 16 ? 4 + 21 + 7 : 
 
 /// A length that CAN FD does not have is padded with zeros to the next.
 FdBits fd_bits(const BusFrame& frame);
+
+struct BitRates {
+    std::uint32_t nominal = 0;
+    std::uint32_t data = 0;  ///< 0 on a bus without CAN FD
+
+    bool operator==(const BitRates&) const = default;
+};
+
+/// Exactly how long a classic or FD frame holds the bus, intermission included.
+Duration frame_time(const BusFrame& frame, BitRates rates);
 
 }  // namespace liftbench

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 
 namespace liftbench {
 
@@ -12,7 +12,7 @@ namespace liftbench {
 class FrameDevice {
 public:
     struct Received {
-        Frame frame;  ///< for an error frame: its class as the ID's number, and its details
+        BusFrame frame;  ///< for an error frame: its class as the ID's number, and its details
         bool error_frame = false;
         /// The kernel's timestamp, if it gave one.
         std::optional<std::chrono::system_clock::time_point> stamp;
@@ -35,7 +35,7 @@ public:
 
     /// The next frame, or nothing if none is waiting.
     virtual std::optional<Received> read() = 0;
-    virtual WriteResult write(const Frame& frame) = 0;
+    virtual WriteResult write(const BusFrame& frame) = 0;
 
     /// Reads as many waiting frames as fit, and returns their number. If it reads fewer, the
     /// descriptor shows whether more are waiting.
@@ -50,7 +50,7 @@ public:
 
     /// Writes frames from the first on. The call may stop early without a cause, but it always
     /// tries the first.
-    virtual Written write_batch(std::span<const Frame> frames) {
+    virtual Written write_batch(std::span<const BusFrame> frames) {
         const WriteResult result = write(frames.front());
         return {result == WriteResult::written ? 1U : 0U, result};
     }
@@ -58,7 +58,7 @@ public:
     /// Frames that the kernel or the adapter had no room for.
     virtual std::uint32_t overflows() const = 0;
 
-    /// CAN FD frames that came, and that `read` and `read_batch` could not give.
+    /// CAN FD frames that came, although this device does not carry them.
     virtual std::uint64_t fd_frames() const { return 0; }
 
     /// Whether the device was unplugged or removed, and will not come back.

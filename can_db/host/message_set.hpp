@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,7 +11,9 @@
 
 #include <liftbench/can_db/core/periods.hpp>
 #include <liftbench/can_db/host/dbc/database.hpp>
-#include <liftbench/can_db/host/dbc/decode.hpp>
+#include <liftbench/can_db/host/dbc/encode.hpp>
+#include <liftbench/can_db/host/fd_bits.hpp>
+#include <liftbench/can_db/host/protection.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
 
 namespace liftbench {
@@ -25,6 +28,8 @@ struct MessageInfo : dbc::Message {
         node,
         optional_echo,  ///< a node may repeat its wire on the network, but need not
         node_status,    ///< a node need not send it, but must go on once it has
+        optional_node,  ///< likewise, for a node that the DBC names beside the message's own sender
+        nobody,         ///< its sender is absent from the bench
     };
 
     /// What the bench must know of a message beside its layout and timing.
@@ -42,19 +47,31 @@ struct MessageInfo : dbc::Message {
     std::string family;  ///< shared by the messages that differ only in their instance: `DoorMotor`
     Medium medium = Medium::network;
     Sender sender = Sender::node;
-    FrameId twin;                     ///< the same value on the other medium, if it is there
-    std::optional<std::size_t> node;  ///< which node sends it or has its wire
+    FrameId twin;                          ///< the same value on the other medium, if it is there
+    std::optional<std::size_t> node;       ///< which node sends it or has its wire
+    std::vector<std::size_t> other_nodes;  ///< nodes under test that the DBC allows to send it too
+    BusIndex bus = 0;
+    bool from_dbc = false;
+    Protection protection;
+    std::vector<dbc::Assignment> start;  ///< start values that outrank the DBC's
+    std::size_t pages = 1;
 
     Duration period = on_events;  ///< the period on the network; may be `on_events` or `never`
     Duration usual_period = on_events;  ///< the period unless a bench file declares another
     bool on_change = false;             ///< it is also sent when it changes
 
-    Frame initial;  ///< its value before anything was sent
-    Frame at_rest;  ///< what a wire's actuator does while nothing drives it
+    BusFrame initial;  ///< its value before anything was sent
+    Frame at_rest;     ///< what a wire's actuator does while nothing drives it
     Traits traits;
 
+    BusId bus_id() const { return {id, bus}; }
     bool is_wire() const { return medium != Medium::network; }
     bool periodic() const { return period != on_events && period != never; }
+
+    bool is_multiplexed() const { return std::ranges::any_of(signals, &dbc::Signal::selects); }
+
+    /// Whether one frame can hold the message. A longer one needs a transport protocol.
+    bool fits_a_frame() const { return length <= (fd ? 64U : 8U); }
 
     /// The ID that stands for both a wire and its twin.
     FrameId network_id() const { return is_wire() && twin.valid() ? twin : id; }
@@ -72,7 +89,7 @@ struct MessageInfo : dbc::Message {
     /// The message as the timing analysis sees it. A message that is also sent on change counts one
     /// change a period, and one that is declared as sent on events only counts one event in each of
     /// its usual periods.
-    PeriodicMessage timing() const;
+    PeriodicMessage timing(std::uint32_t data_bitrate = 0) const;
 };
 
 /// The messages of one run: first those of the network, then the wires.
@@ -88,32 +105,37 @@ public:
         };
     };
 
-    /// IDs must differ, also between the media.
+    /// The name of a bus that is the only one.
+    static constexpr std::string_view lone_bus = "bus";
+
+    /// IDs must differ on each bus, also between the media. Wires count as on the first bus.
     explicit MessageSet(std::vector<MessageInfo> messages)
         : MessageSet{std::move(messages), Wording{}} {}
-    MessageSet(std::vector<MessageInfo> messages, Wording wording);
+    MessageSet(std::vector<MessageInfo> messages, Wording wording,
+               std::vector<std::string> buses = {std::string{lone_bus}});
 
     std::span<const MessageInfo> all() const { return messages_; }
     std::span<const MessageInfo> network() const { return all().first(network_count_); }
     std::span<const MessageInfo> wires() const { return all().subspan(network_count_); }
     const Wording& wording() const { return wording_; }
+    const std::vector<std::string>& buses() const { return buses_; }
 
     /// Finds a message in constant time. Null for an ID that is not in the set.
-    const MessageInfo* find(FrameId id) const {
+    const MessageInfo* find(BusId id) const {
         const std::size_t row = row_of(id);
         return row == no_row ? nullptr : &messages_[row];
     }
 
     /// Like `find`, for frames on the bus, where a wire's ID means nothing.
-    const MessageInfo* find_on_network(FrameId id) const {
+    const MessageInfo* find_on_network(BusId id) const {
         const std::size_t row = row_of(id);
         return row < network_count_ ? &messages_[row] : nullptr;
     }
 
     /// The `row` of the network message with this ID, or `network_size()` or more if there is none.
-    std::size_t network_row(FrameId id) const { return row_of(id); }
+    std::size_t network_row(BusId id) const { return row_of(id); }
     std::size_t network_size() const { return network_count_; }
-    bool is_wire(FrameId id) const {
+    bool is_wire(BusId id) const {
         const std::size_t row = row_of(id);
         return row != no_row && row >= network_count_;
     }
@@ -124,25 +146,32 @@ public:
     }
 
     /// The message's name, or the ID in hex if it is not in the set.
-    std::string name_of(FrameId id) const;
+    std::string name_of(BusId id) const;
+
+    /// The message's name, after that of its bus if there are several: `body.Lamps`.
+    std::string full_name(const MessageInfo& message) const;
 
     /// The worst-case response time of each network message, by row; nothing if it has no bound.
-    std::vector<std::optional<Duration>> response_times(std::uint32_t bitrate) const;
+    /// `rates` has an entry for each bus.
+    std::vector<std::optional<Duration>> response_times(std::span<const BitRates> rates) const;
 
 private:
     static constexpr std::uint16_t no_row = UINT16_MAX;
 
-    std::size_t row_of(FrameId id) const {
-        const std::uint32_t offset = id.raw() - FrameId::extended(0).raw();
-        return offset < low_rows_.size() ? low_rows_[offset] : other_row(id);
+    static std::uint64_t low_offset(BusId id) { return id.key() - FrameId::extended(0).raw(); }
+    std::size_t row_of(BusId id) const {
+        const std::uint64_t offset = low_offset(id);
+        return offset < low_rows_.size() ? low_rows_[offset] : other_row(id.key());
     }
-    std::size_t other_row(FrameId id) const;
+    std::size_t other_row(std::uint64_t key) const;
 
     std::vector<MessageInfo> messages_;
     Wording wording_;
     std::size_t network_count_ = 0;
-    std::vector<std::uint16_t> low_rows_;  // by the number of a low extended ID
-    std::unordered_map<std::uint32_t, std::uint16_t> other_rows_;
+    std::vector<std::string> buses_;
+    std::vector<std::uint16_t> low_rows_;  // by the number of a low extended ID on the first bus
+    std::vector<std::uint16_t> standard_rows_;  // by bus and standard ID
+    std::unordered_map<std::uint64_t, std::uint16_t> other_rows_;
 };
 
 }  // namespace liftbench

@@ -53,7 +53,8 @@ MessageInfo describe(FrameId id, const MessageType& type, int floors) {
     message.sender = sender_of(type);
     message.usual_period = type.period;
     message.on_change = type.on_change;
-    message.initial = message.at_rest = initial_frame(id);
+    message.at_rest = initial_frame(id);
+    message.initial = BusFrame::from(message.at_rest);
     if (type.type == Type::car_position_indicator) message.at_rest.data = {};
     message.traits = traits_of(type, is_wire(id));
     return message;

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <optional>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/firmware/abi.h>
 
 namespace liftbench::firmware {
@@ -36,6 +36,29 @@ inline std::optional<Frame> as_sent(const Frame& frame) {
     const std::uint64_t kept = UINT64_MAX >> 8 * (frame.data.size() - frame.length);
     return Frame{frame.id, frame.length,
                  std::bit_cast<Payload>(std::bit_cast<std::uint64_t>(frame.data) & kept)};
+}
+
+inline LiftbenchBusFrame to_abi(const BusFrame& frame) {
+    const unsigned flags = (frame.fd ? LIFTBENCH_FD : 0) |
+                           (frame.switches_bitrate ? LIFTBENCH_BRS : 0) |
+                           (frame.error_passive ? LIFTBENCH_ESI : 0);
+    LiftbenchBusFrame result{frame.id.raw(), frame.length, static_cast<std::uint8_t>(flags),
+                             frame.bus};
+    std::memcpy(result.data, frame.data.data(), sizeof result.data);
+    return result;
+}
+
+/// The same for a frame of version 2. An FD frame is filled with zeros up to a length that it can
+/// have.
+inline std::optional<BusFrame> as_sent(const LiftbenchBusFrame& given) {
+    const bool fd = (given.flags & LIFTBENCH_FD) != 0;
+    BusFrame frame{FrameId::from_raw(given.id), given.length, given.bus, fd,
+                   fd && (given.flags & LIFTBENCH_BRS) != 0};
+    if (!as_sent(Frame{frame.id}) || given.length > (fd ? 64 : 8) || (fd && frame.id.is_remote()))
+        return std::nullopt;
+    std::memcpy(frame.data.data(), given.data, frame.bytes().size());
+    frame.length = fd_lengths[fd_dlc(given.length)];
+    return frame;
 }
 
 }  // namespace liftbench::firmware

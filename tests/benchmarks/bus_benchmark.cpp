@@ -20,7 +20,7 @@ public:
 /// One station sends a counter to so many others. If that never wraps, the bus's cache is no help.
 void carry(benchmark::State& state, std::uint64_t mask) {
     sim::Simulator simulator;
-    Bus bus{simulator, 1'000'000};
+    Bus bus{simulator, {1'000'000}};
     std::vector<Station> stations(static_cast<std::size_t>(1 + state.range(0)));
     for (Station& station : stations) bus.connect(station);
 

@@ -3,7 +3,7 @@
 #include <rapidcheck.h>
 
 #include <liftbench/can_db/host/candump.hpp>
-#include <liftbench/can_db/host/dbc/decode.hpp>
+#include <liftbench/can_db/host/dbc/encode.hpp>
 #include <liftbench/can_db/host/dbc/reader.hpp>
 
 #include "support/files.hpp"

@@ -274,7 +274,7 @@ TEST(ResponseTimes, IncludeJitterAndEachFrameOfAPeriod) {
 
 std::vector<std::string> late_in_course_building(std::uint32_t bitrate) {
     const MessageSet table = lift_messages(test::course_layout(), test::six_nodes());
-    const auto responses = table.response_times(bitrate);
+    const auto responses = table.response_times({{{bitrate}}});
     std::vector<std::string> late;
     for (const MessageInfo& message : table.network()) {
         if (message.periodic() && responses[table.row(message)].value_or(never) > message.period) {
@@ -295,11 +295,11 @@ TEST(ResponseTimes, MissLevelsPeriodAt125Kbit) {
 
 TEST(Candump, AppendsOneLogLineAFrame) {
     std::string log;
-    append_candump_line(log, 1250ms, "vcan0", parse("00000702#01"));
-    append_candump_line(log, 1999ns, "can0", parse("07B#"));
-    append_candump_line(log, 100h, "can0", parse("1FFFFFFF#0123456789ABCDEF"));
-    append_candump_line(log, 0s, "can0", parse("123#R"));
-    append_candump_line(log, 0s, "can0", parse("00000123#R8"));
+    append_candump_line(log, 1250ms, "vcan0", BusFrame::from(parse("00000702#01")));
+    append_candump_line(log, 1999ns, "can0", BusFrame::from(parse("07B#")));
+    append_candump_line(log, 100h, "can0", BusFrame::from(parse("1FFFFFFF#0123456789ABCDEF")));
+    append_candump_line(log, 0s, "can0", BusFrame::from(parse("123#R")));
+    append_candump_line(log, 0s, "can0", BusFrame::from(parse("00000123#R8")));
     EXPECT_EQ(log,
               "(0000000001.250000) vcan0 00000702#01\n"
               "(0000000000.000001) can0 07B#\n"
@@ -329,12 +329,12 @@ protected:
 TEST_F(CanSockets, CarryEveryKindOfFrameInOrderWithAStamp) {
     const std::array texts{"00000702#01", "7FF#0123456789ABCDEF", "123#R4", "1FFFFFFF#R", "000#"};
     for (const char* text : texts) {
-        EXPECT_EQ(far_->write(parse(text)), CanSocket::WriteResult::written);
+        EXPECT_EQ(far_->write(BusFrame::from(parse(text))), CanSocket::WriteResult::written);
     }
     for (const char* text : texts) {
         const auto received = near_->read();
         ASSERT_TRUE(received);
-        EXPECT_EQ(received->frame, parse(text));
+        EXPECT_EQ(received->frame.classic(), parse(text));
         EXPECT_FALSE(received->error_frame);
         EXPECT_TRUE(received->stamp);
     }
@@ -347,7 +347,7 @@ TEST_F(CanSockets, DropBytesPastTheLength) {
     raw.can_id = 0x123;
     raw.can_dlc = 1;
     std::ranges::fill(raw.data, 0xAA);
-    EXPECT_EQ(pass(raw).value().frame, parse("123#AA"));
+    EXPECT_EQ(pass(raw).value().frame.classic(), parse("123#AA"));
 }
 
 TEST_F(CanSockets, TellErrorFramesApart) {
@@ -355,20 +355,20 @@ TEST_F(CanSockets, TellErrorFramesApart) {
     raw.can_id = CAN_ERR_FLAG | CAN_ERR_ACK | CAN_ERR_BUSOFF;
     const CanSocket::Received received = pass(raw).value();
     EXPECT_TRUE(received.error_frame);
-    EXPECT_EQ(describe_error_frame(received.frame), "no acknowledgement, bus-off");
+    EXPECT_EQ(describe_error_frame(received.frame.classic()), "no acknowledgement, bus-off");
 }
 
 TEST_F(CanSockets, ReportAFullQueueWithoutBlocking) {
     auto result = CanSocket::WriteResult::written;
     for (int i = 0; i < 100'000 && result == CanSocket::WriteResult::written; ++i) {
-        result = near_->write(parse("100#"));
+        result = near_->write(BusFrame::from(parse("100#")));
     }
     EXPECT_EQ(result, CanSocket::WriteResult::queue_full);
 }
 
 TEST_F(CanSockets, ReportALinkThatIsGone) {
     far_.reset();
-    EXPECT_EQ(near_->write(parse("100#")), CanSocket::WriteResult::link_down);
+    EXPECT_EQ(near_->write(BusFrame::from(parse("100#"))), CanSocket::WriteResult::link_down);
 }
 
 }  // namespace

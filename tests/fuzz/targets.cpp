@@ -65,7 +65,7 @@ bool succeeds(Action action) {
 
 RunSpec scenario_in(const std::filesystem::path& file) {
     BenchCache cache;
-    return load_scenario(file, "s", of_lift(), cache);
+    return load_scenarios(file, "s", of_lift(), cache).front();
 }
 
 /// What was accepted must also start. Nothing runs that would open a socket or start a program.

@@ -50,7 +50,8 @@ private:
 MessageInfo message_of(FrameId id, const std::string& name, const dbc::Signal& signal) {
     MessageInfo message{{.id = id, .name = name, .length = 1, .signals = {signal}}};
     message.family = name;
-    message.initial = message.at_rest = {id, 1};
+    message.at_rest = {id, 1};
+    message.initial = BusFrame::from(message.at_rest);
     return message;
 }
 
@@ -114,6 +115,7 @@ private:
 
 class TankType final : public PlantType {
 public:
+    std::string_view name() const override { return "tank"; }
     DataKind settings_files() const override { return {"building", "tanks", ".yaml"}; }
     std::string default_settings() const override { return "careful"; }
     std::shared_ptr<const PlantModel> load(const std::string& name,

@@ -32,8 +32,16 @@ void add_bench_options(CLI::App& command, bench::Options& options) {
 }
 
 void add_port_option(CLI::App& command, bench::Options& options) {
-    add_list(command, "--port", options.ports, "IFACE",
+    add_list(command, "--port", options.ports, "[BUS=]IFACE",
              "One more SocketCAN port; implies real time");
+}
+
+void add_network_options(CLI::App& command, bench::Options& options) {
+    add_list(command, "--dbc", options.dbc, "FILE", "Simulate this network, in place of --bench");
+    command
+        .add_option("--data-bitrate", options.data_bitrate,
+                    "In bit/s, instead of the bench's; allows CAN FD")
+        ->type_name("N");
 }
 
 void add_bitrate_option(CLI::App& command, bench::Options& options) {
@@ -59,8 +67,11 @@ void add_force_option(CLI::App& command, bool& force) {
     command.add_flag("--force", force, "Let an output replace an input, or a file of another kind");
 }
 
-void add_lift_options(CLI::App& command, bench::Options& options) {
+void add_scenario_options(CLI::App& command, bench::Options& options) {
     add_bench_options(command, options);
+    add_network_options(command, options);
+    add_list(command, "--matrix", options.matrix, "NAME=VALUE",
+             "Only this value of a scenario's variable");
     add_seed_option(command, options);
     add_bitrate_option(command, options);
     command
@@ -81,7 +92,7 @@ void add_run_options(CLI::App& command, bench::Options& options, RunOptions& run
                     "Scenarios, passenger files, folders of them, or names; by default a demo")
         ->type_name("FILE")
         ->take_all();
-    add_lift_options(command, options);
+    add_scenario_options(command, options);
     command.add_flag("--flash", run.flash, "Flash the bench's boards first");
     command.add_option("--trace", run.trace, "Write the delivered frames as a candump log")
         ->type_name("FILE");
@@ -97,6 +108,7 @@ void add_suite_options(CLI::App& command, RunOptions& run) {
     command.option_defaults()->group("Suites");
     add_list(command, "--only", run.only, "PATTERN",
              "The runs about these controllers, or this node's");
+    add_list(command, "--tag", run.tags, "PATTERN", "The scenarios that have one of these tags");
     add_jobs_option(command, run.jobs);
     command.add_option("--repeat", run.repeat, "Run everything so many times")
         ->type_name("N")
@@ -295,7 +307,7 @@ void add_serve(CLI::App& app, bench::Options& options, ServeOptions& serve) {
     command.add_option("--listen", serve.listen, "A Unix socket's path, or a TCP port on loopback")
         ->type_name("PATH|PORT")
         ->required();
-    add_lift_options(command, options);
+    add_scenario_options(command, options);
     command.add_option("--out", serve.out, "Write result, JUnit, report.html and recording there")
         ->type_name("DIR");
     add_force_option(command, serve.force);
@@ -325,6 +337,7 @@ void add_set_up_commands(CLI::App& app, Arguments& given) {
     for (CLI::App* command : {&up, &doctor}) add_bitrate_option(*command, given.link_options);
     for (CLI::App* command : {&up, &down, &doctor}) {
         add_bench_options(*command, given.link_options);
+        add_network_options(*command, given.link_options);
         add_port_option(*command, given.link_options);
     }
 

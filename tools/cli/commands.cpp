@@ -33,6 +33,8 @@ void print(const std::string& text) {
 
 int dbc_command(const bench::Options& options) {
     const bench::RunSpec spec = bench::resolve(options);
+    if (spec.bench.network)
+        throw UserError{"this bench has no plant, and so no DBC but its own files"};
     print(write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate));
     return 0;
 }

@@ -30,6 +30,7 @@ struct RunOptions {
     LiveOptions live;
 
     std::vector<std::string> only;
+    std::vector<std::string> tags;
     std::optional<std::size_t> jobs;
     std::optional<std::size_t> repeat;
     std::optional<std::string> shard;

@@ -35,7 +35,7 @@ std::string rerun_command(const std::string& program, const bench::Options& opti
 }
 
 bench::Selection selection_of(const RunOptions& run) {
-    bench::Selection selection{.only = run.only, .vary_seed = run.vary_seed};
+    bench::Selection selection{.only = run.only, .tags = run.tags, .vary_seed = run.vary_seed};
     if (run.until_fail && !run.list) selection.rounds.reset();
     if (run.repeat) selection.rounds = run.repeat;
     if (run.shard) selection.shard = bench::parse_shard(*run.shard);
@@ -113,12 +113,13 @@ const bench::RunSpec& spec_to_flash(const bench::Plan& plan) {
 
 std::list<TraceFile> open_traces(const RunOptions& run, const bench::BenchSpec& bench) {
     std::list<TraceFile> traces;
-    if (run.trace)
-        traces.emplace_back(*run.trace, TraceFile::Medium::bus,
-                            bench.ports.empty() ? "vcan0" : bench.ports[0]);
+    std::vector<std::string> channels;
+    while (channels.size() < bench.buses.size())
+        channels.push_back(bench.channel_of(static_cast<BusIndex>(channels.size())));
+    if (run.trace) traces.emplace_back(*run.trace, TraceFile::Medium::bus, channels);
     if (run.wire_trace) {
         traces.emplace_back(*run.wire_trace, TraceFile::Medium::wires,
-                            bench.wires.empty() ? "vcan1" : bench.wires);
+                            std::vector{bench.wires.empty() ? "vcan1" : bench.wires});
     }
     return traces;
 }
@@ -181,8 +182,11 @@ std::string command_line(std::vector<std::string> words, const bench::Options& o
     };
     add("--building", options.building);
     add("--bench", options.bench);
+    for (const std::string& file : options.dbc) add("--dbc", file);
+    for (const std::string& word : job.spec->matrix) add("--matrix", word);
     if (options.encoding != bench::Options{}.encoding) add("--encoding", options.encoding);
     add("--bitrate", options.bitrate);
+    add("--data-bitrate", options.data_bitrate);
     add("--drop", options.drop);
     add("--duration", options.duration);
     for (const std::string& port : options.ports) add("--port", port);
@@ -198,6 +202,7 @@ std::vector<fs::path> input_files(const bench::Options& options,
     }
     for (const bench::RunSpec& spec : specs) {
         files.insert(spec.files.begin(), spec.files.end());
+        files.insert(spec.bench.files.begin(), spec.bench.files.end());
         for (const fs::path& file : bench::firmware_files(spec.bench)) files.insert(file);
     }
     return {files.begin(), files.end()};

@@ -31,6 +31,7 @@ public:
 
     Time next_event() const { return state_.mode_changes_at; }
     void advance();
+    bool on_bus() const { return state_.mode == Mode::normal; }
 
     /// The interrupt lines, from bit 0: transmit, FIFO 0, FIFO 1, and errors.
     std::uint32_t interrupts() const;

@@ -61,6 +61,7 @@ public:
         }
         if (!board_.serial().from_board.empty())
             report.set_serial(std::exchange(board_.serial().from_board, {}));
+        report.set_on_bus(board_.running() && board_.can().on_bus());
         report.set_wake_ns(board_.next_wake().count());
         for (std::string& note : board_.take_notes()) report.add_notes(std::move(note));
         report.set_watchdog_bit(board_.take_watchdog_bite());

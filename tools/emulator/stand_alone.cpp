@@ -163,8 +163,8 @@ private:
     void take_input(Time now) {
         while (const auto received = socket_ ? socket_->read() : std::nullopt) {
             if (received->error_frame) continue;
-            last_arrival_ = std::max(now, last_arrival_ + time_of(received->frame));
-            inbound_.push_back({last_arrival_, received->frame});
+            last_arrival_ = std::max(now, last_arrival_ + time_of(received->frame.classic()));
+            inbound_.push_back({last_arrival_, received->frame.classic()});
         }
         const std::string bytes = pty_ ? pty_->read() : "";
         if (!rom_) return board_.serial().send(bytes, now);
@@ -192,8 +192,8 @@ private:
     void send_next() {
         board_.can().settle(offers_);
         if (offers_.empty()) return;
-        const bool written =
-            socket_ && socket_->write(offers_[0].frame) == CanSocket::WriteResult::written;
+        const bool written = socket_ && socket_->write(BusFrame::from(offers_[0].frame)) ==
+                                            CanSocket::WriteResult::written;
         ending_ = written ? BxCan::Ending::sent : BxCan::Ending::error;
         ticket_ = offers_[0].ticket;
         sent_at_ = board_.now() + time_of(offers_[0].frame);

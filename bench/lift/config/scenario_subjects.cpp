@@ -19,7 +19,7 @@ public:
     }
 
     void add(const Signal& signal) {
-        if (signal.source != Signal::Source::plant) return add(signal.id());
+        if (signal.source != Signal::Source::plant) return add(signal.id().id);
         using enum LiftSignal;
         switch (static_cast<LiftSignal>(signal.place)) {
         case gap_front: return add_door(Hallway::front);
@@ -35,7 +35,7 @@ public:
 
     void add(const Fault& fault) {
         everything_ = everything_ || fault.every_id || fault.kind == Fault::Kind::babble;
-        for (const FrameId id : fault.ids) add(id);
+        for (const BusId each : fault.ids) add(each.id);
         for (const std::size_t node : fault.nodes) {
             for (const Controller* controller : bench_.nodes[node].controllers)
                 controllers_.push_back(id_of(*controller));
@@ -54,8 +54,9 @@ public:
                                {button.landing.floor, button.landing.hallway, button.direction}));
             }
         }
-        // A monitor watches several controllers, and the step does not say which is to trip it.
-        everything_ = everything_ || std::holds_alternative<step::ExpectViolation>(each.action);
+        // Of the checks, only `expect` says whose signals it is about.
+        everything_ = everything_ || (each.checks() && !each.is<step::Expect>()) ||
+                      each.is<step::Play, step::Type>();
     }
 
     /// A stimulus reaches the dispatcher, the drive and the doors, which all wait for each other.
@@ -126,7 +127,7 @@ Controllers LiftSyntax::subjects(const Scenario& scenario, const RunSpec& spec,
     if (lift_setup_of(spec).start_position) subjects.set_lift_going();
     for (const Fault* fault : scenario.all_faults()) subjects.add(*fault);
     for (const Step* each : scenario.all_steps()) subjects.add(*each);
-    for (const Condition* condition : scenario.all_conditions()) {
+    for (const Condition* condition : conditions_of(scenario, spec.rules)) {
         for (const Signal& signal : condition->signals()) subjects.add(signal);
     }
     const Controllers all = spec.plant->controllers();

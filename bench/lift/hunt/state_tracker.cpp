@@ -29,7 +29,7 @@ constexpr States when(bool holds, State state) { return holds ? set_of(state) : 
 }  // namespace
 
 LiftStateTracker::LiftStateTracker(Rig& rig) : lift_{lift_of(rig)}, building_{lift_.building()} {
-    rig.bus().watch(*this);
+    rig.watch_buses(*this);
     rig.wires().watch(*this);
 }
 

@@ -27,6 +27,9 @@ public:
     /// The first few passengers who have not finished their trip, in words.
     std::vector<std::string> stranded() const;
 
+    /// Whether nobody waits or rides, and somebody is yet to come.
+    bool only_awaits_arrivals() const { return present_ == 0 && !crowd_.yet_to_come().empty(); }
+
     /// Reports the stranded passengers, if there are any. `why` says why the run ended, and `cause`
     /// says so in one word.
     void report_stranded(const std::string& cause, const std::string& why);

@@ -102,7 +102,44 @@ bool AttributeRules::is_j1939(const Attributes& own, const Attributes& network) 
 
 void AttributeRules::apply(const Attributes& own, Signal& signal, Message& message) const {
     rename(own, "SystemSignalLongSymbol", signal.name);
-    message.also_on_events = message.also_on_events || names_events(word(own, "GenSigSendType"));
+    const std::string type = word(own, "GenSigSendType");
+    message.also_on_events = message.also_on_events || names_events(type);
+    if (names_events(type))
+        signal.sending =
+            has(type, "change") ? Signal::Sending::on_change : Signal::Sending::on_write;
+    if (has(type, "active")) signal.sending = Signal::Sending::if_active;
+    signal.repeats = has(type, "repe");
+    signal.start = raw_number(own, "GenSigStartValue");
+    signal.inactive = raw_number(own, "GenSigInactiveValue");
+}
+
+std::string AttributeRules::raw_number(const Attributes& own, std::string_view name) const {
+    const Attribute* attribute = find(own, name);
+    if (attribute == nullptr || attribute->text.empty()) return {};
+    if (to_whole(attribute->text) || to_double(attribute->text)) return attribute->text;
+    warn_({file_, attribute->line},
+          fmt::format("{} is ignored: {} is no number", name, quote(attribute->text)));
+    return {};
+}
+
+Message::Sending AttributeRules::sending(const Attributes& own) const {
+    const auto time = [&](std::string_view name) {
+        return from_seconds(positive(own, name, longest_cycle_ms).value_or(0) / 1000);
+    };
+    const std::string type = word(own, "GenMsgSendType");
+    const bool names_cycle = has(type, "cycl") || has(type, "periodic") || has(type, "mixed") ||
+                             type == "ce" || type == "ca";
+    Message::Sending how;
+    how.on_write = names_events(type);
+    how.if_active = has(type, "active") || has(type, "enabled") || type == "ca";
+    how.cyclic = how.if_active ? has(type, "fast") || type == "ca" : names_cycle || !how.on_write;
+    how.repeats = has(type, "repe") || has(type, "repi");
+    how.repetitions = static_cast<int>(positive(own, "GenMsgNrOfRepetition", 1e6).value_or(0));
+    if (const Duration fast = time("GenMsgCycleTimeFast"); fast > Duration{0})
+        how.fast_cycle = fast;
+    how.least_gap = time("GenMsgDelayTime");
+    how.start_delay = time("GenMsgStartDelayTime");
+    return how;
 }
 
 void AttributeRules::apply(const Attributes& own, const Attributes& network,
@@ -112,9 +149,10 @@ void AttributeRules::apply(const Attributes& own, const Attributes& network,
     if (!cycle) cycle = positive(own, "CycleTime", longest_cycle_ms);
     if (cycle) message.cycle_time = std::max(from_seconds(*cycle / 1000), Duration{1});
 
-    const double fast = positive(own, "GenMsgCycleTimeFast", longest_cycle_ms).value_or(0);
+    message.sending = sending(own);
     message.also_on_events =
-        names_events(word(own, "GenMsgSendType")) || (fast > 0 && fast < cycle.value_or(0));
+        message.sending.on_write ||
+        message.sending.fast_cycle.value_or(never) < message.cycle_time.value_or(Duration{0});
 
     // The numbers are the places in Vector's enumeration, for files that define it as INT.
     const std::string format = word(own, "VFrameFormat");
@@ -125,6 +163,7 @@ void AttributeRules::apply(const Attributes& own, const Attributes& network,
     message.fd = has(format, "fd") || format == "14" || format == "15" ||
                  (message.length > 8 && !message.j1939);
     message.switches_bitrate = message.fd && word(own, "CANFD_BRS") != "0";
+    message.states_brs = message.fd && !word(own, "CANFD_BRS").empty();
 }
 
 void AttributeRules::apply(const Attributes& own, Database& database) const {

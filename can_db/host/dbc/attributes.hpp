@@ -41,6 +41,8 @@ private:
     const Attribute* find(const Attributes& own, std::string_view name) const;
     std::string word(const Attributes& own, std::string_view name) const;
     std::optional<double> positive(const Attributes& own, std::string_view name, double most) const;
+    std::string raw_number(const Attributes& own, std::string_view name) const;
+    Message::Sending sending(const Attributes& own) const;
     bool is_j1939(const Attributes& own, const Attributes& network) const;
     void rename(const Attributes& own, std::string_view attribute, std::string& name) const;
 

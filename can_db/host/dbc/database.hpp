@@ -31,9 +31,19 @@ struct Signal {
         std::uint64_t last = 0;
     };
 
-    /// How users write and read a signal's values. A DBC does not say, so its signals are numbers.
+    /// The least and the greatest physical value.
+    struct Limits {
+        double least = 0;
+        double most = 0;
+    };
+
+    /// What a change of the signal does to its message, by GenSigSendType.
+    enum class Sending : std::uint8_t { with_message, on_write, on_change, if_active };
+
+    /// How users write and read a signal's values.
     enum class Kind : std::uint8_t {
         number,
+        mixed,  ///< a number or one of `labels`, as in a DBC
         flag,
         choice,   ///< one of `labels`
         ordinal,  ///< one of several things that count from 1, which `counts` names
@@ -63,9 +73,15 @@ struct Signal {
     Kind kind = Kind::number;
     std::string_view counts;
 
-    /// The range of the raw value. The range in a DBC is not read.
+    /// The range of the raw value, for a signal that is not from a DBC.
     std::int64_t least = INT64_MIN;
     std::int64_t most = INT64_MAX;
+
+    std::optional<Limits> limits;
+    std::string start;     ///< GenSigStartValue as it is written: a raw number, or empty
+    std::string inactive;  ///< GenSigInactiveValue, likewise
+    Sending sending = Sending::with_message;
+    bool repeats = false;  ///< a frame that this signal causes is repeated
 
     std::size_t bytes_needed() const { return (first_bit + bits + 7) / 8; }
 };
@@ -81,8 +97,26 @@ struct Message {
     bool also_on_events = false;  ///< by its send type, or a faster cycle time
     bool fd = false;
     bool switches_bitrate = false;
-    bool j1939 = false;  ///< known by its PGN, with any priority and addresses
-    bool gmlan = false;  ///< known by its parameter ID, with any priority and source
+    bool states_brs = false;  ///< the file says whether it does
+    bool j1939 = false;       ///< known by its PGN, with any priority and addresses
+    bool gmlan = false;       ///< known by its parameter ID, with any priority and source
+
+    /// How the message is sent, beside its cycle time.
+    struct Sending {
+        bool cyclic = true;      ///< its cycle time, if it has one, holds at all times
+        bool on_write = false;   ///< it is sent whenever a signal is written
+        bool if_active = false;  ///< it has a cycle while a signal differs from its inactive value
+        bool repeats = false;    ///< a frame that an event causes is repeated
+        int repetitions = 0;
+        std::optional<Duration> fast_cycle;  ///< while it is active, and between repetitions
+        Duration least_gap{0};
+        Duration start_delay{0};
+    };
+
+    Sending sending;
+    std::vector<std::string> senders;    ///< the one of its BO_ first; empty if it has none
+    std::vector<std::string> receivers;  ///< of any of its signals
+    int line = 0;                        ///< of its BO_
 };
 
 class Database {
@@ -110,6 +144,7 @@ public:
 
     const Message* find(std::string_view name) const;
 
+    std::vector<std::string> nodes;  ///< those of BU_, and then any other senders and receivers
     std::optional<std::uint32_t> bitrate;
     std::optional<std::uint32_t> data_bitrate;
 

@@ -15,20 +15,6 @@ namespace {
 /// Up to here a double holds every whole number.
 constexpr double exact_limit = 0x1p53;
 
-/// `count` bits, up to 64, from the signal's bit of weight 2^`low` upward.
-std::uint64_t bits_of(const Signal& signal, Bytes data, std::size_t low, std::size_t count) {
-    std::uint64_t value = 0;
-    for (std::size_t done = 0; done < count;) {
-        const std::size_t place = signal.big_endian
-                                      ? signal.first_bit + signal.bits - 1 - low - done
-                                      : signal.first_bit + low + done;
-        const std::size_t shift = signal.big_endian ? 7 - place % 8 : place % 8;
-        value |= std::uint64_t{data[place / 8]} >> shift << done;
-        done += 8 - shift;
-    }
-    return count < 64 ? value & ((std::uint64_t{1} << count) - 1) : value;
-}
-
 bool is_negative(const Signal& signal, Bytes data) {
     return signal.type == Signal::Type::signed_integer &&
            bits_of(signal, data, signal.bits - 1, 1) != 0;
@@ -85,7 +71,25 @@ std::optional<double> whole_inverse(double factor) {
     return inverse >= 1 && 1 / inverse == factor ? std::optional{inverse} : std::nullopt;
 }
 
+double scaled(const Signal& signal, double raw) {
+    const std::optional<double> divisor = whole_inverse(signal.factor);
+    return (divisor ? raw / *divisor : raw * signal.factor) + signal.offset;
+}
+
 }  // namespace
+
+std::uint64_t bits_of(const Signal& signal, Bytes data, std::size_t low, std::size_t count) {
+    std::uint64_t value = 0;
+    for (std::size_t done = 0; done < count;) {
+        const std::size_t place = signal.big_endian
+                                      ? signal.first_bit + signal.bits - 1 - low - done
+                                      : signal.first_bit + low + done;
+        const std::size_t shift = signal.big_endian ? 7 - place % 8 : place % 8;
+        value |= std::uint64_t{data[place / 8]} >> shift << done;
+        done += 8 - shift;
+    }
+    return count < 64 ? value & ((std::uint64_t{1} << count) - 1) : value;
+}
 
 Presence presence(const Message& message, const Signal& signal, Bytes data) {
     for (const Signal* inner = &signal; inner->multiplexer;) {
@@ -193,22 +197,12 @@ std::int64_t raw_value(const Signal& signal, Bytes data) {
     return static_cast<std::int64_t>(bits << spare) >> spare;
 }
 
-void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int64_t raw) {
-    for (std::size_t bit = 0; bit < signal.bits; ++bit) {
-        const std::size_t place =
-            signal.first_bit + (signal.big_endian ? signal.bits - 1 - bit : bit);
-        const auto mask =
-            static_cast<std::uint8_t>(signal.big_endian ? 0x80U >> place % 8 : 1U << place % 8);
-        const bool set = (raw >> std::min<std::size_t>(bit, 63) & 1) != 0;
-        data[place / 8] =
-            static_cast<std::uint8_t>(set ? data[place / 8] | mask : data[place / 8] & ~mask);
-    }
+double to_physical(const Signal& signal, std::int64_t raw) {
+    return scaled(signal, static_cast<double>(raw));
 }
 
-double to_physical(const Signal& signal, std::int64_t raw) {
-    const auto number = static_cast<double>(raw);
-    const std::optional<double> divisor = whole_inverse(signal.factor);
-    return (divisor ? number / *divisor : number * signal.factor) + signal.offset;
+double physical_value(const Signal& signal, Bytes data) {
+    return scaled(signal, raw_number(signal, data));
 }
 
 double to_raw(const Signal& signal, double physical) {

@@ -26,8 +26,11 @@ std::uint64_t raw_bits(const Signal& signal, Bytes data);
 /// The raw value of an integer signal, with its sign.
 std::int64_t raw_value(const Signal& signal, Bytes data);
 
-/// Writes the lowest bits of `raw` in the signal's place.
-void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int64_t raw);
+/// `count` bits, up to 64, from the signal's bit of weight 2^`low` upward.
+std::uint64_t bits_of(const Signal& signal, Bytes data, std::size_t low, std::size_t count);
+
+/// The value of a signal of any type and size, in its unit.
+double physical_value(const Signal& signal, Bytes data);
 
 /// Converts between a raw value and the signal's unit. A factor such as 0.1 has no exact double, so
 /// these use its inverse: 408 gives 40.8.

@@ -42,15 +42,30 @@ std::uint64_t take_up_to(Statement& statement, std::string_view what, std::uint6
     return value;
 }
 
-/// Nodes' names are of no use here, but anything else would be a statement gone astray.
-void skip_nodes(const Statement& statement) {
-    for (const Token& token : statement.rest()) {
-        if (token.kind != Token::Kind::word && !token.is_mark(','))
-            throw Malformed{fmt::format("expected a node's name, not {}", quote(token.text))};
-    }
+/// The two numbers of `[0|255]`, after its bracket. Files write `[0|0]` for no limits.
+std::optional<Signal::Limits> take_limits(Statement& statement) {
+    const std::span<const Token> rest = statement.rest();
+    statement.skip_past(']');
+    if (rest.size() < 4 || !rest[1].is_mark('|') || !rest[3].is_mark(']')) return std::nullopt;
+    const std::optional<double> first = to_double(rest[0].text);
+    const std::optional<double> last = to_double(rest[2].text);
+    if (!first || !last || (first == 0 && last == 0)) return std::nullopt;
+    return Signal::Limits{std::min(*first, *last), std::max(*first, *last)};
 }
 
 }  // namespace
+
+void take_nodes(const Statement& statement, Texts& texts, std::vector<std::string>& nodes) {
+    constexpr std::size_t most_nodes = 1000;
+    for (const Token& token : statement.rest()) {
+        if (token.is_mark(',')) continue;
+        if (token.kind != Token::Kind::word)
+            throw Malformed{fmt::format("expected a node's name, not {}", quote(token.text))};
+        if (lower(token.text) == "vector__xxx" || nodes.size() == most_nodes) continue;
+        std::string name = texts.shown(token.text.substr(0, longest_name), statement.line);
+        if (std::ranges::count(nodes, name) == 0) nodes.push_back(std::move(name));
+    }
+}
 
 Draft::Draft(Statement& statement, const std::string& file, const Warn& warn_of, Texts& texts)
     : line{statement.line}, file_{&file}, warn_{&warn_of}, texts_{&texts} {
@@ -60,7 +75,8 @@ Draft::Draft(Statement& statement, const std::string& file, const Warn& warn_of,
     message.name = checked_name(statement.take_word("the message's name"), line);
     statement.take_mark(':');
     message.length = take_up_to(statement, "the length", longest_message);
-    skip_nodes(statement);
+    message.line = line;
+    take_nodes(statement, texts, message.senders);
 
     if (message.name == "VECTOR__INDEPENDENT_SIG_MSG" || (number_ & ~extended_bit) == 1U << 30)
         return;
@@ -90,7 +106,7 @@ void Draft::read_role(std::string_view word, Notes& notes) const {
 }
 
 void Draft::add_signal(Statement& statement) {
-    Signal signal;
+    Signal signal{.kind = Signal::Kind::mixed};
     Notes notes{statement.line};
     const std::string_view name = statement.take_word("the signal's name");
     signal.name = checked_name(name, notes.line);
@@ -114,10 +130,10 @@ void Draft::add_signal(Statement& statement) {
     if (statement.skip(","))
         throw Malformed{"factor and offset need a decimal point, not a comma: (0.5,0)"};
     statement.take_mark(')');
-    if (statement.skip("[")) statement.skip_past(']');
+    if (statement.skip("[")) signal.limits = take_limits(statement);
     if (statement.at(Token::Kind::string))
         signal.unit = checked_name(in_one_line(statement.take_string("the unit")), notes.line);
-    skip_nodes(statement);
+    take_nodes(statement, *texts_, message.receivers);
 
     if (signal.bits == 0) {
         warn(notes.line, fmt::format("{} has no bits, and is left out", signal.name));

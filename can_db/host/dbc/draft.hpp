@@ -13,6 +13,9 @@
 
 namespace liftbench::dbc {
 
+/// Adds the nodes that the rest of the statement names, unless they are there. Throws Malformed.
+void take_nodes(const Statement& statement, Texts& texts, std::vector<std::string>& nodes);
+
 /// A message while its file is read, when later statements may still add to it.
 class Draft {
 public:

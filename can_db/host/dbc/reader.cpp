@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -69,6 +70,7 @@ public:
     Database finish() {
         if (!is_dbc_) refuse();
         Database database;
+        for (std::string& node : nodes_) note_node(node, database);
         std::map<std::uint32_t, int> lines;
         for (Draft& draft : drafts_) {
             if (draft.is_unattached()) continue;
@@ -78,13 +80,24 @@ public:
                       fmt::format("line {} has the ID {} too; frames are decoded by this one",
                                   first->second, hex_id(draft.message.id)));
             }
-            database.add(draft.finish(rules_, network_));
+            Message message = draft.finish(rules_, network_);
+            for (std::vector<std::string>* nodes : {&message.senders, &message.receivers}) {
+                for (std::string& node : *nodes) note_node(node, database);
+            }
+            database.add(std::move(message));
         }
         rules_.apply(network_, database);
         return database;
     }
 
 private:
+    /// Gives the node its whole name, and lists it in the database.
+    void note_node(std::string& node, Database& database) {
+        if (const auto found = long_node_names_.find(node); found != long_node_names_.end())
+            node = found->second;
+        if (listed_nodes_.insert(node).second) database.nodes.push_back(node);
+    }
+
     void dispatch(Statement& statement) {
         const std::string& keyword = statement.keyword;
         if (keyword == "SG_") {
@@ -93,6 +106,13 @@ private:
         } else if (keyword == "BO_") {
             Draft& draft = drafts_.emplace_back(statement, file_, warn_, texts_);
             by_number_[draft.number()] = &draft;
+        } else if (keyword == "BU_") {
+            statement.skip(":");
+            take_nodes(statement, texts_, nodes_);
+        } else if (keyword == "BO_TX_BU_") {
+            Draft& draft = take_message(statement);
+            statement.skip(":");
+            take_nodes(statement, texts_, draft.message.senders);
         } else if (keyword == "BS_") {
             if (statement.skip(":") && statement.at_number())
                 network_["baudrate"] = {std::string{statement.take_word("a bit rate")},
@@ -173,6 +193,12 @@ private:
     void read_attribute(Statement& statement) {
         const std::string name = lower(statement.take_string("the attribute's name"));
         Attributes* owner = &network_;
+        if (name == "systemnodelongsymbol" && statement.skip("BU_")) {
+            const std::string node = texts_.shown(statement.take_word("a node"), statement.line);
+            const std::string whole = take_attribute(statement).text;
+            if (!whole.empty()) long_node_names_[node] = texts_.shown(whole, statement.line);
+            return;
+        }
         if (statement.skip("BU_") || statement.skip("EV_")) return;
         if (statement.skip("BO_")) {
             owner = &take_message(statement).attributes;
@@ -261,6 +287,9 @@ private:
     Texts texts_;
     AttributeRules rules_;
     Attributes network_;
+    std::vector<std::string> nodes_;  // those of BU_
+    std::map<std::string, std::string> long_node_names_;
+    std::set<std::string> listed_nodes_;
     std::deque<Draft> drafts_;
     std::map<std::uint64_t, Draft*> by_number_;
     std::map<std::string_view, std::shared_ptr<Labels>> tables_;

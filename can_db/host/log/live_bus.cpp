@@ -5,7 +5,7 @@ namespace liftbench {
 
 LiveBus::LiveBus(const std::string& interface, Idle idle)
     : name_{printable(interface)}, idle_{std::move(idle)}, socket_{interface} {
-    socket_.accept_fd();
+    socket_.notice_fd();
 }
 
 bool LiveBus::next(LogFrame& frame) {

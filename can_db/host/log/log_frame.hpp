@@ -8,9 +8,9 @@
 #include <span>
 #include <string_view>
 
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
-#include <liftbench/can_db/host/bus_frame.hpp>
 
 namespace liftbench {
 

@@ -19,14 +19,8 @@ public:
         // ASC counts channels from 1, and SocketCAN from 0.
         const std::uint32_t number = to_number(frame.channel, 10).value_or(0);
         append_candump_line(out, frame.time,
-                            number > 0 ? "can" + std::to_string(number - 1) : frame.channel,
-                            frame.fd ? Frame{frame.id} : frame.classic());
+                            number > 0 ? "can" + std::to_string(number - 1) : frame.channel, frame);
         out.pop_back();
-        if (frame.fd) {
-            out += '#';
-            out += "0123"[(frame.switches_bitrate ? 1 : 0) + (frame.error_passive ? 2 : 0)];
-            append_hex(out, frame.bytes());
-        }
         out += frame.sent ? " T\n" : "\n";
     }
 };

@@ -31,7 +31,7 @@ void SocketHost::run(Firmware& firmware, const Config& config) {
 }
 
 // A write that fails is made good by the wire's next refresh.
-void SocketHost::write_wire(const Frame& value) { wires_.write(value); }
+void SocketHost::write_wire(const Frame& value) { wires_.write(BusFrame::from(value)); }
 
 void SocketHost::log(std::string_view line) {
     std::fwrite(line.data(), 1, line.size(), stdout);
@@ -40,17 +40,17 @@ void SocketHost::log(std::string_view line) {
 
 void SocketHost::receive(Firmware& firmware) {
     while (const auto received = bus_.read()) {
-        if (!received->error_frame) firmware.frame_received(received->frame, now());
+        if (!received->error_frame) firmware.frame_received(received->frame.classic(), now());
     }
     while (const auto received = wires_.read()) {
-        if (!received->error_frame) firmware.wire_changed(received->frame, now());
+        if (!received->error_frame) firmware.wire_changed(received->frame.classic(), now());
     }
 }
 
 // A frame counts as sent once it is written, because an echo can be lost.
 void SocketHost::transmit(Firmware& firmware) {
     while (const Frame* next = queue_.best()) {
-        const CanSocket::WriteResult result = bus_.write(*next);
+        const CanSocket::WriteResult result = bus_.write(BusFrame::from(*next));
         if (result == CanSocket::WriteResult::queue_full) return;
         if (result == CanSocket::WriteResult::link_down) {
             queue_.clear();  // it would all be stale by the time the link is back

@@ -60,7 +60,7 @@ struct Segment : BusWatcher, BusRule {
     }
 
     sim::Simulator simulator;
-    Bus bus{simulator, 250'000};
+    Bus bus{simulator, {250'000}};
     Station a, b, c;
     std::vector<Frame> frames;
     std::vector<Time> ends;

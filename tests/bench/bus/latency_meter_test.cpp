@@ -44,7 +44,7 @@ struct MeasuredBus : testing::Test, BusRule {
     }
 
     sim::Simulator simulator;
-    Bus bus{simulator, 250'000};
+    Bus bus{simulator, {250'000}};
     LatencyMeter meter;
     Talker talker, other;
     Fate next_fate = Fate::delivered;

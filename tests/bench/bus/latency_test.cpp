@@ -62,7 +62,7 @@ std::vector<PeriodicMessage> any_messages(std::uint32_t bitrate) {
 std::map<std::uint32_t, Duration> simulate(const std::vector<PeriodicMessage>& messages,
                                            std::uint32_t bitrate) {
     sim::Simulator simulator;
-    Bus bus{simulator, bitrate};
+    Bus bus{simulator, {bitrate}};
     std::deque<Sender> senders(3);
     for (Sender& sender : senders) bus.connect(sender);
     Latencies latencies;
@@ -120,8 +120,8 @@ TEST(Latency, IsWithinItsBoundAndSometimesNearItOnRandomMessageSets) {
 }
 
 struct QueueingLatencies final : Latencies {
-    void frame_queued(EndpointIndex /*sender*/, const Frame& frame) override {
-        due[frame.id.raw()].push_back(clock->now());
+    void frame_queued(EndpointIndex /*sender*/, BusId id) override {
+        due[id.id.raw()].push_back(clock->now());
     }
 };
 
@@ -142,8 +142,8 @@ void expect_lift_within_bounds(const std::string& building, const std::string& b
     Delay nothing;  // while there is a delay, the bus tells of each frame that is queued
     spec.script = [&](Rig& rig) {
         latencies.clock = &rig.simulator();
-        rig.bus().watch(latencies);
-        rig.bus().begin_delay(nothing);
+        rig.bus(0).watch(latencies);
+        rig.bus(0).begin_delay(nothing);
     };
     EXPECT_THAT(run(spec), passes());
     for (const Analysis::Row& row : analysis.rows) {

@@ -170,7 +170,7 @@ nodes:
                                             "7 dispatcher 1 ", "8 door-front-builtin 1 "));
     EXPECT_THAT(spec.nodes[2].process.command, ElementsAre("python3", "my door.py"));
     EXPECT_EQ(spec.nodes[2].folder, folder.path());
-    EXPECT_THAT(spec.ports, ElementsAre("vcan0"));
+    EXPECT_THAT(spec.buses[0].ports, ElementsAre("vcan0"));
 }
 
 TEST_F(BenchFile, FollowsAnchorsAndMerges) {
@@ -187,7 +187,7 @@ nodes:
   dispatcher: {periods: {DesiredFloor: 100ms, DesiredDwell: never}}
   door-back: {periods: {"*Left": events}}
 )")});
-    NodeConfig told{*spec.plant, spec.bench, spec.bench.nodes[0]};
+    NodeConfig told{spec, spec.bench.nodes[0]};
     const firmware::Config config = firmware::from_abi(told.abi());
     EXPECT_EQ(spec.bitrate, 125000);
     EXPECT_EQ(period_of(msg::desired_floor().id, config.periods), 100ms);

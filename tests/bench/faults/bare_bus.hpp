@@ -39,7 +39,7 @@ struct BareBus : BusWatcher, BusRule {
     }
 
     sim::Simulator simulator;
-    Bus bus{simulator, 250'000};
+    Bus bus{simulator, {250'000}};
     Member a, b, c;
     int failures_of_a = 0;
     std::vector<Stamped> frames;

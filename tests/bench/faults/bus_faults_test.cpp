@@ -90,7 +90,7 @@ TEST_F(BusFaults, GapsAreJudgedOnTheBusAgainAfterADelay) {
     inject("{delay: '*', by: 20ms, for: 1s}");
     run_until(2s);
     for (int i = 0; i < 500; ++i)
-        rig().node("hall").endpoint().queue({FrameId::standard(0), 8}, Trigger::event);
+        rig().node("hall").endpoint(0).queue({FrameId::standard(0), 8}, Trigger::event);
     run_until(2500ms);
     EXPECT_THAT(errors(), Contains(HasSubstr("bus-contract: Level_Up")));
 }
@@ -101,8 +101,8 @@ TEST_F(BusFaults, BusErrorsSilenceANodeThroughBusOffUntilTheyEnd) {
     EXPECT_EQ(sent_by("dispatcher", 1s, 2s), 0U);
     EXPECT_GE(sent_by("dispatcher", 2100ms, 3s), 18U);
     EXPECT_EQ(levels(1s, 2s), 100U);
-    EXPECT_GT(rig().bus().totals().bus_offs, 10U);
-    EXPECT_EQ(rig().bus().totals().errors / 32, rig().bus().totals().bus_offs);
+    EXPECT_GT(rig().bus(0).totals().bus_offs, 10U);
+    EXPECT_EQ(rig().bus(0).totals().errors / 32, rig().bus(0).totals().bus_offs);
     EXPECT_THAT(errors(), IsEmpty());
     EXPECT_THAT(warnings(), testing::Each(HasSubstr("bus-contract")));
 }
@@ -111,8 +111,8 @@ TEST_F(BusFaults, AFewBusErrorsOnlyCostRetransmissions) {
     inject("{bus_errors: hall, percent: 5, from: 1s}");
     run_until(6s);
     EXPECT_EQ(sent_by("hall", 2s, 6s), 4 * (17 * 10 + 2U));
-    EXPECT_NEAR(static_cast<double>(rig().bus().totals().errors), 45, 20);
-    EXPECT_EQ(rig().bus().totals().bus_offs, 0U);
+    EXPECT_NEAR(static_cast<double>(rig().bus(0).totals().errors), 45, 20);
+    EXPECT_EQ(rig().bus(0).totals().bus_offs, 0U);
 }
 
 TEST_F(BusFaults, ADestroyedFrameDoesNotLetTwoInARowBeDropped) {
@@ -129,7 +129,7 @@ TEST_F(BusFaults, ABusOffThatNoFaultCausedIsIllHealth) {
         }
         int failures = 0;
     } jammer;
-    rig().bus().add_rule(jammer);
+    rig().bus(0).add_rule(jammer);
     run_until(500ms);
     EXPECT_THAT(errors(), Contains("node-health: node \"drive\" went bus-off"));
 }

@@ -65,7 +65,7 @@ Rig& FaultBench::rig() {
     if (parts_) return parts_->rig;
     parts_ = std::make_unique<Parts>(*this);
     Rig& rig = parts_->rig;
-    rig.bus().watch(*this);
+    rig.bus(0).watch(*this);
     rig.wires().watch(*this);
     for (NodeIndex node = 0; node < rig.node_count(); ++node) rig.power_on(node, ResetCause::power);
     return rig;

@@ -46,7 +46,7 @@ TEST_F(FaultEntry, NamesFramesByMessageTypePatternOrId) {
                 ElementsAre(msg::drive().id, FrameId::standard(0x123),
                             FrameId::extended(0x18DA01F1), FrameId::standard(0x702)));
     EXPECT_TRUE(read("drop: '*'").every_id);
-    EXPECT_EQ(read("{babble: hall, id: '123#BEEF'}").babble,
+    EXPECT_EQ(read("{babble: hall, id: '123#BEEF'}").babble.classic(),
               (Frame{FrameId::standard(0x123), 2, {0xBE, 0xEF}}));
 }
 

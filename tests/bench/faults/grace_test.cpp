@@ -30,8 +30,8 @@ struct FaultGrace : testing::Test, FaultBench {
 
     void report_fault_state(const std::string& node) {
         const int number = spec.bench.nodes[node_index(spec, node)].number;
-        rig().node(node).endpoint().queue(msg::node_status(number).frame({NodeState::fault}),
-                                          Trigger::event);
+        rig().node(node).endpoint(0).queue(msg::node_status(number).frame({NodeState::fault}),
+                                           Trigger::event);
     }
 };
 
@@ -130,7 +130,7 @@ TEST_F(FaultGrace, LetsNoWarningHideALaterErrorOfTheSameId) {
     inject("{babble: hall, id: '00000B00#0000', every: 1s, for: 1s}");
     for (const Time time : {1s, 2s, 4s, 5s}) {
         run_until(time);
-        rig().node("hall").endpoint().queue({desired.id, 2}, Trigger::event);
+        rig().node("hall").endpoint(0).queue({desired.id, 2}, Trigger::event);
     }
     run_until(6s);
     const auto both = ElementsAre(HasSubstr("2 bytes"), HasSubstr("came from node \"hall\""));

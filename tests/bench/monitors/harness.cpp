@@ -26,7 +26,7 @@ using testing::Field;
 
 class Tampered final : public firmware::Firmware, private firmware::Host {
 public:
-    explicit Tampered(Tampering tampering) : tampering_{std::move(tampering)} {}
+    explicit Tampered(Sabotage tampering) : tampering_{std::move(tampering)} {}
 
     bool start(const firmware::Config& config, Host& host) override {
         host_ = &host;
@@ -72,12 +72,12 @@ private:
     void listen(FrameId id) override { host_->listen(id); }
     void request_poll() override { host_->request_poll(); }
 
-    std::optional<Frame> filter(const Tampering::Filter& lets_through, Frame frame) const {
+    std::optional<Frame> filter(const Sabotage::Filter& lets_through, Frame frame) const {
         if (lets_through && !lets_through(frame, now_)) return std::nullopt;
         return frame;
     }
 
-    Tampering tampering_;
+    Sabotage tampering_;
     std::unique_ptr<Firmware> inner_ = make_reference_firmware();
     Host* host_ = nullptr;
     Time now_{0};
@@ -130,7 +130,7 @@ testing::Matcher<Result> trips_first(const std::string& monitor, Time earliest, 
     });
 }
 
-void tamper(LiftRun& spec, std::string_view node, const Tampering& tampering) {
+void tamper(LiftRun& spec, std::string_view node, const Sabotage& tampering) {
     spec.bench.nodes.at(node_index(spec, node)).builtin.firmware = [tampering] {
         return program_of(std::make_unique<Tampered>(tampering));
     };

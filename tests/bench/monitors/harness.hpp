@@ -54,7 +54,7 @@ testing::Matcher<Result> trips_first(const std::string& monitor, Time earliest, 
 
 /// What to do to the reference firmware of one node. A filter may change a frame, and returns
 /// whether to let it through. Its time is the node's own.
-struct Tampering {
+struct Sabotage {
     using Filter = std::function<bool(Frame& frame, Time now)>;
 
     Filter hears;
@@ -63,7 +63,7 @@ struct Tampering {
     Duration write_interval{0};  ///< if not 0, wires are written only this often
 };
 
-void tamper(LiftRun& spec, std::string_view node, const Tampering& tampering);
+void tamper(LiftRun& spec, std::string_view node, const Sabotage& tampering);
 
 /// A run in which every node only writes its wires and sends frames at given times. Controllers'
 /// messages are declared as sent on events only, so that silence breaks no rule.

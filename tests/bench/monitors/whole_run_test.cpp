@@ -125,7 +125,7 @@ TEST_F(NodeHealth, TripsWhenANodeResetsItselfAfterTheBenchsReset) {
 struct NodeHealthOutside : testing::Test, Node {
     NodeHealthOutside() { rig.mount(0, *this); }
 
-    Endpoint& endpoint() override { return builtin.endpoint(); }
+    Endpoint& endpoint(BusIndex bus) override { return builtin.endpoint(bus); }
     WireLink& wire_link() override { return builtin.wire_link(); }
     void power_on(ResetCause /*cause*/) override {}
     void power_off() override {}
@@ -281,7 +281,7 @@ struct ChangedFirmware : testing::Test {
     }
 
     /// Gives every frame of a type this first byte.
-    static Tampering::Filter forcing(Type type, std::uint8_t value) {
+    static Sabotage::Filter forcing(Type type, std::uint8_t value) {
         return [=](Frame& frame, Time) {
             if (type_of(frame.id) == type) frame.data[0] = value;
             return true;

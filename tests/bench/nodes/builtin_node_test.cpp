@@ -167,7 +167,7 @@ TEST_F(Builtin, HearsWhatItListensToButNotItself) {
 
 TEST_F(Builtin, IsHandedItsOwnFramesEvenWhenTheyAreDropped) {
     DropRule drops{rig.messages(), 100, 1};
-    rig.bus().add_rule(drops);
+    rig.bus(0).add_rule(drops);
     drive.host->listen(desired.id);
     for (int i = 0; i < 4; ++i) hall.host->send(desired, Trigger::event);
     run_until(30ms);
@@ -255,7 +255,7 @@ TEST_F(Builtin, NeverCallsFirmwareThatRefusedItsConfiguration) {
 
 TEST_F(Probed, IsHeardOnlyOnceItsFirmwareHasSentOrWrittenSinceItsStart) {
     Node& node = rig.node("hall");
-    node.endpoint().queue({FrameId::standard(1)}, Trigger::event);  // as babble does
+    node.endpoint(0).queue({FrameId::standard(1)}, Trigger::event);  // as babble does
     run_until(10ms);
     EXPECT_FALSE(node.health().heard);
     hall.host->send({FrameId::standard(2)}, Trigger::event);

@@ -37,7 +37,7 @@ struct RealBus : testing::Test, BusRule {
 
     sim::Simulator simulator;
     MessageSet messages = lift_messages({2, 5000, {0b11, 0}}, {});
-    Bus bus{simulator, 250'000, &messages};
+    Bus bus{simulator, {250'000}, &messages};
     Ear sender{simulator}, listener{simulator}, adapter{simulator};
     Fate next_fate = Fate::delivered;
     const Frame frame{FrameId::standard(0x123), 2};
@@ -55,7 +55,7 @@ TEST_F(RealBus, DeliversAnInboundFrameAtOnceAndChargesItsTime) {
     sender.queue(frame, Trigger::event);
     sender.queue(frame, Trigger::event);
     simulator.run_until(10us);
-    bus.carry_in(frame);
+    bus.carry_in(BusFrame::from(frame));
     simulator.run_until(1s);
     EXPECT_THAT(listener.times, ElementsAre(10us, length, 3 * length));
     EXPECT_THAT(adapter.times, ElementsAre(0s, 2 * length));
@@ -65,11 +65,11 @@ TEST_F(RealBus, DeliversAnInboundFrameAtOnceAndChargesItsTime) {
 TEST_F(RealBus, NeitherWritesNorDeliversADroppedFrameButDropsNoWire) {
     next_fate = Fate::dropped;
     sender.queue(frame, Trigger::event);
-    bus.carry_in(frame);
+    bus.carry_in(BusFrame::from(frame));
     simulator.run_until(1s);
     EXPECT_THAT(adapter.times, IsEmpty());
     EXPECT_THAT(listener.times, IsEmpty());
-    bus.carry_in(msg::drive().wire().frame({}));
+    bus.carry_in(BusFrame::from(msg::drive().wire().frame({})));
     EXPECT_THAT(listener.times, ElementsAre(1s));
 }
 

@@ -111,12 +111,12 @@ struct Socketed : testing::Test {
     }
 
     void send(const Frame& frame) {
-        EXPECT_EQ(peer->write(frame), CanSocket::WriteResult::written);
+        EXPECT_EQ(peer->write(BusFrame::from(frame)), CanSocket::WriteResult::written);
     }
 
     std::vector<Frame> read_all() {
         std::vector<Frame> frames;
-        while (const auto received = peer->read()) frames.push_back(received->frame);
+        while (const auto received = peer->read()) frames.push_back(received->frame.classic());
         return frames;
     }
 
@@ -144,14 +144,15 @@ struct Linked : Socketed {
     /// Far more than the socket holds.
     std::vector<Frame> flood() {
         std::vector<Frame> frames;
-        for (std::uint32_t i = 0; i < 500; ++i) link.write(frames.emplace_back(numbered(i)));
+        for (std::uint32_t i = 0; i < 500; ++i)
+            link.write(BusFrame::from(frames.emplace_back(numbered(i))));
         return frames;
     }
 
     std::vector<Frame> input;
     std::size_t awaited = 3;
-    Link link{"vcan9", open_socket(), simulator, pacer, [this](const Frame& frame) {
-                  input.push_back(frame);
+    Link link{"vcan9", open_socket(), simulator, pacer, [this](const BusFrame& frame) {
+                  input.push_back(frame.classic());
                   if (input.size() == awaited) simulator.stop();
               }};
 };
@@ -168,7 +169,7 @@ TEST_F(Linked, CountsAnFdFrameAndNeverTakesItForAClassicOne) {
 }
 
 TEST_F(Linked, ReadsFramesInOrderAndKeepsErrorFramesApart) {
-    link.write(numbered(9));
+    link.write(BusFrame::from(numbered(9)));
     send(numbered(0));
     send({FrameId::from_raw(CAN_ERR_FLAG | CAN_ERR_BUSOFF), 8});
     send({FrameId::standard(0x100).as_remote(), 2});
@@ -225,7 +226,7 @@ TEST_F(Linked, CountsWhatExpiresAndSendsNothingStale) {
     const std::size_t written = flood().size();
     simulator.run_until(Link::expiry);
     EXPECT_EQ(link.lost(), 0U);
-    link.write(numbered(999));
+    link.write(BusFrame::from(numbered(999)));
     simulator.run_until(Link::expiry + 5ms);
     EXPECT_EQ(read_all().size() + link.lost(), written);
     simulator.run_until(1s);
@@ -234,7 +235,7 @@ TEST_F(Linked, CountsWhatExpiresAndSendsNothingStale) {
 
 TEST_F(Linked, CountsAFrameThatMeetsADeadLink) {
     peer.reset();
-    link.write(numbered(0));
+    link.write(BusFrame::from(numbered(0)));
     simulator.run_until(1s);
     EXPECT_EQ(link.lost(), 1U);
 }
@@ -265,8 +266,9 @@ TEST_F(Ported, WritesAFrameOfTheBusWhenItEnds) {
 }
 
 TEST_F(Ported, PutsWhatItReadsOnTheBusAndDoesNotWriteItBack) {
-    Bus bus{simulator, spec.bitrate};
-    bus.connect(open_port(50ms, [&](const Frame&) { rig.after(1ms, [&] { simulator.stop(); }); }));
+    Bus bus{simulator, {spec.bitrate}};
+    bus.connect(
+        open_port(50ms, [&](const BusFrame&) { rig.after(1ms, [&] { simulator.stop(); }); }));
     send(numbered(0));
     run_in_real_time();
     EXPECT_EQ(bus.totals().frames, 1U);
@@ -274,9 +276,9 @@ TEST_F(Ported, PutsWhatItReadsOnTheBusAndDoesNotWriteItBack) {
 }
 
 TEST_F(Ported, ReplacesAWaitingFrameWithThatOfTheNextPeriod) {
-    open_port(20ms, [&](const Frame& frame) {
-        if (frame == desired(1)) rig.after(20ms, [&] { send(desired(2)); });
-        if (frame == desired(2)) simulator.stop();
+    open_port(20ms, [&](const BusFrame& frame) {
+        if (frame.classic() == desired(1)) rig.after(20ms, [&] { send(desired(2)); });
+        if (frame.classic() == desired(2)) simulator.stop();
     });
     send(desired(1));
     run_in_real_time();
@@ -285,8 +287,8 @@ TEST_F(Ported, ReplacesAWaitingFrameWithThatOfTheNextPeriod) {
 }
 
 TEST_F(Ported, KeepsBothFramesOfOnePeriod) {
-    open_port(1h, [&](const Frame& frame) {
-        if (frame == desired(2)) simulator.stop();
+    open_port(1h, [&](const BusFrame& frame) {
+        if (frame.classic() == desired(2)) simulator.stop();
     });
     send(desired(1));
     send(desired(2));

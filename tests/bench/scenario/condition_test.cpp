@@ -174,14 +174,16 @@ RC_GTEST_PROP(SignalText, EveryMessagesValueReadsBackAsItWasPrinted, ()) {
     Frame frame = initial_frame(message.id);
     for (const Field& field : find_type(message.id)->fields)
         field.write(frame.data, *rc::gen::inRange(field.minimum(), field.maximum(8) + 1));
-    RC_ASSERT(parse_value(message, format_value(&message, frame), {}) == frame);
+    RC_ASSERT(
+        parse_value(message, format_value(&message, BusFrame::from(frame)), {}).equals(frame));
 }
 
 TEST(SignalText, ReadsFramesAsCansendDoes) {
-    EXPECT_EQ(parse_frame("5A1#11.2233.44", {}),
+    EXPECT_EQ(parse_frame("5A1#11.2233.44", {}).classic(),
               (Frame{FrameId::standard(0x5A1), 4, {0x11, 0x22, 0x33, 0x44}}));
-    EXPECT_EQ(parse_frame("00000123#", {}), (Frame{FrameId::extended(0x123)}));
-    EXPECT_EQ(parse_frame("123#R3", {}), (Frame{FrameId::standard(0x123).as_remote(), 3}));
+    EXPECT_EQ(parse_frame("00000123#", {}).classic(), (Frame{FrameId::extended(0x123)}));
+    EXPECT_EQ(parse_frame("123#R3", {}).classic(),
+              (Frame{FrameId::standard(0x123).as_remote(), 3}));
     for (const char* wrong :
          {"12#00", "800#", "123#0", "123#xx", "123#R9", "123#112233445566778899"})
         EXPECT_THROW(parse_frame(wrong, {}), InputError) << wrong;

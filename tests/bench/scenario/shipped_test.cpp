@@ -13,14 +13,14 @@ namespace liftbench::bench {
 namespace {
 
 /// Gives this byte of every frame of these types one value.
-Tampering::Filter forcing(const std::set<Type>& types, auto value, std::size_t byte = 0) {
+Sabotage::Filter forcing(const std::set<Type>& types, auto value, std::size_t byte = 0) {
     return [=](Frame& frame, Time) {
         if (types.contains(type_of(frame.id))) frame.data[byte] = static_cast<std::uint8_t>(value);
         return true;
     };
 }
 
-Tampering::Filter replacing(Type type, auto from, auto to, Time after = 0s) {
+Sabotage::Filter replacing(Type type, auto from, auto to, Time after = 0s) {
     return [=](Frame& frame, Time now) {
         if (type_of(frame.id) == type && frame.data[0] == static_cast<int>(from) && now >= after)
             frame.data[0] = static_cast<std::uint8_t>(to);
@@ -28,14 +28,14 @@ Tampering::Filter replacing(Type type, auto from, auto to, Time after = 0s) {
     };
 }
 
-Tampering::Filter always(const Frame& value) {
+Sabotage::Filter always(const Frame& value) {
     return [=](Frame& frame, Time) {
         if (frame.id == value.id) frame = value;
         return true;
     };
 }
 
-Tampering::Filter sending(DesiredFloor value, Time after) {
+Sabotage::Filter sending(DesiredFloor value, Time after) {
     return [=](Frame& frame, Time now) {
         return now < after || always(msg::desired_floor().frame(value))(frame, now);
     };
@@ -61,7 +61,7 @@ struct Bug {
     std::string scenario;
     std::string monitor;  ///< the first to fail the run
     std::string node;
-    Tampering tampering;
+    Sabotage tampering;
     Duration duration = 60s;
 };
 

@@ -1,0 +1,220 @@
+// The steps that name a message or a frame.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/config/step_source.hpp>
+#include <liftbench/can_db/host/candump.hpp>
+#include <liftbench/can_db/host/signal_text.hpp>
+#include <liftbench/can_db/support/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+/// A message with values for some of its signals.
+struct MessageValues {
+    const MessageInfo* message = nullptr;
+    std::vector<dbc::Assignment> values;
+};
+
+bool is_under_test(const MessageInfo& message, const BenchSpec& bench) {
+    return message.node && message.sender != MessageInfo::Sender::plant &&
+           bench.nodes[*message.node].under_test();
+}
+
+bool is_raw_frame(std::string_view text) {
+    const std::size_t mark = text.find('#');
+    return mark != std::string_view::npos &&
+           text.substr(0, mark).find('=') == std::string_view::npos;
+}
+
+/// Where a gateway under test has a message on one bus and the bench on another, a step means the
+/// bench's.
+const MessageInfo& only_message(std::vector<const MessageInfo*> found, const StepSource& source,
+                                const std::string& key) {
+    const auto is_tested = [&](const MessageInfo* each) {
+        return is_under_test(*each, source.spec.bench);
+    };
+    if (std::ranges::any_of(found,
+                            [&](const MessageInfo* each) { return each->name != found[0]->name; }))
+        throw InputError{source.at(key), fmt::format("a step {}s one message, not a pattern", key)};
+    if (!std::ranges::all_of(found, is_tested)) std::erase_if(found, is_tested);
+    if (found.size() == 1) return *found.front();
+    if (found[0]->bus == found[1]->bus)
+        throw InputError{source.at(key), fmt::format("two IDs are called {}; rename one in the DBC",
+                                                     found[0]->name)};
+    const MessageSet& messages = *source.spec.messages;
+    throw InputError{source.at(key),
+                     fmt::format("two buses have {}; write {} or {}", found[0]->name,
+                                 messages.full_name(*found[0]), messages.full_name(*found[1]))};
+}
+
+/// Reads `MESSAGE SIGNAL=VALUE ...` and `fields`. `MESSAGE.SIGNAL=VALUE` means the same.
+MessageValues read_message_values(const StepSource& source, const std::string& key,
+                                  const std::string& written) {
+    const MessageSet& messages = *source.spec.messages;
+    const std::string text{trim(plain_spaces(written))};
+    std::string_view rest = text;
+    std::optional<BusIndex> bus = take_bus(messages, rest);
+    if (!bus) bus = source.bus();
+    const MessageInfo& message = only_message(
+        find_messages(messages, bus, take_name(rest, " \t=."), source.at(key)), source, key);
+    if (!message.fits_a_frame())
+        throw InputError{source.at(key), fmt::format("{} has {} bytes, which no single frame holds",
+                                                     message.name, message.length)};
+    require_fd_bus(source.spec, message.initial, message.name, source.at(key));
+
+    rest.remove_prefix(
+        std::min(rest.starts_with('.') ? 1 : rest.find_first_not_of(" \t="), rest.size()));
+    if (rest.empty() && source.entry.fields().empty() && !message.from_dbc) {
+        throw InputError{source.at(key),
+                         fmt::format("give a value after the name, such as \"{} {}\"", message.name,
+                                     format_value(&message, message.initial))};
+    }
+    MessageValues given{&message, parse_assignments(message, rest, source.at(key))};
+    for (int i = 0; i < source.entry.fields_size(); ++i) {
+        const schema::FieldValue& field = source.entry.fields(i);
+        add_assignment(given.values, message, field.name(), field.value(),
+                       source.at(fmt::format("fields.{}", i)));
+    }
+    return given;
+}
+
+std::string subject_of(const MessageValues& given, const MessageSet& messages) {
+    const std::string values = format_assignments(*given.message, given.values);
+    return messages.full_name(*given.message) + (values.empty() ? "" : " ") + values;
+}
+
+/// A plant's sensor or reference firmware knows nothing of steps, so its frames are changed on
+/// their way, as by a fault.
+Fault as_stuck_signals(const StepSource& source, const MessageValues& given,
+                       const std::string& subject) {
+    Fault fault{.kind = Fault::Kind::stick_signal,
+                .text = "set " + subject,
+                .where = source.at("set"),
+                .ids = {given.message->bus_id()}};
+    for (const auto& [signal, raw] : given.values)
+        fault.signals.push_back({given.message->bus_id(), signal, raw});
+    fault.ramp = from_seconds(source.entry.over());
+    fault.length = source.lasts(never);
+    return fault;
+}
+
+void require_settable(const StepSource& source, const MessageValues& given) {
+    const MessageInfo& message = *given.message;
+    const auto reject = [&](const std::string& cause) {
+        throw InputError{source.at("set"), cause};
+    };
+    if (is_under_test(message, source.spec.bench)) {
+        reject(fmt::format(
+            "{} comes from node {}, which is under test; only what the bench simulates can be set",
+            message.name, quote(source.spec.bench.nodes[message.node.value_or(0)].name)));
+    }
+    if (message.sender == MessageInfo::Sender::nobody)
+        reject(fmt::format("{} has no sender on this bench; use \"send\"", message.name));
+    if (given.values.empty() && message.periodic() && !message.sending.on_write)
+        reject(fmt::format("give the signals to set, as in \"{} SIGNAL=VALUE\"", message.name));
+    const std::vector<dbc::Page> pages =
+        message.is_multiplexed() ? dbc::pages_of(message, given.values) : std::vector<dbc::Page>{};
+    for (const dbc::Assignment& value : given.values) {
+        const dbc::Signal& field = message.signals[value.signal];
+        if (message.protection.owns(value.signal))
+            reject(
+                fmt::format("the bench keeps {} right; to make it wrong, use the fault \"corrupt\"",
+                            field.name));
+        if (field.selects && source.entry.over() > 0)
+            reject(fmt::format("{} is a multiplexer, and cannot ramp", field.name));
+        const auto shows = [&](const dbc::Page& page) {
+            return std::ranges::any_of(message.signals, [&](const dbc::Signal& each) {
+                return each.name == field.name &&
+                       presence(message, each, page) == dbc::Presence::present;
+            });
+        };
+        if (!pages.empty() && std::ranges::none_of(pages, shows))
+            reject(fmt::format("{} is on no page of {} that these values select", field.name,
+                               message.name));
+    }
+    if (source.lasts(never) < from_seconds(source.entry.over()))
+        throw InputError{source.at("for"),
+                         "\"for\" counts from the start of the ramp, and so must be at least as "
+                         "long as \"over\""};
+}
+
+std::pair<FramePattern, std::string> read_pattern(const StepSource& source, const std::string& key,
+                                                  const std::string& written) {
+    const MessageSet& messages = *source.spec.messages;
+    const std::string text{trim(plain_spaces(written))};
+    if (!is_raw_frame(text))
+        return {FramePattern{find_frame(messages, text, source.at(key), source.bus()).bus_id()},
+                text};
+    std::string_view rest = text;
+    std::optional<BusIndex> bus = take_bus(messages, rest);
+    if (!bus) bus = source.bus();
+    const FramePattern pattern{rest, bus, source.at(key)};
+    const std::vector<BitRates> rates = source.spec.all_rates();
+    if (pattern.needs_fd() && (bus || std::ranges::max(rates, {}, &BitRates::data).data == 0))
+        require_fd_bus(source.spec, {.bus = bus.value_or(0), .fd = true}, quote(text),
+                       source.at(key));
+    return {pattern, text};
+}
+
+}  // namespace
+
+StepMeaning read_send(const StepSource& source) {
+    if (source.has("for") && !source.has("every"))
+        throw InputError{source.at("for"), "say how often to send it, such as \"every: 50ms\""};
+    if (source.every() < 1ms)
+        throw InputError{source.at("every"), "a step sends at most every 1 ms; babble goes faster"};
+    const MessageSet& messages = *source.spec.messages;
+    step::Send send{.every = source.every(), .lasts = source.lasts(never)};
+    const std::string text{trim(plain_spaces(source.entry.send()))};
+    if (is_raw_frame(text)) {
+        if (source.has("fields"))
+            throw InputError{source.at("fields"), "a raw frame has no fields"};
+        send.frame = find_frame(messages, text, source.at("send"), source.bus());
+        require_fd_bus(source.spec, send.frame, quote(text), source.at("send"));
+        return {send, text};
+    }
+    const MessageValues given = read_message_values(source, "send", text);
+    const MessageInfo& message = *given.message;
+    const auto is_left_out = [&](const auto& part) {
+        return part &&
+               std::ranges::count(given.values, part->signal, &dbc::Assignment::signal) == 0;
+    };
+    send.frame = frame_with(message, given.values, source.at("send"));
+    send.counts = is_left_out(message.protection.counter);
+    send.seals = is_left_out(message.protection.checksum);
+    return {send, message.from_dbc
+                      ? subject_of(given, messages)
+                      : fmt::format("{} {}", message.name, format_value(&message, send.frame))};
+}
+
+StepMeaning read_set(const StepSource& source) {
+    const MessageValues given = read_message_values(source, "set", source.entry.set());
+    require_settable(source, given);
+    const Duration ramp = from_seconds(source.entry.over());
+    const std::string subject = subject_of(given, *source.spec.messages);
+    const std::string text =
+        ramp > Duration{0} ? subject + " over " + format_duration(ramp) : subject;
+    if (!given.message->from_dbc) return {as_stuck_signals(source, given, subject), text};
+    step::Set set{given.message, given.values, ramp};
+    if (source.has("for")) set.length = source.lasts(never);
+    return {set, text};
+}
+
+StepMeaning read_expect_frame(const StepSource& source) {
+    const auto [pattern, text] = read_pattern(source, "expect_frame", source.entry.expect_frame());
+    return {step::ExpectFrame{pattern, source.within()}, text};
+}
+
+StepMeaning read_expect_no_frame(const StepSource& source) {
+    const auto [pattern, text] =
+        read_pattern(source, "expect_no_frame", source.entry.expect_no_frame());
+    if (source.lasts(Duration{0}) == Duration{0})
+        throw InputError{source.at("for"),
+                         "say for how long no such frame may come, such as \"for: 1s\""};
+    return {step::ExpectNoFrame{pattern, source.lasts(never)}, text};
+}
+
+}  // namespace liftbench::bench

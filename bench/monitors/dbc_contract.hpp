@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <liftbench/bench/rig/rig.hpp>
+
+namespace liftbench::bench {
+
+/// The part of `bus-contract` that judges each frame of a node under test by the DBC: its ID,
+/// sender, format, length, ranges, checksum and counter, and the rate at which it comes. Frames are
+/// judged as they were sent, before any fault changes them.
+class DbcContract final : private BusWatcher {
+public:
+    /// How much later than it was queued a frame of this message may end, with its node's jitter.
+    using Latitude = std::function<Duration(const MessageInfo&)>;
+
+    DbcContract(Rig& rig, Latitude latitude);
+
+    /// Whether the bench's own frames have kept this bus busy without a break since then.
+    bool crowded_since(BusIndex bus, Time since) const;
+
+private:
+    /// What is known of one message since its sender started.
+    struct Past {
+        BusFrame in_range;  ///< the last frame whose signals were found in range
+        Time last = never;
+        Duration ahead{0};   ///< by how much its frames have come too soon, in all
+        Duration behind{0};  ///< likewise too late
+        Time steady_since{0};
+        std::uint64_t steady_frames = 0;
+        std::optional<std::uint64_t> count;
+        std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
+    };
+
+    /// The frames since a bus was last idle.
+    struct Burst {
+        Time since = never;
+        std::uint64_t tested = 0;
+        std::uint64_t others = 0;
+    };
+
+    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
+    void bus_error(const BusError& error) override;
+    bool is_tested(EndpointIndex sender) const;
+    void check_unknown(EndpointIndex sender, const BusFrame& frame);
+    bool check_sender(EndpointIndex sender, const MessageInfo& message);
+    bool check_form(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
+    void check_ranges(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
+                      Past& past);
+    void check_checksum(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
+    void check_counter(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
+                       Past& past);
+    void check_rate(EndpointIndex sender, const MessageInfo& message, Past& past);
+    bool is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const;
+    void report(EndpointIndex sender, const std::string& subject, const std::string& kind,
+                const std::function<std::string()>& what);
+    Time now() const { return rig_.simulator().now(); }
+
+    Rig& rig_;
+    const MessageSet& messages_;
+    Latitude latitude_;
+    std::map<std::pair<EndpointIndex, const MessageInfo*>, Past> pasts_;
+    std::vector<Burst> bursts_;  // by bus
+    std::set<std::pair<std::string, std::string>> reported_;
+    std::size_t excuses_ = 0;
+};
+
+}  // namespace liftbench::bench
