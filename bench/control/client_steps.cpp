@@ -38,22 +38,29 @@ std::size_t ClientSteps::begin(StepRunner& runner, const KeyValues& keys, const 
     const std::size_t number = at_once ? runner.act(*step) : runner.take(*step);
     note(*step);
     effect_names_.add(*step);
+    latest_ = step.get();
     (step->acts() ? kept_[number] : passing_) = std::move(step);
     return number;
 }
 
-const Step& ClientSteps::find(std::size_t number, const Location& where) const {
+const Step& ClientSteps::find_to_end(std::size_t number, const Location& where) const {
     const auto found = kept_.find(number);
     if (found == kept_.end()) {
         throw InputError{where, fmt::format("step {} is no stimulus or fault of this client; give "
                                             "the number with which one was answered",
                                             number)};
     }
-    return *found->second;
+    const Step& step = *found->second;
+    if (const auto* set = std::get_if<step::Set>(&step.action); set != nullptr && !set->length) {
+        throw InputError{where, step.text +
+                                    " has no \"for\", and so cannot be ended; give it "
+                                    "one, or set the earlier values again"};
+    }
+    return step;
 }
 
 std::size_t ClientSteps::end(StepRunner& runner, std::size_t number, const Location& where) {
-    const Step* begun = &find(number, where);
+    const Step* begun = &find_to_end(number, where);
     std::erase(repeats_, begun);
     std::erase(outages_, std::get_if<Fault>(&begun->action));
     passing_ = std::make_unique<const Step>(Step{step::End{begun}, where, "end " + begun->text});
@@ -75,6 +82,9 @@ void ClientSteps::check_bench(const Step& step) const {
     const auto refuse = [&](const std::optional<std::string>& why) {
         if (why) throw Unsupported{step.where, *why};
     };
+    refuse(why_impossible(step, spec_));
+    if (const auto* play = std::get_if<step::Play>(&step.action))
+        refuse(why_impossible(play->quiet, spec_.bench, *spec_.messages));
     if (const auto* fault = std::get_if<Fault>(&step.action)) {
         refuse(why_impossible(*fault, spec_.bench, *spec_.messages));
         refuse(why_unannounced(*fault, spec_));

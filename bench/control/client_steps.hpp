@@ -33,13 +33,16 @@ public:
     std::size_t begin(StepRunner& runner, const KeyValues& keys, const Location& where);
     std::size_t end(StepRunner& runner, std::size_t number, const Location& where);
 
-    /// The text of the stimulus or fault with this number. Throws InputError.
+    /// The text by which the stimulus or fault with this number is ended. Throws InputError.
     const std::string& text_of(std::size_t number, const Location& where) const {
-        return find(number, where).text;
+        return find_to_end(number, where).text;
     }
 
+    /// The step that `begin` was last given. There must be one, with no call of `end` since.
+    const Step& latest() const { return *latest_; }
+
 private:
-    const Step& find(std::size_t number, const Location& where) const;
+    const Step& find_to_end(std::size_t number, const Location& where) const;
     void check_limits(const Step& step, Time now) const;
     void check_bench(const Step& step) const;
     void note(const Step& step);
@@ -50,6 +53,7 @@ private:
     EffectNames effect_names_;
     std::map<std::size_t, std::unique_ptr<const Step>> kept_;  // stimuli and faults, by number
     std::unique_ptr<const Step> passing_;                      // the latest step of any other kind
+    const Step* latest_ = nullptr;
     std::vector<const Fault*> outages_;  // outages and repeats may stand in for a controller
     std::vector<const Step*> repeats_;
 };

@@ -40,6 +40,39 @@ void put_value(control::Value& value, const Signal& signal, double number) {
     }
 }
 
+/// Puts the value of a DBC's signal. `exact` holds any integer of 64 bits.
+void put_dbc_value(control::Value& value, const dbc::Signal& field, long double exact) {
+    if (field.factor != 1 || field.offset != 0 || field.type == dbc::Signal::Type::floating) {
+        value.set_number(static_cast<double>(exact));
+    } else if (exact > static_cast<long double>(INT64_MAX)) {
+        value.set_large_integer(static_cast<std::uint64_t>(exact));
+    } else {
+        value.set_integer(static_cast<std::int64_t>(exact));
+    }
+}
+
+std::string label_of(const Signal& signal, const Probe& probe) {
+    const MessageInfo& message = *signal.message;
+    const auto place = static_cast<std::size_t>(signal.field - message.signals.data());
+    dbc::Page page{};
+    write_raw(*signal.field, page, probe.raw_value(message, place));
+    const std::string* label = dbc::label(*signal.field, page);
+    return label != nullptr ? *label : "";
+}
+
+void read_value(control::Value& value, Signal signal, const Probe& probe) {
+    value.set_signal(signal.name());
+    if (probe.lack(signal) != Probe::Lack::none) {
+        signal.source = Signal::Source::age;
+        value.set_age_s(static_cast<double>(probe.read(signal)));
+    } else if (signal.source == Signal::Source::message && signal.message->from_dbc) {
+        put_dbc_value(value, *signal.field, probe.read(signal));
+        value.set_label(label_of(signal, probe));
+    } else {
+        put_value(value, signal, static_cast<double>(probe.read(signal)));
+    }
+}
+
 control::Reply read_values(const control::Read& wanted, const Probe& probe,
                            const SignalScope& scope, const Location& where) {
     if (wanted.signals_size() > most_signals) {
@@ -49,12 +82,8 @@ control::Reply read_values(const control::Read& wanted, const Probe& probe,
     control::Reply reply;
     control::Values& values = *reply.mutable_values();
     for (const std::string& name : wanted.signals()) {
-        for (const Signal& signal : find_signals(trim(name), scope, where)) {
-            control::Value& value = *values.add_values();
-            value.set_signal(signal.name());
-            if (probe.lack(signal) == Probe::Lack::none)
-                put_value(value, signal, static_cast<double>(probe.read(signal)));
-        }
+        for (const Signal& signal : find_signals(trim(name), scope, where))
+            read_value(*values.add_values(), signal, probe);
     }
     return reply;
 }

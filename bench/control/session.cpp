@@ -9,6 +9,7 @@
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/requests.hpp>
 #include <liftbench/bench/control/session.hpp>
+#include <liftbench/bench/control/uds_answer.hpp>
 #include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -66,6 +67,10 @@ public:
     const RunSpec& spec() const { return spec_; }
     const std::string& rerun() const { return rerun_; }
 
+    void delivered(Time time, const BusFrame& frame) {
+        if (uds_answer_) uds_answer_->take(time, frame);
+    }
+
     bool gone() {
         if (const WallClock::time_point now = WallClock::now(); !gone_ && now >= next_poll_) {
             next_poll_ = now + poll_period;
@@ -95,8 +100,11 @@ private:
     /// In real time this takes one request at most, so that no client can keep the bench busy.
     void serve_client(StepRunner& runner) {
         runner_ = &runner;
-        if (const std::optional<Reply> reply = std::exchange(pending_reply_, std::nullopt))
+        if (std::optional<Reply> reply = std::exchange(pending_reply_, std::nullopt)) {
+            if (uds_answer_) reply->mutable_done()->set_answer(uds_answer_->bytes());
+            uds_answer_.reset();
             answer(*reply);
+        }
         if (spec_.realtime) return receive_request(Duration{0});
         while (!pending_reply_ && runner.directed() && !gone()) {
             if (interrupt_caught()) return runner.abandon("the run was interrupted");
@@ -124,6 +132,8 @@ private:
 
     MaybeReply begin_step(KeyValues keys, const Location& where) override {
         pending_reply_ = done_reply(steps_.begin(*runner_, keys, where));
+        if (const auto* uds = std::get_if<step::Uds>(&steps_.latest().action))
+            uds_answer_.emplace(*uds);
         return std::nullopt;
     }
 
@@ -165,8 +175,9 @@ private:
     RunSpec spec_;
     ClientSteps steps_;
     std::string rerun_;
-    StepRunner* runner_ = nullptr;        // set while the clock runs
-    std::optional<Reply> pending_reply_;  // held until the step runner next asks
+    StepRunner* runner_ = nullptr;         // set while the clock runs
+    std::optional<Reply> pending_reply_;   // held until the step runner next asks
+    std::optional<UdsAnswer> uds_answer_;  // while the client's step is a `uds`
     int requests_ = 0;
     WallClock::time_point next_poll_;
 };
@@ -181,6 +192,10 @@ const RunSpec& Session::spec() const { return state_->spec(); }
 RunDriver& Session::driver() { return *state_; }
 
 const std::string& Session::rerun() const { return state_->rerun(); }
+
+void Session::frame(Time time, const BusFrame& frame, bool delivered) {
+    if (delivered) state_->delivered(time, frame);
+}
 
 bool Session::interrupted() { return state_->gone(); }
 

@@ -19,7 +19,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = "lib/python3/dist-packages"
-FIXTURE_EXAMPLE, CLIENT_EXAMPLE = re.findall(
+_, FIXTURE_EXAMPLE, CLIENT_EXAMPLE = re.findall(
     r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
 
 

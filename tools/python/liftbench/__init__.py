@@ -1,4 +1,8 @@
-"""Directs a run of liftbench, the CAN test bench for lift firmware.
+"""Directs a run of liftbench, the CAN test bench.
+
+    with liftbench.start(bench="bench.yaml") as bench:
+        bench.set("EngineData", Rpm=900, Gear="DRIVE")
+        bench.expect("bus.Lamps.Daytime == ON", within=0.2)
 
     with liftbench.start(seed=7) as lift:
         lift.press("CarCall_3_Front")

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from ._conversation import Conversation, valid_text
@@ -32,14 +32,17 @@ supervisors: list[Supervisor] = []  # the last one is in charge
 
 
 def start(scenario: File | None = None, *, bench: File | None = None,
-          building: File | None = None, seed: int | None = None,
-          bitrate: int | str | None = None, drop: float | None = None,
+          dbc: File | Sequence[File] | None = None, building: File | None = None,
+          seed: int | None = None, bitrate: int | str | None = None,
+          data_bitrate: int | str | None = None, drop: float | None = None,
+          matrix: Mapping[str, object] | None = None,
           duration: Time | None = None, realtime: bool = False, ports: Sequence[str] = (),
           encoding: str | None = None, out: File | None = None, name: str = "", rerun: str = "",
           program: File | None = None) -> Run:
     """Starts `liftbench serve` with these options, and returns once the run's clock has started.
 
-    `scenario` is a scenario or passenger file that runs meanwhile. `name` and `rerun` are for the
+    `scenario` is a scenario or passenger file that runs meanwhile, and `matrix` chooses one of its
+    combinations. `dbc` is one file or several, in place of `bench`. `name` and `rerun` are for the
     result, and `rerun` is this process's command by default. Raises Error if the run cannot begin.
     In a test, pytest's `--liftbench-` options outrank these arguments.
     """
@@ -47,11 +50,15 @@ def start(scenario: File | None = None, *, bench: File | None = None,
     settings: dict[str, Any] = {
         "bench": bench, "building": building, "seed": seed, "bitrate": bitrate, "drop": drop,
         "duration": time_text(duration), "encoding": encoding, "out": out, "program": program,
-        "realtime": realtime, "name": name, "rerun": rerun}
+        "realtime": realtime, "name": name, "rerun": rerun, "dbc": dbc,
+        "data-bitrate": data_bitrate}
     if supervisors:
         supervisors[-1].adjust(settings)
     program, realtime, name, rerun = map(settings.pop, ("program", "realtime", "name", "rerun"))
-    options = [*settings.items(), *(("port", port) for port in ports)]
+    dbc = settings.pop("dbc") or []
+    options = [*settings.items(), *(("port", port) for port in ports),
+               *(("dbc", file) for file in ([dbc] if isinstance(dbc, (str, os.PathLike)) else dbc)),
+               *(("matrix", f"{variable}={value}") for variable, value in (matrix or {}).items())]
     arguments = [f"--{option}={os.fspath(value) if isinstance(value, os.PathLike) else value}"
                  for option, value in options if value is not None]
     if realtime:

@@ -1,4 +1,4 @@
-"""The `lift` fixture, its marker and its options. pytest finds them by the package's metadata."""
+"""The fixture, its marker and its options. pytest finds them by the package's metadata."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ from ._errors import BenchWarning, Failed, Invalid
 from ._run import Run
 from ._start import start, supervisors
 
-__all__ = ["lift"]
+__all__ = ["bench", "lift"]
 
 _Hook = TypeVar("_Hook", bound=Callable[..., object])
 _hookimpl: Callable[..., Callable[[_Hook], _Hook]] = pytest.hookimpl  # older ones have no types
@@ -23,11 +23,14 @@ _hookimpl: Callable[..., Callable[[_Hook], _Hook]] = pytest.hookimpl  # older on
 _RUN = pytest.StashKey[Run]()
 _UNREPORTED = pytest.StashKey[list[Run]]()
 _FIRMWARE = "liftbench_firmware"
+_NETWORK_SOURCES = {"bench", "dbc"}  # either one outranks both
 _OPTIONS = {
     "bench": ("NAME|FILE", "virtual, vcan, emulated, or a bench file"),
+    "dbc": ("FILE", "simulate this network, in place of a bench; may be repeated"),
     "building": ("NAME|FILE", "course, classic, office, or a building file"),
     "seed": ("N", "of all that is random"),
     "bitrate": ("N", "in bit/s, instead of the bench's or building's"),
+    "data-bitrate": ("N", "in bit/s, instead of the bench's; allows CAN FD"),
     "drop": ("PERCENT", "chance of dropping a frame"),
     "duration": ("TIME", "time limit of each run, such as 90s"),
     "out": ("DIR", "write each test's result and recording to a folder there"),
@@ -38,13 +41,14 @@ _OPTIONS = {
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("liftbench", "liftbench; each option outranks what a test asks for")
     for name, (metavar, text) in _OPTIONS.items():
-        group.addoption(f"--liftbench-{name}", metavar=metavar, help=text)
+        group.addoption(f"--liftbench-{name}", metavar=metavar, help=text,
+                        action="append" if name == "dbc" else "store")
     group.addoption("--liftbench-realtime", action="store_true", help="follow the wall clock")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "liftbench(scenario=None, **options): the arguments of "
-                            "liftbench.start for the `lift` fixture")
+                            "liftbench.start for the fixture `bench` or `lift`")
     config.stash[_UNREPORTED] = list[Run]()
 
 
@@ -56,8 +60,20 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, None]:
 
 
 @pytest.fixture
-def lift(request: pytest.FixtureRequest) -> Iterator[Run]:
+def bench(_liftbench_run: Run) -> Run:
     """A run of liftbench, which finishes with the test. Only if it passes can the test."""
+    return _liftbench_run
+
+
+@pytest.fixture
+def lift(_liftbench_run: Run) -> Run:
+    """The same run as `bench`."""
+    return _liftbench_run
+
+
+# Neither name depends on the other, so a project may have a fixture of its own with either.
+@pytest.fixture
+def _liftbench_run(request: pytest.FixtureRequest) -> Iterator[Run]:
     __tracebackhide__ = True
     test = request.node
     run = test.stash[_RUN] = start(**_settings(test))
@@ -119,10 +135,13 @@ class _TestRuns:
         folder = test.config.invocation_params.dir
         _, separator, inner = test.nodeid.partition("::")
         rerun = ["pytest", os.path.relpath(test.path, folder) + separator + inner]
-        for name in _OPTIONS:
-            if (value := test.config.getoption(f"liftbench_{name}")) is None:
-                continue
-            rerun.append(f"--liftbench-{name}={value}")
+        given = {name: value for name in _OPTIONS
+                 if (value := test.config.getoption(f"--liftbench-{name}")) is not None}
+        if given.keys() & _NETWORK_SOURCES:
+            settings.update(dict.fromkeys(_NETWORK_SOURCES))
+        for name, value in given.items():
+            rerun += [f"--liftbench-{name}={each}"
+                      for each in (value if isinstance(value, list) else [value])]
             if name != "out":
                 settings[name] = _located(folder, name, value)
             elif settings[name] is None:  # a test that names a folder will look there
@@ -162,6 +181,8 @@ def _report_runs(test: pytest.Item) -> None:
 def _settings(test: pytest.Item) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for marker in reversed(list(test.iter_markers("liftbench"))):
+        if marker.kwargs.keys() & _NETWORK_SOURCES:
+            settings.update(dict.fromkeys(_NETWORK_SOURCES))
         settings.update(_marked(test.path.parent, *marker.args, **marker.kwargs))
     if test.config.getoption("liftbench_out") is not None:
         settings.pop("out", None)
@@ -176,7 +197,9 @@ def _marked(folder: Path, /, scenario: object = None, **options: object) -> dict
 
 def _located(folder: Path, name: str, value: object) -> object:
     """A file of that folder, or else what may be a shipped name."""
-    names_file = name in ("scenario", "bench", "building", "program")
+    if name == "dbc" and isinstance(value, (list, tuple)):
+        return [_located(folder, name, each) for each in value]
+    names_file = name in ("scenario", "bench", "dbc", "building", "program")
     if names_file and isinstance(value, (str, Path)) and (folder / value).is_file():
         return folder / value
     return value
