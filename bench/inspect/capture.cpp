@@ -56,13 +56,17 @@ private:
                 fmt::format("this recording is damaged after {:.3f} s", to_seconds(last_))};
     }
 
+    std::string_view channel_of(BusIndex bus) const { return header().buses[bus].channel; }
+
     bool take(const recorded::Entry& entry, LogFrame& frame) {
         if (const auto* sent = std::get_if<recorded::SentFrame>(&entry.what)) {
-            frame = LogFrame::from(entry.time, "vcan0", sent->frame);
+            frame = {sent->frame, entry.time, channel_of(sent->frame.bus)};
+            frame.bus = 0;  // as in any log, only the channel tells the buses apart
             return sent->delivered || options_.dropped;
         }
         if (const auto* error = std::get_if<BusError>(&entry.what)) {
-            frame = {error->socketcan_frame(), entry.time, "vcan0"};
+            frame = {error->socketcan_frame(), entry.time, channel_of(error->bus)};
+            frame.bus = 0;
             return true;
         }
         if (const auto* wire = std::get_if<recorded::WireValue>(&entry.what)) {
@@ -148,8 +152,15 @@ void Capture::check_channels() const {
     };
     if (!any_) throw InputError{{name_}, lacks(options_.channel.value_or(""))};
     for (const auto& [channel, bus] : buses_->all()) {
-        if (!channel.empty() && !channels_.contains(channel))
+        if (bus.has_own_files && !channels_.contains(channel))
             warn_({name_}, "a --dbc is of no use, since " + lacks(channel));
+    }
+    for (const std::string_view channel : channels_) {
+        if (channel == options_.channel.value_or(std::string{channel}) && !buses_->knows(channel)) {
+            warn_({name_}, fmt::format("channel {} is not decoded, since it is none of the bench's "
+                                       "buses or ports; it has: {}",
+                                       quote(channel), fmt::join(buses_->names(), ", ")));
+        }
     }
 }
 

@@ -87,44 +87,123 @@ std::uint32_t parse_data_bitrate(const std::string& text) {
     return static_cast<std::uint32_t>(std::lround(value));
 }
 
+/// A bench without a plant need not be able to run: its buses may be overloaded, or lack a bit
+/// rate.
+RunSpec named_bench(const Options& options) {
+    BenchCache cache;
+    RunSpec spec = cache.load(options);
+    if (!spec.bench.network) return resolve(options, cache);
+    spec.bitrate = options.bitrate
+                       ? resolve({.plant = options.plant, .bitrate = options.bitrate}).bitrate
+                       : spec.bench.buses[0].bitrate.value_or(0);
+    return spec;
+}
+
+/// Of one bus, any channel is that bus. Of several, only a bus's own is.
+std::optional<BusIndex> bus_in(const BenchSpec& bench, std::string_view channel) {
+    for (std::size_t bus = 0; bus < bench.buses.size(); ++bus) {
+        const auto index = static_cast<BusIndex>(bus);
+        if (bench.buses.size() == 1 || bench.channel_of(index) == channel) return index;
+    }
+    return std::nullopt;
+}
+
+std::optional<BusIndex> bus_in(const recorded::Header* recording, std::string_view channel) {
+    for (std::size_t bus = 0; recording != nullptr && bus < recording->buses.size(); ++bus) {
+        if (recording->buses.size() == 1 || recording->buses[bus].channel == channel)
+            return static_cast<BusIndex>(bus);
+    }
+    return std::nullopt;
+}
+
+/// The interfaces on which a bus's frames can be seen: its own, and those of its nodes.
+std::vector<std::string> ports_on(const BenchSpec& bench, BusIndex bus) {
+    std::vector<std::string> all = bench.buses[bus].ports;
+    for (const NodeSpec& node : bench.nodes) {
+        const std::vector<std::string> ports = node.ports();
+        for (std::size_t i = 0; i < std::min(ports.size(), node.buses.size()); ++i) {
+            if (node.buses[i] == bus) all.push_back(ports[i]);
+        }
+    }
+    return all;
+}
+
+/// Takes in the messages that a bench without a plant has on one bus. `nodes` is as for `from_set`.
+void add_network(KnownBus& known, const MessageSet& messages, std::optional<BusIndex> bus,
+                 std::span<const NodeSpec> nodes, bool j1939) {
+    known.from_files = true;
+    for (const MessageInfo& message : messages.network()) {
+        if (message.bus != bus) continue;
+        const bool absent = message.sender == MessageInfo::Sender::nobody;
+        dbc::Message entry = message;
+        entry.cycle_time =
+            message.periodic() && !absent ? std::optional{message.period} : std::nullopt;
+        entry.also_on_events = message.on_change;
+        entry.j1939 = entry.j1939 || (j1939 && entry.id.is_extended());
+        TimedMessage& timed = known.messages.emplace_back(from_dbc(entry));
+        timed.unused = absent;
+        timed.one_frame = timed.one_frame || absent;
+        if (message.node && *message.node < nodes.size())
+            timed.timing.jitter = nodes[*message.node].jitter.value_or(Duration{0});
+        known.database.add(std::move(entry));
+    }
+}
+
+void add_bench(KnownBus& known, const RunSpec& spec, std::optional<BusIndex> bus, bool j1939) {
+    for (const NodeSpec& node : spec.bench.nodes) {
+        if (node.fifo && std::ranges::count(node.buses, bus) > 0)
+            known.fifo_nodes.push_back(node.name);
+    }
+    if (bus && spec.rates(*bus).nominal > 0) known.database.bitrate = spec.rates(*bus).nominal;
+    if (spec.bench.network) return add_network(known, *spec.messages, bus, spec.bench.nodes, j1939);
+    for (const MessageInfo& message : spec.messages->all()) {
+        dbc::Message entry = message;
+        if (message.periodic()) entry.cycle_time = message.period;
+        known.database.add(std::move(entry));
+    }
+    known.messages = from_set(*spec.messages, spec.bench.nodes);
+}
+
 }  // namespace
 
 KnownBus::KnownBus(const BusOptions& options, const recorded::Header* recording,
                    std::uint32_t found_bitrate, const Warn& warn, std::string_view channel)
-    : from_files{!options.dbc_files.empty()} {
-    const RunSpec spec = resolve(options.run);
+    : KnownBus{options, named_bench(options.run), recording, found_bitrate, warn, channel} {}
+
+KnownBus::KnownBus(const BusOptions& options, const RunSpec& bench,
+                   const recorded::Header* recording, std::uint32_t found_bitrate, const Warn& warn,
+                   std::string_view channel)
+    : from_files{!options.dbc_files.empty()},
+      has_own_files{channels_with_dbc(options).contains(std::string{channel})} {
     const bool bench_named = options.run.building || options.run.bench;
+    const std::optional<BusIndex> of_bench = bus_in(bench.bench, channel);
+    const std::optional<BusIndex> of_recording = bus_in(recording, channel);
     if (from_files) {
         database = read_all(options, channel, warn);
         for (const dbc::Message& message : database.messages())
             messages.push_back(from_dbc(message));
-    } else if (recording != nullptr && !bench_named) {
+    } else if (recording == nullptr || bench_named) {
+        add_bench(*this, bench, of_bench, options.j1939);
+    } else if (recording->has_plant) {
         database = dbc::parse(recording->dbc, "the recording's DBC", warn);
         messages = from_set(*recording->messages, {});
     } else {
-        for (const MessageInfo& message : spec.messages->all()) {
-            dbc::Message entry = message;
-            if (message.periodic()) entry.cycle_time = message.period;
-            database.add(std::move(entry));
-        }
-        database.bitrate = spec.bitrate;
-        messages = from_set(*spec.messages, spec.bench.nodes);
-        for (const NodeSpec& node : spec.bench.nodes) {
-            if (node.fifo) fifo_nodes.push_back(node.name);
-        }
+        add_network(*this, *recording->messages, of_recording, {}, options.j1939);
     }
     std::ranges::stable_sort(messages, {}, [](const TimedMessage& message) {
         return message.timing.id.arbitration_key();
     });
 
-    bitrate = recording != nullptr ? recording->bitrate : found_bitrate;
-    if (options.run.bitrate) bitrate = spec.bitrate;
-    if (bitrate == 0) bitrate = database.bitrate.value_or(bench_named ? spec.bitrate : 0);
+    const BitRates measured = recording != nullptr && of_recording ? recording->rates(*of_recording)
+                                                                   : BitRates{found_bitrate};
+    const BitRates declared = bench_named && of_bench ? bench.rates(*of_bench) : BitRates{};
+    bitrate = options.run.bitrate ? bench.bitrate : measured.nominal;
+    if (bitrate == 0) bitrate = database.bitrate.value_or(declared.nominal);
     bitrate_assumed = bitrate == 0;
     j1939 = options.j1939 || database.has_j1939();
     if (bitrate_assumed) bitrate = j1939 ? 250'000 : 500'000;
-    data_bitrate = options.data_bitrate ? parse_data_bitrate(*options.data_bitrate)
-                                        : database.data_bitrate.value_or(0);
+    data_bitrate = options.data_bitrate ? parse_data_bitrate(*options.data_bitrate) : measured.data;
+    if (data_bitrate == 0) data_bitrate = database.data_bitrate.value_or(declared.data);
     if (options.data_bitrate && data_bitrate < bitrate) {
         throw InputError{{"--data-bitrate"},
                          fmt::format("this is below the nominal bit rate, {} bit/s", bitrate)};
@@ -149,13 +228,35 @@ KnownBuses::KnownBuses(const BusOptions& options, const recorded::Header* record
     const Warn once = [&](const Location& where, const std::string& cause) {
         if (told.emplace(where.file, where.line, cause).second) warn(where, cause);
     };
-    buses_.try_emplace("", options, recording, found_bitrate, once);
-    for (const std::string& channel : channels_with_dbc(options))
-        buses_.try_emplace(channel, options, recording, found_bitrate, once, channel);
+    const RunSpec spec = named_bench(options.run);
+    const BenchSpec& bench = spec.bench;
+    std::set<std::string> channels = channels_with_dbc(options);
+    for (std::size_t bus = 0; bench.buses.size() > 1 && bus < bench.buses.size(); ++bus) {
+        const auto index = static_cast<BusIndex>(bus);
+        names_.push_back(bench.channel_of(index));
+        for (const std::string& port : ports_on(bench, index)) bus_of_port_[port] = names_.back();
+    }
+    if (recording != nullptr && recording->buses.size() > 1) {
+        for (const recorded::Bus& bus : recording->buses) {
+            channels.insert(bus.channel);
+            if (bench.buses.size() == 1) names_.push_back(bus.channel);
+        }
+    }
+    channels.insert(names_.begin(), names_.end());
+    channels.emplace();
+    for (const std::string& channel : channels)
+        buses_.try_emplace(channel, options, spec, recording, found_bitrate, once, channel);
+}
+
+bool KnownBuses::knows(std::string_view channel) const {
+    return names_.empty() || std::ranges::count(names_, channel) > 0 ||
+           bus_of_port_.contains(channel) || !of(channel).messages.empty();
 }
 
 const KnownBus& KnownBuses::of(std::string_view channel) const {
-    const auto own = buses_.find(channel);
+    auto own = buses_.find(channel);
+    const auto port = bus_of_port_.find(channel);
+    if (own == buses_.end() && port != bus_of_port_.end()) own = buses_.find(port->second);
     return (own != buses_.end() ? own : buses_.begin())->second;
 }
 

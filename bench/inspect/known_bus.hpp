@@ -38,15 +38,20 @@ struct TimedMessage {
     bool switches_bitrate = false;
 };
 
-/// The messages and speed of a bus. They come from DBC files, from a recording's plant, or from the
-/// plant that the user has named.
+/// The messages and speed of a bus. They come from DBC files, from a recording, or from the bench
+/// or plant that the user has named.
 struct KnownBus {
     /// The bus of one channel. `found_bitrate` is that of an adapter, or 0. Throws UserError.
     KnownBus(const BusOptions& options, const recorded::Header* recording,
              std::uint32_t found_bitrate, const Warn& warn, std::string_view channel = {});
 
+    /// The same, for a caller who has read the bench that `options` name.
+    KnownBus(const BusOptions& options, const RunSpec& bench, const recorded::Header* recording,
+             std::uint32_t found_bitrate, const Warn& warn, std::string_view channel);
+
     dbc::Database database;
-    bool from_files = false;
+    bool from_files = false;     ///< its messages are those of DBC files, and not a plant's
+    bool has_own_files = false;  ///< the user has named a DBC for just this channel
     bool j1939 = false;
     std::vector<TimedMessage> messages;  ///< the messages on the bus, in order of priority
     std::uint32_t bitrate = 0;
@@ -69,11 +74,20 @@ public:
 
     const KnownBus& of(std::string_view channel) const;
 
-    /// Those of `channels_with_dbc`, and under an empty name that of all other channels.
+    /// The channels of a bench or a recording that has several buses. Empty if it has one.
+    const std::vector<std::string>& names() const { return names_; }
+
+    /// False for a channel that is none of several buses, so that nothing decodes its frames.
+    bool knows(std::string_view channel) const;
+
+    /// Those of `channels_with_dbc` and `names`, and under an empty name that of all other
+    /// channels.
     const std::map<std::string, KnownBus, std::less<>>& all() const { return buses_; }
 
 private:
     std::map<std::string, KnownBus, std::less<>> buses_;
+    std::vector<std::string> names_;
+    std::map<std::string, std::string, std::less<>> bus_of_port_;
 };
 
 }  // namespace liftbench::bench

@@ -14,28 +14,31 @@ constexpr std::size_t usual_tracks = 1024;
 }  // namespace
 
 void Comparison::recorded(const Track::Output& output, Time began) {
-    track(output.value.id).recorded(output, began);
+    track(output.value.bus_id()).recorded(output, began);
 }
 
 bool Comparison::replayed(Track::Output output) {
     if (tracks_.size() >= most_tracks) return false;
-    Track& chosen = track(output.value.id);
+    Track& chosen = track(output.value.bus_id());
     if (chosen.size() >= most_samples) return false;
     // The bench does not learn which frames of a process or a board are periodic.
-    const MessageInfo* message = messages_.find(output.value.id);
+    const MessageInfo* message = messages_.find(output.value.bus_id());
     output.replaceable |= !settings_.exact && (message == nullptr || message->periodic() ||
                                                (message->is_wire() && settings_.wires_on_bus));
     chosen.replayed(output);
     return true;
 }
 
-void Comparison::bus_idle(Time from, Time until) {
-    last_idle_ = until;
-    for (auto& [key, each] : tracks_) each.chance(from, until);
+void Comparison::bus_idle(BusIndex bus, Time from, Time until) {
+    last_idle_[bus] = until;
+    for (auto each = tracks_.lower_bound({bus, 0});
+         each != tracks_.end() && each->first.first == bus; ++each)
+        each->second.chance(from, until);
 }
 
-void Comparison::bus_won(Time began, std::uint32_t key) {
-    for (auto each = tracks_.begin(); each != tracks_.end() && each->first < key; ++each)
+void Comparison::bus_won(BusIndex bus, Time began, std::uint32_t key) {
+    for (auto each = tracks_.lower_bound({bus, 0});
+         each != tracks_.end() && each->first < std::pair{bus, key}; ++each)
         each->second.chance(began, began);
 }
 
@@ -58,8 +61,9 @@ std::optional<Difference> Comparison::close(Time recorded_from, Time replayed_fr
     return found;
 }
 
-Track& Comparison::track(FrameId id) {
-    const auto known = tracks_.find(id.arbitration_key());
+Track& Comparison::track(BusId id) {
+    const std::pair key{id.bus, id.id.arbitration_key()};
+    const auto known = tracks_.find(key);
     if (known != tracks_.end()) return known->second;
     const MessageInfo* message = messages_.find(id);
     Track::Rules rules{
@@ -70,7 +74,7 @@ Track& Comparison::track(FrameId id) {
         rules.sampled = trace_.margins(*message);
         rules.is_node_status = message->sender == MessageInfo::Sender::node_status;
     }
-    return tracks_.try_emplace(id.arbitration_key(), rules, last_idle_).first->second;
+    return tracks_.try_emplace(key, rules, last_idle_[id.bus]).first->second;
 }
 
 }  // namespace liftbench::bench::replay

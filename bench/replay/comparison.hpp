@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include <liftbench/bench/replay/track.hpp>
 #include <liftbench/bench/replay/wire_trace.hpp>
@@ -20,28 +22,31 @@ public:
     };
 
     Comparison(const MessageSet& messages, const WireTrace& trace, const Settings& settings)
-        : messages_{messages}, trace_{trace}, settings_{settings} {}
+        : messages_{messages},
+          trace_{trace},
+          settings_{settings},
+          last_idle_(messages.buses().size()) {}
 
     void recorded(const Track::Output& output, Time began);
 
     /// Adds a replayed output. False if so many are waiting that no node's queue would take it.
     bool replayed(Track::Output output);
 
-    void bus_idle(Time from, Time until);
-    void bus_won(Time began, std::uint32_t key);
+    void bus_idle(BusIndex bus, Time from, Time until);
+    void bus_won(BusIndex bus, Time began, std::uint32_t key);
 
     /// `judge` and `close` work as in `Track`, over all tracks.
     std::optional<Difference> judge(Time settled);
     std::optional<Difference> close(Time recorded_from, Time replayed_from);
 
 private:
-    Track& track(FrameId id);
+    Track& track(BusId id);
 
     const MessageSet& messages_;
     const WireTrace& trace_;
     Settings settings_;
-    std::map<std::uint32_t, Track> tracks_;  // by arbitration key
-    Time last_idle_{0};
+    std::map<std::pair<BusIndex, std::uint32_t>, Track> tracks_;  // by bus and arbitration key
+    std::vector<Time> last_idle_;                                 // by bus
 };
 
 }  // namespace liftbench::bench::replay

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
 
 namespace liftbench::bench::replay {
@@ -24,10 +24,11 @@ struct Difference {
     Time time{0};
     Time clock{0};  ///< the node's own clock, no later than the call that made or missed the output
     FrameId id;
+    BusIndex bus = 0;
 
     /// What each side had then, if anything.
-    std::optional<Frame> recorded;
-    std::optional<Frame> replayed;
+    std::optional<BusFrame> recorded;
+    std::optional<BusFrame> replayed;
 
     Duration by{0};  ///< how early or late
     std::string failure;

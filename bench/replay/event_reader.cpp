@@ -21,20 +21,31 @@ constexpr std::size_t most_notes = 16;
 /// too.
 constexpr Duration longest_start = 10ms;
 
+/// Without a plant, a node that has no periodic message may say nothing until it is asked.
+bool owes_output(const RunSpec& run, std::size_t node) {
+    return !run.bench.network ||
+           std::ranges::any_of(run.messages->network(), [node](const MessageInfo& message) {
+               return message.node == node && message.periodic();
+           });
+}
+
 }  // namespace
 
 EventReader::EventReader(RecordingReader& reader, std::string file, const RunSpec& run,
-                         WireTrace& trace, std::size_t node, bool same_placement)
+                         WireTrace& trace, std::size_t node, Placement played_as)
     : reader_{reader},
       file_{std::move(file)},
       run_{run},
       messages_{*run.messages},
       index_{node},
       node_{run.bench.nodes[node]},
-      same_placement_{same_placement},
+      played_as_{played_as},
+      starts_with_power_{played_as == node_.placement || !owes_output(run, node)},
       faults_{run.bench, messages_, node},
       trace_{trace},
-      continuous_{continuous_wire_of(messages_, node)} {
+      continuous_{continuous_wire_of(messages_, node)},
+      buses_(run.bench.buses.size()) {
+    for (const BusIndex bus : node_.buses) buses_[bus].joined = true;
     power_on(ResetCause::power);
 }
 
@@ -97,14 +108,14 @@ void EventReader::note(Time time, const std::string& text) {
         fmt::format("at {:.3f} s {}", to_seconds(time - origin_.value_or(time)), text));
 }
 
-bool EventReader::is_own(FrameId id) const {
+bool EventReader::is_own(BusId id) const {
     const MessageInfo* message = messages_.find(id);
     return message != nullptr && message->node == index_;
 }
 
 void EventReader::power_on(ResetCause cause) {
     cause_ = cause;
-    if (same_placement_) {
+    if (starts_with_power_) {
         add(read_, event::PowerOn{cause});
     } else {
         booting_.emplace(read_);
@@ -141,55 +152,90 @@ void EventReader::take(const recorded::Start& start) {
 
 void EventReader::take(const recorded::Sender& sender) {
     if (std::ranges::count(sender.nodes, index_) == 0) return;
-    endpoint_ = sender.number;
-    shares_endpoint_ = sender.nodes.size() > 1;
+    buses_[sender.bus].endpoint = sender.number;
+    buses_[sender.bus].shares_endpoint = sender.nodes.size() > 1;
 }
 
 void EventReader::take(const recorded::SentFrame& sent) {
-    const Frame& frame = sent.frame;
-    const Time began = read_ - bit_times(frame_bits(frame), run_.bitrate);
+    const BusFrame& frame = sent.frame;
+    const std::optional<BusFrame> unaltered = std::exchange(unaltered_, std::nullopt);
+    const BusState& bus = buses_[frame.bus];
+    if (!bus.joined) return;
+    const Time began = read_ - frame_time(frame, run_.rates(frame.bus));
     watch_bus(frame, began);
-    const bool same_port = sent.sender == endpoint_;
-    const MessageInfo* message = messages_.find(frame.id);
+    const bool same_port = sent.sender == bus.endpoint;
+    const bool hears = bus.error_state != ErrorState::bus_off && !faults_.unplugged();
+    const MessageInfo* message = messages_.find(frame.bus_id());
     if (message != nullptr && message->is_wire() && node_.wires_on_bus()) {
         if (message->medium == MessageInfo::Medium::wire_from_plant &&
-            (!message->node || is_own(frame.id)) && error_state_ != ErrorState::bus_off)
-            add(read_, event::WireIn{frame});
-    } else if (same_port && (!shares_endpoint_ || is_own(frame.id))) {
-        take_own(frame, began);
-    } else if (same_port || (sent.delivered && error_state_ != ErrorState::bus_off)) {
+            (!message->node || is_own(frame.bus_id())) && hears)
+            add(read_, event::WireIn{frame.classic()});
+    } else if (same_port && (!bus.shares_endpoint || is_own(frame.bus_id()))) {
+        take_own(unaltered && unaltered->bus == frame.bus ? *unaltered : frame, began);
+    } else if (same_port) {
+        add(read_, event::FrameIn{unaltered && unaltered->bus == frame.bus ? *unaltered : frame});
+    } else if (sent.delivered && hears) {
         add(read_, event::FrameIn{frame});
     }
 }
 
 // A board's mailboxes, a plain queue and an error-passive node may all let a lesser frame go first.
-void EventReader::watch_bus(const Frame& frame, Time began) {
-    const Time free_since = std::exchange(frame_ended_, read_);
-    if (error_state_ != ErrorState::active) return;
+void EventReader::watch_bus(const BusFrame& frame, Time began) {
+    BusState& bus = buses_[frame.bus];
+    const Time free_since = std::exchange(bus.frame_ended, read_);
+    if (bus.error_state != ErrorState::active || faults_.unplugged()) return;
     if (free_since < began) {
-        add(free_since, event::BusIdle{began});
-        last_idle_ = began;
-        faults_.bus_idle();
+        add(free_since, event::BusIdle{began, frame.bus});
+        bus.last_idle = began;
+        const auto is_drained = [&](BusIndex each) {
+            return each == frame.bus || buses_[each].last_idle > last_fault_;
+        };
+        if (std::ranges::all_of(node_.buses, is_drained)) faults_.bus_idle();
     }
     if (!node_.fifo &&
         (node_.placement == Placement::builtin || node_.placement == Placement::process))
-        add(read_, event::BusWon{began, frame.id.arbitration_key()});
+        add(read_, event::BusWon{began, frame.id.arbitration_key(), frame.bus});
 }
 
-void EventReader::take_own(const Frame& frame, Time began) {
+void EventReader::take_own(const BusFrame& frame, Time began) {
     const bool babbled = faults_.babbles(frame.id);
     add(read_, event::FrameOut{frame, began, babbled});
     if (!booting_ || babbled) return;
     const bool builtin = node_.placement == Placement::builtin;
-    booting_->first_output(last_idle_ - longest_start, builtin ? last_idle_ : began);
-    const MessageInfo* message = messages_.find(frame.id);
+    const Time last_idle = buses_[frame.bus].last_idle;
+    booting_->first_output(last_idle - longest_start, builtin ? last_idle : began);
+    const MessageInfo* message = messages_.find(frame.bus_id());
     if (message != nullptr && message->periodic() && faults_.delays().empty())
-        booting_->periodic_frame(last_idle_, began, message->period);
+        booting_->periodic_frame(last_idle, began, message->period);
 }
 
+// A bus that has been silent since its last frame was free, but for a frame that the end cut off.
+void EventReader::take(const recorded::End& /*end*/) {
+    constexpr int longest_frame_bits = 800;
+    for (const BusIndex index : node_.buses) {
+        const BusState& bus = buses_[index];
+        const Time until = read_ - bit_times(longest_frame_bits, run_.rates(index).nominal);
+        if (bus.frame_ended < until && bus.error_state == ErrorState::active && !faults_.cut_off())
+            add(bus.frame_ended, event::BusIdle{until, index});
+    }
+}
+
+void EventReader::take(const recorded::Typed& typed) {
+    if (typed.node != index_) return;
+    if (typed.text && played_as_ == Placement::emulated)
+        return add(read_, event::Typed{*typed.text});
+    refusal_ =
+        fmt::format("at {:.3f} s {}", to_seconds(read_ - origin_.value_or(read_)),
+                    typed.text ? "a step typed text to it, and a library has no way to read that"
+                               : "a client typed text to it, which the recording lacks");
+    finish();
+}
+
+// An unplugged sender's errors are not on the bus.
 void EventReader::take(const BusError& error) {
-    frame_ended_ = never;
-    if (error.endpoint == endpoint_) error_state_ = error.counters.state();
+    BusState& bus = buses_[error.bus];
+    if (error.cause != BusError::Cause::unacknowledged) bus.frame_ended = never;
+    if (error.endpoint == bus.endpoint) bus.error_state = error.counters.state();
 }
 
 void EventReader::take(const recorded::WireValue& wire) {
@@ -210,6 +256,7 @@ void EventReader::take(const recorded::WireValue& wire) {
 
 void EventReader::take(const recorded::Fault& fault) {
     trace_.disturbed(read_);
+    last_fault_ = read_;
     switch (faults_.take(fault)) {
     case NodeFaults::Change::none: break;
     case NodeFaults::Change::power_off:
@@ -217,12 +264,17 @@ void EventReader::take(const recorded::Fault& fault) {
         add(read_, event::PowerOff{});
         break;
     case NodeFaults::Change::power_on:
-        error_state_ = ErrorState::active;
+        for (BusState& bus : buses_) bus.error_state = ErrorState::active;
         power_on(faults_.cause());
         break;
     case NodeFaults::Change::drift: add(read_, event::Drift{faults_.drift_ppm()}); break;
     case NodeFaults::Change::lateness: add(read_, event::Lateness{faults_.lateness()}); break;
     case NodeFaults::Change::delays: add(read_, event::Delays{faults_.delays()}); break;
+    case NodeFaults::Change::silences: add(read_, event::Silences{faults_.silences()}); break;
+    case NodeFaults::Change::cut_off:
+        for (BusState& bus : buses_) bus.frame_ended = never;
+        add(read_, event::CutOff{faults_.cut_off()});
+        break;
     case NodeFaults::Change::unknown:
         note(read_, fmt::format("the comparison ends, as the recording lacks the amount of {}",
                                 quote(fault.text)));
@@ -234,7 +286,8 @@ void EventReader::take(const recorded::Fault& fault) {
 // What a process sends before the bench listens is all stamped 0, and so is heard before any frame.
 void EventReader::take(const recorded::Heard& heard) {
     if (heard.node != index_ || !booting_) return;
-    booting_->first_output(frame_ended_ == Time{0} ? earliest_event : read_ - longest_start, read_);
+    const bool before_any_frame = buses_[node_.buses.front()].frame_ended == Time{0};
+    booting_->first_output(before_any_frame ? earliest_event : read_ - longest_start, read_);
 }
 
 // Steps begin and end after the nodes' turn, except the first step of a run that begins at

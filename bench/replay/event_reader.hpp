@@ -16,12 +16,12 @@ namespace liftbench::bench::replay {
 /// ahead.
 class EventReader {
 public:
-    /// `reader` must keep the prelude. `file` is for error messages. With `same_placement` the
-    /// firmware will take as long to start as it did, and otherwise it is started at its first
-    /// output. `trace` is told of the continuous wire; the caller advances `trace` at each WireIn
-    /// of that wire.
+    /// `reader` must keep the prelude. `file` is for error messages. `played_as` is the placement
+    /// of the firmware that plays. In the node's own it will take as long to start as it did, and
+    /// in another it is started at its first output, if it owes one. `trace` is told of the
+    /// continuous wire; the caller advances `trace` at each WireIn of that wire.
     EventReader(RecordingReader& reader, std::string file, const RunSpec& run, WireTrace& trace,
-                std::size_t node, bool same_placement);
+                std::size_t node, Placement played_as);
 
     /// The next event, or nothing at the end. Throws UserError once all that comes before a damaged
     /// record has been given.
@@ -37,20 +37,36 @@ public:
     /// What a user should know of the parts that cannot be compared.
     const std::vector<std::string>& notes() const { return notes_; }
 
+    /// Why the events end before the recording does, if the rest could not be played rightly.
+    const std::optional<std::string>& refusal() const { return refusal_; }
+
 private:
+    /// The node's view of one bus.
+    struct BusState {
+        bool joined = false;
+        std::optional<EndpointIndex> endpoint;
+        bool shares_endpoint = false;
+        ErrorState error_state = ErrorState::active;
+        Time frame_ended{0};  // `never` after an error, whose length the recording does not have
+        Time last_idle{0};
+    };
+
     void read();
     void finish();
     void add(Time time, decltype(RecordedEvent::what) what);
     void note(Time time, const std::string& text);
-    bool is_own(FrameId id) const;
+    bool is_own(BusId id) const;
     void power_on(ResetCause cause);
     void boot();
-    void watch_bus(const Frame& frame, Time began);
-    void take_own(const Frame& frame, Time began);
+    void watch_bus(const BusFrame& frame, Time began);
+    void take_own(const BusFrame& frame, Time began);
 
     void take(const recorded::Start& start);
     void take(const recorded::Sender& sender);
     void take(const recorded::SentFrame& sent);
+    void take(const recorded::Unaltered& sent) { unaltered_ = sent.frame; }
+    void take(const recorded::Typed& typed);
+    void take(const recorded::End& end);
     void take(const BusError& error);
     void take(const recorded::WireValue& wire);
     void take(const recorded::Fault& fault);
@@ -64,7 +80,8 @@ private:
     const MessageSet& messages_;
     std::size_t index_;
     const NodeSpec& node_;
-    bool same_placement_;
+    Placement played_as_;
+    bool starts_with_power_;
     NodeFaults faults_;
 
     std::deque<RecordedEvent> events_;
@@ -79,11 +96,10 @@ private:
 
     std::optional<StartEstimate> booting_;
     ResetCause cause_ = ResetCause::power;
-    std::optional<EndpointIndex> endpoint_;
-    bool shares_endpoint_ = false;
-    ErrorState error_state_ = ErrorState::active;
-    Time frame_ended_{0};  // `never` after an error, whose length the recording does not have
-    Time last_idle_{0};
+    std::vector<BusState> buses_;
+    Time last_fault_{0};
+    std::optional<BusFrame> unaltered_;  // what the sender of the next frame had sent
+    std::optional<std::string> refusal_;
 };
 
 }  // namespace liftbench::bench::replay

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/bench_file.hpp>
+#include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/replay/firmware_choice.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -30,20 +31,46 @@ std::string named_file(const std::string& option, const std::string& file) {
     return file;
 }
 
-/// A bench may call the node something else.
-NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec node) {
+/// A plant's bench may call the node something else.
+const NodeSpec& same_node(const BenchSpec& bench, const NodeSpec& node, const Location& where) {
+    if (bench.network) {
+        const auto named = std::ranges::find_if(bench.nodes, [&](const NodeSpec& each) {
+            return each.under_test() && lower(each.name) == lower(node.name);
+        });
+        if (named != bench.nodes.end()) return *named;
+        throw InputError{where, fmt::format("node {} is not under test here; {}", quote(node.name),
+                                            name_the_firmware)};
+    }
     const auto has_controllers = [&](const NodeSpec& each) {
         return std::ranges::all_of(node.controllers, [&](const Controller* controller) {
             return std::ranges::count(each.controllers, controller) > 0;
         });
     };
     const auto found = std::ranges::find_if(bench.nodes, has_controllers);
-    const Location where{printable(name)};
     if (found == bench.nodes.end()) {
         throw InputError{where, fmt::format("no node here has all the controllers of node {} of "
                                             "the recording; {}",
                                             quote(node.name), name_the_firmware)};
     }
+    return *found;
+}
+
+BenchSpec bench_for(const recorded::Header& header, const std::string& name,
+                    const std::string& encoding) {
+    if (header.has_plant) return load_bench(name, *header.plant, encoding);
+    BenchSpec bench =
+        BenchCache{}
+            .load({.plant = &header.plant->type(), .bench = name, .encoding = encoding})
+            .bench;
+    if (bench.network) return bench;
+    throw InputError{{printable(name)},
+                     fmt::format("this bench has a plant, and the recorded one had none; {}",
+                                 name_the_firmware)};
+}
+
+NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec node) {
+    const Location where{printable(name)};
+    const NodeSpec* const found = &same_node(bench, node, where);
     if (found->placement == Placement::builtin) return with_library(node, found->builtin.library);
     if (!found->board.known) {
         throw InputError{
@@ -100,8 +127,7 @@ NodeSpec choose_firmware(const FirmwareOptions& options, const recorded::Header&
     if (options.library) return with_library(spec, named_file("--library", *options.library));
     if (options.image) return with_image(spec, named_file("--image", *options.image));
     if (!options.bench) return as_recorded(header.nodes[node], spec);
-    return from_bench(load_bench(*options.bench, *header.plant, options.encoding), *options.bench,
-                      spec);
+    return from_bench(bench_for(header, *options.bench, options.encoding), *options.bench, spec);
 }
 
 }  // namespace liftbench::bench::replay

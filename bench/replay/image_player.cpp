@@ -2,6 +2,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <liftbench/bench/nodes/emulator_process.hpp>
 #include <liftbench/bench/nodes/node_clock.hpp>
 #include <liftbench/bench/replay/player.hpp>
@@ -14,6 +16,16 @@ namespace {
 
 using schema::BoardInput;
 
+/// The emulated boards of a bench all step by the fastest of their buses.
+std::uint32_t quantum_bitrate(const RunSpec& run, const NodeSpec& recorded) {
+    std::uint32_t fastest = run.rates(recorded.buses.front()).nominal;
+    for (const NodeSpec& node : run.bench.nodes) {
+        if (node.placement == Placement::emulated)
+            fastest = std::max(fastest, run.rates(node.buses.front()).nominal);
+    }
+    return fastest;
+}
+
 /// A frame leaves its mailbox when the recorded node's did, or when the recorded bus was free. The
 /// board's wires are on its serial port, wherever the recorded node had its own.
 class ImagePlayer final : public Player {
@@ -21,7 +33,9 @@ public:
     ImagePlayer(PlayerHost& host, const RunSpec& run, const NodeSpec& recorded,
                 const NodeSpec& firmware)
         : host_{host},
-          quantum_{bit_times(EmulatorProcess::quantum_bits, run.bitrate)},
+          quantum_{bit_times(EmulatorProcess::quantum_bits, quantum_bitrate(run, recorded))},
+          bus_{recorded.buses.front()},
+          has_wires_{!run.messages->wires().empty()},
           sends_at_once_{recorded.placement == Placement::process} {
         clock_.restart(earliest_event);
         NodeSpec board = firmware;
@@ -50,9 +64,14 @@ public:
 
     void set_clock_drift(std::int32_t ppm) override { clock_.set_drift(ppm, host_.now()); }
 
-    bool receive(const Frame& frame) override {
-        if (powered_) put_frame(tell(BoardInput::frame), frame);
-        return powered_;
+    bool receive(const BusFrame& frame) override {
+        if (!powered_ || frame.fd) return false;
+        put_frame(tell(BoardInput::frame), frame.classic());
+        return true;
+    }
+
+    void type(std::string_view text) override {
+        if (powered_) tell(BoardInput::serial).set_text(std::string{text});
     }
 
     void wire_changed(const Frame& value) override {
@@ -62,7 +81,7 @@ public:
         for (Frame& wire : wires_) wire = wire.id == value.id ? value : wire;
     }
 
-    void sent(const Frame& frame) override {
+    void sent(const BusFrame& frame) override {
         if (offers_.empty()) return;
         const auto same = std::ranges::find_if(
             offers_, [&](const Offer& each) { return each.frame.id == frame.id; });
@@ -140,7 +159,7 @@ private:
         for (const char byte : bytes) {
             const std::optional<std::string_view> line = lines_.feed(byte);
             if (!line) continue;
-            if (const std::optional<Frame> value = parse_slcan(*line)) {
+            if (const std::optional<Frame> value = has_wires_ ? parse_slcan(*line) : std::nullopt) {
                 spoke_ = true;
                 host_.write_wire(*value);
             } else {
@@ -152,7 +171,7 @@ private:
     void take_offers() {
         const bool free = sends_at_once_ || host_.now() < free_until_;
         std::erase_if(offers_, [&](const Offer& each) {
-            const bool goes = free || host_.delays(each.frame.id);
+            const bool goes = free || host_.holds_back({each.frame.id, bus_});
             if (goes) take(each);
             return goes;
         });
@@ -161,13 +180,15 @@ private:
     // By a board's first frame, its serial port is surely listening too.
     void take(const Offer& offer) {
         tell(BoardInput::sent).set_number(offer.ticket);
-        host_.send(offer.frame, Trigger::event);
+        host_.send(BusFrame::from(offer.frame, bus_), Trigger::event);
         if (std::exchange(listens_, true)) return;
         for (const Frame& value : wires_) wire_changed(value);
     }
 
     PlayerHost& host_;
     Duration quantum_;
+    BusIndex bus_;
+    bool has_wires_;
     bool sends_at_once_;
     EmulatorProcess emulator_;
     schema::EmulatorRequest request_;
@@ -191,6 +212,12 @@ private:
 
 std::unique_ptr<Player> make_image_player(PlayerHost& host, const RunSpec& run,
                                           const NodeSpec& recorded, const NodeSpec& firmware) {
+    if (recorded.buses.size() > 1) {
+        throw UserError{
+            fmt::format("node {} was on {} buses, and an STM32F103 has one CAN "
+                        "controller; give its firmware with --library FILE",
+                        quote(recorded.name), recorded.buses.size())};
+    }
     return std::make_unique<ImagePlayer>(host, run, recorded, firmware);
 }
 

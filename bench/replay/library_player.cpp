@@ -24,7 +24,8 @@ public:
           host_{host},
           messages_{*run.messages},
           name_{firmware.name},
-          placement_{recorded.placement} {
+          placement_{recorded.placement},
+          buses_{recorded.buses} {
         config().refresh_wires = placement_ != Placement::builtin;
         if (!firmware.builtin.library.empty())
             LibraryFile{firmware.builtin.library};  // refuses a bad file at once
@@ -32,9 +33,9 @@ public:
     ~LibraryPlayer() override { stop(); }  // the firmware's destructors may still call this player
 
     void power_on(const event::PowerOn& how, std::span<const Frame> wires) override {
-        const std::map<std::uint32_t, Frame> missed = std::move(missed_);
+        const std::map<std::uint64_t, BusFrame> missed = std::move(missed_);
         power_off();
-        const bool refused = !start(how.cause);
+        const bool refused = !start_named(how.cause);
         const bool again = std::exchange(started_, true) || how.cause != ResetCause::power;
         if (refused && again) {
             power_off();
@@ -65,21 +66,24 @@ public:
     void set_clock_drift(std::int32_t ppm) override { set_drift(ppm); }
     void set_lateness(Duration by) override { lateness_ = by; }
 
-    bool receive(const Frame& frame) override {
+    bool receive(const BusFrame& frame) override {
         if (!running()) {
-            if (messages_.find(frame.id) != nullptr) missed_[frame.id.raw()] = frame;
+            if (messages_.find(frame.bus_id()) != nullptr) missed_[frame.bus_id().key()] = frame;
             return false;
         }
         if (!accepts(frame.id)) return false;
-        give_received(frame);
+        give_received(as_own(frame));
         if (placement_ == Placement::process) request_poll();
         return true;
     }
 
     void wire_changed(const Frame& value) override { note_wire(value); }
 
-    void sent(const Frame& frame) override {
-        if (running() && placement_ != Placement::process) give_sent(frame);
+    void sent(const BusFrame& frame) override {
+        if (!running() || placement_ == Placement::process) return;
+        BusFrame own = as_own(frame);
+        own.error_passive = false;  // the bus has set that
+        give_sent(own);
     }
 
     void bus_idle(Time /*until*/) override {}
@@ -104,6 +108,21 @@ private:
                                   static_cast<std::size_t>(node - run.bench.nodes.begin()));
     }
 
+    bool start_named(ResetCause cause) {
+        try {
+            return start(cause);
+        } catch (const UserError& error) {
+            if (buses_.size() == 1) throw;
+            throw UserError{fmt::format("node {}: {}", quote(name_), error.what())};
+        }
+    }
+
+    /// The firmware counts only its own buses.
+    BusFrame as_own(BusFrame frame) const {
+        frame.bus = static_cast<BusIndex>(std::ranges::find(buses_, frame.bus) - buses_.begin());
+        return frame;
+    }
+
     void run_ahead(Duration most) {
         while (!spoke_ && !failed() && head_start_ < most) {
             const Time deadline = poll_once();
@@ -116,16 +135,26 @@ private:
     // A process takes a frame as sent once it has written it.
     void confirm_written() {
         if (!written_.empty()) request_poll();
-        for (const Frame& frame : std::exchange(written_, {}))
-            calls().frame_sent(frame, node_clock());
+        for (const BusFrame& frame : std::exchange(written_, {})) {
+            if (frame.fd || frame.bus != 0) {
+                give_sent(frame);
+            } else {
+                calls().frame_sent(frame.classic(), node_clock());
+            }
+        }
     }
 
     Time now() const { return host_.now(); }
     void poll_by(Time time) { due_ = std::min(due_, time); }
 
-    bool transmit_whole(const BusFrame& /*frame*/, Trigger /*trigger*/) { return false; }
     bool transmit(const Frame& frame, Trigger trigger) {
-        if (!host_.send(frame, trigger)) return false;
+        return transmit_whole(BusFrame::from(frame), trigger);
+    }
+
+    bool transmit_whole(const BusFrame& frame, Trigger trigger) {
+        BusFrame on_bench = frame;
+        on_bench.bus = buses_[frame.bus];
+        if (!host_.send(on_bench, trigger)) return false;
         spoke_ = true;
         if (placement_ == Placement::process) written_.push_back(frame);
         return true;
@@ -150,11 +179,12 @@ private:
     const MessageSet& messages_;
     std::string name_;
     Placement placement_;
+    std::vector<BusIndex> buses_;
     bool started_ = false;
     bool spoke_ = false;
     // The last frame of each ID before the node's first output.
-    std::map<std::uint32_t, Frame> missed_;
-    std::vector<Frame> written_;
+    std::map<std::uint64_t, BusFrame> missed_;
+    std::vector<BusFrame> written_;
     Time due_ = never;
 };
 

@@ -4,7 +4,9 @@
 #include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/replay/node_faults.hpp>
 #include <liftbench/bench/spec/fault.hpp>
+#include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench::replay {
 namespace {
@@ -25,7 +27,12 @@ std::vector<std::string> targets_in(std::string_view text) {
 NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
     const std::string kind = fault.text.substr(0, fault.text.find(' '));
     const std::vector<std::string> names = targets_in(fault.text);
+    if (!fault.silenced.empty()) return silence(fault);
     try {
+        if ((kind == "unplug" && names_node(names)) || (kind == "short" && names_own_bus(names))) {
+            (kind == "unplug" ? unplugs_ : shorts_) += fault.active ? 1 : -1;
+            return Change::cut_off;
+        }
         if (kind == "delay") return delay(fault, named_frames(names));
         if ((kind == "power_off" || kind == "reset") && names_node(names))
             return outage(fault.active, kind == "power_off");
@@ -70,8 +77,21 @@ bool NodeFaults::names_node(const std::vector<std::string>& names) const {
     });
 }
 
+bool NodeFaults::names_own_bus(const std::vector<std::string>& names) const {
+    return bench_.buses.size() == 1 || std::ranges::any_of(names, [this](const std::string& name) {
+               return std::ranges::any_of(bench_.nodes[node_].buses, [&](BusIndex bus) {
+                   return matches(trim(name), bench_.buses[bus].name);
+               });
+           });
+}
+
+// A signal of a frame is stuck on the bus, and not at its sensor.
 bool NodeFaults::names_continuous_wire(const std::vector<std::string>& names) const {
+    if (!continuous_wire_of(messages_, node_).valid()) return false;
     return std::ranges::any_of(names, [this](const std::string& name) {
+        std::string_view rest = name;
+        take_bus(messages_, rest);
+        if (lower(take_name(rest, ".")) != "wire" && !rest.empty()) return false;
         return std::ranges::count(find_parts(messages_, name, {}),
                                   continuous_wire_of(messages_, node_)) > 0;
     });
@@ -82,11 +102,31 @@ IdSet NodeFaults::named_frames(const std::vector<std::string>& names) const {
     for (const std::string& name : names) {
         set.all = set.all || name == "*";
         for (const BusFrame& frame : find_frames(messages_, name, {})) {
-            const MessageInfo* message = messages_.find(frame.id);
-            if (message == nullptr || message->node == node_) set.ids.push_back(frame.id);
+            const MessageInfo* message = messages_.find(frame.bus_id());
+            if (message == nullptr || message->node == node_ || message->from_dbc)
+                set.ids.push_back(frame.bus_id());
         }
     }
     return set;
+}
+
+NodeFaults::Change NodeFaults::silence(const recorded::Fault& fault) {
+    constexpr std::size_t most_silences = 65536;
+    Change change = Change::none;
+    for (const BusId id : fault.silenced) {
+        const MessageInfo* message = messages_.find(id);
+        if (message == nullptr || message->node != node_ ||
+            message->sender == MessageInfo::Sender::plant)
+            continue;
+        if (silences_.size() == most_silences) return Change::unknown;
+        change = Change::silences;
+        if (fault.active) {
+            silences_.push_back(id);
+        } else if (const auto same = std::ranges::find(silences_, id); same != silences_.end()) {
+            silences_.erase(same);
+        }
+    }
+    return change;
 }
 
 NodeFaults::Change NodeFaults::outage(bool active, bool loses_power) {

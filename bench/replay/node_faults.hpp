@@ -20,6 +20,8 @@ public:
         drift,
         lateness,
         delays,
+        silences,
+        cut_off,
         unknown,  ///< a drift or a delay whose amount the recording lacks
     };
 
@@ -34,6 +36,10 @@ public:
     Duration lateness() const { return lateness_; }
     const std::vector<Delay>& delays() const { return delays_; }
 
+    const std::vector<BusId>& silences() const { return silences_; }
+    bool unplugged() const { return unplugs_ > 0; }
+    bool cut_off() const { return unplugs_ > 0 || shorts_ > 0; }
+
     bool continuous_wire_stuck() const { return continuous_sticks_ > 0; }
 
     /// Whether a fault may have made this frame of the node.
@@ -44,8 +50,10 @@ public:
 
 private:
     bool names_node(const std::vector<std::string>& names) const;
+    bool names_own_bus(const std::vector<std::string>& names) const;
     bool names_continuous_wire(const std::vector<std::string>& names) const;
     IdSet named_frames(const std::vector<std::string>& names) const;
+    Change silence(const recorded::Fault& fault);
     Change outage(bool active, bool loses_power);
     Change delay(const recorded::Fault& fault, const IdSet& ids);
 
@@ -57,6 +65,9 @@ private:
     std::int64_t drift_ppm_ = 0;
     Duration lateness_{0};
     std::vector<Delay> delays_;
+    std::vector<BusId> silences_;  // once for each fault
+    int unplugs_ = 0;
+    int shorts_ = 0;
     int continuous_sticks_ = 0;
     int babblers_ = 0;
     std::vector<FrameId> babbled_;

@@ -12,19 +12,20 @@
 
 namespace liftbench::bench::replay {
 
-/// The environment of firmware that is being replayed.
+/// The environment of firmware that is being replayed. Here and in `Player`, a frame's bus is a
+/// place among those of the bench.
 class PlayerHost {
 public:
     virtual Time now() const = 0;
 
     /// False if the frame was not queued.
-    virtual bool send(const Frame& frame, Trigger trigger) = 0;
+    virtual bool send(const BusFrame& frame, Trigger trigger) = 0;
     virtual void write_wire(const Frame& value) = 0;
     virtual void log(std::string_view line) = 0;
     virtual void fail(const std::string& how) = 0;
 
-    /// Whether a fault holds back frames of this ID.
-    virtual bool delays(FrameId id) const = 0;
+    /// Whether a fault takes frames of this ID from the node, to delay them or to leave them out.
+    virtual bool holds_back(BusId id) const = 0;
 
     /// The continuous wire at this instant, if the node has one.
     virtual std::optional<Frame> continuous_value() const = 0;
@@ -49,11 +50,12 @@ public:
     virtual void set_lateness(Duration /*by*/) {}  ///< an image wakes by itself
 
     /// False if the firmware does not listen to this frame.
-    virtual bool receive(const Frame& frame) = 0;
+    virtual bool receive(const BusFrame& frame) = 0;
     virtual void wire_changed(const Frame& value) = 0;
+    virtual void type(std::string_view /*text*/) {}  ///< only an image has a serial port
 
     /// The recorded node's frame has gone out.
-    virtual void sent(const Frame& frame) = 0;
+    virtual void sent(const BusFrame& frame) = 0;
     virtual void bus_idle(Time until) = 0;
 
     /// When `step` is next needed; not before now.

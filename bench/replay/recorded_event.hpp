@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
 #include <liftbench/bench/bus/delay_line.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/node_status.hpp>
 
 namespace liftbench::bench::replay {
@@ -40,12 +42,28 @@ struct Delays {
     std::vector<Delay> active;
 };
 
+/// All the IDs whose frames vanish from now on, as the node queues them.
+struct Silences {
+    std::vector<BusId> ids;
+};
+
+/// Whether from now on a fault keeps the node's frames off one of its buses.
+struct CutOff {
+    bool active = false;
+};
+
+/// Text for the node's serial port.
+struct Typed {
+    std::string text;
+};
+
 /// Whatever the nodes had to do at this instant is done.
 struct NodesHaveRun {};
 
 /// The bus is free from now on.
 struct BusIdle {
     Time until;
+    BusIndex bus = 0;
 };
 
 /// A frame has ended that would have lost arbitration to any waiting frame of the node with a key
@@ -53,19 +71,21 @@ struct BusIdle {
 struct BusWon {
     Time began;
     std::uint32_t key = 0;
+    BusIndex bus = 0;
 };
 
 struct FrameIn {
-    Frame frame;
+    BusFrame frame;
 };
 
 struct WireIn {
     Frame value;
 };
 
-/// A frame of the node, at the time when it ended. It was delivered or dropped.
+/// A frame of the node, at the time when it ended. It was delivered or dropped, and is as the
+/// node sent it, whatever a fault made of it.
 struct FrameOut {
-    Frame frame;
+    BusFrame frame;
     Time began;
     bool babbled = false;  ///< a fault may have sent it, and not the firmware
 };
@@ -80,8 +100,8 @@ struct WireOut {
 struct RecordedEvent {
     Time time;
     std::variant<event::PowerOn, event::PowerOff, event::Drift, event::Lateness, event::Delays,
-                 event::NodesHaveRun, event::BusIdle, event::BusWon, event::FrameIn, event::WireIn,
-                 event::FrameOut, event::WireOut>
+                 event::Silences, event::CutOff, event::Typed, event::NodesHaveRun, event::BusIdle,
+                 event::BusWon, event::FrameIn, event::WireIn, event::FrameOut, event::WireOut>
         what;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@
 #include <liftbench/bench/replay/replay.hpp>
 #include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
 
@@ -25,6 +27,9 @@ constexpr Duration judging_period = 100ms;
 /// An output of a process or a board is stamped up to this long after the call that made it.
 constexpr Duration output_latency = 5ms;
 
+/// A track takes a frame that has waited for two minutes as one that the bus would have taken.
+constexpr Duration longest_cut_off = 100s;
+
 class Playback final : private PlayerHost {
 public:
     Playback(RecordingReader& reader, const Request& request, WireTrace& trace)
@@ -37,7 +42,7 @@ public:
           exact_{node_.placement == Placement::builtin && !is_image_},
           tolerance_{request.tolerance.value_or(exact_ ? Duration{0} : usual_tolerance)},
           events_{reader, request.file, request.run,
-                  trace,  request.node, node_.placement == request.firmware.placement},
+                  trace,  request.node, request.firmware.placement},
           comparison_{messages_, trace, {tolerance_, exact_, node_.wires_on_bus()}},
           player_{(is_image_ ? make_image_player : make_library_player)(*this, request.run, node_,
                                                                         request.firmware)} {
@@ -52,14 +57,22 @@ public:
     }
 
     Report play() {
-        while (!found_) {
+        while (!found_ && !refusal_) {
             const std::optional<RecordedEvent> next = events_.next();
             if (!next) {
                 finish();
                 break;
             }
             run_before(next->time);
-            if (!found_) std::visit([this](const auto& what) { this->take(what); }, next->what);
+            if (!found_ && !refusal_)
+                std::visit([this](const auto& what) { this->take(what); }, next->what);
+        }
+        if (refusal_ && !found_) found_ = comparison_.close(now_ - tolerance_, now_ - tolerance_);
+        if (!refusal_) refusal_ = events_.refusal();
+        if (refusal_ && !found_) {
+            throw InputError{
+                {printable(request_.file)},
+                fmt::format("node {} cannot be replayed: {}", quote(node_.name), *refusal_)};
         }
         return report();
     }
@@ -70,8 +83,14 @@ private:
         Frame replayed;
     };
 
+    /// What the node has queued for one bus since it was cut off.
+    struct Waiting {
+        std::size_t frames = 0;
+        std::set<std::uint32_t> periodic;
+    };
+
     void run_before(Time time) {
-        while (!found_) {
+        while (!found_ && !refusal_) {
             const Time next = std::min({player_->due(), refresh_, repeat_continuous_, judging_});
             if (next >= time) break;
             now_ = std::max(now_, next);
@@ -87,7 +106,7 @@ private:
                 player_->step();
             }
         }
-        if (!found_) now_ = time;
+        if (!found_ && !refusal_) now_ = time;
     }
 
     void run_instant() {
@@ -98,6 +117,9 @@ private:
     void finish() {
         const Time end = events_.end();
         run_before(end);
+        if (events_.refusal() && !found_)
+            found_ = comparison_.close(now_ - tolerance_, now_ - tolerance_);
+        if (refusal_ || events_.refusal()) return;
         player_->bus_idle(never);
         run_before(end + tolerance_);
         run_instant();
@@ -120,17 +142,27 @@ private:
         player_->power_off();
         off_since_ = now_;
         refresh_ = never;
+        waiting_ = {};
         for (auto& [id, values] : outputs_) values = {};
     }
 
     void take(const event::Lateness& late) { player_->set_lateness(late.by); }
     void take(const event::Drift& drift) { player_->set_clock_drift(drift.ppm); }
     void take(const event::Delays& delays) { delays_ = delays.active; }
+    void take(const event::Silences& silences) { silences_ = silences.ids; }
+    void take(const event::Typed& typed) { player_->type(typed.text); }
+
+    void take(const event::CutOff& cut) {
+        if (cut.active == (cut_off_since_ != never)) return;
+        cut_off_since_ = cut.active ? now_ : never;
+        waiting_ = {};
+    }
+
     void take(const event::NodesHaveRun& /*mark*/) { run_instant(); }
-    void take(const event::BusWon& won) { comparison_.bus_won(won.began, won.key); }
+    void take(const event::BusWon& won) { comparison_.bus_won(won.bus, won.began, won.key); }
 
     void take(const event::BusIdle& idle) {
-        comparison_.bus_idle(now_, idle.until);
+        comparison_.bus_idle(idle.bus, now_, idle.until);
         player_->bus_idle(idle.until);
     }
 
@@ -143,12 +175,13 @@ private:
         if (input.value.id == continuous_) trace_.advance();
         Frame& held = *std::ranges::find(inputs_, input.value.id, &Frame::id);
         if (std::exchange(held, input.value) == input.value) return;
-        history_.add(now_, input.value);
+        history_.add(now_, BusFrame::from(input.value));
         give(input.value);
     }
 
     void take(const event::FrameOut& output) {
-        if (running_ && compared(output.frame.id)) {
+        waiting_.erase(output.frame.bus);
+        if (running_ && compared(output.frame.bus_id())) {
             frames_ += output.babbled ? 0 : 1;
             comparison_.recorded(recorded_output(output.frame, output.babbled), output.began);
         }
@@ -162,7 +195,7 @@ private:
             values = {};
         } else if (std::exchange(values.recorded, output.value) != output.value && running_) {
             ++wire_changes_;
-            comparison_.recorded(recorded_output(output.value, false), now_);
+            comparison_.recorded(recorded_output(BusFrame::from(output.value), false), now_);
             if (now_ > Time{0}) run_instant();
         }
     }
@@ -176,33 +209,34 @@ private:
     }
 
     /// A board's platform answers diagnostic requests, and not its firmware.
-    bool compared(FrameId id) const {
+    bool compared(BusId id) const {
         if (messages_.is_wire(id)) return false;
-        return exact_ || id != board::uds::response_id(static_cast<std::uint32_t>(node_.number));
+        return exact_ || id.id != board::uds::response_id(static_cast<std::uint32_t>(node_.number));
     }
 
-    Track::Output recorded_output(const Frame& value, bool excused) const {
+    Track::Output recorded_output(const BusFrame& value, bool excused) const {
         Track::Output output = output_of(value);
         if (!exact_) output.clock -= output_latency;
         output.excused = excused;
         return output;
     }
 
-    Track::Output output_of(const Frame& value) const {
+    Track::Output output_of(const BusFrame& value) const {
         return {.value = value,
                 .time = now_,
                 .clock = player_->clock(),
                 .tentative = now_ < settled_at_};
     }
 
-    Duration delay_of(FrameId id) const {
+    Duration delay_of(BusId id) const {
         Duration sum{0};
         for (const Delay& delay : delays_) sum += delay.ids.contains(id) ? delay.by : Duration{0};
         return sum;
     }
 
     Time now() const override { return now_; }
-    bool delays(FrameId id) const override { return delay_of(id) > Duration{0}; }
+    bool silenced(BusId id) const { return std::ranges::count(silences_, id) > 0; }
+    bool holds_back(BusId id) const override { return silenced(id) || delay_of(id) > Duration{0}; }
 
     std::optional<Frame> continuous_value() const override {
         if (!continuous_.valid()) return std::nullopt;
@@ -210,12 +244,25 @@ private:
         return between ? between : *std::ranges::find(inputs_, continuous_, &Frame::id);
     }
 
-    bool send(const Frame& frame, Trigger trigger) override {
-        if (std::exchange(sent_at_, now_) != now_) sent_at_once_ = 0;
-        if (++sent_at_once_ > QueuedEndpoint::capacity) return false;
-        if (!running_ || !compared(frame.id)) return true;
+    /// The recording does not say which frames a full queue has refused.
+    void note_waiting(const BusFrame& frame, Trigger trigger) {
+        Waiting& waiting = waiting_[frame.bus];
+        const bool replaces = exact_ && !node_.fifo && trigger == Trigger::period &&
+                              !waiting.periodic.insert(frame.id.raw()).second;
+        if (!replaces && exact_ && ++waiting.frames > QueuedEndpoint::capacity)
+            refusal_ = "its send queue overflowed while a fault kept it off the bus";
+        if (now_ - cut_off_since_ > longest_cut_off)
+            refusal_ = "a fault kept it off the bus for over " + format_duration(longest_cut_off);
+    }
+
+    bool send(const BusFrame& frame, Trigger trigger) override {
+        if (silenced(frame.bus_id())) return true;
+        if (std::exchange(sent_at_, now_) != now_) std::ranges::fill(sent_at_once_, 0);
+        if (++sent_at_once_[frame.bus] > QueuedEndpoint::capacity) return false;
+        if (!running_ || !compared(frame.bus_id())) return true;
+        if (cut_off_since_ != never) note_waiting(frame, trigger);
         Track::Output output = output_of(frame);
-        output.time += delay_of(frame.id);
+        output.time += delay_of(frame.bus_id());
         output.replaceable = trigger == Trigger::period;
         return comparison_.replayed(output);
     }
@@ -227,7 +274,7 @@ private:
         if (!messages_.find(value.id)->well_formed(value) ||
             std::exchange(own->second.replayed, value) == value)
             return;
-        comparison_.replayed(output_of(value));
+        comparison_.replayed(output_of(BusFrame::from(value)));
     }
 
     void log(std::string_view line) override {
@@ -294,12 +341,17 @@ private:
 
     std::map<std::uint32_t, WireValues> outputs_;
     std::vector<Delay> delays_;
+    std::vector<BusId> silences_;
+    Time cut_off_since_ = never;
+    std::map<BusIndex, Waiting> waiting_;
+    std::optional<std::string> refusal_;
     bool running_ = false;
     Time off_since_ = never;
     Time settled_at_ = earliest_event;  // until then it is chance which inputs a node has had
     unsigned starts_ = 0;
     Time sent_at_ = never;
-    std::size_t sent_at_once_ = 0;
+    std::vector<std::size_t> sent_at_once_ =
+        std::vector<std::size_t>(messages_.buses().size());  // by bus
     std::uint64_t frames_ = 0;
     std::uint64_t wire_changes_ = 0;
     std::optional<Difference> found_;

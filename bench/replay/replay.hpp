@@ -37,7 +37,7 @@ struct Request {
 
 struct Input {
     Time time;
-    Frame frame;
+    BusFrame frame;
 };
 
 /// The result of a replay. Times are on the scenario's clock, and below 0 before that started.

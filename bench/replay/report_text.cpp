@@ -5,6 +5,7 @@
 
 #include <liftbench/bench/os/json.hpp>
 #include <liftbench/bench/replay/report_text.hpp>
+#include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -30,9 +31,24 @@ std::string firmware_words(const Request& request) {
     return file.empty() ? "the reference firmware" : "the library " + file;
 }
 
+/// A message's name or its ID, after that of its bus if there are several.
+std::string name_on_bus(const MessageSet& messages, BusId id) {
+    return (messages.buses().size() > 1 ? messages.buses()[id.bus] + "." : "") +
+           messages.name_of(id);
+}
+
+/// One side of a difference. Two frames can differ where no signal is, or in their flags.
+std::string side_words(const MessageSet& messages, const std::optional<BusFrame>& frame,
+                       const std::optional<BusFrame>& other) {
+    if (!frame) return "nothing";
+    const std::string value = format_value(messages, *frame);
+    const bool alike = other && format_value(messages, *other) == value;
+    return alike ? fmt::format("{} ({})", value, format_frame(*frame)) : value;
+}
+
 std::string headline(const MessageSet& messages, const Difference& found) {
-    const std::string name = messages.name_of(found.id);
-    const std::string_view output = messages.is_wire(found.id) ? "change" : "frame";
+    const std::string name = name_on_bus(messages, {found.id, found.bus});
+    const std::string_view output = messages.is_wire({found.id, found.bus}) ? "change" : "frame";
     const std::string by = format_duration(std::chrono::round<std::chrono::microseconds>(found.by));
     switch (found.kind) {
     case Kind::value: return name + " has another value";
@@ -51,8 +67,8 @@ std::string difference_text(const Request& request, const Report& report, const 
                                    headline(messages, found));
     if (found.kind != Kind::failure) {
         text += fmt::format("    recorded   {}\n    replayed   {}\n",
-                            found.recorded ? format_value(messages, *found.recorded) : "nothing",
-                            found.replayed ? format_value(messages, *found.replayed) : "nothing");
+                            side_words(messages, found.recorded, found.replayed),
+                            side_words(messages, found.replayed, found.recorded));
     }
     text += fmt::format("  node's clock {:.6f} s since its start", to_seconds(found.clock));
     if (report.starts > 1) text += fmt::format(" number {}", report.starts);
@@ -60,13 +76,13 @@ std::string difference_text(const Request& request, const Report& report, const 
         text += fmt::format("; in gdb: break liftbench_poll if now >= {}", found.clock.count());
     text += report.inputs.empty() ? "\n" : "\n  last inputs to change\n";
     for (const auto& [time, frame] : report.inputs) {
-        text += fmt::format("  {:11.6f} s  {} {}\n", to_seconds(time), messages.name_of(frame.id),
-                            format_value(messages, frame));
+        text += fmt::format("  {:11.6f} s  {} {}\n", to_seconds(time),
+                            name_on_bus(messages, frame.bus_id()), format_value(messages, frame));
     }
     return text;
 }
 
-Json value_json(const MessageSet& messages, const std::optional<Frame>& frame) {
+Json value_json(const MessageSet& messages, const std::optional<BusFrame>& frame) {
     if (!frame) return {};
     return {
         {"data", fmt::format("{:02X}", fmt::join(std::span{frame->data}.first(frame->length), ""))},
@@ -78,12 +94,13 @@ Json difference_json(const MessageSet& messages, const Report& report, const Dif
     Json inputs = Json::array();
     for (const auto& [time, frame] : report.inputs) {
         inputs.push_back({{"time_s", json_seconds(time)},
-                          {"message", messages.name_of(frame.id)},
+                          {"message", name_on_bus(messages, frame.bus_id())},
                           {"value", format_value(messages, frame)}});
     }
     return {{"kind", kinds.at(index_of(found.kind))},
             {"time_s", json_seconds(found.time)},
-            {"message", found.kind == Kind::failure ? "" : messages.name_of(found.id)},
+            {"message",
+             found.kind == Kind::failure ? "" : name_on_bus(messages, {found.id, found.bus})},
             {"recorded", value_json(messages, found.recorded)},
             {"replayed", value_json(messages, found.replayed)},
             {"by_s", json_seconds(found.by)},
@@ -104,8 +121,12 @@ std::string report_text(const Request& request, const Report& report) {
     if (report.difference) {
         text += difference_text(request, report, *report.difference);
     } else {
-        text += fmt::format("  compared     {} frames and {} changes of wires, in {:.3f} s\n",
-                            report.frames, report.wire_changes, to_seconds(report.played));
+        const std::string wires =
+            request.run.bench.network
+                ? ""
+                : fmt::format(" and {} changes of wires", report.wire_changes);
+        text += fmt::format("  compared     {} frames{}, in {:.3f} s\n", report.frames, wires,
+                            to_seconds(report.played));
     }
     for (const std::string& note : report.notes) text += fmt::format("  note         {}\n", note);
     return text;

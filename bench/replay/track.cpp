@@ -99,12 +99,12 @@ std::optional<Difference> Track::judge_replayed(Time settled) {
     return std::nullopt;
 }
 
-// A board adds its error counters and its CRC to NodeStatus, which other placements lack.
-bool Track::same_value(Frame a, Frame b) const {
-    if (!rules_.is_node_status) return a == b;
-    std::fill(a.data.begin() + 2, a.data.end(), 0);
-    std::fill(b.data.begin() + 2, b.data.end(), 0);
-    return a == b;
+// A board adds its error counters and its CRC to NodeStatus, which other placements lack. ESI is
+// set by the CAN controller, and not by firmware.
+bool Track::same_value(const BusFrame& a, const BusFrame& b) const {
+    if (a.id != b.id || a.fd != b.fd || a.switches_bitrate != b.switches_bitrate) return false;
+    if (!rules_.is_node_status) return a.has_data_of(b);
+    return a.length == b.length && a.data[0] == b.data[0] && a.data[1] == b.data[1];
 }
 
 bool Track::needs_partner(std::size_t replayed) const {
@@ -123,14 +123,14 @@ bool Track::holds(const Samples& side, const Sample& sample) const {
     for (; each != side.end() && each->from <= sample.until + rules_.tolerance; ++each) {
         if (same_value(each->value, sample.value)) return true;
         if (!rules_.sampled || each->value.length != sample.value.length) continue;
-        const int other = rules_.sampled->amount(each->value);
-        const int off = std::abs(other - rules_.sampled->amount(sample.value));
+        const int other = rules_.sampled->amount(each->value.classic());
+        const int off = std::abs(other - rules_.sampled->amount(sample.value.classic()));
         if (other != 0 && off > 0 && off <= rules_.sampled->error) return true;
         least = std::min(least, other);
         most = std::max(most, other);
     }
     if (!rules_.sampled || least >= most) return false;
-    const int amount = rules_.sampled->amount(sample.value);
+    const int amount = rules_.sampled->amount(sample.value.classic());
     return amount >= least - rules_.sampled->slack && amount <= most + rules_.sampled->slack;
 }
 
@@ -164,7 +164,7 @@ bool Track::let_pass() {
 Difference Track::describe(const Sample& sample, bool is_recorded, bool value_differs) const {
     using enum Difference::Kind;
     Difference found{is_recorded ? missing : extra, sample.time, std::max(sample.clock, Time{0}),
-                     sample.value.id};
+                     sample.value.id, sample.value.bus};
     (is_recorded ? found.recorded : found.replayed) = sample.value;
 
     const Samples& other = is_recorded ? replayed_ : recorded_;

@@ -34,7 +34,7 @@ public:
     };
 
     struct Output {
-        Frame value;
+        BusFrame value;
         Time time;
         Time clock;
         bool excused = false;    ///< the output needs no counterpart, but may be one
@@ -77,7 +77,7 @@ private:
 
     void append(Samples& side, const Sample& sample) const;
     void offer_bus(Time from, Time until);
-    bool same_value(Frame a, Frame b) const;
+    bool same_value(const BusFrame& a, const BusFrame& b) const;
     bool needs_partner(std::size_t replayed) const;
     bool holds(const Samples& side, const Sample& sample) const;
     bool pair(const Sample& recorded);

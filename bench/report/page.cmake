@@ -1,5 +1,6 @@
 # What goes into a report's page. The plots are the system's dygraphs, whose licence goes with them.
-liftbench_data(web web/cause.js web/frame_list.js web/frames.js web/lanes.js web/outcome.js web/plots.js
+liftbench_data(web web/cause.js web/dbc.js web/frame_list.js web/frames.js web/lanes.js
+    web/network_cards.js web/network_signals.js web/outcome.js web/plots.js
     web/recording.js web/report.css web/report.js web/rows.js web/signals.js web/suite.css web/suite.js
     web/tables.js web/timeline.js web/track.js web/transport.js web/view.js)
 

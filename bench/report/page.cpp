@@ -54,13 +54,16 @@ std::string page_beginning(ReportPage page) {
             "<script>\n{}</script>\n",
             joined_files({"dygraph.copyright"}), joined_files({"dygraph.min.js"}));
     }
-    return html + fmt::format("<script type=\"module\">\n{}</script>\n",
-                              run ? joined_files({"dom.js", "lift.js", "outcome.js", "track.js",
-                                                  "frames.js", "recording.js", "signals.js",
-                                                  "view.js", "lanes.js", "plots.js", "rows.js",
-                                                  "transport.js", "timeline.js", "frame_list.js",
-                                                  "cause.js", "tables.js", "report.js"})
-                                  : joined_files({"dom.js", "outcome.js", "suite.js"}));
+    return html +
+           fmt::format("<script type=\"module\">\n{}</script>\n",
+                       run ? joined_files({"dom.js",           "lift.js",      "outcome.js",
+                                           "track.js",         "frames.js",    "dbc.js",
+                                           "recording.js",     "signals.js",   "network_signals.js",
+                                           "view.js",          "lanes.js",     "plots.js",
+                                           "rows.js",          "transport.js", "timeline.js",
+                                           "frame_list.js",    "cause.js",     "tables.js",
+                                           "network_cards.js", "report.js"})
+                           : joined_files({"dom.js", "outcome.js", "suite.js"}));
 }
 
 std::string json_element(std::string_view kind, std::string_view json) {

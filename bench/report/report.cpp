@@ -4,6 +4,7 @@
 #include <fstream>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -17,7 +18,6 @@
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
-#include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -29,14 +29,20 @@ namespace {
 constexpr Duration load_window = 200ms;
 constexpr std::size_t event_block_bytes = std::size_t{64} << 10;
 
+/// A DBC's frames often have a counter, so that each is a change, which the page holds as an
+/// object.
+constexpr std::size_t network_change_weight = 4;
+
 /// What each node ran. A recording's header has this even if its result does not.
 Json firmware_json(const recorded::Header& header) {
     constexpr std::array kinds{"unknown", "reference", "library", "image", "program"};
     Json nodes = Json::array();
-    for (const recorded::Node& node : header.nodes)
+    for (const recorded::Node& node : header.nodes) {
+        if (node.simulated()) continue;
         nodes.push_back({{"node", printable(node.name)},
                          {"kind", kinds.at(index_of(node.firmware))},
                          {"file", printable(node.file)}});
+    }
     return nodes;
 }
 
@@ -44,11 +50,16 @@ Json firmware_json(const recorded::Header& header) {
 class ReportWriter {
 public:
     ReportWriter(const recorded::Header& header, const ReportSink& sink)
-        : header_{header}, sink_{sink}, slices_{sink}, error_time_{header.bitrate} {}
+        : header_{header},
+          sink_{sink},
+          slices_{sink, header.has_plant ? 1 : network_change_weight} {
+        while (buses_.size() < header.buses.size())
+            buses_.push_back({ErrorTime{header.rates(buses_.size()).nominal}});
+    }
 
     void add(const recorded::Entry& entry) {
         now_ = entry.time;
-        if (now_ - window_.from > load_window) close_window();
+        if (now_ - window_from_ > load_window) close_window();
         if (slices_.full()) begin_slice();
         if (const auto* sent = std::get_if<recorded::SentFrame>(&entry.what))
             return take(entry, *sent);
@@ -57,6 +68,10 @@ public:
 
     Time finish(RecordingReader::Ending ending, std::string_view result) {
         constexpr std::array endings{"whole", "cut short", "damaged"};
+        // A run without a plant may be shorter than one window.
+        if (!header_.has_plant && now_ > window_from_ &&
+            (window_from_ == Time{0} || now_ - window_from_ >= load_window / 2))
+            put_loads(window_from_, now_ - window_from_);
         slices_.finish(now_);
         sink_(packed_element("events", events_));
         if (result.empty()) result = end_.result_json;
@@ -67,7 +82,7 @@ public:
                      {"omitted", omitted_},
                      {"plantEventsWhole", plant_events_whole_},
                      {"firmware", firmware_json(header_)}};
-        header_.plant->records().describe_drawing(summary["building"]);
+        if (header_.has_plant) header_.plant->records().describe_drawing(summary["building"]);
         traffic_.describe(end_.latencies, now_, summary);
         sink_(json_element("summary", summary.dump()));
         return now_;
@@ -75,34 +90,43 @@ public:
 
 private:
     struct Window {
-        Time from{0};
         Duration busy{0};
         Duration dropped{0};
         Duration errors{0};
     };
 
+    struct BusLoad {
+        ErrorTime error_time;
+        Window window;
+    };
+
     void take(const recorded::Entry& /*entry*/, const recorded::SentFrame& sent) {
         ReportTraffic::Id& seen = traffic_.count(now_, sent);
-        const Duration length = bit_times(seen.bits, header_.bitrate);
-        error_time_.frame_ended(now_, length);
-        window_.busy += length;
-        if (!sent.delivered) window_.dropped += length;
-        const bool changed = seen.delivered != sent.frame;
+        BusLoad& bus = buses_[sent.frame.bus];
+        bus.error_time.frame_ended(now_, seen.time_on_bus);
+        bus.window.busy += seen.time_on_bus;
+        if (!sent.delivered) bus.window.dropped += seen.time_on_bus;
+        const bool changed = !seen.delivered || !is_same_frame(*seen.delivered, sent.frame);
         ReportSlices::Slice& slice = slices_.current();
         slice.frames.add(
             now_, seen.slot, sent.frame, sent.sender,
             (sent.delivered ? 0U : ReportRows::dropped) | (changed ? ReportRows::changed : 0U));
         if (!changed || !sent.delivered) return;
         seen.delivered = sent.frame;
-        if (header_.messages->find(sent.frame.id) != nullptr)
+        if (header_.messages->find(sent.frame.bus_id()) != nullptr)
             slice.changes.add(now_, seen.slot, sent.frame, 0, 0);
     }
 
     void take(const recorded::Entry& /*entry*/, const recorded::WireValue& wire) {
         ReportTraffic::Id& seen = traffic_.of(wire.value.id);
         seen.wire = wire.at_rest ? Frame{wire.value.id} : wire.value;
-        slices_.current().changes.add(now_, seen.slot, *seen.wire, 0, ReportRows::wire);
+        slices_.current().changes.add(now_, seen.slot, BusFrame::from(*seen.wire), 0,
+                                      ReportRows::wire);
     }
+
+    // The page shows what was on the bus, and the step that typed.
+    void take(const recorded::Entry& /*entry*/, const recorded::Unaltered& /*sent*/) {}
+    void take(const recorded::Entry& /*entry*/, const recorded::Typed& /*typed*/) {}
 
     void take(const recorded::Entry& entry, const PlantEvent& event) {
         std::optional<std::string> line = header_.plant->records().sample_line(now_, event);
@@ -112,10 +136,12 @@ private:
     }
 
     void take(const recorded::Entry& entry, const BusError& error) {
-        const Duration lost = error_time_.error_seen(now_, error.socketcan_frame().classic());
-        window_.busy += lost;
-        window_.errors += lost;
         slices_.current().samples += text_.line(entry);
+        if (error.cause == BusError::Cause::unacknowledged) return;  // its sender is off the bus
+        BusLoad& bus = buses_[error.bus];
+        const Duration lost = bus.error_time.error_seen(now_, error.socketcan_frame().classic());
+        bus.window.busy += lost;
+        bus.window.errors += lost;
     }
 
     void take(const recorded::Entry& entry, const recorded::Output& /*output*/) {
@@ -154,39 +180,46 @@ private:
     /// A silent bus, for however long, takes one line.
     void close_window() {
         const Time next = (now_ - 1ns) / load_window * load_window;
-        const auto percent = [](Duration time) {
-            return json_rounded(std::min(100.0, 100 * to_seconds(time) / to_seconds(load_window)),
-                                2);
+        put_loads(window_from_, load_window);
+        if (next - window_from_ > load_window) put_loads(window_from_ + load_window, load_window);
+        window_from_ = next;
+    }
+
+    /// Gives the load of each bus since the last call.
+    void put_loads(Time from, Duration length) {
+        const auto percent = [length](Duration time) {
+            return json_rounded(std::min(100.0, 100 * to_seconds(time) / to_seconds(length)), 2);
         };
-        const auto put = [&](const Window& window) {
-            slices_.current().samples +=
-                json_line({"load", json_seconds(window.from), percent(window.busy),
-                           percent(window.dropped), percent(window.errors)});
-        };
-        put(window_);
-        if (next - window_.from > load_window) put({window_.from + load_window});
-        window_ = {next};
+        for (std::size_t bus = 0; bus < buses_.size(); ++bus) {
+            const Window window = std::exchange(buses_[bus].window, {});
+            Json line{"load", json_seconds(from), percent(window.busy), percent(window.dropped),
+                      percent(window.errors)};
+            if (bus > 0) line.push_back(bus);
+            slices_.current().samples += json_line(line);
+        }
     }
 
     void begin_slice() {
         slices_.cut(now_);
         ReportRows& changes = slices_.current().changes;
         for (const ReportTraffic::Id& seen : traffic_.ids()) {
-            if (seen.delivered && header_.messages->find(seen.delivered->id) != nullptr)
+            if (seen.delivered && header_.messages->find(seen.delivered->bus_id()) != nullptr)
                 changes.add(now_, seen.slot, *seen.delivered, 0, 0);
-            if (seen.wire) changes.add(now_, seen.slot, *seen.wire, 0, ReportRows::wire);
+            if (seen.wire)
+                changes.add(now_, seen.slot, BusFrame::from(*seen.wire), 0, ReportRows::wire);
         }
+        slices_.current().opening = changes.bytes().size();
         slices_.current().samples = plant_line_;
     }
 
     const recorded::Header& header_;
     const ReportSink& sink_;
     ReportSlices slices_;
-    ErrorTime error_time_;
+    std::vector<BusLoad> buses_;
     ReportTraffic traffic_{header_};
     RecordingText text_{header_, true};
     Time now_{0};
-    Window window_;
+    Time window_from_{0};
     std::string plant_line_;
     std::string events_;
     std::map<std::size_t, std::size_t> event_bytes_;  // by kind

@@ -4,16 +4,24 @@
 #include <string>
 #include <vector>
 
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/bench/results/recording.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/time.hpp>
 
 namespace liftbench::bench {
 
+/// As `==`, but quick for classic frames.
+inline bool is_same_frame(const BusFrame& one, const BusFrame& other) {
+    return one.bus_id() == other.bus_id() && one.has_data_of(other) &&
+           recorded::flags_of(one) == recorded::flags_of(other);
+}
+
 /// Frames or wire values in order of time, as bytes for `readRows` of bench/web/frames.js.
 ///
 /// A row is varints: 16 times its slot plus its flags, and the microseconds since the row before.
-/// If it is `fresh`, its ID, sender and length follow, and then its bytes. Otherwise it has those
-/// of the last row in its slot, so a periodic frame takes about three bytes before compression.
+/// If it is `fresh`, its ID, sender and form follow, and then its bytes. Otherwise it has those
+/// of the last row in its slot, so a periodic frame takes about three bytes before compression. The
+/// form is the length, plus 128 times the FD flags, plus 1024 times the bus.
 class ReportRows {
 public:
     static constexpr unsigned fresh = 1;
@@ -21,11 +29,12 @@ public:
     static constexpr unsigned changed = 4;  ///< differs from the last delivered frame of its ID
     static constexpr unsigned wire = 8;
 
-    void add(Time time, std::uint32_t slot, const Frame& frame, std::size_t sender,
+    void add(Time time, std::uint32_t slot, const BusFrame& frame, std::size_t sender,
              unsigned flags) {
         if (slot >= slots_.size()) slots_.resize(slot + 1);
         Content& last = slots_[slot];
-        if (!last.used || last.frame != frame || last.sender != sender) flags |= fresh;
+        if (!last.used || !is_same_frame(last.frame, frame) || last.sender != sender)
+            flags |= fresh;
         const auto micros = std::chrono::floor<std::chrono::microseconds>(time).count();
         put(std::uint64_t{slot} << 4 | flags);
         put(static_cast<std::uint64_t>(micros - micros_));
@@ -36,7 +45,7 @@ public:
         last.used = true;
         put(frame.id.raw());
         put(sender);
-        put(frame.length);
+        put(frame.length | recorded::flags_of(frame) << 7 | std::uint32_t{frame.bus} << 10);
         bytes_.append(reinterpret_cast<const char*>(frame.data.data()), frame.length);
     }
 
@@ -44,7 +53,7 @@ public:
 
 private:
     struct Content {
-        Frame frame;
+        BusFrame frame;
         std::size_t sender = 0;
         bool used = false;
     };

@@ -13,7 +13,7 @@ bool ReportSlices::full() const {
     // For example, some 30 s of a lift's bus.
     constexpr std::size_t slice_bytes = std::size_t{96} << 10;
     return std::max({current_.frames.bytes().size(), current_.changes.bytes().size(),
-                     current_.samples.size()}) >= slice_bytes;
+                     current_.samples.size()}) >= std::max(slice_bytes, 4 * current_.opening);
 }
 
 void ReportSlices::mark_trouble() {
@@ -38,7 +38,8 @@ void ReportSlices::write(const Slice& slice, Time to, bool last) {
         packed_element("frames", slice.frames.bytes()) +
         packed_element("changes", slice.changes.bytes()) + packed_element("samples", slice.samples);
     // The page unpacks all changes and samples as it opens, however well they compress.
-    spent_ += std::max(html.size(), (slice.changes.bytes().size() + slice.samples.size()) / 2);
+    spent_ += std::max(html.size(),
+                       (change_weight_ * slice.changes.bytes().size() + slice.samples.size()) / 2);
     sink_(html);
 }
 

@@ -19,10 +19,13 @@ public:
         ReportRows frames;    ///< all frames; the page reads these only near its cursor
         ReportRows changes;   ///< every signal's value at `from`, and then each new one
         std::string samples;  ///< lines of JSON: the plant, the load, bus errors and node output
-        bool wanted = false;  ///< written even past the limit
+        std::size_t opening = 0;  ///< the bytes of `changes` that give the values at `from`
+        bool wanted = false;      ///< written even past the limit
     };
 
-    explicit ReportSlices(const ReportSink& sink) : sink_{sink} {}
+    /// Each byte of `changes` counts `change_weight` times towards the limit.
+    ReportSlices(const ReportSink& sink, std::size_t change_weight)
+        : sink_{sink}, change_weight_{change_weight} {}
 
     Slice& current() { return current_; }
     bool full() const;
@@ -38,6 +41,7 @@ private:
     void write(const Slice& slice, Time to, bool last);
 
     const ReportSink& sink_;
+    std::size_t change_weight_;
     std::size_t spent_ = 0;
     std::optional<Slice> previous_;
     Slice current_;

@@ -33,10 +33,11 @@ public:
 
     struct Id {
         std::uint32_t slot = 0;  ///< from 1; 0 stands for all further IDs
-        std::optional<Frame> latest;
-        int bits = 0;                    ///< the length of `latest`
-        std::optional<Frame> delivered;  ///< the latest frame that was delivered
-        std::optional<Frame> wire;       ///< the wire's value, which has no bytes at rest
+        BusId id;
+        std::optional<BusFrame> latest;
+        Duration time_on_bus{0};            ///< of `latest`
+        std::optional<BusFrame> delivered;  ///< the latest frame that was delivered
+        std::optional<Frame> wire;          ///< the wire's value, which has no bytes at rest
 
         std::uint64_t frames = 0;
         std::uint64_t dropped = 0;
@@ -48,9 +49,10 @@ public:
     };
 
     /// `header` must outlive this object.
-    explicit ReportTraffic(const recorded::Header& header) : header_{header} {}
+    explicit ReportTraffic(const recorded::Header& header)
+        : header_{header}, buses_(header.buses.size()) {}
 
-    Id& of(FrameId id);
+    Id& of(BusId id);
 
     /// Counts a frame, but leaves `delivered` to the caller.
     Id& count(Time time, const recorded::SentFrame& sent);
@@ -58,13 +60,23 @@ public:
     /// The IDs, by slot.
     const std::vector<Id>& ids() const { return ids_; }
 
-    /// Adds the members `types` and `messages`: how to decode each ID, its figures, and its bounds.
-    void describe(const std::vector<Latency>& latencies, Time end, Json& summary) const;
+    /// Adds the members `types`, `labels` and `messages`: how to decode each ID, its figures, and
+    /// its bounds.
+    void describe(const std::vector<recorded::BusLatency>& latencies, Time end,
+                  Json& summary) const;
 
 private:
+    struct BusIds {
+        IdSlots places;
+        std::vector<std::uint32_t> slots;  // by the place that `places` gives, from 1
+    };
+
+    /// Null for an ID that was not seen.
+    const Id* find(BusId id) const;
+
     const recorded::Header& header_;
     std::vector<Id> ids_{1};
-    IdSlots slots_;
+    std::vector<BusIds> buses_;
 };
 
 }  // namespace liftbench::bench

@@ -6,6 +6,7 @@
 #include <liftbench/bench/rig/rig.hpp>
 #include <liftbench/bench/spec/fault.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
+#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -38,11 +39,26 @@ recorded::Node recorded_node(const NodeSpec& spec) {
     node.wires_on_bus = spec.wires_on_bus();
     node.blue_pill = spec.board.model == board::Model::blue_pill;
     node.baud = spec.board.known ? spec.board.baud : 0;
+    node.buses = spec.buses;
     return node;
 }
 
+bool alters_frames(const Fault& fault) {
+    return fault.kind == Fault::Kind::corrupt || fault.kind == Fault::Kind::stick_signal;
+}
+
+std::uint32_t version_for(const RunSpec& spec) {
+    const auto is_later_kind = [](const Fault* fault) {
+        return alters_frames(*fault) || fault->cuts_off() || fault->kind == Fault::Kind::silence;
+    };
+    const bool later =
+        spec.bench.network || spec.rates(0).data > 0 ||
+        (spec.scenario && std::ranges::any_of(spec.scenario->all_faults(), is_later_kind));
+    return later ? recorded::version : recorded::first_version;
+}
+
 recorded::Header header_of(const RunSpec& spec) {
-    recorded::Header header{.version = recorded::version,
+    recorded::Header header{.version = version_for(spec),
                             .release = LIFTBENCH_VERSION,
                             .name = spec.name,
                             .seed = spec.seed,
@@ -51,8 +67,15 @@ recorded::Header header_of(const RunSpec& spec) {
                             .bench = spec.bench.name,
                             .plant = spec.plant,
                             .periods = spec.bench.periods,
-                            .dbc = write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate),
-                            .messages = spec.messages};
+                            .messages = spec.messages,
+                            .has_plant = !spec.bench.network};
+    if (header.has_plant)
+        header.dbc = write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate);
+    header.buses.clear();
+    for (const BusSpec& bus : spec.bench.buses) {
+        const auto index = static_cast<BusIndex>(header.buses.size());
+        header.buses.push_back({bus.name, spec.bench.channel_of(index), spec.rates(index)});
+    }
     for (const NodeSpec& node : spec.bench.nodes) header.nodes.push_back(recorded_node(node));
     return header;
 }
@@ -65,7 +88,13 @@ Recorder::Recorder(const std::filesystem::path& path, const RunSpec& spec)
 void Recorder::powering(Rig& rig) {
     rig_ = &rig;
     rig.watch_buses(*this);
-    rig.bus(0).measure_with(meter_);
+    for (Bus& bus : rig.buses()) bus.measure_with(meters_.emplace_back());
+    if (const Scenario* scenario = rig.spec().scenario.get()) {
+        for (const Step* each : scenario->all_steps()) {
+            if (const auto* type = std::get_if<step::Type>(&each->action))
+                typing_steps_[each->text.data()] = type;
+        }
+    }
     const BenchSpec& bench = rig.spec().bench;
     if (!realtime_ && !bench.has(Placement::emulated)) return;  // the clock starts at once
     rig.wires().watch(*this);
@@ -79,7 +108,7 @@ void Recorder::started(Rig& rig) {
     listen_for_processes();
     started_ = true;
     origin_ = rig.simulator().now();
-    meter_.restart(origin_);
+    for (LatencyMeter& meter : meters_) meter.restart(origin_);
     introduced_.clear();
     const Duration wall = std::chrono::system_clock::now().time_since_epoch();
     add(now(), recorded::Start{origin_, realtime_ ? wall.count() : 0});
@@ -104,11 +133,26 @@ void Recorder::fault(Time time, const Fault& fault, bool active) {
         entry.delay = fault.delay;
     if (fault.kind == Fault::Kind::clock_drift) entry.drift_ppm = fault.drift_ppm;
     if (fault.kind == Fault::Kind::babble) entry.babble = fault.babble.id;
+    if (fault.kind == Fault::Kind::silence) entry.silenced = fault.ids;
+    tampered_ = tampered_ || alters_frames(fault);
     add(time, std::move(entry));
 }
 
 void Recorder::step(const StepEvent& event) {
     add(event.time, recorded::Step{event.number, event.line, std::string{event.text}, event.state});
+    if (event.state == StepEvent::State::began && event.text.starts_with("type ")) add_typed(event);
+}
+
+// Of a client's step there is only the text, which ends in the node's name.
+void Recorder::add_typed(const StepEvent& event) {
+    const auto known = typing_steps_.find(event.text.data());
+    if (known != typing_steps_.end())
+        return add(event.time, recorded::Typed{known->second->node, known->second->text});
+    const std::vector<NodeSpec>& nodes = rig_->spec().bench.nodes;
+    for (NodeIndex node = 0; node < nodes.size(); ++node) {
+        if (event.text.ends_with("\" to " + printable(nodes[node].name)))
+            add(event.time, recorded::Typed{node});
+    }
 }
 
 void Recorder::violation(const Violation& violation) { add(violation.time, violation); }
@@ -130,22 +174,33 @@ void Recorder::progress(const Progress& progress) {
 }
 
 std::optional<std::string> Recorder::finish(const Result& result) {
-    add(result.duration,
-        recorded::End{.result_json = to_json(result), .latencies = meter_.latencies()});
+    recorded::End end{.result_json = to_json(result)};
+    for (std::size_t bus = 0; bus < meters_.size(); ++bus) {
+        for (const Latency& latency : meters_[bus].latencies())
+            end.latencies.push_back({latency, static_cast<BusIndex>(bus)});
+    }
+    add(result.duration, std::move(end));
     return writer_.drain();
 }
 
 void Recorder::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
     listen_for_processes();
-    introduce(sender);
-    const recorded::SentFrame sent{frame.classic(), sender, fate == Fate::delivered};
-    if (!started_) return add_now(sent);
+    introduce(sender, frame.bus);
+    if (tampered_) add_unaltered(sender, frame);
+    if (!started_) return add_now(recorded::SentFrame{frame, sender, fate == Fate::delivered});
     latest_ = now();
-    writer_.add(latest_, sent);
+    writer_.add(latest_, frame, sender, fate == Fate::delivered);
+}
+
+void Recorder::add_unaltered(EndpointIndex sender, const BusFrame& frame) {
+    const BusFrame& as_sent = rig_->bus(frame.bus).as_sent();
+    if (!as_sent.has_data_of(frame)) add_now(recorded::Unaltered{as_sent, sender});
 }
 
 void Recorder::bus_error(const BusError& error) {
-    introduce(error.endpoint);
+    introduce(error.endpoint, error.bus);
+    if (error.cause == BusError::Cause::collision || error.cause == BusError::Cause::fd_rejected)
+        introduce(error.other, error.bus);
     add_now(error);
 }
 
@@ -165,11 +220,11 @@ void Recorder::listen_for_processes() {
     }
 }
 
-void Recorder::introduce(EndpointIndex sender) {
+void Recorder::introduce(EndpointIndex sender, BusIndex bus) {
     if (sender >= introduced_.size()) introduced_.resize(sender + 1);
     if (introduced_[sender]) return;
     introduced_[sender] = true;
-    recorded::Sender entry{sender, rig_->endpoint_name(sender)};
+    recorded::Sender entry{sender, rig_->endpoint_name(sender), {}, bus};
     for (NodeIndex node = 0; node < rig_->node_count(); ++node) {
         if (rig_->is_at(node, sender)) entry.nodes.push_back(node);
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +12,7 @@
 #include <liftbench/bench/results/recording_writer.hpp>
 #include <liftbench/bench/rig/result.hpp>
 #include <liftbench/bench/rig/wires.hpp>
+#include <liftbench/bench/spec/scenario.hpp>
 #include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/plant/sim/channels/subscription.hpp>
 
@@ -49,13 +52,18 @@ private:
     void add_now(decltype(recorded::Entry::what) what);
     Time now() const;
     void listen_for_processes();
-    void introduce(EndpointIndex sender);
+    void introduce(EndpointIndex sender, BusIndex bus);
+    void add_unaltered(EndpointIndex sender, const BusFrame& frame);
+    void add_typed(const StepEvent& event);
 
     RecordingWriter writer_;
-    LatencyMeter meter_;
+    std::deque<LatencyMeter> meters_;  // by bus
+    /// The scenario's `type` steps, by the address of their text, which is all that an event has.
+    std::map<const char*, const step::Type*> typing_steps_;
     bool realtime_;
     Rig* rig_ = nullptr;
     bool started_ = false;
+    bool tampered_ = false;  // a fault that alters frames has begun
     Time origin_{0};
     Time latest_{0};
     Time next_flush_{0};

@@ -21,7 +21,10 @@
 namespace liftbench::bench::recorded {
 
 inline constexpr std::string_view magic{"\x89LBR\r\n\x1a\n"};
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
+/// The version of a recording that has a plant, one classic bus, and no fault that version lacks.
+inline constexpr std::uint32_t first_version = 1;
+inline constexpr std::size_t longest_text = std::size_t{64} << 10;
 inline constexpr std::size_t largest_record = std::size_t{2} << 20;
 
 struct Node {
@@ -37,7 +40,26 @@ struct Node {
     bool wires_on_bus = false;
     bool blue_pill = false;
     std::uint32_t baud = 0;
+    std::vector<BusIndex> buses{0};
+
+    bool simulated() const { return placement == "simulated"; }
 };
+
+struct Bus {
+    std::string name{MessageSet::lone_bus};
+    std::string channel = "vcan0";
+    BitRates rates;  ///< for the first bus, `Header::bitrate` outranks the nominal one
+};
+
+/// The bits of a row's flags.
+inline constexpr std::uint32_t brs_flag = 1;
+inline constexpr std::uint32_t esi_flag = 2;
+inline constexpr std::uint32_t fd_flag = 4;
+
+inline std::uint32_t flags_of(const BusFrame& frame) {
+    if (!frame.fd) return 0;
+    return fd_flag | (frame.switches_bitrate ? brs_flag : 0) | (frame.error_passive ? esi_flag : 0);
+}
 
 struct Header {
     std::uint32_t version = 0;
@@ -50,15 +72,27 @@ struct Header {
     std::shared_ptr<const PlantModel> plant;
     std::vector<Node> nodes;
     std::vector<DeclaredPeriod> periods;
-    std::string dbc;
-    /// The messages of `plant`, with `nodes` and `periods`.
+    std::string dbc;  ///< empty without a plant
+    /// The messages of `plant`, with `nodes` and `periods`; or else those of the bench's DBCs.
     std::shared_ptr<const MessageSet> messages;
+    std::vector<Bus> buses{{}};
+    bool has_plant = true;
+
+    BitRates rates(std::size_t bus) const {
+        return {bus == 0 ? bitrate : buses[bus].rates.nominal, buses[bus].rates.data};
+    }
 };
 
 struct SentFrame {
-    Frame frame;
+    BusFrame frame;
     EndpointIndex sender = 0;
     bool delivered = true;  ///< false if it was dropped
+};
+
+/// The frame of the next entry as its sender had it, before a fault changed it.
+struct Unaltered {
+    BusFrame frame;
+    EndpointIndex sender = 0;
 };
 
 struct WireValue {
@@ -75,6 +109,7 @@ struct Sender {
     EndpointIndex number = 0;
     std::string name;
     std::vector<std::size_t> nodes;
+    BusIndex bus = 0;
 };
 
 struct Fault {
@@ -83,6 +118,12 @@ struct Fault {
     std::optional<Duration> delay;
     std::optional<std::int32_t> drift_ppm;
     std::optional<FrameId> babble;
+    std::vector<BusId> silenced;
+};
+
+struct Typed {
+    std::size_t node = 0;
+    std::optional<std::string> text;  ///< nothing if a client gave the step
 };
 
 struct Heard {
@@ -106,16 +147,20 @@ struct Output {
     std::string line;
 };
 
+struct BusLatency : Latency {
+    BusIndex bus = 0;
+};
+
 struct End {
     std::string result_json;
     std::string verdict;
-    std::vector<Latency> latencies;
+    std::vector<BusLatency> latencies;
 };
 
 struct Entry {
     Time time{0};
     std::variant<SentFrame, BusError, WireValue, Start, Sender, PlantEvent, Fault, Step, Violation,
-                 Warning, Output, Heard, End>
+                 Warning, Output, Heard, Unaltered, Typed, End>
         what;
     bool prelude = false;  ///< if so, `time` counts from when the nodes were powered
 };

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -9,7 +11,9 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
+#include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
+#include <liftbench/bench/rig/no_plant.hpp>
 #include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -55,6 +59,25 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.baud = in.baud();
 }
 
+BusIndex restore_bus(std::uint64_t bus, const recorded::Header& header) {
+    require_sound(bus < header.buses.size());
+    return static_cast<BusIndex>(bus);
+}
+
+std::vector<recorded::Bus> restore_buses(const recording::Header& in) {
+    if (in.buses().empty()) return {{}};
+    require_sound(in.buses_size() <= (in.no_plant() ? UINT8_MAX : 1));
+    std::vector<recorded::Bus> buses;
+    for (const recording::Header::Bus& bus : in.buses()) {
+        const std::string channel = printable(bus.channel());
+        require_sound(!channel.empty() && channel.find(' ') == std::string::npos &&
+                      bus.bitrate() > 0);
+        buses.push_back({printable(bus.name()), channel, {bus.bitrate(), bus.data_bitrate()}});
+    }
+    return buses;
+}
+
+/// Without a plant, the header gets its messages later.
 recorded::Header restore(const recording::Header& in, const PlantType& plant) {
     recorded::Header header{.version = in.version(),
                             .release = in.release(),
@@ -63,8 +86,10 @@ recorded::Header restore(const recording::Header& in, const PlantType& plant) {
                             .bitrate = in.bitrate(),
                             .realtime = in.realtime(),
                             .bench = in.bench(),
-                            .plant = plant.restore(in),
-                            .dbc = decompress(in.dbc_zstd())};
+                            .plant = in.no_plant() ? no_plant(plant, {}) : plant.restore(in),
+                            .dbc = in.no_plant() ? "" : decompress(in.dbc_zstd()),
+                            .buses = restore_buses(in),
+                            .has_plant = !in.no_plant()};
     std::map<std::string, const Controller*> known;
     for (const Controller* controller : header.plant->controllers())
         known.emplace(controller->name, controller);
@@ -75,6 +100,10 @@ recorded::Header restore(const recording::Header& in, const PlantType& plant) {
         out.number = node.number();
         out.placement = node.placement();
         restore_firmware(out, node);
+        if (!node.buses().empty()) out.buses.clear();
+        for (const std::uint32_t bus : node.buses()) out.buses.push_back(restore_bus(bus, header));
+        require_sound(std::ranges::adjacent_find(out.buses, std::greater_equal{}) ==
+                      out.buses.end());
         for (const std::string& name : node.controllers()) {
             if (known.contains(name)) out.controllers.push_back(known.at(name));
         }
@@ -84,11 +113,30 @@ recorded::Header restore(const recording::Header& in, const PlantType& plant) {
         require_sound(length == never || (length >= Duration{0} && length <= longest_run));
         header.periods.push_back({FrameId::from_raw(period.id()), length});
     }
+    if (!header.has_plant) return header;
     BenchSpec bench{.periods = header.periods};
     for (const recorded::Node& node : header.nodes)
         bench.nodes.push_back({node.name, node.number, node.controllers});
     header.messages = std::make_shared<const MessageSet>(header.plant->messages(bench));
     return header;
+}
+
+BusError restore(const Event::BusError& in, const recorded::Header& header) {
+    using enum BusError::Cause;
+    constexpr std::array causes{none, destroyed, cut_short, unacknowledged, collision, fd_rejected};
+    BusError error{.endpoint = in.sender(),
+                   .cause = causes.at(static_cast<std::size_t>(in.cause())),
+                   .counters = {in.transmit_errors(), in.receive_errors()},
+                   .bus = restore_bus(in.bus(), header),
+                   .other = in.other()};
+    if (in.before() == Event::BusError::PASSIVE) error.before = ErrorState::passive;
+    if (in.before() == Event::BusError::BUS_OFF) error.before = ErrorState::bus_off;
+    return error;
+}
+
+recorded::Typed restore(const Event::Typed& in, const recorded::Header& header) {
+    require_sound(in.node() < header.nodes.size());
+    return {in.node(), in.has_text() ? std::optional{in.text()} : std::nullopt};
 }
 
 recorded::Fault restore(const Event::Fault& in) {
@@ -97,6 +145,7 @@ recorded::Fault restore(const Event::Fault& in) {
     if (in.has_delay_ns()) fault.delay = Duration{in.delay_ns()};
     if (in.has_drift_ppm()) fault.drift_ppm = in.drift_ppm();
     if (in.has_babble_id()) fault.babble = FrameId::from_raw(in.babble_id());
+    for (const std::uint64_t key : in.silenced()) fault.silenced.push_back(BusId::from_key(key));
     return fault;
 }
 
@@ -111,20 +160,15 @@ std::optional<Entry> restore(const Event& event, const recorded::Header& header)
     case Event::kSender: {
         const Event::Sender& in = event.sender();
         for (const std::uint32_t node : in.nodes()) require_sound(node < nodes.size());
-        return Entry{
-            time, recorded::Sender{in.number(), in.name(), {in.nodes().begin(), in.nodes().end()}}};
+        return Entry{time, recorded::Sender{in.number(),
+                                            in.name(),
+                                            {in.nodes().begin(), in.nodes().end()},
+                                            restore_bus(in.bus(), header)}};
     }
-    case Event::kBusError: {
-        const Event::BusError& in = event.bus_error();
-        if (!Event::BusError::Cause_IsValid(in.cause())) break;
-        BusError error{.endpoint = in.sender(),
-                       .counters = {in.transmit_errors(), in.receive_errors()}};
-        if (in.cause() == Event::BusError::DESTROYED) error.cause = BusError::Cause::destroyed;
-        if (in.cause() == Event::BusError::CUT_SHORT) error.cause = BusError::Cause::cut_short;
-        if (in.before() == Event::BusError::PASSIVE) error.before = ErrorState::passive;
-        if (in.before() == Event::BusError::BUS_OFF) error.before = ErrorState::bus_off;
-        return Entry{time, error};
-    }
+    case Event::kBusError:
+        if (!Event::BusError::Cause_IsValid(event.bus_error().cause())) break;
+        return Entry{time, restore(event.bus_error(), header)};
+    case Event::kTyped: return Entry{time, restore(event.typed(), header)};
     case Event::kFault: return Entry{time, restore(event.fault())};
     case Event::kHeard:
         require_sound(event.heard().node() < nodes.size());
@@ -153,10 +197,19 @@ std::optional<Entry> restore(const Event& event, const recorded::Header& header)
     return std::nullopt;
 }
 
+void restore_format(const Batch& batch, int row, const recorded::Header& header, BusFrame& frame) {
+    if (!batch.bus().empty()) frame.bus = restore_bus(batch.bus(row), header);
+    if (batch.flags().empty() || (batch.flags(row) & recorded::fd_flag) == 0) return;
+    frame.fd = true;
+    frame.switches_bitrate = (batch.flags(row) & recorded::brs_flag) != 0;
+    frame.error_passive = (batch.flags(row) & recorded::esi_flag) != 0;
+}
+
 /// Makes the entry in its place, since moving one costs more than all the rest.
 void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
-                 std::vector<Entry>& entries) {
-    const auto fill = [&](Frame& frame) {
+                 const recorded::Header& header, std::vector<Entry>& entries) {
+    const auto fill = [&](auto& frame, bool fd) {
+        require_sound(bytes.size() <= (fd ? frame.data.size() : sizeof(Payload)));
         frame.id = FrameId::from_raw(batch.id(row));
         frame.length = static_cast<std::uint8_t>(bytes.size());
         for (std::size_t i = 0; i < bytes.size(); ++i)
@@ -167,20 +220,28 @@ void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
         Entry& entry = entries.emplace_back();
         entry.time = time;
         auto& sent = std::get<recorded::SentFrame>(entry.what);
-        fill(sent.frame);
+        restore_format(batch, row, header, sent.frame);
+        fill(sent.frame, sent.frame.fd);
         sent.sender = batch.sender(row);
         sent.delivered = kind == Batch::DELIVERED;
     } else if (kind == Batch::WIRE || kind == Batch::WIRE_REST) {
         recorded::WireValue wire{.at_rest = kind == Batch::WIRE_REST};
-        fill(wire.value);
+        fill(wire.value, false);
         entries.push_back({time, wire});
+    } else if (kind == Batch::UNALTERED) {
+        recorded::Unaltered sent{.sender = batch.sender(row)};
+        restore_format(batch, row, header, sent.frame);
+        fill(sent.frame, sent.frame.fd);
+        entries.push_back({time, sent});
     }
 }
 
 void restore(const Batch& batch, const recorded::Header& header, std::vector<Entry>& entries) {
     const int rows = batch.kind_size();
     require_sound(batch.delta_ns_size() == rows && batch.id_size() == rows &&
-                  batch.sender_size() == rows && batch.length_size() == rows);
+                  batch.sender_size() == rows && batch.length_size() == rows &&
+                  (batch.bus().empty() || batch.bus_size() == rows) &&
+                  (batch.flags().empty() || batch.flags_size() == rows));
     auto event = batch.events().begin();
     std::string_view data = batch.data();
     Time time{0};
@@ -192,16 +253,16 @@ void restore(const Batch& batch, const recorded::Header& header, std::vector<Ent
         if (row == rows) break;
 
         const std::size_t length = batch.length(row);
-        require_sound(length <= std::min(sizeof(Payload), data.size()) &&
+        require_sound(length <= data.size() &&
                       std::cmp_less_equal(batch.delta_ns(row), (never - time).count()));
         time += Duration{batch.delta_ns(row)};
-        restore_row(batch, row, time, data.substr(0, length), entries);
+        restore_row(batch, row, time, data.substr(0, length), header, entries);
         data.remove_prefix(length);
     }
     require_sound(event == batch.events().end() && data.empty());
 }
 
-Entry restore(const recording::End& end) {
+Entry restore(const recording::End& end, const recorded::Header& header) {
     const std::string& json = end.result_json();
     google::protobuf::Struct result;
     require_sound(printable(json) == json &&
@@ -210,8 +271,9 @@ Entry restore(const recording::End& end) {
     recorded::End out{json, result.fields().at("verdict").string_value()};
     for (const recording::End::Latency& in : end.latencies()) {
         require_sound(in.frames() > 0);
-        out.latencies.push_back({FrameId::from_raw(in.id()), in.frames(), Duration{in.total_ns()},
-                                 Duration{in.worst_ns()}, Time{in.worst_at_ns()}});
+        out.latencies.push_back({{FrameId::from_raw(in.id()), in.frames(), Duration{in.total_ns()},
+                                  Duration{in.worst_ns()}, Time{in.worst_at_ns()}},
+                                 restore_bus(in.bus(), header)});
     }
     return {Time{end.time_ns()}, std::move(out)};
 }
@@ -222,6 +284,24 @@ RecordingReader::RecordingReader(std::istream& input, const std::string& file,
                                  const PlantType& plant, Prelude prelude)
     : input_{input}, prelude_{prelude} {
     read_header(file, [&](const recording::Header& stored) { header_ = restore(stored, plant); });
+    if (!header_.has_plant) read_definitions(file);
+}
+
+void RecordingReader::read_definitions(const std::string& file) {
+    const Location where{printable(file)};
+    const auto next_part = [&] {
+        const std::optional<std::string> bytes = read_record();
+        if (!bytes) throw InputError{where, "this recording is cut short within its header"};
+        const auto record = parse_stored<recording::Record>(*bytes);
+        require_sound(record.has_definitions_zstd());
+        return parse_stored<recording::Definitions>(decompress(record.definitions_zstd()));
+    };
+    try {
+        header_.messages =
+            std::make_shared<const MessageSet>(recorded::restore_messages(header_, next_part));
+    } catch (const DamagedRecord&) {
+        throw InputError{where, "the header of this recording is damaged"};
+    }
 }
 
 std::string RecordingReader::name_in(std::istream& input, const std::string& file) {
@@ -310,7 +390,7 @@ void RecordingReader::read_entries() {
         for (Entry& entry : entries_) entry.prelude = true;
     }
     if (record.has_end()) {
-        entries_.push_back(restore(record.end()));
+        entries_.push_back(restore(record.end(), header_));
         ending_ = Ending::whole;
     }
     for (const Entry& entry : entries_) {

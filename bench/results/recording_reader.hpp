@@ -12,7 +12,7 @@
 
 namespace liftbench::bench {
 
-/// Reads a recording in order of time. Whatever the input, the reader holds one record in memory.
+/// Reads a recording in order of time. Beside the header, the reader holds one record in memory.
 class RecordingReader {
 public:
     enum class Ending : std::uint8_t {
@@ -48,6 +48,7 @@ private:
 
     void read_header(const std::string& file,
                      const std::function<void(const recording::Header&)>& take);
+    void read_definitions(const std::string& file);
     std::optional<std::string> read_record();
     bool fill();
     void read_entries();

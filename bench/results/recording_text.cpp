@@ -17,11 +17,15 @@ namespace {
 
 constexpr std::size_t most_sender_names = 4096;
 constexpr std::array error_state_words{"active", "passive", "bus_off"};
-constexpr std::array error_cause_words{"none", "destroyed", "cut_short"};
+constexpr std::array error_cause_words{"none",           "destroyed", "cut_short",
+                                       "unacknowledged", "collision", "fd_rejected"};
 
-std::string hex_data(const Frame& frame) {
-    if (frame.id.is_remote()) return {};
-    return fmt::format("{:02X}", fmt::join(std::span{frame.data}.first(frame.length), ""));
+std::string hex_data(const BusFrame& frame) {
+    return fmt::format("{:02X}", fmt::join(frame.bytes(), ""));
+}
+
+bool has_other_party(const BusError& error) {
+    return error.cause == BusError::Cause::collision || error.cause == BusError::Cause::fd_rejected;
 }
 
 const char* state_word(StepEvent::State state) {
@@ -39,9 +43,9 @@ struct EntryContext {
     const std::map<EndpointIndex, std::string>& senders;
 
     /// Null for an unknown ID. The message of one that the run does not have is kept in `absent`.
-    const MessageInfo* message_of(FrameId id, std::optional<MessageInfo>& absent) const {
+    const MessageInfo* message_of(BusId id, std::optional<MessageInfo>& absent) const {
         if (const MessageInfo* message = header.messages->find(id)) return message;
-        absent = header.plant->records().absent_message(id);
+        absent = header.plant->records().absent_message(id.id);
         return absent ? &*absent : nullptr;
     }
 
@@ -55,17 +59,32 @@ struct EntryContext {
 struct EntryWords : EntryContext {
     using Shown = PlantRecords::Shown;
 
-    std::string frame_words(const Frame& frame, bool at_rest = false) const {
+    /// The bus's name and a space, if there are several.
+    std::string bus_words(BusIndex bus) const {
+        return header.buses.size() > 1 ? header.buses[bus].name + ' ' : "";
+    }
+
+    std::string cause_words(const BusError& error) const {
+        if (error.cause == BusError::Cause::none) return "";
+        if (!has_other_party(error))
+            return fmt::format("frame {}; ", error_cause_words.at(index_of(error.cause)));
+        return fmt::format("{} {}; ",
+                           error.cause == BusError::Cause::collision ? "frame collided with that of"
+                                                                     : "FD frame destroyed by",
+                           sender_name(error.other));
+    }
+
+    std::string frame_words(const BusFrame& frame, bool at_rest = false) const {
         std::optional<MessageInfo> absent;
-        const MessageInfo* message = message_of(frame.id, absent);
+        const MessageInfo* message = message_of(frame.bus_id(), absent);
         std::string raw = hex_id(frame.id);
         if (at_rest)
             return fmt::format("{:<17} {} at rest", raw,
                                message == nullptr ? raw : message->short_name());
-        raw += "#" + (frame.id.is_remote() ? "R" : hex_data(frame));
-        if (message == nullptr) return raw;
-        return fmt::format("{:<17} {} {}", raw, message->short_name(),
-                           format_value(message, BusFrame::from(frame)));
+        raw = frame.id.is_remote() ? raw + "#R" : format_frame(frame);
+        if (message == nullptr) return bus_words(frame.bus) + raw;
+        return fmt::format("{}{:<17} {} {}", bus_words(frame.bus), raw, message->short_name(),
+                           format_value(message, frame));
     }
 
     Shown operator()(const recorded::SentFrame& sent) const {
@@ -73,26 +92,34 @@ struct EntryWords : EntryContext {
                 fmt::format("{}, from {}", frame_words(sent.frame), sender_name(sent.sender))};
     }
 
+    Shown operator()(const recorded::Unaltered& sent) const {
+        return {"unaltered",
+                fmt::format("{}, from {}", frame_words(sent.frame), sender_name(sent.sender))};
+    }
+
+    Shown operator()(const recorded::Typed& typed) const {
+        return {"typed", fmt::format("{}: {}", header.nodes[typed.node].name,
+                                     trim(typed.text.value_or("(not recorded)")))};
+    }
+
     Shown operator()(const BusError& error) const {
         const ErrorState state = error.counters.state();
-        const std::string cause =
-            error.cause == BusError::Cause::none
-                ? ""
-                : fmt::format("frame {}; ", error_cause_words.at(index_of(error.cause)));
-        return {"bus_error", fmt::format("{}: {}{} {}, TEC {}, REC {}", sender_name(error.endpoint),
-                                         cause, error.before != state ? "now" : "still",
+        return {"bus_error", fmt::format("{}{}: {}{} {}, TEC {}, REC {}", bus_words(error.bus),
+                                         sender_name(error.endpoint), cause_words(error),
+                                         error.before != state ? "now" : "still",
                                          error_state_words.at(index_of(state)),
                                          error.counters.transmit, error.counters.receive)};
     }
 
     Shown operator()(const recorded::WireValue& wire) const {
-        return {"wire", frame_words(wire.value, wire.at_rest)};
+        return {"wire", frame_words(BusFrame::from(wire.value), wire.at_rest)};
     }
     Shown operator()(const recorded::Start& start) const {
         return {"start", "the nodes have been on for " + format_duration(start.powered)};
     }
     Shown operator()(const recorded::Sender& sender) const {
-        return {"sender", fmt::format("{} is {}", sender.number, sender.name)};
+        return {"sender",
+                fmt::format("{}{} is {}", bus_words(sender.bus), sender.number, sender.name)};
     }
     Shown operator()(const PlantEvent& event) const { return header.plant->records().show(event); }
     Shown operator()(const recorded::Fault& fault) const {
@@ -122,19 +149,27 @@ struct EntryWords : EntryContext {
 struct EntryMembers : EntryContext {
     Json& out;
 
-    void add_frame(const char* type, const Frame& frame) const {
+    void add_bus(BusIndex bus) const {
+        if (!header.has_plant) out["bus"] = header.buses[bus].name;
+    }
+
+    void add_frame(const char* type, const BusFrame& frame) const {
         std::optional<MessageInfo> absent;
-        const MessageInfo* message = message_of(frame.id, absent);
+        const MessageInfo* message = message_of(frame.bus_id(), absent);
         out["type"] = type;
         out["id"] = frame.id.number();
         out["extended"] = frame.id.is_extended();
         out["remote"] = frame.id.is_remote();
+        add_bus(frame.bus);
+        if (frame.fd) {
+            out["fd"] = true;
+            out["brs"] = frame.switches_bitrate;
+            out["esi"] = frame.error_passive;
+        }
         out["length"] = frame.length;
         out["data"] = hex_data(frame);
         out["message"] = message != nullptr ? message->name : "";
-        out["value"] = message != nullptr && frame.length > 0
-                           ? format_value(message, BusFrame::from(frame))
-                           : "";
+        out["value"] = message != nullptr && frame.length > 0 ? format_value(message, frame) : "";
     }
 
     void operator()(const recorded::SentFrame& sent) const {
@@ -143,9 +178,22 @@ struct EntryMembers : EntryContext {
         out["fate"] = sent.delivered ? "delivered" : "dropped";
     }
 
+    void operator()(const recorded::Unaltered& sent) const {
+        add_frame("unaltered", sent.frame);
+        out["sender"] = sender_name(sent.sender);
+    }
+
+    void operator()(const recorded::Typed& typed) const {
+        out["type"] = "typed";
+        out["node"] = printable(header.nodes[typed.node].name);
+        out["text"] = typed.text ? Json(printable(trim(*typed.text))) : Json{};
+    }
+
     void operator()(const BusError& error) const {
         out["type"] = "bus_error";
+        add_bus(error.bus);
         out["sender"] = sender_name(error.endpoint);
+        if (has_other_party(error)) out["other"] = sender_name(error.other);
         out["cause"] = error_cause_words.at(index_of(error.cause));
         out["before"] = error_state_words.at(index_of(error.before));
         out["state"] = error_state_words.at(index_of(error.counters.state()));
@@ -154,7 +202,7 @@ struct EntryMembers : EntryContext {
     }
 
     void operator()(const recorded::WireValue& wire) const {
-        add_frame("wire", wire.value);
+        add_frame("wire", BusFrame::from(wire.value));
         out["at_rest"] = wire.at_rest;
     }
 
@@ -169,6 +217,7 @@ struct EntryMembers : EntryContext {
         out["number"] = sender.number;
         out["name"] = printable(sender.name);
         out["nodes"] = sender.nodes;
+        add_bus(sender.bus);
     }
 
     void operator()(const PlantEvent& event) const {
@@ -225,6 +274,45 @@ std::vector<std::string> controller_names(const recorded::Node& node) {
     return names;
 }
 
+std::vector<std::string> bus_names_of(const recorded::Node& node, const recorded::Header& header) {
+    std::vector<std::string> names;
+    names.reserve(node.buses.size());
+    for (const BusIndex bus : node.buses) names.push_back(header.buses[bus].name);
+    return names;
+}
+
+Json buses_json(const recorded::Header& header) {
+    Json buses = Json::array();
+    for (std::size_t bus = 0; bus < header.buses.size(); ++bus) {
+        buses.push_back({{"name", header.buses[bus].name},
+                         {"channel", header.buses[bus].channel},
+                         {"bitrate", header.rates(bus).nominal},
+                         {"data_bitrate", header.rates(bus).data}});
+    }
+    return buses;
+}
+
+std::string rates_words(BitRates rates) {
+    return fmt::format(
+        "{:g} kbit/s{}", rates.nominal / 1000.0,
+        rates.data > 0 ? fmt::format(", data {:g} kbit/s", rates.data / 1000.0) : "");
+}
+
+std::string network_lines(const recorded::Header& header) {
+    std::string text =
+        fmt::format("{}  (bench {}, seed {}, {} time)\n", printable(header.name),
+                    printable(header.bench), header.seed, header.realtime ? "real" : "virtual");
+    for (std::size_t bus = 0; bus < header.buses.size(); ++bus) {
+        text += fmt::format("bus {} ({}): channel {}\n", header.buses[bus].name,
+                            rates_words(header.rates(bus)), header.buses[bus].channel);
+    }
+    for (const recorded::Node& node : header.nodes) {
+        text += fmt::format("node {} ({}): on {}\n", printable(node.name),
+                            printable(node.placement), fmt::join(bus_names_of(node, header), ", "));
+    }
+    return text;
+}
+
 }  // namespace
 
 Json header_json(const recorded::Header& header) {
@@ -233,27 +321,32 @@ Json header_json(const recorded::Header& header) {
         nodes.push_back({{"name", printable(node.name)},
                          {"number", node.number},
                          {"placement", printable(node.placement)},
-                         {"controllers", controller_names(node)}});
+                         {"controllers", controller_names(node)},
+                         {"buses", bus_names_of(node, header)}});
     }
-    return {{"time_s", 0},
-            {"type", "header"},
-            {"version", header.version},
-            {"release", printable(header.release)},
-            {"name", printable(header.name)},
-            {"building", printable(header.plant->name())},
-            {"bench", printable(header.bench)},
-            {"seed", header.seed},
-            {"bitrate", header.bitrate},
-            {"realtime", header.realtime},
-            {"nodes", nodes}};
+    Json all{{"time_s", 0},
+             {"type", "header"},
+             {"version", header.version},
+             {"release", printable(header.release)},
+             {"name", printable(header.name)},
+             {"building", printable(header.plant->name())},
+             {"bench", printable(header.bench)},
+             {"seed", header.seed},
+             {"bitrate", header.bitrate},
+             {"realtime", header.realtime},
+             {"nodes", nodes},
+             {"buses", buses_json(header)}};
+    if (!header.has_plant) all.erase("building");
+    return all;
 }
 
 std::string RecordingText::header_lines() const {
     if (json_) return json_line(header_json(header_));
-    std::string text = fmt::format("{}  (building {}, bench {}, seed {}, {:g} kbit/s, {} time)\n",
-                                   printable(header_.name), printable(header_.plant->name()),
-                                   printable(header_.bench), header_.seed, header_.bitrate / 1000.0,
-                                   header_.realtime ? "real" : "virtual");
+    if (!header_.has_plant) return network_lines(header_);
+    std::string text =
+        fmt::format("{}  (building {}, bench {}, seed {}, {}, {} time)\n", printable(header_.name),
+                    printable(header_.plant->name()), printable(header_.bench), header_.seed,
+                    rates_words(header_.rates(0)), header_.realtime ? "real" : "virtual");
     for (const recorded::Node& node : header_.nodes) {
         text += fmt::format("node {} ({}): {}\n", printable(node.name), printable(node.placement),
                             fmt::join(controller_names(node), " "));

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstring>
+#include <span>
 #include <stdexcept>
 
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -8,8 +10,8 @@
 
 #include <liftbench/bench/os/batch_queue.hpp>
 #include <liftbench/bench/os/record_file.hpp>
+#include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
-#include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -17,13 +19,10 @@ namespace {
 // A batch is some eight seconds of the bus, and stays far below the largest record.
 constexpr int batch_rows = 8192;
 constexpr std::size_t batch_event_bytes = std::size_t{64} << 10;
-constexpr std::size_t longest_stored_text = std::size_t{64} << 10;
+constexpr std::size_t most_latencies = 20'000;
 constexpr int fastest_compression = 1;
 
-/// Protobuf's strings must be valid UTF-8.
-std::string stored_text(std::string_view text) {
-    return printable(text.substr(0, longest_stored_text));
-}
+using recorded::stored_text;
 
 void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
     using Firmware = recorded::Node::Firmware;
@@ -37,6 +36,32 @@ void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
     out.set_baud(node.baud);
 }
 
+void store_buses(recording::Header& out, const recorded::Header& header) {
+    if (header.version == recorded::first_version &&
+        header.buses.front().channel == recorded::Bus{}.channel)
+        return;
+    for (std::size_t bus = 0; bus < header.buses.size(); ++bus) {
+        auto& entry = *out.add_buses();
+        entry.set_name(stored_text(header.buses[bus].name));
+        entry.set_channel(stored_text(header.buses[bus].channel));
+        entry.set_bitrate(header.rates(bus).nominal);
+        entry.set_data_bitrate(header.rates(bus).data);
+    }
+}
+
+recording::Event::BusError::Cause stored_cause(BusError::Cause cause) {
+    using Stored = recording::Event::BusError;
+    switch (cause) {
+    case BusError::Cause::none: break;
+    case BusError::Cause::destroyed: return Stored::DESTROYED;
+    case BusError::Cause::cut_short: return Stored::CUT_SHORT;
+    case BusError::Cause::unacknowledged: return Stored::UNACKNOWLEDGED;
+    case BusError::Cause::collision: return Stored::COLLISION;
+    case BusError::Cause::fd_rejected: return Stored::FD_REJECTED;
+    }
+    return Stored::NONE;
+}
+
 void store(recording::Header& out, const recorded::Header& header) {
     out.set_version(header.version);
     out.set_release(stored_text(header.release));
@@ -45,7 +70,9 @@ void store(recording::Header& out, const recorded::Header& header) {
     out.set_bitrate(header.bitrate);
     out.set_realtime(header.realtime);
     out.set_bench(stored_text(header.bench));
-    out.mutable_building()->set_name(stored_text(header.plant->name()));
+    out.set_no_plant(!header.has_plant);
+    if (header.has_plant) out.mutable_building()->set_name(stored_text(header.plant->name()));
+    store_buses(out, header);
     header.plant->records().describe(out);
     for (const recorded::Node& node : header.nodes) {
         auto& entry = *out.add_nodes();
@@ -53,6 +80,8 @@ void store(recording::Header& out, const recorded::Header& header) {
         entry.set_number(node.number);
         entry.set_placement(node.placement);
         store_firmware(entry, node);
+        if (header.buses.size() > 1)
+            entry.mutable_buses()->Add(node.buses.begin(), node.buses.end());
         for (const Controller* controller : node.controllers)
             entry.add_controllers(controller->name);
     }
@@ -72,6 +101,7 @@ void store(recording::Event& event, const recorded::Sender& sender) {
     auto& out = *event.mutable_sender();
     out.set_number(static_cast<std::uint32_t>(sender.number));
     out.set_name(stored_text(sender.name));
+    out.set_bus(sender.bus);
     for (const std::size_t node : sender.nodes) out.add_nodes(static_cast<std::uint32_t>(node));
 }
 
@@ -79,8 +109,9 @@ void store(recording::Event& event, const BusError& error) {
     using Stored = recording::Event::BusError;
     Stored& out = *event.mutable_bus_error();
     out.set_sender(static_cast<std::uint32_t>(error.endpoint));
-    if (error.cause == BusError::Cause::destroyed) out.set_cause(Stored::DESTROYED);
-    if (error.cause == BusError::Cause::cut_short) out.set_cause(Stored::CUT_SHORT);
+    out.set_cause(stored_cause(error.cause));
+    out.set_bus(error.bus);
+    out.set_other(static_cast<std::uint32_t>(error.other));
     if (error.before == ErrorState::passive) out.set_before(Stored::PASSIVE);
     if (error.before == ErrorState::bus_off) out.set_before(Stored::BUS_OFF);
     out.set_transmit_errors(error.counters.transmit);
@@ -94,6 +125,12 @@ void store(recording::Event& event, const recorded::Fault& fault) {
     if (fault.delay) out.set_delay_ns(fault.delay->count());
     if (fault.drift_ppm) out.set_drift_ppm(*fault.drift_ppm);
     if (fault.babble) out.set_babble_id(fault.babble->raw());
+    for (const BusId id : fault.silenced) out.add_silenced(id.key());
+}
+
+void store(recording::Event& event, const recorded::Typed& typed) {
+    event.mutable_typed()->set_node(static_cast<std::uint32_t>(typed.node));
+    if (typed.text) event.mutable_typed()->set_text(*typed.text);
 }
 
 void store(recording::Event& event, const recorded::Heard& heard) {
@@ -123,7 +160,7 @@ void store(recording::Event& event, const recorded::Warning& warning) {
 
 void store(recording::Event& event, const recorded::Output& output) {
     event.mutable_output()->set_node(stored_text(output.node));
-    event.mutable_output()->set_line(output.line.substr(0, longest_stored_text));
+    event.mutable_output()->set_line(output.line.substr(0, recorded::longest_text));
 }
 
 }  // namespace
@@ -135,8 +172,9 @@ public:
         ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, fastest_compression);
         ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_checksumFlag, 1);
         store(*record_.mutable_header(), header);
-        compress(header.dbc, *record_.mutable_header()->mutable_dbc_zstd());
+        if (header.has_plant) compress(header.dbc, *record_.mutable_header()->mutable_dbc_zstd());
         write_record(recorded::magic);
+        if (!header.has_plant) write_definitions(*header.messages);
     }
 
     void add(const recorded::Entry& entry) {
@@ -144,9 +182,17 @@ public:
         std::visit([&](const auto& what) { add(entry.time, what); }, entry.what);
     }
 
+    void add(Time time, const BusFrame& frame, EndpointIndex sender, bool delivered) {
+        add_frame(time, delivered ? recording::Batch::DELIVERED : recording::Batch::DROPPED, frame,
+                  sender);
+    }
+
     void add(Time time, const recorded::SentFrame& sent) {
-        add_row(time, sent.delivered ? recording::Batch::DELIVERED : recording::Batch::DROPPED,
-                sent.frame, sent.sender);
+        add(time, sent.frame, sent.sender, sent.delivered);
+    }
+
+    void add(Time time, const recorded::Unaltered& sent) {
+        add_frame(time, recording::Batch::UNALTERED, sent.frame, sent.sender);
     }
 
     void add(Time time, const recorded::WireValue& wire) {
@@ -158,8 +204,10 @@ public:
         flush();
         record_.mutable_end()->set_time_ns(time.count());
         record_.mutable_end()->set_result_json(end.result_json);
-        for (const Latency& latency : end.latencies) {
+        const std::size_t count = std::min(end.latencies.size(), most_latencies);
+        for (const recorded::BusLatency& latency : std::span{end.latencies}.first(count)) {
             auto& out = *record_.mutable_end()->add_latencies();
+            out.set_bus(latency.bus);
             out.set_id(latency.id.raw());
             out.set_frames(latency.frames);
             out.set_total_ns(latency.total.count());
@@ -190,6 +238,9 @@ public:
 
     void flush() {
         if (batch_.kind_size() == 0 && batch_.events_size() == 0) return;
+        for (auto* column : {batch_.mutable_bus(), batch_.mutable_flags()}) {
+            if (!column->empty()) column->Resize(batch_.kind_size(), 0);
+        }
         batch_.SerializeToString(&bytes_);
         compress(bytes_,
                  prelude_ ? *record_.mutable_prelude_zstd() : *record_.mutable_batch_zstd());
@@ -203,11 +254,36 @@ public:
         const int error = file_.drain();
         if (error != 0) return std::strerror(error);
         if (too_large_) return "one of its records is over the limit of 2 MiB";
+        if (too_many_definitions_) return "its DBCs have over two million signals and labels";
         return std::nullopt;
     }
 
 private:
-    void add_row(Time time, recording::Batch::Kind kind, const Frame& frame, EndpointIndex sender) {
+    void write_definitions(const MessageSet& messages) {
+        const auto write = [this](const recording::Definitions& part) {
+            compress(part.SerializeAsString(), *record_.mutable_definitions_zstd());
+            write_record();
+        };
+        too_many_definitions_ =
+            recorded::store_messages(messages, write) > recorded::most_definitions;
+    }
+
+    void add_frame(Time time, recording::Batch::Kind kind, const BusFrame& frame,
+                   EndpointIndex sender) {
+        if (frame.bus != 0) put_sparse(*batch_.mutable_bus(), frame.bus);
+        if (frame.fd) put_sparse(*batch_.mutable_flags(), recorded::flags_of(frame));
+        add_row(time, kind, frame, sender);
+    }
+
+    /// Gives the next row its value, in a column that leaves out zeros for as long as it can.
+    void put_sparse(google::protobuf::RepeatedField<std::uint32_t>& column, std::uint32_t value) {
+        column.Resize(batch_.kind_size(), 0);
+        column.Add(value);
+    }
+
+    template <typename AnyFrame>
+    void add_row(Time time, recording::Batch::Kind kind, const AnyFrame& frame,
+                 EndpointIndex sender) {
         batch_.add_kind(kind);
         batch_.add_delta_ns(static_cast<std::uint64_t>((time - last_row_).count()));
         batch_.add_id(frame.id.raw());
@@ -250,6 +326,7 @@ private:
     Time last_row_{0};
     bool prelude_ = false;
     bool too_large_ = false;
+    bool too_many_definitions_ = false;
 };
 
 /// Takes entries to the encoder on another thread. A gap among them ends a batch.
@@ -293,10 +370,10 @@ void RecordingWriter::add(const recorded::Entry& entry) {
     relay_ ? relay_->add(entry) : encoder_->add(entry);
 }
 
-void RecordingWriter::add(Time time, const recorded::SentFrame& frame) {
-    if (relay_) return relay_->add({time, frame});
+void RecordingWriter::add(Time time, const BusFrame& frame, EndpointIndex sender, bool delivered) {
+    if (relay_) return relay_->add({time, recorded::SentFrame{frame, sender, delivered}});
     encoder_->set_prelude(false);
-    encoder_->add(time, frame);
+    encoder_->add(time, frame, sender, delivered);
 }
 
 void RecordingWriter::flush() { relay_ ? relay_->flush() : encoder_->flush(); }

@@ -24,7 +24,7 @@ public:
     void add(const recorded::Entry& entry);
 
     /// Adds a frame after the prelude. Frames have their own overload because there are so many.
-    void add(Time time, const recorded::SentFrame& frame);
+    void add(Time time, const BusFrame& frame, EndpointIndex sender, bool delivered);
 
     /// Ends the batch now, instead of when it is full.
     void flush();

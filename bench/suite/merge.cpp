@@ -138,6 +138,11 @@ void mark_shard(const fs::path& folder, const Plan& plan) {
                         spec.bitrate, spec.drop_percent, spec.plant->name(), spec.duration.count());
         for (const NodeSpec& node : spec.bench.nodes)
             run += fmt::format(" {} {}", node.name, name_of(node.placement));
+        for (const std::string& value : spec.matrix) run += ' ' + value;
+        if (spec.bench.network || spec.rates(0).data > 0) {
+            for (const BitRates& rates : spec.all_rates())
+                run += fmt::format(" {} {}", rates.nominal, rates.data);
+        }
         runs.insert(run);
         for (const NodeFirmware& node : checksummed_firmware_of(spec.bench)) {
             if (node.kind == NodeFirmware::Kind::reference) continue;

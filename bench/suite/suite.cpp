@@ -141,7 +141,7 @@ private:
         OutFolder& out = *settings_.out;
         if (began && outcome.verdict != Verdict::skipped) out.discard_earlier();
         backlog_->remove_first();
-        const Unfinished rest = done_ ? Unfinished{} : backlog_->errors();
+        const Unfinished rest = done_ ? unreached(plan_, task.job) : backlog_->errors();
         out.add(outcome, rest);
         std::error_code missing;
         const bool has_report = std::filesystem::is_regular_file(task.recording, missing);

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/format.h>
 
 #include <liftbench/bench/os/json.hpp>
@@ -26,6 +28,14 @@ std::string index_element(std::string_view label, const std::filesystem::path& l
                                     {"link", printable(link.string())},
                                     {"result", parse_json_or_null(result_json)}}
                                    .dump());
+}
+
+Unfinished unreached(const Plan& plan, const Job& last) {
+    std::set<std::string> requirements;
+    for (std::optional<Job> job = plan.after(last); job && job->round == 0; job = plan.after(*job))
+        requirements.insert(job->spec->requirements.begin(), job->spec->requirements.end());
+    if (requirements.empty()) return {};
+    return {.index = json_element("unreached", Json(requirements).dump())};
 }
 
 Backlog::Backlog(const Plan& plan) : plan_{plan}, next_{plan.after({})} {

@@ -27,6 +27,10 @@ Unfinished unfinished(const Result& result, const std::string& label, const std:
 std::string index_element(std::string_view label, const std::filesystem::path& link,
                           std::string_view result_json);
 
+/// For a suite that stops early, after `last`: tells the index which requirements have runs that
+/// never came.
+Unfinished unreached(const Plan& plan, const Job& last);
+
 /// The runs of a plan that are yet to be reported. If there are very many, the later ones share one
 /// error.
 class Backlog {

@@ -42,26 +42,27 @@ function circumstances({faults, messages, violations}, error) {
 }
 
 /** @param {Recording} recording */
-function figures({result, passengers, plantEventsWhole, messages, violations, unlistedViolations, end}) {
+function figures({header, result, passengers, plantEventsWhole, messages, violations, unlistedViolations, end}) {
     const delivered = passengers.filter((person) => person.steps.last?.state === "delivered");
     const waits = passengers.map((person) => person.wait);
     const total = (/** @type {"frames" | "dropped"} */ member) =>
         [...messages.values()].reduce((sum, message) => sum + (message[member] || 0), 0);
     const late = (/** @type {number | undefined} */ time) => time !== undefined && `${milliseconds(time)} ms`;
-    const people = result?.passengers.total || passengers.length;
+    const people = result?.passengers?.total || passengers.length;
     const frames = result?.bus.frames || total("frames");
     const dropped = result?.bus.dropped || total("dropped");
     const tripped = violations.length + unlistedViolations;
     return el("div", {class: "figures"}, [
         ["simulated", seconds(end, 1)],
-        ["delivered", people && `${result?.passengers.delivered || delivered.length} of ${people}`],
+        ["delivered", people && `${result?.passengers?.delivered || delivered.length} of ${people}`],
         [plantEventsWhole ? "mean wait" : `mean wait of the first ${grouped(waits.length)}`,
             waits.length && seconds(waits.reduce((a, b) => a + b) / waits.length, 1)],
-        ["score", result?.passengers.score && result.passengers.score.toFixed(1)],
+        ["score", result?.passengers?.score && result.passengers.score.toFixed(1)],
         ["frames", grouped(frames)],
         ["dropped", dropped && `${grouped(dropped)} (${percent(dropped / frames)})`],
         ["error frames", result?.bus.errors && grouped(result.bus.errors)],
-        ["bus load", result?.bus.load && `${(100 * result.bus.load).toFixed(1)}%`],
+        [header.buses.length > 1 ? "load of the busiest bus" : "bus load",
+            result?.bus.load && `${(100 * result.bus.load).toFixed(1)}%`],
         ["median lateness", late(result?.realtime?.median_lateness_s)],
         ["99th-percentile lateness", late(result?.realtime?.p99_lateness_s)],
         ["worst lateness", late(result?.realtime?.worst_lateness_s)],
@@ -109,6 +110,8 @@ export function cause(recording, view, error) {
                 codeLines(failure.frames))],
         ...(error ? circumstances(recording, error) : []),
         ...caveats(recording),
+        ["Tags", result?.tags?.join(", ")],
+        ["Requirements", result?.requirements?.join(", ")],
         ["Firmware", firmware.length > 0 && firmware.map((line) => el("div", {}, line))],
         ["Run again", result?.verdict !== "pass" && result?.rerun && codeLines([result.rerun])],
     ];

@@ -1,7 +1,8 @@
 // The decoded frames around the cursor. Only the slices near it are unpacked.
 
+import {layoutText} from "./dbc.js";
 import {cell, el, fill, numberCell, table} from "./dom.js";
-import {rawFrame, rowFlags, valueText} from "./frames.js";
+import {keyOf, rawFrame, rowFlags, valueText} from "./frames.js";
 import {countUpTo} from "./track.js";
 
 /** @typedef {import("./frames.js").Row} Row */
@@ -33,16 +34,43 @@ function around(items, timeOf, time, wanted) {
  * @param {Row} row
  */
 function frameCells({messages, types, senders}, row) {
-    const {name = "", type} = messages.get(row.id) || {};
+    const {name = "", type} = messages.get(keyOf(row)) || {};
     const dropped = (row.flags & rowFlags.dropped) > 0;
     const value = type && row.data.length > 0 && valueText(types[type], row.data);
     return [el("td", {class: "fate"}, dropped && "✕"), cell(name), cell([dropped && el("i", {}, "dropped "), value]),
         el("td", {class: "muted"}, rawFrame(row)), el("td", {class: "muted"}, senders.get(row.sender))];
 }
 
+/**
+ * A DBC's frame can have 64 bytes and hundreds of signals, so it takes more than one line.
+ * @param {Recording} recording
+ * @param {Row} row
+ */
+function dbcFrameCells({header, messages, labels, senders}, row) {
+    const {name = "", layout} = messages.get(keyOf(row)) || {};
+    const dropped = (row.flags & rowFlags.dropped) > 0;
+    const value = layout ? layoutText(labels, layout, row.data) : "";
+    const sender = (senders.get(row.sender) || "").replace(/^node "(.*)"$/, "$1");
+    return [el("td", {class: "fate"}, dropped && "✕"),
+        cell([el("div", {}, name), el("div", {class: "muted origin"},
+            header.buses.length > 1 && `${header.buses[row.bus].name} · `, sender)]),
+        cell([el("div", {class: "signals", title: value}, dropped && el("i", {}, "dropped "), value),
+            el("div", {class: "muted bytes"}, rawFrame(row))])];
+}
+
 /** @param {import("./recording.js").Entry} error */
-const errorCells = (error) => [el("td", {class: "fate"}, "!"), el("td", {colspan: 4},
-    `Bus error of ${error.sender}: ${error.cause === "none" ? "" : `frame ${error.cause.replace("_", " ")}, `}`,
+function errorCause({cause, other}) {
+    if (cause === "collision") return `frame collided with that of ${other}, `;
+    if (cause === "fd_rejected") return `FD frame destroyed by ${other}, `;
+    return cause === "none" ? "" : `frame ${cause.replace("_", " ")}, `;
+}
+
+/**
+ * @param {Recording} recording
+ * @param {import("./recording.js").Entry} error
+ */
+const errorCells = ({header}, error) => [el("td", {class: "fate"}, "!"), el("td", {colspan: 4},
+    `Bus error of ${error.sender}${header.buses.length > 1 ? ` on ${error.bus}` : ""}: ${errorCause(error)}`,
     `${error.state.replace("_", "-")}, TEC ${error.transmit_errors}, REC ${error.receive_errors}`)];
 
 /**
@@ -50,8 +78,11 @@ const errorCells = (error) => [el("td", {class: "fate"}, "!"), el("td", {colspan
  * @param {View} view
  */
 export function frameList(recording, view) {
-    const {slices, messages, senders, busErrors} = recording;
-    const filter = el("input", {id: "frame-filter", type: "search", placeholder: "Name, ID or sender", class: "grow",
+    const {slices, messages, senders, busErrors, hasPlant, header: {buses}} = recording;
+    const heads = hasPlant ? ["Message", "Value", "Frame", "Sender"] : ["Message", "Signals and bytes"];
+    const cellsOf = hasPlant ? frameCells : dbcFrameCells;
+    const filter = el("input", {id: "frame-filter", type: "search", class: "grow",
+        placeholder: buses.length > 1 ? "Name, ID, bus or sender" : "Name, ID or sender",
         "aria-label": "Filter frames", spellcheck: "false", input: () => refresh()});
     const kinds = {"All": 0, "Changes": rowFlags.changed, "Dropped": rowFlags.dropped};
     const kind = el("select", {id: "frame-kind", "aria-label": "Which frames", change: () => refresh()},
@@ -76,16 +107,19 @@ export function frameList(recording, view) {
         const judged = new Map();
         const frames = around(rows, (row) => row.time, time, (row) => {
             if ((row.flags & flag) !== flag) return false;
-            const {id, data, sender} = row;
-            if (!judged.has(data))
-                judged.set(data, fits(`${messages.get(id)?.name || ""} ${rawFrame(row)} ${senders.get(sender)}`));
+            const {bus, data, sender} = row;
+            if (!judged.has(data)) {
+                const name = `${buses.length > 1 ? `${buses[bus].name}.` : ""}${messages.get(keyOf(row))?.name || ""}`;
+                judged.set(data, fits(`${name} ${rawFrame(row)} ${senders.get(sender)}`));
+            }
             return judged.get(data) === true;
         });
-        const errors = flag ? [] : around(busErrors, (error) => error.time_s, time, (error) => fits(error.sender));
+        const errors = flag ? [] : around(busErrors, (error) => error.time_s, time,
+            (error) => fits(buses.length > 1 ? `${error.bus}. ${error.sender}` : error.sender));
         const lines = around([
-            ...frames.map((row) => ({at: row.time, cells: frameCells(recording, row),
+            ...frames.map((row) => ({at: row.time, cells: cellsOf(recording, row),
                 look: row.flags & rowFlags.dropped ? "dropped" : row.flags & rowFlags.changed ? "changed" : ""})),
-            ...errors.map((error) => ({at: error.time_s, cells: errorCells(error), look: "error"})),
+            ...errors.map((error) => ({at: error.time_s, cells: errorCells(recording, error), look: "error"})),
         ].sort((a, b) => a.at - b.at), (line) => line.at, time, () => true);
 
         const elements = lines.map(({at, cells, look}) =>
@@ -94,7 +128,7 @@ export function frameList(recording, view) {
         const here = el("tr", {class: "here"}, numberCell(view.cursor.toFixed(6)), el("td", {colspan: 5}, "◂ cursor",
             missing ? ", in a stretch that is left out" : !lines.length && ", with no such frames near it"));
         elements.splice(countUpTo(lines.length, (i) => lines[i].at, time), 0, here);
-        fill(list, table(["Time, s ", "", "Message", "Value", "Frame", "Sender"], elements));
+        fill(list, table(["Time, s ", "", ...heads], elements));
         list.scrollTop = here.offsetTop - 0.6 * list.clientHeight;
     }
     view.onCursor.push(refresh);

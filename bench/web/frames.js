@@ -16,6 +16,8 @@
  * @property {number} time in seconds
  * @property {number} id SocketCAN's can_id
  * @property {number} sender
+ * @property {number} bus its place among the buses
+ * @property {number} fd SocketCAN's flags of an FD frame, or 0
  * @property {Uint8Array} data
  * @property {number} flags of `rowFlags`
  */
@@ -67,9 +69,10 @@ export function readRows(bytes) {
         const time = (micros += varint()) / 1e6;
         const id = before ? before.id : varint();
         const sender = before ? before.sender : varint();
-        const length = before ? 0 : varint();
-        const data = before ? before.data : bytes.subarray(place, (place += length));
-        rows.push((slots[head >> 4] = {time, id, sender, data, flags}));
+        const form = before ? 0 : varint();
+        const [bus, fd] = before ? [before.bus, before.fd] : [form >> 10, form >> 7 & 7];
+        const data = before ? before.data : bytes.subarray(place, (place += form & 127));
+        rows.push((slots[head >> 4] = {time, id, sender, bus, fd, data, flags}));
     }
     return rows;
 }
@@ -87,7 +90,14 @@ export const hexId = (id) => hex(id & 0x1FFFFFFF, id >>> 31 ? 8 : 3);
  * As candump logs it.
  * @param {Row} row
  */
-export const rawFrame = ({id, data}) => `${hexId(id)}#${id & 0x40000000 ? "R" : hexBytes(data, "")}`;
+export const rawFrame = ({id, fd, data}) =>
+    `${hexId(id)}#${fd ? `#${fd & 3}` : ""}${id & 0x40000000 ? "R" : hexBytes(data, "")}`;
+
+/**
+ * A number that differs for each ID on each bus.
+ * @param {{id: number, bus?: number}} item
+ */
+export const keyOf = ({id, bus = 0}) => bus * 2 ** 32 + id;
 
 /** @type {(fields: Field[], data: Uint8Array) => boolean} */
 export const isWhole = (fields, data) => data.length === Math.max(...fields.map((f) => f.offset + f.size));

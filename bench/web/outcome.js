@@ -6,14 +6,18 @@
  * @typedef {object} Result
  * @property {string} verdict
  * @property {string} reason
- * @property {string} building
+ * @property {string} [building]
  * @property {string} rerun
  * @property {number} seed
  * @property {number} sim_seconds
- * @property {{total: number, delivered: number, score: number, mean_satisfaction: number}} passengers
+ * @property {{total: number, delivered: number, score: number, mean_satisfaction: number}} [passengers]
  * @property {{frames: number, dropped: number, load: number, replaced: number, overflowed: number,
  *     errors?: number}} bus
  * @property {{text: string, file: string, line: number, hits: number, share?: number}[]} [faults]
+ * @property {{name: string, load: number, errors: number}[]} [buses]
+ * @property {{name: string, file: string, line: number, applied: number, broken: number}[]} [rules]
+ * @property {string[]} [tags]
+ * @property {string[]} [requirements]
  * @property {Firmware[]} [firmware]
  * @property {Violation[]} violations
  * @property {number} [violations_omitted]

@@ -1,6 +1,6 @@
 // Reads the data elements that bench/report/report.cpp has put into the page.
 
-import {readRows, rowFlags, unpack} from "./frames.js";
+import {keyOf, readRows, rowFlags, unpack} from "./frames.js";
 import {Track} from "./track.js";
 
 /**
@@ -8,7 +8,10 @@ import {Track} from "./track.js";
  * @typedef {object} Message
  * @property {number} id
  * @property {string} [name]
- * @property {string} [type]
+ * @property {number} [bus] its place among the buses, if that is not the first
+ * @property {string} [type] of a plant's message
+ * @property {import("./dbc.js").Layout} [layout] of a DBC's message that was seen
+ * @property {number} [node] the place of a DBC message's sender
  * @property {number} [period]
  * @property {number} [bound] on its latency
  * @property {number} [frames]
@@ -20,11 +23,13 @@ import {Track} from "./track.js";
  * @property {{mean: number, worst: number, at: number}} [latency]
  */
 
+/** @typedef {{name: string, bitrate: number, data_bitrate: number}} Bus */
+
 /**
  * @typedef {object} Summary
- * @property {{name: string, building: string, bench: string, seed: number, bitrate: number,
- *     realtime: boolean, release: string}} header
- * @property {import("./lift.js").Building} building
+ * @property {{name: string, building?: string, bench: string, seed: number, realtime: boolean, release: string,
+ *     buses: Bus[], nodes: {name: string, placement: string, buses: string[]}[]}} header
+ * @property {import("./lift.js").Building} building which only a run with a plant has
  * @property {number} end
  * @property {"whole" | "cut short" | "damaged"} ending
  * @property {import("./outcome.js").Result | null} result
@@ -32,6 +37,7 @@ import {Track} from "./track.js";
  * @property {boolean} plantEventsWhole none of those events was a passenger's
  * @property {import("./outcome.js").Firmware[]} firmware as the header has it, for a recording without a result
  * @property {Record<string, import("./frames.js").Field[]>} types
+ * @property {[string, string][][]} labels
  * @property {Message[]} messages
  */
 
@@ -116,29 +122,34 @@ function followPassengers(entries, end) {
 }
 
 /**
- * Each signal's values, by a name such as `wire.Drive`.
+ * Each message's values, by a name such as `wire.Drive`: a plant's, and those of DBCs.
  * @param {Uint8Array[]} blocks
  * @param {Map<number, Message>} messages
+ * @param {Bus[]} buses
  */
-function followSignals(blocks, messages) {
+function followSignals(blocks, messages, buses) {
     /** @type {Map<number, Track<Uint8Array>>[]} */
     const media = [new Map(), new Map()];
     for (const block of blocks) {
-        for (const {time, id, data, flags} of readRows(block)) {
+        for (const row of readRows(block)) {
+            const {time, data, flags} = row;
             const medium = media[flags & rowFlags.wire ? 1 : 0];
-            const track = medium.get(id) || new Track();
-            medium.set(id, track);
+            const track = medium.get(keyOf(row)) || new Track();
+            medium.set(keyOf(row), track);
             const before = track.last;
             if (before?.length !== data.length || before.some((byte, i) => byte !== data[i])) track.add(time, data);
         }
     }
     /** @type {Map<string, {type: string, track: Track<Uint8Array>}>} */
     const signals = new Map();
-    ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, id) => {
-        const {name, type} = messages.get(id) || {};
+    /** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
+    const dbcMessages = new Map();
+    ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, key) => {
+        const {name = "", type, layout, bus = 0} = messages.get(key) || {};
+        if (layout) dbcMessages.set(`${buses[bus].name}.${name}`, {name, bus, layout, track});
         if (type) signals.set(`${medium}.${name}`, {type, track});
     }));
-    return signals;
+    return {signals, dbcMessages};
 }
 
 export async function readRecording() {
@@ -154,11 +165,12 @@ export async function readRecording() {
     const events = eventBlocks.flat();
     /** @type {Track<Plant>} */
     const plant = new Track();
-    /** @type {Track<{busy: number, dropped: number, errors: number}>} */
-    const load = new Track();
+    /** @type {Track<{busy: number, dropped: number, errors: number}>[]} by bus */
+    const loads = summary.header.buses.map(() => new Track());
     for (const sample of samples.flat()) {
         if (sample[0] === "plant") addPlant(plant, sample.slice(1));
-        else if (sample[0] === "load") load.add(sample[1], {busy: sample[2], dropped: sample[3], errors: sample[4]});
+        else if (sample[0] === "load")
+            loads[sample[5] || 0].add(sample[1], {busy: sample[2], dropped: sample[3], errors: sample[4]});
         else events.push(sample);
     }
     events.sort((a, b) => a.time_s - b.time_s);
@@ -169,7 +181,7 @@ export async function readRecording() {
         const [from, to] = /** @type {number[]} */ (JSON.parse(element.textContent || ""));
         return {from, to, read: async () => readRows(await unpack(frameElements[i]))};
     });
-    const messages = new Map(summary.messages.map((message) => [message.id, message]));
+    const messages = new Map(summary.messages.map((message) => [keyOf(message), message]));
 
     // The result has the last word on a violation, but keeps only the first of each monitor.
     const judged = summary.result?.violations || [];
@@ -181,11 +193,13 @@ export async function readRecording() {
     const reported = judged.length + (summary.result?.violations_omitted || 0);
 
     return {
-        ...summary, messages, events, plant, load, slices,
+        ...summary, messages, events, plant, loads, slices,
+        hasPlant: summary.header.building !== undefined,
+        labels: summary.labels.map((pairs) => new Map(pairs)),
         violations: violations.sort((a, b) => a.time_s - b.time_s),
         /** Those past the first of each monitor, which are only counted. */
         unlistedViolations: Math.max(0, reported - violations.length),
-        signals: followSignals(changes, messages),
+        ...followSignals(changes, messages, summary.header.buses),
         /** @type {Stretch[]} what lay past the size limit */
         holes: slices.map((slice, i) => ({from: i ? slices[i - 1].to : 0, to: slice.from}))
             .filter((hole) => hole.from < hole.to),

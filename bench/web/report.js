@@ -4,10 +4,12 @@ import {cause} from "./cause.js";
 import {badge, el, setText, themeToggle, verdictBadge} from "./dom.js";
 import {frameList} from "./frame_list.js";
 import {drawLift} from "./lift.js";
+import {networkCard, ratesText} from "./network_cards.js";
+import {networkClues} from "./network_signals.js";
 import {firstError, seconds} from "./outcome.js";
 import {liftAt, readRecording} from "./recording.js";
 import {cluesTo} from "./signals.js";
-import {eventTable, faultTable, messageTable, passengerTable} from "./tables.js";
+import {eventTable, faultTable, messageTable, passengerTable, ruleTable} from "./tables.js";
 import {timeline} from "./timeline.js";
 import {View} from "./view.js";
 
@@ -29,22 +31,26 @@ function liftCard(recording, view) {
 
 async function drawReport() {
     const recording = await readRecording();
-    const {header, result} = recording;
+    const {header, result, hasPlant} = recording;
     const view = new View(recording.end);
     const error = firstError(recording.violations);
+    const clues = hasPlant ? error && cluesTo(recording, error) : networkClues(recording, error);
+    const settings = [hasPlant && `building ${header.building}`, `bench ${header.bench}`, `seed ${header.seed}`,
+        header.buses.length > 1 ? `${header.buses.length} buses` : ratesText(header.buses[0]),
+        `${header.realtime ? "real" : "virtual"} time`];
     document.title = `${result?.verdict || recording.ending}: ${header.name}`;
     document.body.append(
         el("header", {class: "bar"}, result ? verdictBadge(result.verdict) : badge("warn", recording.ending),
             el("h1", {}, header.name),
-            el("span", {class: "muted grow"}, `building ${header.building} · bench ${header.bench} · `,
-                `seed ${header.seed} · ${header.bitrate / 1000} kbit/s · ${header.realtime ? "real" : "virtual"} time`),
+            el("span", {class: "muted grow"}, settings.filter(Boolean).join(" · ")),
             themeToggle(() => view.tell(view.onRange))),
-        el("main", {}, cause(recording, view, error), timeline(recording, view, error ? cluesTo(recording, error) : []),
-            eventTable(recording, view), faultTable(recording), passengerTable(recording, view),
+        el("main", {}, cause(recording, view, error), timeline(recording, view, clues || []),
+            ruleTable(recording), eventTable(recording, view), faultTable(recording), passengerTable(recording, view),
             messageTable(recording, view),
             el("footer", {class: "muted"},
                 `Recorded by liftbench ${header.release}. Plots by dygraphs (MIT licence).`)),
-        el("aside", {}, liftCard(recording, view), frameList(recording, view)));
+        el("aside", {class: !hasPlant && "no-plant"},
+            hasPlant ? liftCard(recording, view) : networkCard(recording), frameList(recording, view)));
     view.show(0, view.limit);
     const failedStep = recording.steps.find((step) => step.entry.state === "failed" && step.to === error?.time_s);
     if (error) view.study(error.time_s, failedStep?.from);

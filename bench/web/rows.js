@@ -62,13 +62,13 @@ function headcount({events}) {
 }
 
 /**
- * The car, its doors and lanterns, the people and the bus.
+ * The car, its doors and lanterns, and the people.
  * @param {Recording} recording
  * @param {View} view
  * @returns {TimeRow[]}
  */
 export function liftRows(recording, view) {
-    const {building, plant, load, signals, end} = recording;
+    const {building, plant, signals, end} = recording;
     const floors = Array.from({length: building.floors}, (_, i) => i + 1);
     const level = plant.map((state) => state.position / building.floorHeight + 1);
     const velocity = plant.map((state) => state.velocity);
@@ -81,13 +81,6 @@ export function liftRows(recording, view) {
         return spansOf(track.map((data) => (data[0] ? text : "false")), end).filter((span) => !span.shape);
     }).sort((a, b) => a.from - b.from);
     const people = headcount(recording);
-    const losses = /** @type {const} */ ([["dropped", "bad"], ["errors", "warn"]])
-        .filter(([part]) => load.values.some((share) => share[part] > 0));
-    /** @type {import("./plots.js").Curve[]} */
-    const loads = [{numbers: load.map((share) => share.busy), tone: "accent"},
-        ...losses.map(([part, tone]) => ({numbers: load.map((share) => share[part]), tone, dashed: true}))];
-    /** @type {NonNullable<TimeRow["legend"]>} */
-    const lossLegend = losses.map(([part, tone]) => [tone, `╍ ${part}`]);
 
     /** @type {TimeRow[]} */
     const peopleRow = [{
@@ -121,12 +114,31 @@ export function liftRows(recording, view) {
     }, {
         title: "Lanterns",
         drawing: lane(view, stacked(lanterns)),
-    }, ...(recording.passengers.length ? peopleRow : []), {
-        title: "Bus load",
-        drawing: plot(view, loads, {filled: true, range: [0, 100], ticks: [0, 50, 100]}),
-        text: (time) => `${Number((load.at(time)?.busy || 0).toPrecision(3))}%`,
-        legend: losses.length ? [["accent", "━ all"], ...lossLegend] : [],
-    }];
+    }, ...(recording.passengers.length ? peopleRow : [])];
+}
+
+/**
+ * The load of each bus.
+ * @param {Recording} recording
+ * @param {View} view
+ * @returns {TimeRow[]}
+ */
+export function loadRows({loads, header}, view) {
+    return loads.map((load, bus) => {
+        const losses = /** @type {const} */ ([["dropped", "bad"], ["errors", "warn"]])
+            .filter(([part]) => load.values.some((share) => share[part] > 0));
+        /** @type {import("./plots.js").Curve[]} */
+        const curves = [{numbers: load.map((share) => share.busy), tone: "accent"},
+            ...losses.map(([part, tone]) => ({numbers: load.map((share) => share[part]), tone, dashed: true}))];
+        /** @type {NonNullable<TimeRow["legend"]>} */
+        const lossLegend = losses.map(([part, tone]) => [tone, `╍ ${part}`]);
+        return {
+            title: loads.length > 1 ? `Load of ${header.buses[bus].name}` : "Bus load",
+            drawing: plot(view, curves, {filled: true, range: [0, 100], ticks: [0, 50, 100]}),
+            text: (time) => `${Number((load.at(time)?.busy || 0).toPrecision(3))}%`,
+            legend: losses.length ? [["accent", "━ all"], ...lossLegend] : [],
+        };
+    });
 }
 
 /**

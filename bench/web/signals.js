@@ -1,6 +1,7 @@
 // The signals that can be put on the time axis, under the names that scenarios give them.
 
 import {fieldText, fieldValue, isWhole, valueText} from "./frames.js";
+import {listDbcSignals} from "./network_signals.js";
 import {plantAt} from "./recording.js";
 import {clamp} from "./view.js";
 
@@ -68,6 +69,7 @@ function messageSignal(track, fields, shown) {
  * @param {Recording} recording
  */
 export function listSignals(recording) {
+    if (!recording.hasPlant) return listDbcSignals(recording);
     /** @type {Map<string, () => Signal>} */
     const signals = new Map();
     for (const quantity of Object.keys(plantSignals))

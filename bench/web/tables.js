@@ -95,6 +95,15 @@ export function faultTable({result}) {
         numberCell(share !== undefined && percent(share)), cell(hits === 0 && badge("warn", "hit nothing"))]);
 }
 
+/** @param {Recording} recording */
+export function ruleTable({result}) {
+    const about = {id: "rules", title: "Rules", heads: ["Rule", "From", "Applied ", "Broken ", ""],
+        note: "How often each fell due. One that never did has checked nothing"};
+    return tableCard(about, result?.rules || [], ({name, file, line, applied, broken}) => [
+        cell(name), cell(line ? `${file}:${line}` : file), numberCell(grouped(applied)), numberCell(grouped(broken)),
+        cell(broken > 0 ? badge("bad", "broken") : applied === 0 && badge("warn", "never applied"))]);
+}
+
 /**
  * @param {Recording} recording
  * @param {View} view
@@ -142,7 +151,7 @@ function flagsOf(message) {
  * @param {Recording} recording
  * @param {View} view
  */
-export function messageTable({messages}, view) {
+export function messageTable({messages, header}, view) {
     const seen = [...messages.values()].filter((message) => message.frames || message.period);
     const note = seen.some((message) => message.latency)
         ? "In ms, from being queued to the end of the frame. The bound is that of liftbench analyze"
@@ -154,11 +163,14 @@ export function messageTable({messages}, view) {
         return {message, flags: flags.filter(Boolean), rank: [...flags, true].findIndex(Boolean)};
     }).sort((a, b) => a.rank - b.rank);
     return tableCard(about, ranked, ({message, flags}) => {
-        const {id, name, frames = 0, dropped = 0, period, gap = 0, gapAt = 0, unsent, latency, bound} = message;
+        const {id, bus = 0, name, period, bound} = message;
+        const {frames = 0, dropped = 0, gap = 0, gapAt = 0, unsent, latency} = message;
         const worstGap = unsent && isSilent(message) ? goTo(view, unsent.to, milliseconds(lengthOf(unsent)))
             : frames > 1 && goTo(view, gapAt, milliseconds(gap));
-        return [cell([el("span", {class: "mono muted"}, hexId(id)), " ", name]),
-            numberCell(grouped(frames)), numberCell(grouped(dropped)), numberCell(period && Math.round(1000 * period)),
+        const place = header.buses.length > 1 ? `${header.buses[bus].name} ${hexId(id)}` : hexId(id);
+        return [cell([el("span", {class: "mono muted"}, place), " ", name]),
+            numberCell(grouped(frames)), numberCell(grouped(dropped)),
+            numberCell(period && Number((1000 * period).toFixed(3))),
             numberCell(worstGap), numberCell(milliseconds(latency?.mean)),
             numberCell(latency && goTo(view, latency.at, milliseconds(latency.worst))),
             numberCell(milliseconds(bound) || "none"),

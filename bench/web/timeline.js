@@ -4,7 +4,7 @@ import {el, setText} from "./dom.js";
 import {canvasDrawing, readPalette, ruler} from "./lanes.js";
 import {isError, seconds} from "./outcome.js";
 import {outline} from "./plots.js";
-import {eventRows, liftRows, signalRow} from "./rows.js";
+import {eventRows, liftRows, loadRows, signalRow} from "./rows.js";
 import {listSignals} from "./signals.js";
 import {followPointer, onDrag, transport} from "./transport.js";
 
@@ -12,12 +12,13 @@ import {followPointer, onDrag, transport} from "./transport.js";
 /** @typedef {import("./view.js").View} View */
 
 /**
- * The car's path through the whole run, with errors, and a frame around what is in view.
+ * The whole run, as the car's path or the first bus's load, with errors and a frame around what is in view.
  * @param {Recording} recording
  * @param {View} view
  */
-function overview({plant, building, violations}, view) {
-    const path = plant.map((state) => 22 - 18 * state.position / (building.floors - 1) / building.floorHeight);
+function overview({hasPlant, plant, building, loads, violations}, view) {
+    const path = !hasPlant ? loads[0].map(({busy}) => 22 - 0.18 * busy)
+        : plant.map((state) => 22 - 18 * state.position / (building.floors - 1) / building.floorHeight);
     const drawing = canvasDrawing(26, (pen, width, palette) => {
         const x = (/** @type {number} */ time) => time / view.limit * width;
         for (const i of outline(path, {from: 0, to: view.limit}, width)) pen.lineTo(x(path.times[i]), path.values[i]);
@@ -53,7 +54,9 @@ function signalPicker(names, chosen) {
             const name = names.find((each) => each.toLowerCase() === typed) ||
                 names.find((each) => each.toLowerCase().includes(typed));
             if (!typed) return;
-            field.setCustomValidity(name ? "" : "This recording has no such signal. Try wire.Drive.");
+            const example = names.includes("wire.Drive") ? "wire.Drive" : names[names.length - 1];
+            const hint = example ? ` Try ${example}.` : "";
+            field.setCustomValidity(name ? "" : `This recording has no such signal.${hint}`);
             if (!field.reportValidity() || !name) return;
             field.value = "";
             chosen(name);
@@ -102,7 +105,8 @@ export function timeline(recording, view, clues) {
     const axis = el("div", {id: "axis", tabindex: 0, role: "group", "aria-label": "Time axis"},
         el("div", {class: "row scale"}, el("div"), scale.element),
         eventRows(recording, view).map((row) => rowElement(row)), chosen,
-        liftRows(recording, view).map((row) => rowElement(row)),
+        [...(recording.hasPlant ? liftRows(recording, view) : []), ...loadRows(recording, view)]
+            .map((row) => rowElement(row)),
         el("div", {class: "overlay"}, holes.map((hole) => hole.element), selection, cursor));
     followPointer(view, axis, scale.element, selection);
     clues.forEach(choose);

@@ -71,6 +71,18 @@ std::optional<std::string> analysed_channel(const CanOptions& options) {
                               fmt::join(named, ", ")))};
 }
 
+/// Of several buses, the user must choose one.
+const bench::KnownBus& analysed_bus(const bench::KnownBuses& buses,
+                                    const std::optional<std::string>& channel) {
+    if (buses.names().empty() || (channel && buses.knows(*channel)))
+        return buses.of(channel.value_or(""));
+    throw InputError{{"--channel"},
+                     fmt::format("{}; give one of: {}",
+                                 channel ? "there is no bus " + quote(*channel)
+                                         : "one bus is analysed at a time",
+                                 fmt::join(buses.names(), ", "))};
+}
+
 }  // namespace
 
 int sniff_command(const CanOptions& options) {
@@ -109,14 +121,14 @@ int sniff_command(const CanOptions& options) {
 int analyze_command(const CanOptions& options) {
     const std::optional<std::string> chosen = analysed_channel(options);
     if (options.capture.source.empty()) {
-        const bench::KnownBus bus{options.bus, nullptr, 0, print_warning, chosen.value_or("")};
-        return report({bus, options.timing, nullptr}, options.json);
+        const bench::KnownBuses buses{options.bus, nullptr, 0, print_warning};
+        return report({analysed_bus(buses, chosen), options.timing, nullptr}, options.json);
     }
     CanOptions all = options;
     all.capture.dropped = true;
     all.capture.channel = chosen;
     Selection frames{all};
-    const bench::KnownBus& bus = frames.buses().of(chosen.value_or(""));
+    const bench::KnownBus& bus = analysed_bus(frames.buses(), chosen);
     // This refuses bad options before a long log is read.
     const bench::Analysis unmeasured{bus, options.timing, nullptr};
     bench::TrafficCounts counts = counts_for(frames.buses());

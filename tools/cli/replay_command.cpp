@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <memory>
 
 #include <fmt/format.h>
 
@@ -44,7 +45,10 @@ int replay_command(const ReplayOptions& options) {
     RecordingInput input{path, bench::RecordingReader::Prelude::keep};
     bench::RecordingReader& reader = input.reader();
     request.run = replay::recorded_bench(reader.header(), path);
-    replay::SpeedTrace speed{bench::building_of(request.run).ratings(), path};
+    const std::unique_ptr<replay::WireTrace> trace =
+        reader.header().has_plant
+            ? std::make_unique<replay::SpeedTrace>(bench::building_of(request.run).ratings(), path)
+            : std::make_unique<replay::WireTrace>();
     request.node = replay::find_node(request.run.bench, options.node);
     request.firmware =
         replay::choose_firmware({options.library, options.image, options.bench, options.encoding},
@@ -54,7 +58,7 @@ int replay_command(const ReplayOptions& options) {
                    printable(request.firmware.name), printable(line));
     };
 
-    const replay::Report report = replay::play(reader, request, speed);
+    const replay::Report report = replay::play(reader, request, *trace);
     print(options.json ? report_json(request, report) : report_text(request, report));
     return report.difference ? 1 : 0;
 }

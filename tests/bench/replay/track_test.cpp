@@ -19,13 +19,13 @@ using Outputs = std::vector<Track::Output>;
 constexpr Track::Rules real_wire{.tolerance = 120ms};
 constexpr Track::Rules real_message{.tolerance = 120ms, .on_bus = true, .may_skip = true};
 
-Frame byte_frame(int value) {
-    return {FrameId::extended(0xA00), 1, {static_cast<std::uint8_t>(value)}};
+BusFrame byte_frame(int value) {
+    return BusFrame::from({FrameId::extended(0xA00), 1, {static_cast<std::uint8_t>(value)}});
 }
 
 Track::Output change(Time time, int value) { return {byte_frame(value), time, time}; }
 
-Outputs every(Duration period, Time from, Time until, const std::function<Frame(Time)>& value) {
+Outputs every(Duration period, Time from, Time until, const std::function<BusFrame(Time)>& value) {
     Outputs outputs;
     for (Time time = from; time < until; time += period)
         outputs.push_back({.value = value(time), .time = time, .replaceable = true});
@@ -126,7 +126,7 @@ TEST(ReplayTrack, ASpeedMayBeSampledAtOtherInstantsButMustSettleAtTheSameValue) 
     const auto ramp_to = [](int top) {
         return [top](Time time) {
             const auto mm_s = static_cast<std::uint16_t>(std::min<Time::rep>(time / 1ms, top));
-            return msg::drive_speed().frame({mm_s, Direction::up});
+            return BusFrame::from(msg::drive_speed().frame({mm_s, Direction::up}));
         };
     };
     const Outputs recorded = every(20ms, 0s, 5s, ramp_to(1000));
@@ -138,7 +138,7 @@ TEST(ReplayTrack, OfNodeStatusOnlyTheStateAndTheResetCauseCount) {
     Track::Rules rules = real_message;
     rules.is_node_status = true;
     const auto status = [](NodeStatus value) {
-        return Outputs{{msg::node_status(3).frame(value), 1s, 1s}};
+        return Outputs{{BusFrame::from(msg::node_status(3).frame(value)), 1s, 1s}};
     };
     EXPECT_FALSE(compare(rules, status({}), status({.tx_errors = 8, .firmware = 9}), 5s));
     EXPECT_TRUE(compare(rules, status({}), status({.state = NodeState::fault}), 5s));

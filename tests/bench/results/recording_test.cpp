@@ -48,7 +48,9 @@ recorded::Header small_header() {
 /// Every kind, and several at one instant.
 std::vector<Entry> one_of_each() {
     using namespace recorded;
-    const Frame frame{FrameId::extended(0x1FFFFFFF), 8, {1, 2, 3, 4, 5, 6, 7, 8}};
+    const auto frame = BusFrame::from({FrameId::extended(0x1FFFFFFF), 8, {1, 2, 3, 4, 5, 6, 7, 8}});
+    BusFrame fd{FrameId::standard(0x123), 64, 0, true, true, true};
+    fd.data.back() = 0xEE;
     return {
         {0s, Output{"all", "raw \xff\x1b bytes"}},
         {0s, Start{2s, 1'700'000'000'000'000'000}},
@@ -65,6 +67,11 @@ std::vector<Entry> one_of_each() {
         {2s, BusError{3, BusError::Cause::cut_short, ErrorState::passive, {256, 9}}},
         {3s, recorded::Fault{"power_off all", true}},
         {3s, Heard{0, "all"}},
+        {3s, Unaltered{frame, 3}},
+        {3s, SentFrame{fd, 3, true}},
+        {3s, BusError{3, BusError::Cause::collision, ErrorState::active, {8, 0}, 0, 3}},
+        {3s, BusError{3, BusError::Cause::unacknowledged, ErrorState::active, {16, 0}}},
+        {3s, Typed{0, "help\n"}},
         {3s, recorded::Step{2, 14, "expect: x", StepEvent::State::failed}},
         {4s, Violation{"lantern", 4s, "dark", Severity::warning, true}},
         {4s, Warning{"slow"}},

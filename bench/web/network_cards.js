@@ -1,0 +1,52 @@
+// What a report shows of a bench without a plant, in place of a drawing: its buses and nodes.
+
+import {badge, cell, el, numberCell, table} from "./dom.js";
+import {grouped, percent} from "./outcome.js";
+
+/** @typedef {import("./recording.js").Recording} Recording */
+
+/** @param {number} rate */
+const rateText = (rate) => (rate < 1e6 ? `${rate / 1000} kbit/s` : `${rate / 1e6} Mbit/s`);
+
+/** @param {import("./recording.js").Bus} bus */
+export const ratesText = ({bitrate, data_bitrate: data}) => rateText(bitrate) + (data ? `, FD ${rateText(data)}` : "");
+
+/** @param {import("./recording.js").Message[]} messages */
+const framesOf = (messages) => messages.reduce((sum, {frames = 0}) => sum + frames, 0);
+
+/** @param {Recording} recording */
+function busTable({header, result, messages}) {
+    const rows = header.buses.map((bus, place) => {
+        const totals = result?.buses?.[place];
+        const frames = framesOf([...messages.values()].filter((message) => (message.bus || 0) === place));
+        return el("tr", {}, cell(bus.name), cell(ratesText(bus)), numberCell(grouped(frames)),
+            numberCell(totals && grouped(totals.errors || 0)), numberCell(totals && percent(totals.load)));
+    });
+    return el("div", {id: "buses"}, table(["Bus", "Bit rate", "Frames ", "Errors ", "Load "], rows));
+}
+
+/**
+ * The nodes under test come first.
+ * @param {Recording} recording
+ */
+function nodeTable({header, messages}) {
+    /** @type {Record<string, string>} */
+    const forms = {builtin: "library", process: "process", emulated: "emulated image", external: "external"};
+    const counts = header.nodes.map(() => 0);
+    for (const {node, frames} of messages.values()) {
+        if (node !== undefined && frames) counts[node]++;
+    }
+    const several = header.buses.length > 1;
+    const nodes = header.nodes.map((node, place) => ({...node, place, simulated: node.placement === "simulated"}));
+    const rows = nodes.sort((a, b) => Number(a.simulated) - Number(b.simulated)).map((node) => el("tr", {},
+        cell(node.name),
+        cell(node.simulated ? el("span", {class: "muted"}, "simulated")
+            : [badge("plain", "under test"), ` ${forms[node.placement] || node.placement}`]),
+        several && cell(node.buses.join(", ")), numberCell(counts[node.place])));
+    return rows.length > 0 &&
+        el("div", {id: "nodes"}, table(["Node", "Role", ...(several ? ["Buses"] : []), "Messages seen "], rows));
+}
+
+/** @param {Recording} recording */
+export const networkCard = (recording) => el("section", {class: "card network"}, el("h2", {}, "Buses and nodes"),
+    el("div", {class: "scroll", tabindex: 0}, busTable(recording), nodeTable(recording)));
