@@ -4,10 +4,12 @@
 
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/doctor.hpp>
+#include <liftbench/bench/flash/ecu_check.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
 #include <liftbench/bench/flash/tools.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/port_use.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -24,7 +26,9 @@ public:
     void examine() {
         std::set<std::string> board_ports;
         for (const NodeSpec& node : run_.bench.nodes) {
-            if (node.placement == Placement::external) board_ports.insert(node.port);
+            if (node.placement == Placement::external) {
+                for (const std::string& port : node.ports()) board_ports.insert(port);
+            }
             examine_files(node);
         }
         const std::vector<std::string> interfaces = run_.bench.interfaces();
@@ -57,9 +61,14 @@ private:
         return diagnosis.good;
     }
 
-    static std::string examine_interface(const std::string& interface) {
-        const CanSocket opened{interface};
-        return interface + " is up";
+    std::string examine_interface(const std::string& interface) const {
+        const PortUse use = use_of_port(run_, interface);
+        if (use.joins_real_bus) {
+            const PortBus opened{interface, use.rates};
+            return describe_adapter(interface, use.rates);
+        }
+        open_link_socket(interface, use.rates.data > 0);
+        return interface + (use.rates.data > 0 ? " is up, and carries CAN FD" : " is up");
     }
 
     void examine_files(const NodeSpec& node) {
@@ -81,6 +90,13 @@ private:
                 return printable(command[0]) + " is there";
             });
         }
+        if (!node.serial.empty()) {
+            check([&] {
+                const SlcanLine opened{node.serial, node.board.baud};
+                return fmt::format("node {} has its console on {}", quote(node.name),
+                                   printable(node.serial));
+            });
+        }
         if (!node.board.known) return;
         check([&] {
             flash_contents(run_, node);
@@ -91,20 +107,36 @@ private:
     }
 
     void examine_board_port(const std::string& port) const {
+        const BitRates rates = use_of_port(run_, port).rates;
         std::unique_ptr<PortBus> bus;
         if (!check([&] {
-                bus = std::make_unique<PortBus>(port, run_.bitrate);
-                return is_physical(port) ? describe_adapter(port, run_.bitrate)
+                bus = std::make_unique<PortBus>(port, rates);
+                return is_physical(port) ? describe_adapter(port, rates)
                                          : port + " is up, and virtual";
             })) {
             return;
         }
-        if (is_physical(port)) check([&] { return examine_acknowledgement(port, *bus); });
-        for (const NodeSpec& node : run_.bench.nodes) {
-            if (node.placement != Placement::external || node.port != port) continue;
-            check([&] { return examine_board(node, *bus); });
+        // The request that tests for an acknowledgement may mean something else to a user's ECU.
+        const bool ours_alone = !run_.bench.network;
+        if (is_physical(port) && ours_alone)
+            check([&] { return examine_acknowledgement(port, *bus); });
+        for (std::size_t index = 0; index < run_.bench.nodes.size(); ++index) {
+            const NodeSpec& node = run_.bench.nodes[index];
+            if (node.placement != Placement::external || !node.has_port(port)) continue;
+            check([&] {
+                return is_foreign_ecu(run_.bench, node) ? examine_ecu(run_, index, port, *bus)
+                                                        : examine_board(node, *bus);
+            });
             if (is_serial_port(node.wires)) check([&] { return examine_wires(node); });
         }
+        if (is_physical(port) && !ours_alone) check([&] { return examine_errors(port, *bus); });
+    }
+
+    static std::string examine_errors(const std::string& port, const PortBus& bus) {
+        const std::optional<std::string> trouble = adapter_trouble(port);
+        if (!trouble && bus.last_error().empty()) return port + " has reported no error";
+        throw UserError{fmt::format("{} {}; check wiring, termination and bit rates", port,
+                                    trouble.value_or("reports " + bus.last_error()))};
     }
 
     // Whoever can send can acknowledge, and a frame that is sent in vain raises the error count.

@@ -84,7 +84,7 @@ private:
     }
 
     void over_can(const Image& image) const {
-        PortBus bus{node_.port, run_.bitrate};
+        PortBus bus{node_.port, run_.rates(node_.buses.front())};
         try {
             UdsClient{bus, node_.number}.update(
                 image, config_page_of(run_, node_), [this](std::size_t done, std::size_t total) {

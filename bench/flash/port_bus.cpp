@@ -10,11 +10,11 @@
 
 namespace liftbench::bench {
 
-PortBus::PortBus(const std::string& port, std::uint32_t bitrate) : port_{port} {
+PortBus::PortBus(const std::string& port, BitRates rates) : port_{port} {
     std::optional<Descriptor> lock = try_lock_interface(port);
     if (!lock) throw UserError{fmt::format("a run is using {}; let it end first", port)};
     lock_ = std::move(*lock);
-    device_ = open_board_port(port, {bitrate});
+    device_ = open_board_port(port, rates);
 }
 
 void PortBus::check_present() const {

@@ -4,16 +4,18 @@
 
 #include <liftbench/bench/flash/uds_client.hpp>
 #include <liftbench/can_db/core/node_status.hpp>
+#include <liftbench/can_db/host/fd_bits.hpp>
 #include <liftbench/can_db/host/frame_device.hpp>
 #include <liftbench/can_db/support/descriptor.hpp>
 
 namespace liftbench::bench {
 
-/// A node's port outside a run. Its calls throw UserError if the adapter has gone.
+/// A node's port outside a run. Of a CAN FD frame it gives the first eight bytes. Its calls throw
+/// UserError if the adapter has gone.
 class PortBus final : public BlockingBus {
 public:
     /// Sets the adapter up. Throws UserError, also while a run has the port.
-    PortBus(const std::string& port, std::uint32_t bitrate);
+    PortBus(const std::string& port, BitRates rates);
 
     Time now() override { return std::chrono::steady_clock::now().time_since_epoch(); }
     bool send(const Frame& frame) override;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/flash/ecu_check.hpp>
 #include <liftbench/bench/nodes/external_node.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
 #include <liftbench/bench/spec/scenario.hpp>
@@ -26,14 +27,22 @@ bool has_babble(const RunSpec& run) {
            std::ranges::count(run.scenario->all_faults(), Fault::Kind::babble, &Fault::kind) > 0;
 }
 
-bool is_foreign(const BenchSpec& bench, const NodeSpec& node) {
-    return bench.network && !node.board.known;
-}
-
 std::optional<Diagnostics> diagnostics_of(const BenchSpec& bench, const NodeSpec& node) {
-    if (is_foreign(bench, node)) return node.diagnostics;
+    if (is_foreign_ecu(bench, node)) return node.diagnostics;
     const auto number = static_cast<std::uint32_t>(node.number);
     return Diagnostics{uds::request_id(number), uds::response_id(number), node.buses.front()};
+}
+
+std::string why_not_reset(const BenchSpec& bench, const NodeSpec& node) {
+    if (is_foreign_ecu(bench, node)) {
+        return "cannot be reset: it gives no positive answer to ECUReset (11 01). Check its "
+               "diagnostic IDs, or give it a reset command";
+    }
+    return fmt::format(
+        "cannot be reset: it does not answer on {}. Check its power, wiring, termination and bit "
+        "rate, and that it was flashed as number {}; a node without our UDS needs a reset "
+        "command, if only [true]",
+        printable(node.port), node.number);
 }
 
 }  // namespace
@@ -95,12 +104,7 @@ void ExternalNode::supervise(Time now) {
     case Stage::due: restart(now); break;
     case Stage::asked:
         if (now - since_ >= longest_wait_for_reset) {
-            fail(
-                fmt::format("cannot be reset: it does not answer on {}. Check its power, wiring, "
-                            "termination and bit rate, "
-                            "and that it was flashed as number {}; a node without our UDS needs a "
-                            "reset command, if only [true]",
-                            printable(spec_.port), spec_.number));
+            fail(why_not_reset(bench_, spec_));
         } else if (now - asked_at_ >= request_interval) {
             request({2, uds::ecu_reset, uds::hard_reset}, now);
         }
@@ -112,6 +116,10 @@ void ExternalNode::supervise(Time now) {
         for (Port* port : ports_) port->admit(index_);
         break;
     case Stage::running:
+        // Without a plant, no NodeStatus gives the image's CRC, so that is asked for first.
+        if (bench_.network && !config_checked_ && now - asked_at_ >= request_interval)
+            request({3, uds::read_data, uds::application_crc >> 8, uds::application_crc & 0xFF},
+                    now);
         if (status_at_ == never) break;
         if (!config_checked_ && now - asked_at_ >= request_interval)
             request({3, uds::read_data, uds::config_crc >> 8, uds::config_crc & 0xFF}, now);
@@ -129,7 +137,7 @@ void ExternalNode::restart(Time now) {
     } else if (!spec_.external.commands.power_off.empty()) {
         launch(spec_.external.commands.power_off, now);
         cut_ = true;
-    } else if (is_foreign(bench_, spec_) && health_.starts == 1) {
+    } else if (is_foreign_ecu(bench_, spec_) && health_.starts == 1) {
         stage_ = Stage::commanded;
     } else {
         request({2, uds::ecu_reset, uds::hard_reset}, now);
@@ -181,15 +189,21 @@ void ExternalNode::overhear(const BusFrame& frame, Time now) {
             asked_at_ = now - request_interval;
         } else if (running() && !config_checked_ &&
                    frame.data[1] == (uds::read_data | uds::answered)) {
-            config_checked_ = true;
-            if (const auto fault = expectation_.fault_in_config(
-                    uds::number_in(std::span{frame.data}.subspan(4, 4))))
-                fail(*fault);
+            const std::uint32_t which = uds::number_in(std::span{frame.data}.subspan(2, 2));
+            const std::uint32_t crc = uds::number_in(std::span{frame.data}.subspan(4, 4));
+            if (which == uds::application_crc) {
+                if (const auto fault = expectation_.fault_in_image(crc)) return fail(*fault);
+                request({3, uds::read_data, uds::config_crc >> 8, uds::config_crc & 0xFF}, now);
+            } else if (which == uds::config_crc) {
+                config_checked_ = true;
+                if (const auto fault = expectation_.fault_in_config(crc)) fail(*fault);
+            }
         }
     }
-    if (!running() || is_foreign(bench_, spec_) || frame.id != node_status_id(spec_.number)) return;
+    if (!running() || is_foreign_ecu(bench_, spec_) || frame.id != node_status_id(spec_.number))
+        return;
     status_at_ = now;
-    if (health_.starts > 1 || health_.heard) return;
+    if (!bench_.network && (health_.starts > 1 || health_.heard)) return;
     if (const auto fault = expectation_.fault_in(node_status_in(frame.classic()))) fail(*fault);
 }
 

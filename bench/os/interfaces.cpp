@@ -11,30 +11,13 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <liftbench/bench/os/child_process.hpp>
 #include <liftbench/bench/os/interfaces.hpp>
+#include <liftbench/bench/os/ip_command.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 namespace {
-
-struct Outcome {
-    bool succeeded;
-    std::string output;
-};
-
-Outcome run_ip(const std::vector<std::string>& command) {
-    try {
-        ChildProcess ip{command, "/", {{"LC_ALL", "C"}}};
-        ip.ending(30s);
-        std::string output;
-        ip.read_output([&](std::string_view line) { output += printable(line); }, true);
-        return {ip.succeeded(), output};
-    } catch (const UserError& error) {
-        throw UserError{fmt::format("{}; install the package iproute2", error.what())};
-    }
-}
 
 bool exists(const std::string& name) { return if_nametoindex(name.c_str()) != 0; }
 
@@ -66,7 +49,7 @@ bool create_interface(const std::string& name) {
             "{}: no such interface; plug in the adapter, or name a virtual one such as vcan0",
             name)};
     }
-    const Outcome outcome = run_ip({"ip", "link", "add", "dev", name, "type", "vcan"});
+    const IpOutcome outcome = run_ip({"ip", "link", "add", "dev", name, "type", "vcan"});
     if (outcome.output.find("Unknown device type") != std::string::npos) {
         throw NoCanInKernel{"this kernel has no vcan driver"};
     }
@@ -94,7 +77,7 @@ void start_interface(const std::string& name) {
 
 bool remove_interface(const std::string& name) {
     if (!exists(name) || !is_of_kind(name, "vcan")) return false;
-    const Outcome outcome = run_ip({"ip", "link", "delete", "dev", name});
+    const IpOutcome outcome = run_ip({"ip", "link", "delete", "dev", name});
     if (!outcome.succeeded) {
         throw UserError{
             fmt::format("cannot remove {} ({}); run this with sudo", name, outcome.output)};
@@ -102,7 +85,7 @@ bool remove_interface(const std::string& name) {
     return true;
 }
 
-// Each line of these lists begins with an interface's name (net/can/proc.c).
+// A filter's line in these lists begins with its interface's name (net/can/proc.c).
 std::size_t count_listeners(const std::string& name) {
     std::size_t count = 0;
     for (const char* list : {"all", "fil", "inv", "sff", "eff"}) {

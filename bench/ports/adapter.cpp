@@ -11,6 +11,7 @@ extern "C" {
 
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/fd_mode.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/spec/spec.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
@@ -53,15 +54,36 @@ bool suits(std::uint32_t found, std::uint32_t wanted) {
     return found == 0 || std::max(found, wanted) - std::min(found, wanted) <= wanted / 1000;
 }
 
-/// An adapter that is up may be on a live bus, which a wrong bit rate would fill with errors.
-void join_adapter(const std::string& interface, std::uint32_t bitrate) {
-    if (!is_up(interface)) return set_up_adapter(interface, bitrate);
-    const SilencedStderr hushed;
-    if (const std::uint32_t found = bitrate_of(interface); !suits(found, bitrate)) {
+/// How the adapter falls short of a bus's CAN FD, if it does. Throws UserError if it has no CAN FD.
+std::optional<std::string> fd_mismatch(const std::string& interface, BitRates rates) {
+    if (rates.data == 0) return std::nullopt;
+    const FdMode mode = fd_mode_of(interface);
+    if (!mode.on && !mode.possible) {
         throw UserError{fmt::format(
-            "{} is up at {} bit/s, and this bench needs {}; give `--bitrate {}`, or change the "
-            "adapter with `sudo liftbench up` and the same --bench and --bitrate",
-            interface, found, bitrate, found)};
+            "{} has no CAN FD, and its bus has a data bit rate; use an adapter that has",
+            interface)};
+    }
+    if (!mode.on) return "without CAN FD";
+    if (suits(mode.data_bitrate, rates.data)) return std::nullopt;
+    return fmt::format("with a data bit rate of {} bit/s", mode.data_bitrate);
+}
+
+/// An adapter that is up may be on a live bus, which a wrong bit rate would fill with errors.
+void join_adapter(const std::string& interface, BitRates rates) {
+    if (!is_up(interface)) return set_up_adapter(interface, rates);
+    if (const std::optional<std::string> mismatch = fd_mismatch(interface, rates)) {
+        throw UserError{fmt::format(
+            "{} is up {}, and this bench needs a data bit rate of {}; change the adapter with "
+            "`sudo liftbench up` and the same bench and bit rates",
+            interface, *mismatch, rates.data)};
+    }
+    const SilencedStderr hushed;
+    if (const std::uint32_t found = bitrate_of(interface); !suits(found, rates.nominal)) {
+        throw UserError{
+            fmt::format("{} is up at {} bit/s, and this bench needs {}; give its bus that bit "
+                        "rate, or change the "
+                        "adapter with `sudo liftbench up` and the same bench and bit rates",
+                        interface, found, rates.nominal)};
     }
     if (state_of(interface) != CAN_STATE_BUS_OFF) return;
     recover_adapter(interface);
@@ -88,33 +110,43 @@ bool is_physical(const std::string& port) {
                                     !is_of_kind(port, "vcan") && !is_of_kind(port, "vxcan"));
 }
 
-void set_up_adapter(const std::string& interface, std::uint32_t bitrate) {
+void set_up_adapter(const std::string& interface, BitRates rates) {
     const SilencedStderr hushed;
     const char* const name = interface.c_str();
-    const auto right = [&](std::uint32_t found) { return suits(found, bitrate); };
-    if (is_up(interface) && right(bitrate_of(interface)) &&
-        state_of(interface) != CAN_STATE_BUS_OFF)
-        return;
+    const auto has_rates = [&] {
+        return !fd_mismatch(interface, rates) && suits(bitrate_of(interface), rates.nominal);
+    };
+    const auto runs = [&] { return is_up(interface) && state_of(interface) != CAN_STATE_BUS_OFF; };
+    if (has_rates() && runs()) return;
     if (!is_of_kind(interface, "can")) return start_interface(interface);
     can_do_stop(name);
-    can_set_bitrate(name, bitrate);
+    if (rates.data > 0) {
+        set_fd_rates(interface, rates);
+    } else {
+        can_set_bitrate(name, rates.nominal);
+    }
     can_set_restart_ms(name, restart_ms);
-    if (right(bitrate_of(interface))) can_do_start(name);
-    if (is_up(interface) && right(bitrate_of(interface)) &&
-        state_of(interface) != CAN_STATE_BUS_OFF)
-        return;
-    const std::uint32_t found = bitrate_of(interface);
-    const std::string state = is_up(interface) && !right(found)
-                                  ? fmt::format("it runs at {} bit/s", found)
+    if (has_rates()) can_do_start(name);
+    if (has_rates() && runs()) return;
+    const std::string state = is_up(interface) && !has_rates()
+                                  ? fmt::format("it runs at {} bit/s", bitrate_of(interface))
                                   : "it is down or bus-off";
     throw UserError{fmt::format(
-        "{}: {}, and cannot be started at {} bit/s; {}", interface, state, bitrate,
+        "{}: {}, and cannot be started at {} bit/s{}; {}", interface, state, rates.nominal,
+        rates.data > 0 ? fmt::format(" with CAN FD at {} bit/s", rates.data) : "",
         geteuid() == 0 ? "choose a bit rate that the adapter has"
-                       : "run `sudo liftbench up` with the same --bench and --bitrate")};
+                       : "run `sudo liftbench up` with the same bench and bit rates")};
 }
 
 std::unique_ptr<FrameDevice> open_link_socket(const std::string& interface, bool fd) {
     auto socket = std::make_unique<CanSocket>(interface);
+    if (fd && !fd_mode_of(interface).on) {
+        throw UserError{
+            fmt::format("{} has the MTU of classic CAN, and its bus has a data bit rate; run `sudo "
+                        "liftbench up` "
+                        "with the same bench and bit rates",
+                        interface)};
+    }
     socket->notice_fd();
     if (fd) socket->carry_fd();
     return socket;
@@ -130,7 +162,7 @@ std::unique_ptr<FrameDevice> open_board_port(const std::string& port, BitRates r
         return line;
     }
     create_interface(port);
-    if (is_physical(port)) join_adapter(port, rates.nominal);
+    if (is_physical(port)) join_adapter(port, rates);
     return open_link_socket(port, rates.data > 0);
 }
 
@@ -157,14 +189,17 @@ std::uint64_t adapter_overruns(const std::string& port) {
                : 0;
 }
 
-std::string describe_adapter(const std::string& port, std::uint32_t bitrate) {
-    if (is_serial_port(port)) return fmt::format("{} is open as SLCAN at {} bit/s", port, bitrate);
+std::string describe_adapter(const std::string& port, BitRates rates) {
+    if (is_serial_port(port))
+        return fmt::format("{} is open as SLCAN at {} bit/s", port, rates.nominal);
+    const FdMode mode = fd_mode_of(port);
     const SilencedStderr hushed;
     const std::uint32_t found = bitrate_of(port);
     const std::uint32_t delay = restart_delay_of(port);
     return fmt::format(
-        "{} is up at {}; after bus-off {}", port,
+        "{} is up at {}{}; after bus-off {}", port,
         found > 0 ? fmt::format("{} bit/s", found) : "a bit rate that its driver does not know",
+        mode.on ? fmt::format(", with CAN FD at {} bit/s", mode.data_bitrate) : "",
         delay > 0 ? fmt::format("it restarts in {} ms", delay)
                   : "the bench must restart it, which takes root");
 }

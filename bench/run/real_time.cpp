@@ -6,6 +6,7 @@
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/os/priority.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/port_use.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
@@ -21,6 +22,9 @@ constexpr Duration caught_up = 2ms;
 
 /// A program that owes no frame is awaited until it listens, or for this long if it never does.
 constexpr Duration time_to_listen = 5s;
+
+/// After its first socket, such a program has this long to open any others.
+constexpr Duration time_for_more_sockets = 100ms;
 
 }  // namespace
 
@@ -130,20 +134,22 @@ std::unique_ptr<SlcanLine> RealTime::open_serial_line(const std::string& path,
 Port& RealTime::open_port(const std::string& name, BusIndex bus, bool has_board) {
     if (const auto found = ports_.find(name); found != ports_.end()) return found->second;
     const BitRates rates = rig_.spec().rates(bus);
-    std::unique_ptr<FrameDevice> device =
-        has_board ? open_board_port(name, rates) : open_link_socket(name, rates.data > 0);
+    const bool is_adapter = use_of_port(rig_.spec(), name).joins_real_bus;
+    std::unique_ptr<FrameDevice> device = has_board || is_adapter
+                                              ? open_board_port(name, rates)
+                                              : open_link_socket(name, rates.data > 0);
     const auto on_input = [this, name](const BusFrame& frame) { port_input(name, frame); };
     Port& port = ports_
                      .try_emplace(name, name, std::move(device), rig_.simulator(), pacer_,
                                   rig_.messages(), on_input, bus)
                      .first->second;
+    if (is_adapter) watch_adapter(port);
     if (!has_board) return port;
     port.on_any_frame = [this, name](const BusFrame& frame) {
         for (auto& [index, node] : externals_) {
             if (bench_.nodes[index].has_port(name)) node.overhear(frame, rig_.simulator().now());
         }
     };
-    if (is_physical(name)) watch_adapter(port);
     return port;
 }
 
@@ -160,14 +166,20 @@ void RealTime::watch_adapter(Port& port) {
         name, port.link(),
         AdapterWatch::Callbacks{
             .invalid = [this](const std::string& why) { punctuality_.invalidate(why); },
-            .unacknowledged =
-                [this, name] {
-                    for (auto& [index, node] : externals_) {
-                        if (bench_.nodes[index].has_port(name)) node.unacknowledged();
-                    }
-                },
+            .unacknowledged = [this, name] { nobody_acknowledges_on(name); },
             .error = [this,
                       name](const std::string& text) { callbacks_.events.output(name, text); }});
+}
+
+// A node that has never been heard may not be there at all, so it cannot be blamed.
+void RealTime::nobody_acknowledges_on(const std::string& port) {
+    bool blamed = false;
+    for (auto& [index, node] : externals_) {
+        if (!bench_.nodes[index].has_port(port)) continue;
+        node.unacknowledged();
+        blamed = blamed || node.health().failure.has_value();
+    }
+    if (!blamed) punctuality_.invalidate(fmt::format("on {} {}", port, nobody_acknowledges));
 }
 
 WirePort& RealTime::wire_port(const NodeSpec& node) {
@@ -291,14 +303,36 @@ bool RealTime::check_for_fd_frames() {
     return true;
 }
 
+bool RealTime::has_listener_on_each_port(const NodeSpec& node) const {
+    return std::ranges::all_of(node.ports(), [&](const std::string& port) {
+        const auto sharers = std::ranges::count_if(
+            bench_.nodes, [&](const NodeSpec& each) { return each.has_port(port); });
+        return count_listeners(port) >=
+               listeners_at_first_.at(port) + static_cast<std::size_t>(sharers);
+    });
+}
+
 /// Whether a node that owes no frame is ready to take one.
-bool RealTime::is_listening(NodeIndex index) const {
+bool RealTime::is_listening(NodeIndex index) {
     if (const auto external = externals_.find(index); external != externals_.end())
         return external->second.running();
-    return rig_.simulator().now() >= bench_.start_timeout.value_or(time_to_listen) ||
-           std::ranges::all_of(bench_.nodes[index].ports(), [&](const std::string& port) {
-               return count_listeners(port) > listeners_at_first_.at(port);
-           });
+    const Time now = rig_.simulator().now();
+    if (!listening_since_.contains(index) && has_listener_on_each_port(bench_.nodes[index]))
+        listening_since_[index] = now;
+    const auto since = listening_since_.find(index);
+    return now >= (since != listening_since_.end() ? since->second + time_for_more_sockets
+                                                   : bench_.start_timeout.value_or(time_to_listen));
+}
+
+void RealTime::warn_of_deaf_nodes() const {
+    for (const auto& [index, node] : processes_) {
+        if (node.health().heard || listening_since_.contains(index)) continue;
+        callbacks_.events.warn(fmt::format(
+            "node {} was not listening on {} after {}, and the run has begun without it; a slow "
+            "one needs a longer start_timeout",
+            quote(bench_.nodes[index].name), fmt::join(bench_.nodes[index].ports(), " and "),
+            format_duration(bench_.start_timeout.value_or(time_to_listen))));
+    }
 }
 
 void RealTime::await_nodes() {
@@ -320,7 +354,7 @@ void RealTime::await_nodes() {
         }
         if (health.heard) continue;
         if (!rig_.spec().must_speak(index)) {
-            all_listen = all_listen && is_listening(index);
+            all_listen = is_listening(index) && all_listen;
             continue;
         }
         silent.push_back(fmt::format("node {} on {}", quote(spec.name), printable(spec.port)));
@@ -339,6 +373,7 @@ void RealTime::await_nodes() {
         (pacer_.now() - now > caught_up && now < timeout))
         return;
     origin_ = now;
+    warn_of_deaf_nodes();
     for (const Link* link : links_) lost_before_start_[link] = link->lost();
     for (auto& [name, adapter] : adapters_) adapter.start();
     callbacks_.start();

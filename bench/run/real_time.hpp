@@ -63,7 +63,10 @@ private:
     void fall_short(const std::string& why) const;
     bool check_for_fd_frames();
     void await_nodes();
-    bool is_listening(NodeIndex index) const;
+    bool is_listening(NodeIndex index);
+    void warn_of_deaf_nodes() const;
+    void nobody_acknowledges_on(const std::string& port);
+    bool has_listener_on_each_port(const NodeSpec& node) const;
 
     Rig& rig_;
     const BenchSpec& bench_;
@@ -71,7 +74,8 @@ private:
     std::vector<Descriptor> locks_;
     std::map<std::string, Port> ports_;
     std::map<std::string, std::size_t> listeners_at_first_;  // on each port, before any node runs
-    std::map<std::string, AdapterWatch> adapters_;           // at most one a bus
+    std::map<NodeIndex, Time> listening_since_;
+    std::map<std::string, AdapterWatch> adapters_;  // at most one a bus
     std::map<std::string, SlcanLine*> serial_lines_;
     std::deque<Link> consoles_;
     std::optional<WirePort> no_wires_;

@@ -11,13 +11,15 @@
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/fd_mode.hpp>
+#include <liftbench/bench/ports/port_use.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
 
 namespace liftbench::cli {
 namespace {
 
-std::vector<std::string> interfaces_of(const bench::Options& options) {
-    std::vector<std::string> interfaces = bench::resolve(options).bench.interfaces();
+std::vector<std::string> interfaces_of(const bench::RunSpec& spec) {
+    std::vector<std::string> interfaces = spec.bench.interfaces();
     if (interfaces.empty()) print("this bench uses no interface\n");
     return interfaces;
 }
@@ -41,17 +43,16 @@ int dbc_command(const bench::Options& options) {
 
 int up_command(const bench::Options& options) {
     const bench::RunSpec spec = bench::resolve(options);
-    for (const std::string& interface : interfaces_of(options)) {
+    for (const std::string& interface : interfaces_of(spec)) {
         const bool created = bench::create_interface(interface);
-        const bool has_board =
-            std::ranges::any_of(spec.bench.nodes, [&](const bench::NodeSpec& node) {
-                return node.placement == bench::Placement::external && node.port == interface;
-            });
-        if (has_board && bench::is_physical(interface)) {
-            bench::set_up_adapter(interface, spec.bitrate);
-            print(bench::describe_adapter(interface, spec.bitrate) + "\n");
+        const bench::PortUse use = bench::use_of_port(spec, interface);
+        if (use.joins_real_bus) {
+            bench::set_up_adapter(interface, use.rates);
+            print(bench::describe_adapter(interface, use.rates) + "\n");
             continue;
         }
+        if (use.rates.data > 0 && !bench::is_physical(interface))
+            bench::make_room_for_fd(interface);
         bench::start_interface(interface);
         print(fmt::format("{}: {}\n", interface, created ? "created" : "up"));
     }
@@ -59,7 +60,7 @@ int up_command(const bench::Options& options) {
 }
 
 int down_command(const bench::Options& options) {
-    const std::vector<std::string> interfaces = interfaces_of(options);
+    const std::vector<std::string> interfaces = interfaces_of(bench::resolve(options));
     std::vector<Descriptor> locks;
     for (const std::string& interface : interfaces) {
         std::optional<Descriptor> lock = bench::try_lock_interface(interface);
