@@ -73,7 +73,8 @@ void read_value(control::Value& value, Signal signal, const Probe& probe) {
     }
 }
 
-control::Reply read_values(const control::Read& wanted, const Probe& probe,
+/// `with_pages` says that the probe keeps each page of a multiplexed message apart.
+control::Reply read_values(const control::Read& wanted, const Probe& probe, bool with_pages,
                            const SignalScope& scope, const Location& where) {
     if (wanted.signals_size() > most_signals) {
         throw InputError{where,
@@ -82,8 +83,13 @@ control::Reply read_values(const control::Read& wanted, const Probe& probe,
     control::Reply reply;
     control::Values& values = *reply.mutable_values();
     for (const std::string& name : wanted.signals()) {
-        for (const Signal& signal : find_signals(trim(name), scope, where))
+        for (const Signal& signal : find_signals(trim(name), scope, where)) {
+            if (!with_pages && signal.field->multiplexer)
+                throw Unsupported{where, signal.name() +
+                                             " is multiplexed, and only a client of "
+                                             "`liftbench serve` can read it"};
             read_value(*values.add_values(), signal, probe);
+        }
     }
     return reply;
 }
@@ -117,7 +123,8 @@ RemoteDriver::MaybeReply RemoteDriver::obey(const control::Request& request, con
     case Request::kStep: return begin_step(keys_in(request), where);
     case Request::kEnd: return end_step(request.end().step(), where);
     case Request::kRead:
-        return read_values(request.read(), runner.probe(), spec.signal_scope(), where);
+        return read_values(request.read(), runner.probe(), takes_steps(), spec.signal_scope(),
+                           where);
     case Request::kFinish: {
         const std::string& failure = request.finish().failure();
         if (!failure.empty()) runner.fail(where, printable_lines(failure));

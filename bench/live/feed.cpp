@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -12,19 +11,34 @@ namespace {
 
 constexpr int lines_at_once = 100;
 
+std::vector<std::string> signal_values(const MessageInfo& message, const Traffic& traffic) {
+    std::vector<std::string> values(message.signals.size());
+    for (std::size_t place = 0; place < values.size(); ++place) {
+        const dbc::Signal& signal = message.signals[place];
+        const std::optional<dbc::Raw> raw =
+            traffic.paged.empty() ? value_in(traffic.last, message, signal) : traffic.paged[place];
+        if (raw) values[place] = dbc::format_raw(signal, *raw);
+    }
+    return values;
+}
+
 Row row_of(const Traffic& traffic, const MessageSet& messages) {
-    const Frame& frame = traffic.last;
+    const BusFrame& frame = traffic.last;
     const bool remote = frame.id.is_remote();
-    const auto bytes = std::span{frame.data}.first(frame.length);
     Row row{.id = frame.id.raw(),
+            .bus = frame.bus,
             .count = static_cast<double>(traffic.count),
             .dropped = static_cast<double>(traffic.dropped),
             .time = to_seconds(traffic.time),
             .gap = to_seconds(traffic.gap)};
     if (!traffic.any_delivered()) return row;
-    row.data = remote ? "remote" : fmt::format("{:02X}", fmt::join(bytes, " "));
-    if (const MessageInfo* message = messages.find(frame.id))
-        row.value = format_value(message, BusFrame::from(frame));
+    row.data = remote
+                   ? "remote"
+                   : fmt::format("{}{:02X}", frame.fd ? "FD " : "", fmt::join(frame.bytes(), " "));
+    const MessageInfo* message = messages.find(frame.bus_id());
+    if (message == nullptr) return row;
+    row.value = format_value(message, frame);
+    if (message->from_dbc) row.signals = signal_values(*message, traffic);
     return row;
 }
 

@@ -12,6 +12,7 @@
 #include <liftbench/bench/live/sampler.hpp>
 #include <liftbench/bench/live/saved_scenario.hpp>
 #include <liftbench/bench/live/server.hpp>
+#include <liftbench/bench/live/setup.hpp>
 #include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -43,6 +44,21 @@ Request parse_json(const std::string& json) {
         "this is no Request of control.proto in JSON: " + printable(std::string{status.message()})};
 }
 
+/// Whether nothing but its duration gives the run a length.
+bool lasts_its_duration(const RunSpec& spec) {
+    const Scenario& scenario = scenario_of(spec);
+    return spec.duration != never && scenario.steps.empty() && !spec.has_work() &&
+           !scenario.gives_work();
+}
+
+/// A browser must not have the bench read files.
+void refuse_play(const KeyValues& keys, const Location& where) {
+    for (const auto& [key, value] : keys) {
+        if (lower(key).find("play") != std::string::npos)
+            throw InputError{where, "the live view plays no log; put this in a scenario"};
+    }
+}
+
 LazyReply lazily(Reply reply) {
     return [reply = std::move(reply)] { return to_json(reply); };
 }
@@ -57,7 +73,7 @@ public:
           saved_{spec, options, *view_},
           spec_{spec},
           steps_{spec_},
-          held_{settings.held},
+          held_{settings.held || lasts_its_duration(spec)},
           server_{settings.listen, RunSnapshot{setup_of(spec_, *view_), spec_.messages},
                   exchange_} {
         pace_.set_speed(settings.speed);
@@ -72,8 +88,12 @@ public:
     /// The text is made by whichever thread calls what this returns.
     std::function<std::string()> scenario() const {
         std::vector<Action> actions = actions_;
-        if (held_) actions.push_back({now_});
-        return [this, actions = std::move(actions)] { return saved_.text(actions); };
+        if (held_) actions.push_back({std::min(now_, spec_.duration)});
+        // With a duration that it has not reached, the saved run might last longer than this one.
+        const Duration duration = now_ >= spec_.duration ? spec_.duration : never;
+        return [this, actions = std::move(actions), duration] {
+            return saved_.text(actions, duration);
+        };
     }
 
     void conclude_with(Reply last) {
@@ -210,6 +230,7 @@ private:
                 where, fmt::format("a live run may have {} actions, of {} KiB in all; finish it",
                                    most_actions, most_action_bytes >> 10)};
         }
+        refuse_play(keys, where);
         require_in_time(keys, where);
         const std::size_t number = steps_.begin(*runner_, keys, where);
         actions_.push_back({now_, std::make_shared<const KeyValues>(std::move(keys))});

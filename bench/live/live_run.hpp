@@ -17,6 +17,7 @@ struct Settings {
     bool paused = false;
 
     /// The run lasts until a browser finishes it. Any run does so from the user's first action on.
+    /// Its duration ends it all the same.
     bool held = false;
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include <liftbench/bench/live/sampler.hpp>
@@ -15,76 +16,71 @@ constexpr int missed_statuses = 3;
 
 }  // namespace
 
-Setup setup_of(const RunSpec& spec, const PlantView& view) {
-    const MessageSet& messages = *spec.messages;
-    Setup setup{.name = printable(spec.name),
-                .building = printable(spec.plant->name()),
-                .bench = printable(spec.bench.name),
-                .seed = spec.seed,
-                .bitrate = spec.bitrate,
-                .realtime = spec.realtime,
-                .plant = view.setup(spec)};
-    for (const NodeSpec& node : spec.bench.nodes)
-        setup.nodes.push_back({printable(node.name), std::string{name_of(node.placement)}});
-    for (const MessageInfo& message : messages.network()) {
-        setup.messages.push_back({message.id.raw(), message.name,
-                                  message.node ? setup.nodes[*message.node].name : "plant"});
-    }
-    for (const MessageInfo& message : messages.all()) {
-        if (message.traits.can_stick) setup.parts.emplace_back(message.short_name());
-    }
-    return setup;
-}
-
 Sampler::Sampler(Rig& rig, PlantView& view)
     : rig_{rig},
       view_{view},
       traffic_(rig.messages().network().size()),
       violations_{
-          rig.channels(), violation_channel, [this](const auto& sample) {
+          rig.channels(), violation_channel,
+          [this](const auto& sample) {
               const Violation& found = sample.value;
               if (found.omitted)
                   ++(found.severity == Severity::error ? unlisted_errors_ : unlisted_warnings_);
-          }} {
+          }},
+      busy_(rig.buses().size()),
+      bus_loads_(rig.buses().size()) {
     view.watch(rig);
+    for (const MessageInfo& message : rig.messages().network()) {
+        if (message.is_multiplexed())
+            traffic_[rig.messages().row(message)].paged.resize(message.signals.size());
+    }
 }
 
 void Sampler::frame(Time time, const BusFrame& frame, bool delivered) {
-    const MessageInfo* message = rig_.messages().find_on_network(frame.id);
-    if (message == nullptr && !unknown_.contains(frame.id.raw())) {
+    const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
+    const std::uint64_t key = frame.bus_id().key();
+    if (message == nullptr && !unknown_.contains(key)) {
         if (unknown_.size() == most_unknown_ids) return;
-        unknown_[frame.id.raw()] = traffic_.size();
+        unknown_[key] = traffic_.size();
         traffic_.emplace_back();
     }
-    Traffic& row =
-        traffic_[message == nullptr ? unknown_[frame.id.raw()] : rig_.messages().row(*message)];
+    Traffic& row = traffic_[message == nullptr ? unknown_[key] : rig_.messages().row(*message)];
     if (delivered) {
         row.gap = row.any_delivered() ? time - row.time : Duration{0};
-        row.last = frame.classic();
+        row.last = frame;
         row.time = time;
+        for (std::size_t place = 0; message != nullptr && place < row.paged.size(); ++place) {
+            if (const auto raw = value_in(frame, *message, message->signals[place]))
+                row.paged[place] = raw;
+        }
     } else {
         row.last.id = frame.id;
+        row.last.bus = frame.bus;
         ++row.dropped;
     }
     ++row.count;
     row.sent = time;
 }
 
+void Sampler::measure_loads(Time now) {
+    for (std::size_t bus = 0; bus < busy_.size(); ++bus) {
+        const Duration busy = rig_.buses()[bus].totals().busy;
+        bus_loads_[bus] = to_seconds(busy - busy_[bus]) / to_seconds(now - measured_);
+        busy_[bus] = busy;
+    }
+    measured_ = now;
+}
+
 State Sampler::state(StepRunner& runner) {
     const Time now = runner.clock();
-    if (now - measured_ >= 1s) {
-        const Duration busy = rig_.bus(0).totals().busy;
-        bus_load_ = to_seconds(busy - busy_) / to_seconds(now - measured_);
-        busy_ = busy;
-        measured_ = now;
-    }
+    if (now - measured_ >= 1s) measure_loads(now);
     const Plant::Work work = rig_.plant().work();
     State state{.time = to_seconds(now),
                 .work_done = static_cast<std::uint32_t>(work.done),
                 .work_total = static_cast<std::uint32_t>(work.total),
                 .unlisted_errors = static_cast<double>(unlisted_errors_),
                 .unlisted_warnings = static_cast<double>(unlisted_warnings_),
-                .bus_load = bus_load_};
+                .bus_loads = bus_loads_};
     view_.sample(runner.effects(), state);
     read_nodes(state, now);
     read_effects(state, runner);
@@ -94,9 +90,14 @@ State Sampler::state(StepRunner& runner) {
 void Sampler::read_nodes(State& state, Time now) const {
     for (NodeIndex index = 0; index < rig_.node_count(); ++index) {
         const Health health = rig_.node(index).health();
-        const ErrorCounters& errors = rig_.bus(0).counters(rig_.endpoint_of(index, 0));
+        ErrorCounters errors;
+        for (const BusIndex bus : rig_.spec().bench.nodes[index].buses) {
+            const ErrorCounters& its = rig_.bus(bus).counters(rig_.endpoint_of(index, bus));
+            errors.transmit = std::max(errors.transmit, its.transmit);
+            errors.receive = std::max(errors.receive, its.receive);
+        }
         state.nodes.push_back({.powered = health.powered,
-                               .silent = !health.heard,
+                               .silent = !health.heard && rig_.spec().must_speak(index),
                                .starts = health.starts,
                                .transmit_errors = static_cast<std::uint32_t>(errors.transmit),
                                .receive_errors = static_cast<std::uint32_t>(errors.receive),

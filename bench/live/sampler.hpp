@@ -17,13 +17,10 @@ class StepRunner;
 
 namespace liftbench::bench::live {
 
-Setup setup_of(const RunSpec& spec, const PlantView& view);
-
 /// Reads a rig for the live view, and changes nothing in it. Times are on the scenario's clock.
 class Sampler {
 public:
     /// The most effects in a state, and the most unknown IDs in the bus table.
-
     static constexpr std::size_t most_effects = 200;
     static constexpr std::size_t most_unknown_ids = 256;
 
@@ -39,21 +36,22 @@ public:
     const std::vector<Traffic>& traffic() const { return traffic_; }
 
 private:
+    void measure_loads(Time now);
     void read_nodes(State& state, Time now) const;
     void read_effects(State& state, StepRunner& runner) const;
 
     Rig& rig_;
     const PlantView& view_;
     std::vector<Traffic> traffic_;                    // by row of the messages, then unknown IDs
-    std::map<std::uint32_t, std::size_t> unknown_;    // the index of each unknown ID in `traffic_`
+    std::map<std::uint64_t, std::size_t> unknown_;    // the index of each unknown ID in `traffic_`
     std::map<std::string, int, std::less<>> faults_;  // how many faults with each text are active
 
     sim::Subscription<Violation> violations_;
     std::uint64_t unlisted_errors_ = 0;
     std::uint64_t unlisted_warnings_ = 0;
     Time measured_{0};
-    Duration busy_{0};
-    double bus_load_ = 0;
+    std::vector<Duration> busy_;  // by bus, as is the next
+    std::vector<double> bus_loads_;
 };
 
 }  // namespace liftbench::bench::live

@@ -6,6 +6,7 @@
 #include <scenario.pb.h>
 #include <yaml-cpp/yaml.h>
 
+#include <liftbench/bench/config/matrix.hpp>
 #include <liftbench/bench/live/saved_scenario.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
@@ -50,10 +51,66 @@ Keys entries_of(const YAML::Node& mapping) {
     if (auto merged = keys.extract("<<")) keys.merge(entries_of(merged.mapped()));
     return keys;
 }
+
+/// Copies the values of a scenario file for a file that has no matrix and lies in another folder.
+class Relocator {
+public:
+    explicit Relocator(const RunSpec& spec, fs::path folder)
+        : has_matrix_{!spec.matrix.empty()}, folder_{std::move(folder)} {
+        for (const std::string& word : spec.matrix)
+            combination_.add(word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
+    }
+
+    /// `is_step` says that the node is a step, or a list of them.
+    YAML::Node copy(const YAML::Node& node, bool is_step) {
+        if (node.IsScalar())
+            return YAML::Node{has_matrix_ ? combination_.fill_in(node.Scalar(), {})
+                                          : node.Scalar()};
+        YAML::Node result{node.Type()};
+        for (const auto& entry : node) {
+            if (node.IsSequence()) {
+                result.push_back(copy(entry, is_step));
+                continue;
+            }
+            const std::string key = lower(trim(entry.first.Scalar()));
+            const YAML::Node value = copy(entry.second, is_step && key == "<<");
+            result.force_insert(entry.first.Scalar(),
+                                is_step && key == "play" ? located_log(value.Scalar()) : value);
+        }
+        return result;
+    }
+
+private:
+    YAML::Node located_log(std::string name) const {
+        std::ranges::replace(name, '\\', '/');
+        return YAML::Node{(folder_ / trim(name)).lexically_normal().string()};
+    }
+
+    bool has_matrix_;
+    fs::path folder_;
+    Combination combination_;
+};
 // NOLINTEND(misc-no-recursion)
 
-std::string one_line(const YAML::Node& node) {
+/// The keys of the run's scenario file, if it has one.
+Keys keys_of_file(const RunSpec& spec, const fs::path& file, const std::string& encoding) {
+    Keys keys;
+    if (!spec.scenario) return keys;
+    Relocator relocator{spec, file.parent_path()};
+    const std::string text = read_text(file, encoding_of(file, encoding), std::size_t{1} << 20);
+    for (const auto& [key, value] : entries_of(YAML::Load(text))) {
+        if (key == "matrix" || (key == "name" && !spec.matrix.empty())) continue;
+        keys.emplace(key, key == "description"
+                              ? value
+                              : relocator.copy(value, key == "steps" || key == "actions"));
+    }
+    if (!spec.matrix.empty()) keys.emplace("name", YAML::Node{spec.name});
+    return keys;
+}
+
+std::string one_line(const YAML::Node& node, bool ascii) {
     YAML::Emitter out;
+    if (ascii) out.SetOutputCharset(YAML::EscapeNonAscii);
     out.SetMapFormat(YAML::Flow);
     out.SetSeqFormat(YAML::Flow);
     emit_node(out, node);
@@ -76,20 +133,32 @@ std::string exact_time(Time time) {
     return text + "s";
 }
 
+std::vector<std::string> options_outside_file(const Options& options) {
+    std::vector<std::string> words;
+    for (const std::string& file : options.dbc)
+        words.insert(words.end(), {"--dbc", fs::weakly_canonical(fs::absolute(file))});
+    if (options.data_bitrate) words.insert(words.end(), {"--data-bitrate", *options.data_bitrate});
+    if (options.encoding != Options{}.encoding)
+        words.insert(words.end(), {"--encoding", options.encoding});
+    for (const std::string& port : options.ports) words.insert(words.end(), {"--port", port});
+    if (options.realtime) words.emplace_back("--realtime");
+    return words;
+}
+
 SavedScenario::SavedScenario(const RunSpec& spec, const Options& options, const PlantView& view)
-    : duration_{spec.duration} {
-    const fs::path file = fs::absolute(spec.files.front());
-    Keys own;
-    if (spec.scenario)
-        own = entries_of(
-            YAML::Load(read_text(file, encoding_of(file, options.encoding), std::size_t{1} << 20)));
+    : ascii_{options.encoding != Options{}.encoding} {
+    if (const std::vector<std::string> words = options_outside_file(options); !words.empty())
+        head_ = fmt::format("# Run it with: {}\n", printable(shell_line(words)));
+    const fs::path file = spec.files.empty() ? fs::path{} : fs::absolute(spec.files.front());
+    Keys own = keys_of_file(spec, file, options.encoding);
     const auto put = [&](const std::string& key, const YAML::Node& value) {
         if (!value.IsSequence() || value.size() == 0) {
-            head_ += fmt::format("{}: {}\n", key, one_line(value));
+            head_ += fmt::format("{}: {}\n", key, one_line(value, ascii_));
             return;
         }
         head_ += key + ":\n";
-        for (const YAML::Node& item : value) head_ += fmt::format("  - {}\n", one_line(item));
+        for (const YAML::Node& item : value)
+            head_ += fmt::format("  - {}\n", one_line(item, ascii_));
     };
     const auto copy = [&](std::initializer_list<const char*> keys) {
         for (const char* key : keys) {
@@ -103,10 +172,11 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options, const 
             put(key, YAML::Node{located(kind, own[key].Scalar(), file.parent_path())});
     };
 
-    copy({"version", "name", "description", "about"});
+    copy({"version", "name", "description", "about", "tags", "requirements"});
     place("building", spec.plant->type().settings_files(), options.building);
-    place("bench", bench_files, options.bench);
-    head_ += fmt::format("seed: {}\nbitrate: {}\n", spec.seed, spec.bitrate);
+    if (options.dbc.empty()) place("bench", bench_files, options.bench);
+    head_ += fmt::format("seed: {}\n", spec.seed);
+    if (spec.bench.buses.size() == 1) head_ += fmt::format("bitrate: {}\n", spec.bitrate);
     if (options.drop || own.contains("drop"))
         head_ += fmt::format("drop: {}%\n", spec.drop_percent);
     if (const std::optional<PlantView::SavedWork> work = view.saved_work(spec)) {
@@ -119,27 +189,27 @@ SavedScenario::SavedScenario(const RunSpec& spec, const Options& options, const 
         const bool is_the_plants = schema::Scenario::descriptor()->FindFieldByName(key) == nullptr;
         if (is_the_plants) put(key, value);
     }
-    copy({"monitors", "faults", "steps", "always"});
+    copy({"monitors", "faults", "steps", "always", "rules"});
     for (const YAML::Node& action : own["actions"]) {
         if (action.IsNull()) continue;
         const double seconds = parse_quantity(entries_of(action)["time"].Scalar(), "s", {});
-        actions_.push_back({from_seconds(seconds), one_line(action)});
+        actions_.push_back({from_seconds(seconds), one_line(action, ascii_)});
     }
 }
 
-std::string SavedScenario::text(const std::vector<Action>& actions) const {
+std::string SavedScenario::text(const std::vector<Action>& actions, Duration duration) const {
     std::vector<Line> lines = actions_;
     for (const auto& [time, keys] : actions) {
         YAML::Node action{YAML::NodeType::Map};
         action.force_insert("time", exact_time(time));
         for (const auto& [key, value] : keys ? *keys : KeyValues{}) action.force_insert(key, value);
-        lines.push_back({time, one_line(action)});
+        lines.push_back({time, one_line(action, ascii_)});
     }
     // In one instant the file's actions came before the user's.
     std::ranges::stable_sort(lines, {}, &Line::time);
 
     std::string text = "# Saved from the live view.\n" + head_;
-    if (duration_ != never) text += fmt::format("duration: {}\n", exact_time(duration_));
+    if (duration != never) text += fmt::format("duration: {}\n", exact_time(duration));
     if (!lines.empty()) text += "actions:\n";
     for (const Line& action : lines) text += fmt::format("  - {}\n", action.text);
     return text;

@@ -19,6 +19,9 @@ struct Action {
     std::shared_ptr<const KeyValues> keys;
 };
 
+/// The options of a live run that its saved scenario needs too, and cannot hold.
+std::vector<std::string> options_outside_file(const Options& options);
+
 /// Writes scenario files that repeat a live run: the run's own file and options, with the user's
 /// actions added to the file's. The files can be kept in any folder.
 class SavedScenario {
@@ -26,8 +29,9 @@ public:
     /// `spec` is what `options` and one input resolved to. Throws UserError.
     SavedScenario(const RunSpec& spec, const Options& options, const PlantView& view);
 
-    /// The text of the scenario file. Any thread may call this.
-    std::string text(const std::vector<Action>& actions) const;
+    /// The text of the scenario file, which has a `duration` only if one is given here. Any thread
+    /// may call this.
+    std::string text(const std::vector<Action>& actions, Duration duration) const;
 
 private:
     struct Line {
@@ -37,7 +41,7 @@ private:
 
     std::string head_;
     std::vector<Line> actions_;  // the actions of the run's own file
-    Duration duration_;
+    bool ascii_;  // the file must read the same in the run's encoding, which is not UTF-8
 };
 
 }  // namespace liftbench::bench::live

@@ -1,7 +1,8 @@
-// The bus table: a row for each ID that has been sent, in order of priority. Values and gaps
+// The bus table: a row for each ID that has been sent, by bus and then priority. Values and gaps
 // are those of the frames that were delivered.
 
 import {byId, el, fill, setText, table} from "./dom.js";
+import {keyOf} from "./live-feed.js";
 
 /** @typedef {import("./live-feed.js").Row} Row */
 
@@ -9,7 +10,7 @@ const titles = ["ID", "Message", "Value", "Data", "Sender", "Gap ", "Frames ", "
 const cellClasses = ["mono muted", "", "", "mono muted", "muted", "number", "number", "number"];
 
 /** For so many seconds of the run a new value stands out. */
-const freshFor = 1;
+export const freshFor = 1;
 
 /** @param {number} raw as SocketCAN's `can_id` */
 const isExtended = (raw) => raw >= 2 ** 31;
@@ -24,11 +25,30 @@ const priority = (raw) => (raw & 0x1FFFFFFF) * (isExtended(raw) ? 1 : 2 ** 18);
 const duration = (seconds) => (seconds < 0.9995 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
 
 /**
+ * Whether a text has every word of a search, and none of those that begin with a minus.
+ * @param {string} search
+ * @returns {(text: string) => boolean} takes lower case
+ */
+export function wordFilter(search) {
+    const words = search.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");
+    return (text) =>
+        words.every((word) => (word.startsWith("-") ? !text.includes(word.slice(1)) : text.includes(word)));
+}
+
+/**
+ * Whether an ID's frames have stopped coming, judged by the gap before its last one.
+ * @param {Row} row
+ * @param {number} time
+ */
+export const isOverdue = (row, time) =>
+    row.dropped < row.count && (row.gap > 0 || row.dropped > 0) && time - row.time > 3 * row.gap + 0.5;
+
+/**
  * @param {import("./live-feed.js").Setup} setup
  * @returns {{put: (row: Row) => void, show: (state: import("./live-feed.js").State) => void}}
  */
 export function busTable(setup) {
-    const known = new Map(setup.messages.map((message) => [message.id, message]));
+    const known = new Map(setup.messages.map((message) => [keyOf(message), message]));
     /** @type {Map<number, {row: Row, changed: number, element: HTMLTableRowElement}>} */
     const lines = new Map();
     const whole = table(titles, []);
@@ -38,21 +58,22 @@ export function busTable(setup) {
 
     function draw() {
         if (whole.tBodies[0].rows.length !== lines.size) {
-            const sorted = [...lines.values()].sort((a, b) => priority(a.row.id) - priority(b.row.id));
+            const sorted = [...lines.values()]
+                .sort((a, b) => a.row.bus - b.row.bus || priority(a.row.id) - priority(b.row.id));
             fill(whole.tBodies[0], sorted.map((line) => line.element));
         }
-        const words = filter.value.toLowerCase().split(/\s+/).filter((word) => word && word !== "-");
+        const fits = wordFilter(filter.value);
         let shown = 0;
         for (const {row, changed, element} of lines.values()) {
-            const {name, sender} = known.get(row.id) || {name: "unknown", sender: ""};
+            const {name, sender} = known.get(keyOf(row)) ||
+                {name: setup.buses.length > 1 ? `unknown on ${setup.buses[row.bus].name}` : "unknown", sender: ""};
             const allLost = row.dropped === row.count;
             const value = allLost ? "none delivered" : row.value || row.data;
             const about = [hexId(row.id), name, value, row.data, sender];
-            const text = about.join(" ").toLowerCase();
-            element.hidden = !words.every((w) => (w.startsWith("-") ? !text.includes(w.slice(1)) : text.includes(w)));
+            element.hidden = !fits(about.join(" ").toLowerCase());
             if (element.hidden) continue;
             ++shown;
-            const overdue = !allLost && (row.gap > 0 || row.dropped > 0) && time - row.time > 3 * row.gap + 0.5;
+            const overdue = isOverdue(row, time);
             const gap = overdue ? `>${Math.floor(time - row.time)} s` : row.gap > 0 ? duration(row.gap) : "";
             [...about, gap, row.count, row.dropped || ""].forEach((each, i) => setText(element.cells[i], String(each)));
             element.title = about.join("\n");
@@ -68,13 +89,13 @@ export function busTable(setup) {
     setInterval(() => stale && draw(), 200);
     return {
         put(row) {
-            const line = lines.get(row.id) ||
+            const line = lines.get(keyOf(row)) ||
                 {row, changed: -Infinity, element: el("tr", {}, cellClasses.map((name) => el("td", {class: name})))};
-            lines.set(row.id, {...line, row, changed: row.data === line.row.data ? line.changed : row.time});
+            lines.set(keyOf(row), {...line, row, changed: row.data === line.row.data ? line.changed : row.time});
             stale = true;
         },
         show(state) {
-            [time, load, stale] = [state.time, state.busLoad, true];
+            [time, load, stale] = [state.time, setup.lift ? state.busLoads[0] : 0, true];
         },
     };
 }

@@ -16,26 +16,33 @@ const buttonNames = Array.from({length: 42}, (_, i) => i + 1).flatMap((floor) =>
         [`HallCall_${floor}_${side}_Up`, `HallCall_${floor}_${side}_Down`, `CarCall_${floor}_${side}`]));
 
 /**
- * A plant's fields come after their length in bytes.
+ * A plant's fields come after their length in bytes, which is 0 on a bench without a plant.
  * @template T
  * @param {Unpacker} u
  * @param {() => T} read
  */
-function plantPart(u, read) {
-    u.compact();
-    return read();
-}
+const plantPart = (u, read) => (u.compact() > 0 ? read() : undefined);
+
+/**
+ * A number that differs for each ID on each bus.
+ * @param {{id: number, bus: number}} message
+ */
+export const keyOf = ({id, bus}) => bus * 2 ** 32 + id;
 
 /** @param {Unpacker} u */
 export const readSetup = (u) => ({
     name: u.text(), building: u.text(), bench: u.text(),
-    seed: u.u32(), bitrate: u.u32(), realtime: u.flag(),
-    ...plantPart(u, () => ({
+    seed: u.u32(), realtime: u.flag(),
+    lift: plantPart(u, () => ({
         fan: u.flag(), floors: u.u32(), floorHeight: u.f64(), capacity: u.f64(),
         front: u.list(() => u.u32()), back: u.list(() => u.u32()),
     })),
+    buses: u.list(() => ({name: u.text(), bitrate: u.u32(), dataBitrate: u.u32()})),
     nodes: u.list(() => ({name: u.text(), placement: u.text()})),
-    messages: u.list(() => ({id: u.u32(), name: u.text(), sender: u.text()})),
+    messages: u.list(() => ({
+        id: u.u32(), bus: u.u8(), simulated: u.flag(), name: u.text(), sender: u.text(),
+        signals: u.list(() => ({name: u.text(), range: u.text(), protects: u.flag(), labels: u.list(() => u.text())})),
+    })),
     parts: u.list(() => u.text()),
 });
 
@@ -51,14 +58,12 @@ const placesOf = (people) => ({
     riding: people.filter((person) => person.floor === 0),
 });
 
-/**
- * It is also a LiftState.
- * @param {Unpacker} u
- */
+/** @param {Unpacker} u */
 export const readState = (u) => ({
     time: u.f64(), speed: u.f64(), paused: u.flag(), held: u.flag(), finishing: u.flag(),
-    delivered: u.u32(), passengers: u.u32(), unlisted: {violation: u.f64(), mild: u.f64()}, busLoad: u.f64(),
-    ...plantPart(u, () => ({
+    delivered: u.u32(), passengers: u.u32(), unlisted: {violation: u.f64(), mild: u.f64()},
+    busLoads: u.list(() => u.f64()),
+    lift: plantPart(u, () => ({
         position: u.f64(), velocity: u.f64(), load: u.f64(), brake: u.flag(),
         leaves: u.list(() => u.f64(), 4), blocked: hallways.filter(() => u.flag()),
         lanterns: {up: u.flag(), down: u.flag()}, indicator: u.u8(),
@@ -69,12 +74,13 @@ export const readState = (u) => ({
         status: u.text(), failure: u.text(),
     })),
     effects: u.list(() => ({over: u.f64(), absent: u.flag(), text: u.text()})),
-    ...plantPart(u, () => placesOf(u.list(() => ({floor: u.u8(), hallway: hallways[u.u8()], to: u.u8()})))),
+    people: plantPart(u, () => placesOf(u.list(() => ({floor: u.u8(), hallway: hallways[u.u8()], to: u.u8()})))),
 });
 
 /** @param {Unpacker} u */
 export const readRow = (u) => ({
-    id: u.u32(), count: u.f64(), dropped: u.f64(), time: u.f64(), gap: u.f64(), data: u.text(), value: u.text(),
+    id: u.u32(), bus: u.u8(), count: u.f64(), dropped: u.f64(), time: u.f64(), gap: u.f64(),
+    data: u.text(), value: u.text(), signals: u.list(() => u.text()),
 });
 
 /** @param {Unpacker} u */

@@ -1,4 +1,4 @@
-// The forms that add a passenger and inject a fault. The bench checks what is typed.
+// The forms that add a passenger, set a signal and inject a fault. The bench checks what is typed.
 
 import {byId, el, fill, setText} from "./dom.js";
 
@@ -7,14 +7,18 @@ import {byId, el, fill, setText} from "./dom.js";
 
 /**
  * Each fault's kind of target, and its settings as key, label, first value and hint.
- * @type {Record<string, {target: "Messages" | "Nodes" | "Parts" | "Part", settings: string[][]}>}
+ * @type {Record<string, {target: "Messages" | "Nodes" | "Buses" | "Signals" | "Part", settings: string[][]}>}
  */
 const faults = {
     power_off: {target: "Nodes", settings: []},
     reset: {target: "Nodes", settings: []},
     drop: {target: "Messages", settings: [["percent", "Percent", "50", "100"], ["burst", "Burst"]]},
     delay: {target: "Messages", settings: [["by", "By", "30ms", ""]]},
-    stick: {target: "Parts", settings: [["at", "At", "", "as it is"]]},
+    stick: {target: "Signals", settings: [["at", "At", "", "as it is"]]},
+    corrupt: {target: "Messages", settings: [["part", "Part"], ["frames", "Frames", "", "all"]]},
+    silence: {target: "Messages", settings: []},
+    unplug: {target: "Nodes", settings: []},
+    short: {target: "Buses", settings: []},
     bus_errors: {target: "Nodes", settings: [["percent", "Percent", "50", "100"]]},
     babble: {target: "Nodes", settings: [["id", "ID", "", "0x000"], ["percent", "% of bus", "20", "100"]]},
     clock_drift: {target: "Nodes", settings: [["by", "By", "2%", ""]]},
@@ -40,7 +44,7 @@ function form(id, submitted) {
 }
 
 /**
- * @param {Setup} setup
+ * @param {NonNullable<Setup["lift"]>} setup
  * @param {Act} act
  */
 export function passengerForm(setup, act) {
@@ -56,6 +60,48 @@ export function passengerForm(setup, act) {
 }
 
 /**
+ * The signals that are neither a counter nor a checksum, by their full names.
+ * @param {Setup["messages"]} messages
+ */
+const freeSignals = (messages) => new Map(messages.flatMap((message) => message.signals
+    .filter((signal) => !signal.protects).map((signal) => [`${message.name}.${signal.name}`, signal])));
+
+/** @param {Iterable<string>} values */
+const options = (values) => [...values].map((value) => el("option", {value}));
+
+/**
+ * @param {Setup} setup
+ * @param {Act} act
+ * @returns {(name: string) => void} puts a signal in the form
+ */
+export function setForm(setup, act) {
+    const field = form("set", ({signal, value, ...times}) => act({set: `${signal}=${value || ""}`, ...times}));
+    const signals = freeSignals(setup.messages.filter((message) => message.simulated));
+    const chosen = () => {
+        const {labels, range} = signals.get(field("signal").value.trim()) || {labels: [], range: ""};
+        fill(byId("labels"), options(labels));
+        field("value").placeholder = labels.slice(0, 3).join(", ") || range;
+    };
+    fill(byId("settable"), options(signals.keys()));
+    field("signal").addEventListener("input", chosen);
+    return (name) => {
+        field("signal").value = name;
+        field("value").value = "";
+        chosen();
+        field("value").focus();
+    };
+}
+
+/** @param {string[]} setting a fault's, as in `faults` */
+function settingField([name, label, value, placeholder]) {
+    if (name === "burst")
+        return el("label", {class: "flag"}, label, el("input", {name, type: "checkbox", value: "true"}));
+    if (name !== "part") return el("label", {}, label, el("input", {name, value, placeholder}));
+    return el("label", {class: "narrow"}, label,
+        el("select", {name}, ["checksum", "counter", "skip", "length"].map((part) => el("option", {}, part))));
+}
+
+/**
  * @param {Setup} setup
  * @param {Act} act
  */
@@ -64,23 +110,25 @@ export function faultForm(setup, act) {
     const targets = {
         Nodes: setup.nodes.map((node) => node.name),
         Messages: ["*", ...setup.messages.map((message) => message.name)],
-        Parts: setup.parts,
-        Part: setup.fan ? ["brake", "fan"] : ["brake"],
+        Buses: setup.buses.map((bus) => bus.name),
+        Signals: [...setup.parts, ...freeSignals(setup.messages).keys()],
+        Part: setup.lift?.fan ? ["brake", "fan"] : ["brake"],
     };
     const chosen = () => {
         const kind = field("kind").value;
         const {target, settings} = faults[kind];
         // A list offers only what fits the text so far, so the field starts empty.
-        if (byId("target-label").textContent !== target) field("target").value = "";
-        setText(byId("target-label"), target);
-        field("target").placeholder = target === "Messages" ? "a name, or * for all" : `such as ${targets[target][0]}`;
+        const label = target === "Signals" && setup.lift ? "Parts or signals" : target;
+        if (byId("target-label").textContent !== label) field("target").value = "";
+        setText(byId("target-label"), label);
+        field("target").placeholder = target === "Messages" ? "a name, or * for all"
+            : targets[target].length > 0 ? `such as ${targets[target][0]}` : "this bench has none";
         field("for").placeholder = kind === "reset" ? "a pulse" : "until ended";
-        fill(byId("targets"), targets[target].map((value) => el("option", {value})));
-        fill(byId("settings"), settings.map(([name, label, value, placeholder]) => name === "burst"
-            ? el("label", {class: "flag"}, label, el("input", {name, type: "checkbox", value: "true"}))
-            : el("label", {}, label, el("input", {name, value, placeholder}))));
+        fill(byId("targets"), options(targets[target]));
+        fill(byId("settings"), settings.map(settingField));
     };
-    fill(field("kind"), Object.keys(faults).map((kind) => el("option", {}, kind)));
+    fill(field("kind"), Object.keys(faults).filter((kind) => setup.lift || kind !== "fail")
+        .map((kind) => el("option", {}, kind)));
     field("kind").addEventListener("change", chosen);
     chosen();
 }

@@ -1,4 +1,4 @@
-// The nodes' health, the faults and stimuli in effect, and the log.
+// The buses' load, the nodes' health, the faults and stimuli in effect, and the log.
 
 import {badge, byId, cell, el, fill, numberCell, setText, table} from "./dom.js";
 
@@ -21,6 +21,22 @@ function healthOf({failure, powered, silent, status, transmitErrors, receiveErro
     if (status === "FAULT") return ["bad", "fault"];
     if (Math.max(transmitErrors, receiveErrors) >= 128) return ["warn", "passive"];
     return !status || status === "RUNNING" ? ["good", "running"] : ["plain", status.toLowerCase()];
+}
+
+/** @param {number} rate in bit/s */
+export const rateText = (rate) => (rate >= 1e6 ? `${rate / 1e6} Mbit/s` : `${rate / 1000} kbit/s`);
+
+/**
+ * @param {import("./live-feed.js").Setup} setup
+ * @returns {(state: State) => void}
+ */
+export function busList(setup) {
+    const loads = setup.buses.map(() => numberCell(""));
+    fill(byId("buses"), table(["Bus", "Bit rate", "Load "], setup.buses.map(({name, bitrate, dataBitrate}, i) =>
+        el("tr", {}, cell(name), cell(rateText(bitrate) + (dataBitrate ? `, FD ${rateText(dataBitrate)}` : "")),
+            loads[i]))));
+    return ({busLoads, time}) =>
+        loads.forEach((load, i) => setText(load, time < 1 ? "" : `${(100 * busLoads[i]).toFixed(1)}%`));
 }
 
 /**

@@ -5,10 +5,12 @@ import {drawLift} from "./lift.js";
 import {busTable} from "./live-bus.js";
 import {channelReceiver} from "./live-channels.js";
 import {readLogLine, readRow, readSetup, readState} from "./live-feed.js";
-import {faultForm, passengerForm} from "./live-forms.js";
+import {faultForm, passengerForm, setForm} from "./live-forms.js";
 import {connect} from "./live-link.js";
-import {effectList, logList, nodeTable} from "./live-panels.js";
+import {busList, effectList, logList, nodeTable, rateText} from "./live-panels.js";
+import {signalTable} from "./live-signals.js";
 
+/** @typedef {import("./live-feed.js").Setup} Setup */
 /** @typedef {import("./live-feed.js").State} State */
 
 const fastest = 1e6;
@@ -19,9 +21,9 @@ const stride = /** @type {HTMLSelectElement} */ (byId("stride"));
 /** @type {State | undefined} */
 let state;
 /** @type {((state: State) => void)[]} */
-let views = [];
-/** @type {ReturnType<typeof busTable>} */
-let bus;
+const views = [];
+/** @type {ReturnType<typeof busTable>[]} Each of them takes the rows of the channel `bus`. */
+const tables = [];
 /** @type {import("./live-feed.js").LogLine[]} */
 const unlogged = [];
 const log = logList();
@@ -41,20 +43,48 @@ function block(hallway) {
     if (inTheWay.length === 0) act({obstruct: hallway});
 }
 
-/** @param {import("./live-feed.js").Setup} setup */
+/**
+ * @param {Setup} setup
+ * @param {NonNullable<Setup["lift"]>} lift
+ */
+function beginLift(setup, lift) {
+    byId("finish").title = "End when the steps are done and everyone is delivered";
+    passengerForm(lift, act);
+    const show = drawLift(byId("lift"), {...setup, ...lift}, {press: (press) => act({press}), block});
+    views.push((shown) => {
+        setText(byId("delivered"), shown.passengers ? `${shown.delivered} of ${shown.passengers} delivered` : "");
+        if (shown.lift && shown.people) show({...shown, ...shown.lift, ...shown.people});
+    });
+}
+
+/** @param {Setup} setup */
+function beginNetwork(setup) {
+    tables.push(signalTable(setup, setForm(setup, act)));
+    views.push(busList(setup));
+    byId("filter").setAttribute("placeholder", "Filter: word -word");
+}
+
+/** @param {Setup} setup */
 function begin(setup) {
     document.title = `${setup.name} · liftbench`;
     setText(byId("name"), setup.name);
     byId("name").title = setup.name;
-    setText(byId("facts"), [`building ${setup.building}`, `bench ${setup.bench}`, `seed ${setup.seed}`,
-        `${setup.bitrate / 1000} kbit/s`, setup.realtime ? "real time" : "virtual time"].join(" · "));
+    setText(byId("facts"), [setup.lift && `building ${setup.building}`, `bench ${setup.bench}`, `seed ${setup.seed}`,
+        setup.lift && rateText(setup.buses[0].bitrate), setup.realtime ? "real time" : "virtual time",
+    ].filter(Boolean).join(" · "));
     byId("pace").hidden = setup.realtime;
     showStatus("plain", "waiting for the nodes");
-    passengerForm(setup, act);
+    document.body.dataset.bench = setup.lift ? "lift" : "network";
+    for (const part of document.querySelectorAll("[data-for]")) {
+        if (part.getAttribute("data-for") === document.body.dataset.bench) part.removeAttribute("hidden");
+        else part.remove();
+    }
+    if (setup.lift) beginLift(setup, setup.lift);
+    else beginNetwork(setup);
     faultForm(setup, act);
-    bus = busTable(setup);
-    views = [showHeader, drawLift(byId("lift"), setup, {press: (press) => act({press}), block}), nodeTable(setup),
-        effectList((end) => act({end})), bus.show, log.show];
+    tables.push(busTable(setup));
+    views.push(showHeader, nodeTable(setup), effectList((end) => act({end})), log.show,
+        ...tables.map((table) => table.show));
 }
 
 /** @type {(...args: Parameters<typeof badge>) => void} */
@@ -66,7 +96,6 @@ function showStatus(tone, word) {
 function showHeader(shown) {
     setText(byId("clock"), `${shown.time.toFixed(shown.paused || shown.speed < 0.5 || over ? 3 : 1)} s`);
     setText(byId("pause"), shown.paused ? "Run" : "Pause");
-    setText(byId("delivered"), shown.passengers ? `${shown.delivered} of ${shown.passengers} delivered` : "");
     showStatus(shown.paused ? "plain" : "good", shown.paused ? "paused" : shown.finishing ? "finishing" : "running");
     if (speed.dataset.shown === String(shown.speed)) return;
     speed.dataset.shown = String(shown.speed);
@@ -104,7 +133,8 @@ function end(verdict, summary) {
     for (const control of document.querySelectorAll(`#pace, #actions, #finish${wholeRun ? "" : ", #save"}`))
         control.setAttribute("disabled", "");
     if (!wholeRun) byId("save").title = "The bench went away before it sent the scenario of this run";
-    for (const control of document.querySelectorAll("#lift button")) control.setAttribute("aria-disabled", "true");
+    for (const control of document.querySelectorAll("#lift button, #signals button"))
+        control.setAttribute("aria-disabled", "true");
 }
 
 /** @param {import("./live-link.js").Reply} reply */
@@ -119,7 +149,10 @@ function replied({refusal, outcome, saved}) {
 const receive = channelReceiver({
     setup: (value) => begin(readSetup(value)),
     state: (value) => (state = readState(value)),
-    bus: (value) => bus.put(readRow(value)),
+    bus(value) {
+        const row = readRow(value);
+        for (const table of tables) table.put(row);
+    },
     log: (value) => unlogged.push(readLogLine(value)),
 });
 

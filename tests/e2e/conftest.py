@@ -3,10 +3,12 @@
 import json
 import os
 import subprocess
+from contextlib import ExitStack
 
 import pytest
 
 from browser import Browser
+from live_bench import LiveBench
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +49,21 @@ def sniff(liftbench):
 def chromium():
     with Browser() as browser:
         yield browser
+
+
+@pytest.fixture
+def live(program):
+    with ExitStack() as benches:
+        yield lambda *arguments: benches.enter_context(LiveBench(program, *arguments))
+
+
+@pytest.fixture
+def page(chromium, tmp_path):
+    chromium.execute_cdp_cmd("Browser.setDownloadBehavior",
+                             {"behavior": "allow", "downloadPath": str(tmp_path)})
+    with chromium.clean_console():
+        yield chromium
+        chromium.get("about:blank")
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 import websocket
 import yaml
-from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from live_bench import Feed, LiveBench
+from live_bench import Feed
+from live_page import download, inject, sees, step
 from mute_library import build_mute_library
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -27,49 +27,9 @@ def in_own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def live(program):
-    with ExitStack() as benches:
-        yield lambda *arguments: benches.enter_context(LiveBench(program, *arguments))
-
-
-@pytest.fixture
 def idle():
     Path("idle.yaml").write_text("duration: 1h")
     return "idle.yaml"
-
-
-@pytest.fixture
-def page(chromium, tmp_path):
-    chromium.execute_cdp_cmd("Browser.setDownloadBehavior",
-                             {"behavior": "allow", "downloadPath": str(tmp_path)})
-    with chromium.clean_console():
-        yield chromium
-        chromium.get("about:blank")
-
-
-def sees(page, selector, pattern):
-    page.until(lambda: any(re.search(pattern, text) for text in page.texts(selector)),
-               f"no {selector} has {pattern}")
-
-
-def step(page, length="1 s"):
-    """Steps the paused run by the keyboard, and waits until the page shows that."""
-    Select(page.one("#stride")).select_by_visible_text(length)
-    goal = float(page.texts("#clock")[0].split()[0]) + float(length.split()[0])
-    page.one("#step").send_keys("s")
-    sees(page, "#clock", f"^{goal:.3f} s")
-
-
-def inject(page, kind, target):
-    Select(page.one("#fault [name=kind]")).select_by_visible_text(kind)
-    page.one("#fault [name=target]").clear()
-    page.one("#fault [name=target]").send_keys(target, Keys.ENTER)
-
-
-def download(page):
-    page.one("#save").click()
-    page.until(lambda: Path("live.yaml").exists() and Path("live.yaml").stat().st_size > 0)
-    return Path("live.yaml")
 
 
 def assert_repeats(liftbench, scenario, first):
@@ -235,7 +195,7 @@ def test_run_again_repeats_the_users_actions(live, idle, liftbench, kept):
 def test_an_action_that_would_begin_after_the_end_is_refused(live, idle):
     feed = Feed(live(idle, "--paused"))
     assert "the run ends at" in feed.step(power_off="hall", from_="2h")["refusal"]["message"]
-    assert "actions" not in feed.ask(save={})["saved"]["scenario"]
+    assert yaml.safe_load(feed.ask(save={})["saved"]["scenario"])["actions"] == [{"time": "0s"}]
 
 
 def test_markup_in_any_name_stays_text(live, page, liftbench, program):
@@ -428,7 +388,7 @@ def test_a_bad_request_is_refused_with_its_cause_and_the_run_goes_on(live, idle)
               "CarCall_9_Front", "step 7", "begin one first", "no FRONT landing"]
     for reply, cause in zip(replies, causes, strict=True):
         assert cause in reply["refusal"]["message"]
-    assert "actions" not in feed.ask(save={})["saved"]["scenario"]
+    assert yaml.safe_load(feed.ask(save={})["saved"]["scenario"])["actions"] == [{"time": "0s"}]
     assert feed.act(press="CarCall_3_Front") == 1
 
 

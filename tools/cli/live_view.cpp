@@ -8,6 +8,7 @@
 
 #include <liftbench/bench/lift/lift_view.hpp>
 #include <liftbench/bench/live/pace.hpp>
+#include <liftbench/bench/live/saved_scenario.hpp>
 #include <liftbench/bench/os/output_file.hpp>
 #include <liftbench/bench/suite/folders.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -23,12 +24,16 @@ void check_save_name(const std::string& path) {
         throw InputError{{"--save"}, quote(path) + " is no name for a scenario; end it in .yaml"};
 }
 
-const bench::RunSpec& only_live_run(const std::vector<bench::RunSpec>& specs,
-                                    const RunOptions& run) {
+const bench::RunSpec& only_live_run(std::vector<bench::RunSpec>& specs,
+                                    const bench::Options& options, const RunOptions& run) {
     if (specs.size() != 1)
-        throw InputError{{"--live"},
-                         fmt::format("this is {} runs, and the live view shows one; name one file",
-                                     specs.size())};
+        throw InputError{
+            {"--live"},
+            fmt::format("this is {} runs, and the live view shows one; name one file{}",
+                        specs.size(),
+                        specs.empty() || specs.front().matrix.empty()
+                            ? ""
+                            : ", and one combination with --matrix")};
     const std::initializer_list<std::pair<bool, const char*>> for_suites{
         {run.repeat.has_value(), "--repeat"}, {run.until_fail, "--until-fail"},
         {run.vary_seed, "--vary-seed"},       {run.shard.has_value(), "--shard"},
@@ -38,7 +43,8 @@ const bench::RunSpec& only_live_run(const std::vector<bench::RunSpec>& specs,
             throw InputError{{option},
                              "this is for suites, and --live shows one run; remove one of them"};
     }
-    const bench::RunSpec& spec = specs.front();
+    bench::RunSpec& spec = specs.front();
+    if (spec.bench.network && run.inputs.empty() && !options.duration) spec.duration = never;
     const LiveOptions& live = run.live;
     if (spec.realtime && (live.paused || live.speed)) {
         throw InputError{
@@ -62,23 +68,20 @@ std::string scenario_path(const RunOptions& run, const bench::RunSpec& spec) {
     return path.replace_extension(".yaml");
 }
 
-/// The options that a run needs and that a scenario file cannot hold.
-std::vector<std::string> options_outside_file(const bench::Options& options) {
-    std::vector<std::string> words;
-    for (const std::string& port : options.ports) words.insert(words.end(), {"--port", port});
-    if (options.realtime) words.emplace_back("--realtime");
-    return words;
+std::unique_ptr<bench::live::PlantView> view_for(const bench::RunSpec& spec) {
+    if (spec.bench.network) return std::make_unique<bench::live::PlantView>();
+    return bench::lift_view();
 }
 
 }  // namespace
 
-LiveView::LiveView(const std::vector<bench::RunSpec>& specs, const bench::Options& options,
+LiveView::LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& options,
                    const RunOptions& run)
     : run_{run},
-      rerun_options_{options_outside_file(options)},
-      live_{only_live_run(specs, run),
+      rerun_options_{bench::live::options_outside_file(options)},
+      live_{only_live_run(specs, options, run),
             options,
-            bench::lift_view(),
+            view_for(specs.front()),
             {.listen = run.live.listen,
              .speed = run.live.speed.value_or(1),
              .paused = run.live.paused,

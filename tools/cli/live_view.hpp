@@ -13,8 +13,9 @@ namespace liftbench::cli {
 /// What `--live` adds to `run`.
 class LiveView {
 public:
-    /// Checks the options, begins to listen, and joins the only run of `specs`. Throws UserError.
-    LiveView(const std::vector<bench::RunSpec>& specs, const bench::Options& options,
+    /// Checks the options, begins to listen, and joins the only run of `specs`. A rest-bus that was
+    /// given no duration loses its default one. Throws UserError.
+    LiveView(std::vector<bench::RunSpec>& specs, const bench::Options& options,
              const RunOptions& run);
 
     /// Prints the URL, and then does what `run_suite` does.

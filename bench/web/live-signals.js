@@ -1,0 +1,76 @@
+// The signal table of a bench without a plant: each signal's last delivered value. A DBC may have
+// thousands, so only the first that fit the search get a row.
+
+import {byId, cell, el, fill, setText, table} from "./dom.js";
+import {freshFor, isOverdue, wordFilter} from "./live-bus.js";
+import {keyOf} from "./live-feed.js";
+
+/** @typedef {import("./live-feed.js").Row} Row */
+
+const mostRows = 200;
+
+/**
+ * @param {import("./live-feed.js").Setup} setup
+ * @param {(name: string) => void} choose the user wants to set this signal
+ * @returns {{put: (row: Row) => void, show: (state: import("./live-feed.js").State) => void}}
+ */
+export function signalTable(setup, choose) {
+    const signals = setup.messages.flatMap((message) => message.signals.map((signal, place) =>
+        ({message, signal, place, text: `${message.name}.${signal.name} ${message.sender}`.toLowerCase()})));
+    /** @type {Map<number, {row: Row, changed: number[]}>} By message: its row, and when each signal changed. */
+    const latest = new Map();
+    const search = /** @type {HTMLInputElement} */ (byId("search"));
+    /** @type {{key: number, place: number, element: HTMLTableRowElement}[]} */
+    let lines = [];
+    let [time, stale] = [0, false];
+
+    /** @param {(typeof signals)[number]} entry */
+    function lineOf({message, signal, place}) {
+        const name = `${message.name}.${signal.name}`;
+        const title = [message.sender && `from ${message.sender}`, signal.range].filter(Boolean).join("\n");
+        const element = el("tr", {title},
+            cell([el("span", {class: "muted"}, `${message.name}.`), el("wbr"), signal.name]), cell(""),
+            cell(message.simulated && !signal.protects &&
+                el("button", {type: "button", "aria-label": `Set ${name}`, click: () => choose(name)}, "Set")));
+        return {key: keyOf(message), place, element};
+    }
+
+    function draw() {
+        for (const {key, place, element} of lines) {
+            const seen = latest.get(key);
+            const overdue = Boolean(seen && isOverdue(seen.row, time));
+            const value = seen?.row.signals[place];
+            setText(element.cells[1], value ? value + (overdue ? " (stale)" : "") : "–");
+            element.cells[1].title = value || "";
+            element.classList.toggle("changed", Boolean(seen && time - seen.changed[place] < freshFor));
+            element.classList.toggle("overdue", overdue);
+        }
+        stale = false;
+    }
+
+    function list() {
+        const fits = wordFilter(search.value);
+        const found = signals.filter(({text}) => fits(text));
+        lines = found.slice(0, mostRows).map(lineOf);
+        fill(byId("signals"), table(["Signal", "Value", ""], lines.map((line) => line.element)));
+        setText(byId("signal-facts"), lines.length < found.length ? `first ${lines.length} of ${found.length}`
+            : found.length < signals.length ? `${found.length} of ${signals.length}` : String(signals.length));
+        draw();
+    }
+
+    search.addEventListener("input", list);
+    setInterval(() => stale && draw(), 200);
+    list();
+    return {
+        put(row) {
+            const before = latest.get(keyOf(row));
+            const changed = row.signals.map((value, i) =>
+                (!before ? -Infinity : value === before.row.signals[i] ? before.changed[i] : row.time));
+            latest.set(keyOf(row), {row, changed});
+            stale = true;
+        },
+        show(state) {
+            [time, stale] = [state.time, true];
+        },
+    };
+}
