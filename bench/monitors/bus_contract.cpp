@@ -31,6 +31,9 @@ constexpr Duration crowded_sweep_period = 10ms;
 /// A bus that has been free for this long in all has not kept a message off.
 constexpr Duration enough_room = 100ms;
 
+/// The time for a full queue to empty, and for a sweep after that.
+constexpr Duration time_to_drain = 400ms;
+
 /// Stands for the wait of a message that has neither a period nor a bound.
 constexpr Duration unbounded_wait = 10ms;
 
@@ -51,6 +54,7 @@ BusContract::BusContract(Rig& rig)
 
       started_(rig.node_count()),
       cut_off_(rig.node_count()),
+      rejoined_(rig.node_count(), Time::min() / 2),
       judges_{!rig.spec().bench.network ||
               std::ranges::any_of(rig.spec().bench.nodes, &NodeSpec::under_test)},
       sweep_{rig.simulator(), sim::Phase::monitors, [this] { sweep(); }},
@@ -293,6 +297,8 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const Duration start = start_up + message.sending.start_delay;
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
+    // The bench itself wakes a late node, whose DBC promises nothing about that.
+    if (message.from_dbc && !watch.timed_at_queue && gap <= allowed + grace.lag(message)) return;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
     const bool silenced = message.node && grace.forgives(Grace::Harm::silence, *message.node,
                                                          std::min(gap, start + watch.longest_gap));
@@ -347,7 +353,10 @@ Duration BusContract::too_long_for_a_start(const MessageInfo& message) const {
 void BusContract::follow_plugs() {
     for (NodeIndex node = 0; node < cut_off_.size(); ++node) {
         const bool cut_off = findings_.grace().is_cut_off(node);
-        if (cut_off_[node] && !cut_off) node_started(node);
+        if (cut_off_[node] && !cut_off) {
+            node_started(node);
+            rejoined_[node] = rig_.simulator().now();
+        }
         cut_off_[node] = cut_off;
     }
 }
@@ -366,6 +375,11 @@ bool BusContract::is_owed(const MessageInfo& message) const {
 bool BusContract::awaits_node() const {
     const Duration patience = rig_.spec().plant->fault_grace() + start_up + 2 * sweep_period;
     return std::ranges::any_of(messages_.network(), [&](const MessageInfo& message) {
+        // The first frames after a node has its bus again may be old ones from its queue.
+        const Watch& watch = watches_[messages_.row(message)];
+        if (message.node && watch.deadline != never && !ended_ &&
+            rig_.simulator().now() < rejoined_[*message.node] + watch.longest_gap + time_to_drain)
+            return true;
         return is_owed(message) &&
                rig_.simulator().now() <= started_[*message.node] + patience +
                                              message.sending.start_delay +

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/monitors/dbc_contract.hpp>
+#include <liftbench/can_db/core/node_status.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/dbc/value_text.hpp>
 #include <liftbench/can_db/host/j1939.hpp>
@@ -19,6 +20,9 @@ constexpr Duration real_time_period_tolerance = 2ms;
 
 /// A clock that ticks in milliseconds can make a gap this much shorter than it counts.
 constexpr Duration tick_error = 1ms;
+
+/// A mean period is given in tenths of a millisecond.
+using Tenths = std::chrono::duration<std::int64_t, std::ratio<1, 10'000>>;
 
 /// The IDs of ISO 15765-4: 7DF to 7EF, and the two parameter groups for extended IDs.
 bool is_standard_diagnostic(FrameId id) {
@@ -85,7 +89,11 @@ void DbcContract::check_unknown(EndpointIndex sender, const BusFrame& frame) {
     const BusId id{frame.id.as_data(), frame.bus};
     const auto allows = [&](NodeIndex index) {
         const NodeSpec& node = rig_.spec().bench.nodes[index];
-        return std::ranges::count(node.other_ids, id) > 0 ||
+        // A board's platform says so when its firmware does not run.
+        const NodeState state = node_status_in(frame.classic()).state;
+        const bool is_platform = node.board.known && id.id == node_status_id(node.number) &&
+                                 (state == NodeState::bootloader || state == NodeState::fault);
+        return is_platform || std::ranges::count(node.other_ids, id) > 0 ||
                (node.diagnostics && node.diagnostics->response == id.id);
     };
     if (is_standard_diagnostic(id.id) || std::ranges::any_of(rig_.nodes_at(sender), allows)) return;
@@ -195,6 +203,7 @@ bool DbcContract::is_disturbed(NodeIndex node, const MessageInfo& message, Durat
 // the shortest and the longest mean period.
 void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, Past& past) {
     const Time last = std::exchange(past.last, now());
+    const Duration last_wait = std::exchange(past.wait, now() - rig_.bus(message.bus).last_idle());
     const NodeIndex node = rig_.nodes_at(sender).front();
     const Grace& grace = rig_.findings().grace();
     if (last == never || is_disturbed(node, message, now() - last) ||
@@ -210,7 +219,9 @@ void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, P
         return from_seconds(to_seconds(time) / (1 + grace.clock_drift(node) / 1e6));
     };
     const Duration least_gap = message.sending.least_gap;
-    if (gap + latitude + tick_error < on_its_clock(least_gap)) {
+    const bool jitters = rig_.spec().realtime || rig_.spec().bench.nodes[node].jitter;
+    if (gap + last_wait + tick_error + (jitters ? latitude : Duration{0}) <
+        on_its_clock(least_gap)) {
         report(sender, messages_.full_name(message), "too often", [&] {
             return fmt::format("came too often: twice in {}, and its least gap is {}",
                                format_duration(gap), format_duration(least_gap));
@@ -231,10 +242,11 @@ void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, P
     const bool often = past.ahead > period + latitude;
     if (often || past.behind > period / 2 + latitude) {
         report(sender, messages_.full_name(message), often ? "too often" : "too late", [&] {
-            return fmt::format("comes too {}: every {} on average, and its period is {}",
-                               often ? "often" : "late",
-                               format_duration((now() - past.steady_since) / past.steady_frames),
-                               format_duration(message.period));
+            return fmt::format(
+                "comes too {}: every {} on average, and its period is {}", often ? "often" : "late",
+                format_duration(
+                    std::chrono::round<Tenths>((now() - past.steady_since) / past.steady_frames)),
+                format_duration(message.period));
         });
     }
     if (past.ahead > Duration{0} || past.behind > Duration{0}) return;

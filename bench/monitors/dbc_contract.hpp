@@ -30,10 +30,11 @@ private:
     struct Past {
         BusFrame in_range;  ///< the last frame whose signals were found in range
         Time last = never;
+        Duration wait{0};    ///< the longest that its last frame can have waited for the bus
         Duration ahead{0};   ///< by how much its frames have come too soon, in all
         Duration behind{0};  ///< likewise too late
         Time steady_since{0};
-        std::uint64_t steady_frames = 0;
+        std::int64_t steady_frames = 0;
         std::optional<std::uint64_t> count;
         std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
     };

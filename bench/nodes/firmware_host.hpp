@@ -75,7 +75,7 @@ protected:
     }
 
     bool accepts(FrameId id) const {
-        if (id.raw() < wanted_standard_.size()) return wanted_standard_[id.raw()];
+        if (!id.is_extended() && id.valid()) return wanted_standard_[id.number() % standard_ids];
         const std::uint32_t number = low_number(id);
         return number < low_ids ? wanted_[number] : wants_other_ids_;
     }
@@ -167,6 +167,7 @@ private:
     static constexpr int most_polls_at_an_instant = 16;
 
     /// Standard IDs, and extended IDs below this, are filtered one by one, and all others together.
+    static constexpr std::size_t standard_ids = 0x800;
     static constexpr std::size_t low_ids = 0x10000;
     static std::uint32_t low_number(FrameId id) { return id.raw() - FrameId::extended(0).raw(); }
 
@@ -199,8 +200,8 @@ private:
     void listen(FrameId id) final {
         if (accepts(id)) return;
         platform().filter_changed();
-        if (id.raw() < wanted_standard_.size()) {
-            wanted_standard_.set(id.raw());
+        if (!id.is_extended() && id.valid()) {
+            wanted_standard_.set(id.number() % standard_ids);
         } else if (low_number(id) < low_ids) {
             wanted_.set(low_number(id));
         } else if (!messages_.is_wire(id)) {
@@ -252,7 +253,7 @@ private:
     int polls_at_instant_ = 0;
     bool wants_other_ids_ = false;
     std::bitset<low_ids> wanted_;
-    std::bitset<0x800> wanted_standard_;
+    std::bitset<standard_ids> wanted_standard_;
     firmware::EntryPoints* calls_ = nullptr;
     BusEntryPoints* bus_calls_ = nullptr;
     std::unique_ptr<Program> program_;

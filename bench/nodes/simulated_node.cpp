@@ -66,15 +66,20 @@ void SimulatedNode::power_on(ResetCause /*cause*/) {
     powered_ = true;
     ++starts_;
     clock_.restart(now());
-    for (auto& [timing, cycle] : cycles_) wake_at(cycle.alarm, cycle.due = cycle.delay);
-    for (auto& [info, message] : messages_) {
-        rig_.counters().restart(*info);
-        follow_activity(message);
-    }
+    for (auto& [timing, cycle] : cycles_) cycle.due = cycle.delay;
+    for (auto& [info, message] : messages_) rig_.counters().restart(*info);
+    if (starts_ == 1) return first_start_.set(now());
+    begin_cycles();
+}
+
+void SimulatedNode::begin_cycles() {
+    for (auto& [timing, cycle] : cycles_) wake_at(cycle.alarm, cycle.due);
+    for (auto& [info, message] : messages_) follow_activity(message);
 }
 
 void SimulatedNode::power_off() {
     powered_ = false;
+    first_start_.cancel();
     events_.cancel();
     eventful_.clear();
     for (auto& [timing, cycle] : cycles_) cycle.alarm.cancel();

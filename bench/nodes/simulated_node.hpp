@@ -72,6 +72,7 @@ private:
 
     Time now() const { return rig_.simulator().now(); }
     void wake_at(sim::Alarm& alarm, Time reading);
+    void begin_cycles();
     void turn(Cycle& cycle);
     void send_in_cycle(Outgoing& message, Time reading);
     template <typename Edit>
@@ -90,6 +91,10 @@ private:
     unsigned starts_ = 0;
     bool powered_ = false;
     sim::Alarm events_;
+    /// After the steps of the instant, so that the first frames have all that a scenario sets
+    /// first.
+    sim::Alarm first_start_{rig_.simulator(), sim::Phase::monitors, [this] { begin_cycles(); },
+                            0xFFF0};
 };
 
 /// Makes the simulated nodes of a rig's bench, and mounts them.

@@ -75,10 +75,12 @@ std::optional<Raw> flag_value(const Signal& signal, std::string_view text) {
 }
 
 std::string_view without_unit(const Signal& signal, std::string_view text) {
-    const bool has_unit = !signal.unit.empty() && text.size() > signal.unit.size() &&
-                          lower(text).ends_with(lower(signal.unit));
-    const std::string_view number =
-        has_unit ? trim(text.substr(0, text.size() - signal.unit.size())) : text;
+    if (signal.unit.empty()) return text;
+    // A unit such as `1` or `1/min` would run into the number without a space.
+    const bool needs_space = signal.unit.find_first_of("0123456789.,") == 0;
+    const std::string ending = (needs_space ? " " : "") + lower(signal.unit);
+    if (!lower(text).ends_with(ending)) return text;
+    const std::string_view number = trim(text.substr(0, text.size() - ending.size()));
     return is_plain_number(number) ? number : text;
 }
 

@@ -47,7 +47,9 @@ TEST_F(AllDelivered, ToleratesADeliveryJustBeforeThat) {
 TEST_F(AllDelivered, ToleratesALongTimeWithNobodyWaiting) {
     deliver(0s);
     spec().trips.push_back({320s, front(3), front(1)});
-    EXPECT_THAT(run(319s), trips("all-delivered", 319s, "has not come yet"));
+    const Result result = run(319s);
+    EXPECT_THAT(result.violations, testing::IsEmpty());
+    EXPECT_THAT(result.reason, testing::HasSubstr("has not come yet"));
 }
 
 TEST_F(AllDelivered, TripsWhenTheRunEndsFirst) {

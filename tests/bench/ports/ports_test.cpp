@@ -283,7 +283,7 @@ TEST_F(Ported, ReplacesAWaitingFrameWithThatOfTheNextPeriod) {
     send(desired(1));
     run_in_real_time();
     EXPECT_EQ(port->losses().replaced, 1U);
-    EXPECT_EQ(*port->offer(), desired(2));
+    EXPECT_EQ(port->whole_offer()->classic(), desired(2));
 }
 
 TEST_F(Ported, KeepsBothFramesOfOnePeriod) {
@@ -294,7 +294,7 @@ TEST_F(Ported, KeepsBothFramesOfOnePeriod) {
     send(desired(2));
     run_in_real_time();
     EXPECT_EQ(port->losses().replaced, 0U);
-    EXPECT_EQ(*port->offer(), desired(1));
+    EXPECT_EQ(port->whole_offer()->classic(), desired(1));
 }
 
 /// The wires of the `drive` and `hall` nodes are on the socket.
