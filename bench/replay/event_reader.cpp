@@ -273,7 +273,7 @@ void EventReader::take(const recorded::Fault& fault) {
     case NodeFaults::Change::silences: add(read_, event::Silences{faults_.silences()}); break;
     case NodeFaults::Change::cut_off:
         for (BusState& bus : buses_) bus.frame_ended = never;
-        add(read_, event::CutOff{faults_.cut_off()});
+        add(read_, event::CutOff{faults_.cut_off(), faults_.unplugged()});
         break;
     case NodeFaults::Change::unknown:
         note(read_, fmt::format("the comparison ends, as the recording lacks the amount of {}",

@@ -50,6 +50,7 @@ struct Silences {
 /// Whether from now on a fault keeps the node's frames off one of its buses.
 struct CutOff {
     bool active = false;
+    bool unplugged = false;  ///< then no fault on a bus delays its frames, or leaves them out
 };
 
 /// Text for the node's serial port.

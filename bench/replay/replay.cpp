@@ -153,6 +153,7 @@ private:
     void take(const event::Typed& typed) { player_->type(typed.text); }
 
     void take(const event::CutOff& cut) {
+        unplugged_ = cut.unplugged;
         if (cut.active == (cut_off_since_ != never)) return;
         cut_off_since_ = cut.active ? now_ : never;
         waiting_ = {};
@@ -230,12 +231,13 @@ private:
 
     Duration delay_of(BusId id) const {
         Duration sum{0};
+        if (unplugged_) return sum;
         for (const Delay& delay : delays_) sum += delay.ids.contains(id) ? delay.by : Duration{0};
         return sum;
     }
 
     Time now() const override { return now_; }
-    bool silenced(BusId id) const { return std::ranges::count(silences_, id) > 0; }
+    bool silenced(BusId id) const { return !unplugged_ && std::ranges::count(silences_, id) > 0; }
     bool holds_back(BusId id) const override { return silenced(id) || delay_of(id) > Duration{0}; }
 
     std::optional<Frame> continuous_value() const override {
@@ -343,6 +345,7 @@ private:
     std::vector<Delay> delays_;
     std::vector<BusId> silences_;
     Time cut_off_since_ = never;
+    bool unplugged_ = false;
     std::map<BusIndex, Waiting> waiting_;
     std::optional<std::string> refusal_;
     bool running_ = false;

@@ -29,10 +29,6 @@ namespace {
 constexpr Duration load_window = 200ms;
 constexpr std::size_t event_block_bytes = std::size_t{64} << 10;
 
-/// A DBC's frames often have a counter, so that each is a change, which the page holds as an
-/// object.
-constexpr std::size_t network_change_weight = 4;
-
 /// What each node ran. A recording's header has this even if its result does not.
 Json firmware_json(const recorded::Header& header) {
     constexpr std::array kinds{"unknown", "reference", "library", "image", "program"};
@@ -50,9 +46,7 @@ Json firmware_json(const recorded::Header& header) {
 class ReportWriter {
 public:
     ReportWriter(const recorded::Header& header, const ReportSink& sink)
-        : header_{header},
-          sink_{sink},
-          slices_{sink, header.has_plant ? 1 : network_change_weight} {
+        : header_{header}, sink_{sink}, slices_{sink} {
         while (buses_.size() < header.buses.size())
             buses_.push_back({ErrorTime{header.rates(buses_.size()).nominal}});
     }

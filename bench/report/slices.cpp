@@ -38,8 +38,7 @@ void ReportSlices::write(const Slice& slice, Time to, bool last) {
         packed_element("frames", slice.frames.bytes()) +
         packed_element("changes", slice.changes.bytes()) + packed_element("samples", slice.samples);
     // The page unpacks all changes and samples as it opens, however well they compress.
-    spent_ += std::max(html.size(),
-                       (change_weight_ * slice.changes.bytes().size() + slice.samples.size()) / 2);
+    spent_ += std::max(html.size(), (slice.changes.bytes().size() + slice.samples.size()) / 2);
     sink_(html);
 }
 

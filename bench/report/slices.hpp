@@ -23,9 +23,7 @@ public:
         bool wanted = false;      ///< written even past the limit
     };
 
-    /// Each byte of `changes` counts `change_weight` times towards the limit.
-    ReportSlices(const ReportSink& sink, std::size_t change_weight)
-        : sink_{sink}, change_weight_{change_weight} {}
+    explicit ReportSlices(const ReportSink& sink) : sink_{sink} {}
 
     Slice& current() { return current_; }
     bool full() const;
@@ -41,7 +39,6 @@ private:
     void write(const Slice& slice, Time to, bool last);
 
     const ReportSink& sink_;
-    std::size_t change_weight_;
     std::size_t spent_ = 0;
     std::optional<Slice> previous_;
     Slice current_;

@@ -21,6 +21,18 @@ constexpr std::size_t most_definition_bytes = std::size_t{256} << 20;
 constexpr std::size_t most_messages = 60'000;
 constexpr std::size_t longest_message = 65535;
 
+/// Like `stored_text`, but a comment keeps its line ends.
+std::string stored_comment(std::string_view comment) {
+    comment = comment.substr(0, longest_text);
+    std::string text;
+    for (std::size_t end = comment.find('\n'); end != std::string_view::npos;
+         end = comment.find('\n')) {
+        (text += printable(comment.substr(0, end))) += '\n';
+        comment.remove_prefix(end + 1);
+    }
+    return text + printable(comment);
+}
+
 class DefinitionWriter {
 public:
     explicit DefinitionWriter(const std::function<void(const Definitions&)>& write)
@@ -32,7 +44,7 @@ public:
         out.set_id(message.id.raw());
         out.set_bus(message.bus);
         out.set_name(stored_text(message.name));
-        out.set_comment(stored_text(message.comment));
+        out.set_comment(stored_comment(message.comment));
         out.set_length(static_cast<std::uint32_t>(message.length));
         out.set_signals(static_cast<std::uint32_t>(message.signals.size()));
         out.set_fd(message.fd);
@@ -64,7 +76,7 @@ private:
         Definitions::Signal& out = *part_.add_signals();
         out.set_name(stored_text(signal.name));
         out.set_unit(stored_text(signal.unit));
-        out.set_comment(stored_text(signal.comment));
+        out.set_comment(stored_comment(signal.comment));
         out.set_first_bit(static_cast<std::uint32_t>(signal.first_bit));
         out.set_bits(static_cast<std::uint32_t>(signal.bits));
         out.set_big_endian(signal.big_endian);
@@ -173,7 +185,7 @@ private:
         dbc::Signal& signal = signals_.emplace_back(
             dbc::Signal{.name = printable(in.name()),
                         .unit = printable(in.unit()),
-                        .comment = printable(in.comment()),
+                        .comment = stored_comment(in.comment()),
                         .first_bit = in.first_bit(),
                         .bits = in.bits(),
                         .big_endian = in.big_endian(),
@@ -199,7 +211,7 @@ private:
         message.bus = static_cast<BusIndex>(in.bus());
         require_defined_well(message.id.valid() && ids_.insert(message.bus_id().key()).second);
         message.name = message.family = printable(in.name());
-        message.comment = printable(in.comment());
+        message.comment = stored_comment(in.comment());
         message.length = in.length();
         message.fd = in.fd();
         message.switches_bitrate = in.switches_bitrate();

@@ -1,6 +1,6 @@
 // What a report shows of a bench without a plant, in place of a drawing: its buses and nodes.
 
-import {badge, cell, el, numberCell, table} from "./dom.js";
+import {cell, el, numberCell, table} from "./dom.js";
 import {grouped, percent} from "./outcome.js";
 
 /** @typedef {import("./recording.js").Recording} Recording */
@@ -41,7 +41,7 @@ function nodeTable({header, messages}) {
     const rows = nodes.sort((a, b) => Number(a.simulated) - Number(b.simulated)).map((node) => el("tr", {},
         cell(node.name),
         cell(node.simulated ? el("span", {class: "muted"}, "simulated")
-            : [badge("plain", "under test"), ` ${forms[node.placement] || node.placement}`]),
+            : [el("b", {}, "under test"), `, ${forms[node.placement] || node.placement}`]),
         several && cell(node.buses.join(", ")), numberCell(counts[node.place])));
     return rows.length > 0 &&
         el("div", {id: "nodes"}, table(["Node", "Role", ...(several ? ["Buses"] : []), "Messages seen "], rows));

@@ -61,7 +61,8 @@ export function plot(view, curves, {height = 56, smooth, filled, range, ticks, u
         const file = [...rows, [Math.max(view.limit, Number(final[0])), ...final.slice(1)]];
         const numbers = rows.flatMap((row) => row.slice(1).flatMap((value) => value ?? []));
         const [least, most] = range || (numbers.length ? [Math.min(...numbers), Math.max(...numbers)] : [0, 1]);
-        const marks = (ticks || [...new Set([least, most])]).map((v) => ({v, label: String(Number(v.toPrecision(6)))}));
+        const marks = (ticks || [...new Set([least, most])])
+            .map((v) => ({v, label: Math.abs(v) < 1e7 ? String(Number(v.toPrecision(6))) : v.toExponential(1)}));
         const options = {
             dateWindow: [view.from, view.to],
             labels: ["time", ...curves.map((_, i) => `curve${i}`)],

@@ -189,7 +189,7 @@ TEST(Recording, CutAtAnyByteGivesItsWholeRecords) {
         ASSERT_EQ(read.ending.value_or(Ending::cut_short), Ending::cut_short) << size;
         if (counts.empty() || counts.back() != read.count) counts.push_back(read.count);
     }
-    EXPECT_THAT(counts, testing::ElementsAre(0, 3, 6, 9, 12, 15, 17));
+    EXPECT_THAT(counts, testing::ElementsAre(0, 3, 6, 9, 12, 15, 18, 21, 22));
 }
 
 TEST(Recording, OfAnyEntriesCutAnywhereGivesTheirBeginning) {
