@@ -20,6 +20,11 @@ Image image_of(const NodeSpec& node) {
 }
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
+    if (run.bench.network && node.board.image.empty()) {
+        throw UserError{fmt::format(
+            "node {} has no firmware; name its file under \"image\", such as build/ecu.elf",
+            quote(node.name))};
+    }
     const std::uint32_t bitrate = run.rates(node.buses.front()).nominal;
     const board::Identity identity{
         bitrate, node.board.baud, static_cast<std::uint8_t>(node.number), node.board.model,

@@ -7,8 +7,9 @@
 
 namespace liftbench::bench {
 
-Expectation::Expectation(const RunSpec& run, const NodeSpec& node) : number_{node.number} {
-    if (!node.board.known) return;
+Expectation::Expectation(const RunSpec& run, const NodeSpec& node)
+    : number_{node.number}, has_plant_{!run.bench.network} {
+    if (!node.board.known || (!has_plant_ && node.board.image.empty())) return;
     const Image image = image_of(node);
     image_name_ = printable(image_path(node).filename().string());
     image_crc_ = image.crc();
@@ -22,21 +23,46 @@ std::optional<std::string> Expectation::fault_in(const NodeStatus& status) const
     if (!image_crc_) return std::nullopt;
     if (status.state == NodeState::bootloader)
         return "is in its bootloader, with no whole firmware; flash it, or add --flash";
-    if (status.firmware != *image_crc_ && (demanding_ || status.firmware != 0)) {
-        return fmt::format("has firmware {:08X}, but {} is {:08X}; flash it, or add --flash",
-                           status.firmware, image_name_, *image_crc_);
-    }
+    if (status.firmware != *image_crc_ && (demanding_ || status.firmware != 0))
+        return fault_in_image(status.firmware);
     if (status.state != NodeState::fault) return std::nullopt;
     return "reports FAULT: its firmware cannot run its configuration, and says why on its serial "
            "port";
 }
 
+std::optional<std::string> Expectation::fault_in_image(std::uint32_t crc) const {
+    if (!image_crc_ || crc == *image_crc_) return std::nullopt;
+    return fmt::format("has firmware {:08X}, but {} is {:08X}; flash it, or add --flash", crc,
+                       image_name_, *image_crc_);
+}
+
 std::optional<std::string> Expectation::fault_in_config(std::uint32_t crc) const {
     if (crc == config_crc_) return std::nullopt;
-    return "is configured for another building or bench file; flash it, or add --flash";
+    return fmt::format("is configured for another {}bench file; flash it, or add --flash",
+                       has_plant_ ? "building or " : "");
+}
+
+// Without a plant, a board sends NodeStatus only while its firmware does not run.
+std::optional<std::string> Expectation::examine_by_asking(PortBus& bus) const {
+    if (!demanding_) return std::nullopt;
+    if (const std::optional<NodeStatus> status = bus.status_of(number_, bus.now() + 1s)) {
+        if (std::optional<std::string> fault = fault_in(*status)) return fault;
+    }
+    UdsClient client{bus, number_};
+    const std::optional<std::uint32_t> image = client.read_crc(board::uds::application_crc);
+    const std::optional<std::uint32_t> config = client.read_crc(board::uds::config_crc);
+    if (!image || !config) {
+        return fmt::format(
+            "does not answer as number {}; check its power, wiring and bit rate, or flash it by "
+            "swd or serial",
+            number_);
+    }
+    const std::optional<std::string> fault = fault_in_image(*image);
+    return fault ? fault : fault_in_config(*config);
 }
 
 std::optional<std::string> Expectation::examine(PortBus& bus) const {
+    if (!has_plant_) return examine_by_asking(bus);
     const std::optional<NodeStatus> status = bus.status_of(number_, bus.now() + 1500ms);
     if (!status) {
         if (!demanding_) return std::nullopt;

@@ -17,6 +17,7 @@ public:
     bool demanding() const { return demanding_; }
 
     std::optional<std::string> fault_in(const NodeStatus& status) const;
+    std::optional<std::string> fault_in_image(std::uint32_t crc) const;
     std::optional<std::string> fault_in_config(std::uint32_t crc) const;
 
     /// Listens to the board and queries it, and returns what is wrong. The board has to answer only
@@ -24,7 +25,10 @@ public:
     std::optional<std::string> examine(PortBus& bus) const;
 
 private:
+    std::optional<std::string> examine_by_asking(PortBus& bus) const;
+
     int number_;
+    bool has_plant_;
     std::string image_name_;
     std::optional<std::uint32_t> image_crc_;
     std::uint32_t config_crc_ = 0;

@@ -72,7 +72,9 @@ void EmulatedNode::wire_heard() {
 void EmulatedNode::frame_heard(const Frame& frame) {
     if (listening_) return;
     health_.heard = true;
+    const MessageInfo* message = rig_.messages().find_on_network({frame.id, bus_index_});
     if (frame.id == node_status_id(rig_.spec().bench.nodes[index_].number) &&
+        (message == nullptr || !message->from_dbc) &&
         node_status_in(frame).state == NodeState::fault)
         refused_at_ = rig_.simulator().now();
     start_listening();
@@ -106,8 +108,11 @@ void EmulatedNode::take(const schema::BoardReport& report) {
     on_bus_ = report.on_bus();
     take_serial(report.serial());
     if (report.offers_changed()) take_offers(report);
-    if (report.failure().empty()) return;
-    health_.failure = {"stopped: " + report.failure(), {"chip stopped"}};
+    if (!report.failure().empty()) fail({"stopped: " + report.failure(), {"chip stopped"}});
+}
+
+void EmulatedNode::fail(NodeFailure failure) {
+    health_.failure = std::move(failure);
     fall_silent();
 }
 

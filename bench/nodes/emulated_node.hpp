@@ -57,6 +57,9 @@ public:
     void hand_over(schema::BoardStep& step);
     void take(const schema::BoardReport& report);
 
+    /// Takes the board off the bus until it is powered again.
+    void fail(NodeFailure failure);
+
 private:
     struct Offer {
         std::uint32_t ticket;

@@ -4,6 +4,7 @@
 #include <liftbench/bench/rig/no_plant.hpp>
 #include <liftbench/bench/rig/plant.hpp>
 #include <liftbench/bench/spec/spec.hpp>
+#include <liftbench/firmware/board/page_head.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -56,6 +57,11 @@ public:
 
     std::unique_ptr<Program> reference_firmware() const override {
         throw UserError{"a bench without a plant has no reference firmware"};
+    }
+
+    std::size_t write_config_page(std::span<std::uint8_t> page, const board::Identity& identity,
+                                  const LiftbenchConfig& config) const override {
+        return board::write_plantless_page(page, identity, config.buses[0].name);
     }
 
 private:

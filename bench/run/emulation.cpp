@@ -45,16 +45,19 @@ public:
         for (Board& board : boards_) {
             const Health health = board.node->health();
             if (health.failure) refuse(board, health.failure->text);
+            const std::optional<Time> refused = board.node->refused_at();
+            if (refused && now >= *refused + time_to_explain) refuse_configuration(board);
             if (!rig_.spec().must_speak(board.index)) {
-                all = all && (board.node->on_bus() || now >= timeout);
+                if (board.node->on_bus()) board.joined_at = std::min(board.joined_at, now);
+                all =
+                    all && !refused && (now - time_to_refuse >= board.joined_at || now >= timeout);
                 continue;
             }
             if (!health.heard && now >= timeout) {
-                refuse(board, fmt::format("sent no frame and wrote no wire in {}; {}",
+                refuse(board, fmt::format("sent no frame{} in {}; {}",
+                                          has_plant() ? " and wrote no wire" : "",
                                           format_duration(timeout), activity_of(board.number)));
             }
-            const std::optional<Time> refused = board.node->refused_at();
-            if (refused && now >= *refused + time_to_explain) refuse_controllers(board);
             all = all && board.node->ready() && !refused;
         }
         started_ = all;
@@ -65,6 +68,9 @@ private:
     /// A board's serial port is slower than its first frame.
     static constexpr Duration time_to_explain = 50ms;
 
+    /// A board whose firmware refuses to start says so this soon after it has joined the bus.
+    static constexpr Duration time_to_refuse = 20ms;
+
     struct Board {
         NodeIndex index;
         std::uint32_t number;
@@ -72,21 +78,26 @@ private:
         std::unique_ptr<EmulatedNode> node;
         std::string notes;
         std::string last_output;
+        Time joined_at = never;
     };
+
+    bool has_plant() const { return !rig_.spec().bench.network; }
 
     [[noreturn]] static void refuse(const Board& board, const std::string& what) {
         throw UserError{fmt::format("node {} {}{}", quote(board.name), what, board.notes)};
     }
 
-    [[noreturn]] void refuse_controllers(const Board& board) const {
+    [[noreturn]] void refuse_configuration(const Board& board) const {
+        const std::string said =
+            board.last_output.empty() ? "" : " (" + printable(board.last_output) + ")";
+        if (!has_plant()) refuse(board, "reports FAULT as it starts" + said);
         refuse(board,
                fmt::format(
                    "reports FAULT as it starts, so its image cannot run its {} controllers in "
                    "building {}{}; "
                    "spread them over more nodes in a bench file, or give it an image that has them",
                    rig_.spec().bench.nodes[board.index].controllers.size(),
-                   quote(rig_.spec().plant->name()),
-                   board.last_output.empty() ? "" : " (" + printable(board.last_output) + ")"));
+                   quote(rig_.spec().plant->name()), said));
     }
 
     void add(NodeIndex index) {
@@ -183,7 +194,12 @@ private:
             }
             board.node->take(report);
             if (report.watchdog_bit()) bitten.push_back(board.index);
-            if (!report.failure().empty()) events_.check_health();
+            // Without a plant, NodeStatus is no message that the monitors know.
+            const bool refused =
+                started_ && !has_plant() && board.node->live() && board.node->refused_at();
+            if (refused)
+                board.node->fail({"reports FAULT: its firmware refused to start", {"fault state"}});
+            if (refused || !report.failure().empty()) events_.check_health();
         }
         request_.Clear();
         for (const NodeIndex node : bitten) events_.watchdog_bit(node);

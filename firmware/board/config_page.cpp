@@ -2,20 +2,12 @@
 #include <cstring>
 
 #include <liftbench/firmware/board/config_page.hpp>
+#include <liftbench/firmware/board/page_head.hpp>
 
 namespace liftbench::board {
 namespace {
 
-constexpr std::uint32_t page_mark = 0x4643424C;  // "LBCF"
-constexpr std::uint16_t page_version = 1;
 constexpr std::uint32_t never_us = 0xFFFFFFFF;
-
-struct PageHead {
-    std::uint32_t mark = page_mark;
-    std::uint16_t version = page_version;
-    std::uint16_t length = 0;  ///< with the CRC at the end
-    Identity identity;
-};
 
 struct PageBody {
     std::array<std::uint64_t, 2> landings{};
@@ -29,7 +21,7 @@ struct PageBody {
     std::uint16_t periods = 0;
 };
 
-static_assert(sizeof(PageHead) == 20 && sizeof(PageBody) == 64 && sizeof(ControllerId) == 2);
+static_assert(sizeof(PageBody) == 64 && sizeof(ControllerId) == 2);
 
 constexpr std::array rating_fields{&Ratings::fast_mm_s,       &Ratings::slow_mm_s,
                                    &Ratings::level_mm_s,      &Ratings::acceleration_mm_s2,
@@ -58,7 +50,8 @@ Plain peek(Bytes bytes) {
 std::optional<ConfigPage> ConfigPage::open(Bytes page) {
     if (page.size() < sizeof(PageHead)) return std::nullopt;
     const auto head = peek<PageHead>(page);
-    if (head.mark != page_mark || head.length < sizeof head + 4 || head.length > page.size())
+    if (head.mark != PageHead::right_mark || head.length < sizeof head + 4 ||
+        head.length > page.size())
         return std::nullopt;
     const ConfigPage found{page.first(head.length)};
     if (crc32(page.first(head.length - 4U)) != found.crc()) return std::nullopt;
@@ -69,10 +62,22 @@ std::uint32_t ConfigPage::crc() const { return peek<std::uint32_t>(bytes_.last(4
 
 Identity ConfigPage::identity() const { return peek<PageHead>(bytes_).identity; }
 
+bool ConfigPage::is_plantless() const {
+    return peek<PageHead>(bytes_).version == PageHead::plantless_version &&
+           bytes_.size() == sizeof(PlantlessPage) && bytes_[offsetof(PlantlessPage, crc) - 1] == 0;
+}
+
+const char* ConfigPage::bus_name() const {
+    if (!is_plantless()) return "bus";
+    return reinterpret_cast<const char*>(&bytes_[offsetof(PlantlessPage, bus_name)]);
+}
+
 std::optional<firmware::Config> ConfigPage::config(firmware::Arena& arena) const {
     Bytes rest = bytes_;
     const auto head = take<PageHead>(rest);
-    if (head.version != page_version || head.length < length_for(0, 0)) return std::nullopt;
+    if (is_plantless()) return firmware::Config{.node_number = head.identity.number};
+    if (head.version != PageHead::lift_version || head.length < length_for(0, 0))
+        return std::nullopt;
     const auto body = take<PageBody>(rest);
     if (head.length != length_for(body.controllers, body.periods)) return std::nullopt;
 

@@ -22,13 +22,17 @@ public:
         return first ? first : open(spare);
     }
 
-    /// Returns the bytes used, or nothing if the page is too small.
+    /// Writes a lift's page. Returns the bytes used, or nothing if the page is too small.
     static Bytes write(std::span<std::uint8_t> page, const Identity& identity,
                        const firmware::Config& config);
 
     Bytes bytes() const { return bytes_; }
     std::uint32_t crc() const;
     Identity identity() const;
+
+    /// Whether the board is on a bench without a plant, and so has no wires and no controllers.
+    bool is_plantless() const;
+    const char* bus_name() const;
 
     /// The configuration on the page, with its lists in the arena. Nothing if the arena is too
     /// small, or the version is unknown.

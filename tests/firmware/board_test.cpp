@@ -5,6 +5,7 @@
 
 #include <liftbench/firmware/board/bit_timing.hpp>
 #include <liftbench/firmware/board/filter_set.hpp>
+#include <liftbench/firmware/board/page_head.hpp>
 #include <liftbench/firmware/boot/updater.hpp>
 
 namespace liftbench::board {
@@ -25,15 +26,42 @@ TEST(BitTiming, IsExactAndSamplesNearSevenEighthsAtTheUsualRates) {
     EXPECT_FALSE(bit_timing(36'000'000, 987'000));
 }
 
+bool lets_through(const FilterSet& set, FrameId id) {
+    return std::ranges::any_of(set.filters(), [&](auto filter) {
+        return ((IdWord::of(id) ^ filter.id) & filter.mask) == 0;
+    });
+}
+
+RC_GTEST_PROP(FilterSet, LetsAnyMixOfFormatsThrough, (const std::vector<std::uint32_t>& numbers)) {
+    FilterSet set;
+    std::vector<FrameId> ids;
+    for (const std::uint32_t number : numbers) {
+        const FrameId id =
+            number % 2 == 0 ? FrameId::standard(number / 8 % 0x800) : FrameId::extended(number / 8);
+        ids.push_back(number % 8 < 2 ? id.as_remote() : id);
+        set.add(ids.back());
+        RC_ASSERT(IdWord::id_in(IdWord::of(ids.back())) == ids.back());
+    }
+    RC_ASSERT(set.filters().size() <= 14U);
+    RC_ASSERT(std::ranges::all_of(ids, [&](FrameId id) { return lets_through(set, id); }));
+}
+
+TEST(FilterSet, KeepsStandardIdsExactWhileItHasBanks) {
+    FilterSet set;
+    set.add(FrameId::standard(0x100));
+    set.add(FrameId::standard(0x103));
+    EXPECT_TRUE(lets_through(set, FrameId::standard(0x103)));
+    EXPECT_FALSE(lets_through(set, FrameId::standard(0x101)));
+    EXPECT_FALSE(lets_through(set, FrameId::standard(0x100).as_remote()));
+    EXPECT_FALSE(lets_through(set, FrameId::extended(0x100U << 18)));
+}
+
 RC_GTEST_PROP(FilterSet, LetsEveryIdThroughWithFourteenBanks,
               (const std::vector<std::uint16_t>& ids)) {
     FilterSet set;
-    for (const std::uint32_t id : ids) set.add(id);
+    for (const std::uint32_t id : ids) set.add(FrameId::extended(id));
     RC_ASSERT(set.filters().size() <= 14U);
-    const auto passes = [&](std::uint32_t id) {
-        return std::ranges::any_of(
-            set.filters(), [&](auto filter) { return ((id ^ filter.id) & filter.mask) == 0; });
-    };
+    const auto passes = [&](std::uint32_t id) { return lets_through(set, FrameId::extended(id)); };
     RC_ASSERT(std::ranges::all_of(ids, passes));
     RC_ASSERT(!passes(0x10000));
 }
@@ -51,6 +79,21 @@ Vector sample_page() {
                                    .periods = periods})
                     .size());
     return page;
+}
+
+TEST(ConfigPage, GivesABoardWithoutAPlantItsBusAndNothingElse) {
+    Vector page(page_size);
+    page.resize(write_plantless_page(page, {.bitrate = 500'000, .number = 7}, "body"));
+    const std::optional<ConfigPage> opened = ConfigPage::open(page);
+    if (!opened) FAIL();
+    EXPECT_TRUE(opened->is_plantless());
+    EXPECT_STREQ(opened->bus_name(), "body");
+    EXPECT_EQ(opened->identity().bitrate, 500'000U);
+    firmware::Arena none{std::span<std::byte>{}};
+    const firmware::Config config = opened->config(none).value_or(firmware::Config{});
+    EXPECT_EQ(config.node_number, 7);
+    EXPECT_EQ(config.layout.floors, 0);
+    EXPECT_TRUE(config.controllers.empty());
 }
 
 // Boards hold such pages, so this must open in every later version.

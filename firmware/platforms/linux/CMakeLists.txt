@@ -1,4 +1,4 @@
-add_library(liftbench_linux_host OBJECT config_file.cpp program.cpp socket_host.cpp)
+add_library(liftbench_linux_host OBJECT bus_socket.cpp config_file.cpp program.cpp socket_host.cpp)
 target_link_libraries(liftbench_linux_host PUBLIC liftbench_firmware liftbench_can_db_lift yaml-cpp)
 target_compile_options(liftbench_linux_host PRIVATE ${LIFTBENCH_SELDOM_RUN})
 liftbench_compile_by_folder(liftbench_linux_host)

@@ -66,6 +66,11 @@ public:
         return {id, std::chrono::microseconds{number(entry, "period_us", 0, 60'000'000)}};
     }
 
+    static LiftbenchBus rates(const YAML::Node& bus) {
+        return {.bitrate = bus["bitrate"].as<std::uint32_t>(0),
+                .data_bitrate = bus["data_bitrate"].as<std::uint32_t>(0)};
+    }
+
 private:
     std::string file_;
 };
@@ -76,20 +81,32 @@ ConfigFile::ConfigFile(const std::filesystem::path& path) {
     const Reader read{path};
     try {
         const YAML::Node root = YAML::Load(read_text(path, "UTF-8", 1 << 20));  // JSON is YAML
-        config_.layout = read.layout(root["building"]);
-        config_.ratings = read.ratings(root["building"]);
+        if (const YAML::Node building = root["building"]) {
+            config_.layout = read.layout(building);
+            config_.ratings = read.ratings(building);
+        }
         config_.node_number = read.number(root, "number", 1, UINT8_MAX);
         if (root["reset_cause"].as<std::string>("") == "PIN") config_.reset_cause = ResetCause::pin;
         for (const YAML::Node& name : root["controllers"]) {
             controllers_.push_back(read.controller(name, config_.layout));
         }
         for (const YAML::Node& entry : root["periods"]) periods_.push_back(read.period(entry));
+        for (const YAML::Node& bus : root["buses"]) {
+            bus_names_.push_back(bus["name"].as<std::string>());
+            interfaces_.push_back(bus["interface"].as<std::string>(""));
+            buses_.push_back(read.rates(bus));
+        }
+        if (buses_.empty()) {
+            bus_names_.emplace_back("bus");
+            buses_.push_back(read.rates(root));
+        }
     } catch (const YAML::Exception& error) {
         throw InputError{{path.string(), error.mark.line + 1}, error.msg};
     }
     config_.controllers = controllers_;
     config_.periods = periods_;
-    config_.refresh_wires = true;
+    config_.refresh_wires = has_plant();
+    for (std::size_t i = 0; i < buses_.size(); ++i) buses_[i].name = bus_names_[i].c_str();
 }
 
 }  // namespace liftbench::firmware

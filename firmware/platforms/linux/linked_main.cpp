@@ -11,5 +11,5 @@ LIFTBENCH_EXPORT int main(int /*argc*/, char** argv) {
     const auto memory = std::make_unique<AmpleMemory>();
     Arena arena{*memory};
     LinkedFirmware firmware{arena};
-    return run_program(argv[0], firmware);
+    return run_program(argv[0], firmware, &firmware);
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include <poll.h>
-
 namespace liftbench::firmware {
 namespace {
 
@@ -13,59 +11,74 @@ constexpr Duration retry_interval = 1ms;
 
 }  // namespace
 
-void SocketHost::run(Firmware& firmware, const Config& config) {
+SocketHost::SocketHost(std::vector<BusSocket> buses, std::optional<CanSocket> wires)
+    : buses_{std::move(buses)}, wires_{std::move(wires)} {
+    for (BusSocket& bus : buses_) descriptors_.push_back({bus.socket().descriptor(), POLLIN});
+    if (wires_) descriptors_.push_back({wires_->descriptor(), POLLIN});
+}
+
+void SocketHost::run(Firmware& firmware, BusFirmware* whole, const Config& config) {
     if (!firmware.start(config, *this)) return;
-    bus_.accept_types(bus_ids_);
-    wires_.accept_types(wire_ids_);
+    for (BusSocket& bus : buses_) bus.socket().accept_types(bus_ids_);
+    if (wires_) wires_->accept_types(wire_ids_);
     for (;;) {
-        receive(firmware);
+        receive(firmware, whole);
         const Time deadline = firmware.poll(now());
-        const bool sends = queue_.best() != nullptr;
-        transmit(firmware);
-        if (queue_.best() != nullptr) {
-            wait(std::min(deadline, now() + retry_interval));
-        } else if (!sends) {
-            wait(deadline);
-        }
+        // Firmware that has been told of a sent frame may have a new deadline.
+        if (transmit(firmware, whole)) continue;
+        const bool retries = std::ranges::any_of(buses_, &BusSocket::has_waiting);
+        wait(retries ? std::min(deadline, now() + retry_interval) : deadline);
     }
 }
 
 // A write that fails is made good by the wire's next refresh.
-void SocketHost::write_wire(const Frame& value) { wires_.write(BusFrame::from(value)); }
+void SocketHost::write_wire(const Frame& value) {
+    if (wires_) wires_->write(BusFrame::from(value));
+}
 
 void SocketHost::log(std::string_view line) {
     std::fwrite(line.data(), 1, line.size(), stdout);
     std::fputc('\n', stdout);
 }
 
-void SocketHost::receive(Firmware& firmware) {
-    while (const auto received = bus_.read()) {
-        if (!received->error_frame) firmware.frame_received(received->frame.classic(), now());
+void SocketHost::receive(Firmware& firmware, BusFirmware* whole) {
+    for (std::size_t bus = 0; bus < buses_.size(); ++bus) {
+        while (auto received = buses_[bus].socket().read()) {
+            if (received->error_frame) continue;
+            BusFrame& frame = received->frame;
+            frame.bus = static_cast<BusIndex>(bus);
+            if (whole != nullptr) {
+                whole->whole_frame_received(frame, now());
+            } else if (is_plain(frame)) {
+                firmware.frame_received(frame.classic(), now());
+            }
+        }
     }
-    while (const auto received = wires_.read()) {
+    while (const auto received = wires_ ? wires_->read() : std::nullopt) {
         if (!received->error_frame) firmware.wire_changed(received->frame.classic(), now());
     }
 }
 
 // A frame counts as sent once it is written, because an echo can be lost.
-void SocketHost::transmit(Firmware& firmware) {
-    while (const Frame* next = queue_.best()) {
-        const CanSocket::WriteResult result = bus_.write(BusFrame::from(*next));
-        if (result == CanSocket::WriteResult::queue_full) return;
-        if (result == CanSocket::WriteResult::link_down) {
-            queue_.clear();  // it would all be stale by the time the link is back
-            return;
+bool SocketHost::transmit(Firmware& firmware, BusFirmware* whole) {
+    bool any = false;
+    for (BusSocket& bus : buses_) {
+        while (const std::optional<BusFrame> frame = bus.write_next()) {
+            any = true;
+            if (whole != nullptr) {
+                whole->whole_frame_sent(*frame, now());
+            } else {
+                firmware.frame_sent(frame->classic(), now());
+            }
         }
-        queue_.start();
-        firmware.frame_sent(*queue_.finish(SendResult::sent), now());
     }
+    return any;
 }
 
 void SocketHost::wait(Time deadline) {
     const Duration left = std::clamp<Duration>(deadline - now(), 0ms, 999ms);
     const timespec timeout{0, left.count()};
-    std::array<pollfd, 2> sockets{{{bus_.descriptor(), POLLIN}, {wires_.descriptor(), POLLIN}}};
-    ppoll(sockets.data(), sockets.size(), &timeout, nullptr);
+    ppoll(descriptors_.data(), descriptors_.size(), &timeout, nullptr);
 }
 
 }  // namespace liftbench::firmware

@@ -10,6 +10,7 @@ namespace liftbench::stm32 {
 BoardHost::BoardHost()
     : page_{ChipFlash{}.config()},
       identity_{page_ ? page_->identity() : board::Identity{}},
+      has_plant_{!page_ || !page_->is_plantless()},
       image_crc_{ChipFlash{}.record().crc},
       cause_{reset_cause()},
       clocks_{start_system(identity_.model)},
@@ -22,7 +23,7 @@ BoardHost::BoardHost()
 }
 
 void BoardHost::run(firmware::Firmware& firmware, firmware::Arena& arena) {
-    filters_.add(board::uds::request_id(identity_.number).number());
+    filters_.add(board::uds::request_id(identity_.number));
     if (start(firmware, arena)) firmware_ = &firmware;
     if (!Can::start(clocks_.apb1_hz, identity_.bitrate, filters_))
         serial::write("the clock cannot give the configured bit rate\n");
@@ -48,20 +49,35 @@ bool BoardHost::start(firmware::Firmware& firmware, firmware::Arena& arena) {
     }
     config->reset_cause = cause_;
     config->image_crc = image_crc_;
-    config->refresh_wires = true;
+    config->refresh_wires = has_plant_;
     if (firmware.start(*config, *this)) return true;
-    serial::write("the firmware lacks one of the configured controllers, or the RAM for them\n");
+    if (has_plant_) {
+        serial::write(
+            "the firmware lacks one of the configured controllers, or the RAM for them\n");
+    } else {
+        serial::write("the firmware refused to start\n");
+    }
     return false;
+}
+
+// Firmware with diagnostics of its own on that ID leaves the platform only the reads of its CRCs.
+bool BoardHost::is_for_platform(const Frame& frame) const {
+    namespace uds = board::uds;
+    if (frame.id != uds::request_id(identity_.number)) return false;
+    if (!shares_diagnostics_ || firmware_ == nullptr) return true;
+    const std::uint32_t which = uds::number_in(std::span{frame.data}.subspan(2, 2));
+    return frame.data[0] == 3 && frame.data[1] == uds::read_data &&
+           (which == uds::config_crc || which == uds::application_crc);
 }
 
 void BoardHost::take_inputs(Time time) {
     while (const std::optional<Frame> frame = Can::next_received()) {
-        if (frame->id == board::uds::request_id(identity_.number)) {
+        if (is_for_platform(*frame)) {
             const board::Bytes request = diagnostics_.receive(*frame);
             if (!request.empty())
                 diagnostics_.reply(
                     board::uds::answer(request, page_ ? page_->crc() : 0, image_crc_));
-        } else if (firmware_ != nullptr && is_wire(frame->id)) {
+        } else if (firmware_ != nullptr && is_a_wire(frame->id)) {
             if (identity_.wires == board::WirePath::bus) firmware_->wire_changed(*frame, time);
         } else if (firmware_ != nullptr) {
             firmware_->frame_received(*frame, time);
@@ -69,8 +85,12 @@ void BoardHost::take_inputs(Time time) {
     }
     while (const std::optional<Frame> frame = can_.next_sent()) {
         diagnostics_.sent(*frame);
-        if (firmware_ != nullptr && !is_wire(frame->id)) firmware_->frame_sent(*frame, time);
+        if (firmware_ != nullptr && !is_a_wire(frame->id)) firmware_->frame_sent(*frame, time);
     }
+    take_serial(time);
+}
+
+void BoardHost::take_serial(Time time) {
     while (const std::optional<char> byte = serial::read()) {
         const std::optional<std::string_view> line = lines_.feed(*byte);
         if (line == "N") {
@@ -79,7 +99,7 @@ void BoardHost::take_inputs(Time time) {
                 'N', '0', '0', digits[identity_.number / 16], digits[identity_.number % 16], '\r'};
             serial::write({answer.data(), answer.size()});
         }
-        const std::optional<Frame> value = line ? parse_slcan(*line) : std::nullopt;
+        const std::optional<Frame> value = line && has_plant_ ? parse_slcan(*line) : std::nullopt;
         if (value && firmware_ != nullptr) firmware_->wire_changed(*value, time);
     }
 }
@@ -92,7 +112,7 @@ Time BoardHost::report_fault(Time time) {
 }
 
 bool BoardHost::send(const Frame& frame, Trigger trigger) {
-    if (frame.id != network_id(Type::node_status, identity_.number))
+    if (!has_plant_ || frame.id != network_id(Type::node_status, identity_.number))
         return can_.send(frame, trigger);
     auto status = decode<NodeStatus>(frame);
     if (firmware_ != nullptr) {
@@ -104,6 +124,7 @@ bool BoardHost::send(const Frame& frame, Trigger trigger) {
 
 // Only a wire's latest value matters, and one that finds no room is made good by its refresh.
 void BoardHost::write_wire(const Frame& value) {
+    if (!has_plant_) return;
     if (identity_.wires == board::WirePath::bus) {
         can_.send(value, Trigger::period);
     } else {
@@ -114,7 +135,8 @@ void BoardHost::write_wire(const Frame& value) {
 void BoardHost::log(std::string_view line) { serial::write_line(line); }
 
 void BoardHost::listen(FrameId id) {
-    if (!is_wire(id) || identity_.wires == board::WirePath::bus) filters_.add(id.number());
+    if (!has_plant_ && id == board::uds::request_id(identity_.number)) shares_diagnostics_ = true;
+    if (!is_a_wire(id) || identity_.wires == board::WirePath::bus) filters_.add(id);
 }
 
 }  // namespace liftbench::stm32

@@ -19,6 +19,9 @@ public:
     /// board says so on its serial port, reports FAULT, and can still be flashed.
     [[noreturn]] void run(firmware::Firmware& firmware, firmware::Arena& arena);
 
+    const char* bus_name() const { return page_ ? page_->bus_name() : ""; }
+    std::uint32_t bitrate() const { return identity_.bitrate; }
+
 private:
     bool send(const Frame& frame, Trigger trigger) override;
     void write_wire(const Frame& value) override;
@@ -28,15 +31,20 @@ private:
 
     bool start(firmware::Firmware& firmware, firmware::Arena& arena);
     void take_inputs(Time time);
+    void take_serial(Time time);
+    bool is_for_platform(const Frame& frame) const;
+    bool is_a_wire(FrameId id) const { return has_plant_ && is_wire(id); }
     Time report_fault(Time time);
 
     std::optional<board::ConfigPage> page_;
     board::Identity identity_;
+    bool has_plant_;
     std::uint32_t image_crc_;
     ResetCause cause_;
     Clocks clocks_;
     firmware::Firmware* firmware_ = nullptr;  // set once the firmware has started
     Time deadline_{0};
+    bool shares_diagnostics_ = false;  // the firmware listens to the platform's request ID
 
     board::FilterSet filters_;
     std::array<SendQueue::Entry, 128> storage_;

@@ -29,7 +29,7 @@ std::array<std::uint8_t, board::uds::longest_request> request_buffer;
     const std::optional<board::ConfigPage> page = flash.config();
     const board::Identity identity = page ? page->identity() : board::Identity{};
     board::FilterSet filters;
-    filters.add(board::uds::request_id(identity.number).number());
+    filters.add(board::uds::request_id(identity.number));
     Can::start(start_system(identity.model).apb1_hz, identity.bitrate, filters);
 
     std::array<SendQueue::Entry, 8> storage;

@@ -23,10 +23,7 @@ using Words = std::array<std::uint32_t, 2>;
 Ring<Frame, 32> frames_in;
 Ring<Ending, 4> endings;
 
-constexpr std::uint32_t id_register(FrameId id) {
-    return (id.is_extended() ? id.number() << 3 | BxCan::ide : id.number() << 21) |
-           (id.is_remote() ? BxCan::rtr : 0);
-}
+static_assert(board::IdWord::extended == BxCan::ide && board::IdWord::remote == BxCan::rtr);
 
 void connect_can_pins() {
     rcc().apb2enr.set(Rcc::afioen | Rcc::iopben);
@@ -42,8 +39,8 @@ void set_filters(std::span<const board::FilterSet::Filter> filters) {
     can.fmr.set(BxCan::finit);
     can.fs1r.write(used);  // 32 bits wide; from reset they are masks, for FIFO 0
     for (std::size_t i = 0; i < filters.size(); ++i) {
-        can.banks[i].r1.write(filters[i].id << 3 | BxCan::ide);
-        can.banks[i].r2.write(filters[i].mask << 3 | BxCan::ide | BxCan::rtr);
+        can.banks[i].r1.write(filters[i].id);
+        can.banks[i].r2.write(filters[i].mask);
     }
     can.fa1r.write(used);
     can.fmr.clear(BxCan::finit);
@@ -57,11 +54,11 @@ extern "C" void can_rx0_handler() {
     for (std::uint32_t fifo = can.rf0r.read(); (fifo & BxCan::fmp) != 0; fifo = can.rf0r.read()) {
         if ((fifo & BxCan::rfom) != 0) continue;
         Frame frame{
-            FrameId::extended(can.rx[0].ir.read() >> 3),
+            board::IdWord::id_in(can.rx[0].ir.read()),
             static_cast<std::uint8_t>(std::min<std::uint32_t>(can.rx[0].dtr.read() & 0xF, 8))};
         std::uint64_t data = std::uint64_t{can.rx[0].dhr.read()} << 32 | can.rx[0].dlr.read();
         if (frame.length < 8) data &= (std::uint64_t{1} << 8 * frame.length) - 1;
-        frame.data = std::bit_cast<Payload>(data);
+        if (!frame.id.is_remote()) frame.data = std::bit_cast<Payload>(data);
         can.rf0r.write(BxCan::rfom);
         frames_in.push(frame);
     }
@@ -127,7 +124,7 @@ void Can::load(std::size_t mailbox) {
     registers.dtr.write(frame.length);
     registers.dlr.write(words[0]);
     registers.dhr.write(words[1]);
-    registers.ir.write(id_register(frame.id) | BxCan::txrq);
+    registers.ir.write(board::IdWord::of(frame.id) | BxCan::txrq);
 }
 
 std::optional<Frame> Can::next_sent() {

@@ -15,6 +15,10 @@ firmware::LinkedFirmware linked{spare};
 
 }  // namespace
 
-void run() { linked_host.run(linked, spare); }
+void run() {
+    const LiftbenchBus bus{linked_host.bus_name(), linked_host.bitrate(), 0};
+    linked.attach({&bus, 1}, nullptr);
+    linked_host.run(linked, spare);
+}
 
 }  // namespace liftbench::stm32
