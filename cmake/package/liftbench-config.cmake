@@ -14,6 +14,7 @@ set(liftbench_TOOLCHAIN_FILE "${CMAKE_CURRENT_LIST_DIR}/arm-none-eabi.cmake")
 
 include("${CMAKE_CURRENT_LIST_DIR}/image.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/firmware.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/messages.cmake")
 if(NOT TARGET liftbench::abi)
     include("${CMAKE_CURRENT_LIST_DIR}/targets.cmake")
     _liftbench_import("${liftbench_PREFIX}")

@@ -1,5 +1,5 @@
 # What `liftbench init` copies.
-foreach(folder c project scenarios tests)
+foreach(folder c dbc project scenarios tests)
     file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
     liftbench_data(template/${folder} ${files})
 endforeach()

@@ -9,6 +9,7 @@ from benchmark import benchmark, scaling
 from bus import bus
 from common import LIFTBENCH, WORK, Skipped, corpus_files, run_all
 from decoding import analysis, blf, decoding
+from ecu_projects import ecu_projects
 from emulated import emulated, power_cuts
 from examples import examples
 from fuzz import fuzz
@@ -23,6 +24,7 @@ from punctuality import full_bus, punctuality
 from replay import replay, replay_from_vcan
 from report import report
 from resets import resets
+from rest_bus import rest_bus
 from scores import scores
 from shards import shards
 from slurm import slurm
@@ -67,12 +69,12 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
-         "verdicts": verdicts,
+         "verdicts": verdicts, "rest-bus": rest_bus,
          "instructions": instructions, "bus": bus, "report": report, "live": live,
          "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
          "decoding": decoding, "blf": blf, "analysis": analysis,
-         "emulated": emulated, "power-cuts": power_cuts,
+         "ecu-projects": ecu_projects, "emulated": emulated, "power-cuts": power_cuts,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "includes": includes, "debian-13": debian_13,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}

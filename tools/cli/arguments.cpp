@@ -313,6 +313,30 @@ void add_serve(CLI::App& app, bench::Options& options, ServeOptions& serve) {
     add_force_option(command, serve.force);
 }
 
+void add_dbc_node_options(CLI::App& command, DbcNodeOptions& options) {
+    command.add_option("--dbc", options.dbc, "The network that the node is on")
+        ->type_name("FILE")
+        ->check([](const std::string& file) { return file.empty() ? "name a file" : ""; });
+    command.add_option("--node", options.node, "As the DBC calls it")->type_name("NAME");
+    add_list(command, "--sends", options.sends, "PATTERN",
+             "Messages that it sends, in place of those that the DBC gives it");
+    add_list(command, "--receives", options.receives, "PATTERN", "More messages that it receives");
+    command.add_option("--encoding", options.encoding, "Of a DBC without a byte-order mark")
+        ->type_name("NAME")
+        ->capture_default_str();
+}
+
+void add_generate(CLI::App& app, GenerateOptions& generate) {
+    CLI::App& command =
+        *app.add_subcommand("generate", "Write C code that packs and unpacks a node's messages");
+    command.add_option("header", generate.output, "By default standard output")->type_name("FILE");
+    add_dbc_node_options(command, generate.dbc);
+    command.get_option("--dbc")->required();
+    command.add_option("--prefix", generate.prefix, "Of every name in the code")
+        ->type_name("WORD")
+        ->capture_default_str();
+}
+
 void add_init(CLI::App& app, InitOptions& init) {
     CLI::App& command = *app.add_subcommand("init", "Start a firmware project, with tests and CI");
     command.add_option("folder", init.folder, "Created if need be; no file in it is overwritten")
@@ -323,9 +347,16 @@ void add_init(CLI::App& app, InitOptions& init) {
                     fmt::format("One of {}", fmt::join(controller_kinds(), ", ")))
         ->type_name("KIND")
         ->capture_default_str();
-    command.add_option("--language", init.language, "C++20 on the runtime, or C99 on the C ABI")
+    command.add_option("--language", init.language, "C++20 or C99")
         ->type_name("c++|c")
         ->capture_default_str();
+    add_dbc_node_options(command, init.dbc);
+    command.add_option("--bitrate", init.bitrate, "In bit/s, instead of the DBC's")->type_name("N");
+    command.add_option("--data-bitrate", init.data_bitrate, "The same for CAN FD")->type_name("N");
+    command.get_option("--controller")->excludes("--dbc");
+    for (const char* name :
+         {"--node", "--sends", "--receives", "--encoding", "--bitrate", "--data-bitrate"})
+        command.get_option(name)->needs("--dbc");
 }
 
 void add_set_up_commands(CLI::App& app, Arguments& given) {
@@ -334,11 +365,14 @@ void add_set_up_commands(CLI::App& app, Arguments& given) {
     CLI::App& down = *app.add_subcommand("down", "Remove a bench's vcan interfaces");
     CLI::App& doctor = *app.add_subcommand(
         "doctor", "Check the machine, the adapter and the boards, and name each fix");
-    for (CLI::App* command : {&up, &doctor}) add_bitrate_option(*command, given.link_options);
     for (CLI::App* command : {&up, &down, &doctor}) {
         add_bench_options(*command, given.link_options);
         add_network_options(*command, given.link_options);
+        add_bitrate_option(*command, given.link_options);
         add_port_option(*command, given.link_options);
+        command->callback([command, &options = given.link_options] {
+            if (!options.dbc.empty() && command->count("--bench") == 0) options.bench.reset();
+        });
     }
 
     CLI::App& flasher =
@@ -363,6 +397,7 @@ void add_set_up_commands(CLI::App& app, Arguments& given) {
 void add_commands(CLI::App& app, Arguments& given) {
     app.option_defaults()->take_last();
     add_init(app, given.init);
+    add_generate(app, given.generate);
 
     CLI::App& run = *app.add_subcommand("run", "Run scenarios, and judge the firmware");
     add_run_options(run, given.options, given.run);

@@ -30,6 +30,7 @@ struct Arguments {
     ReplayOptions replay;
     ServeOptions serve;
     InitOptions init;
+    GenerateOptions generate;
     CanOptions can{.bus = {.run = options}};
     std::string recording;
     std::optional<std::string> report;

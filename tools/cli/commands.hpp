@@ -40,13 +40,32 @@ struct RunOptions {
     bool list = false;
 };
 
+/// One node of a DBC file.
+struct DbcNodeOptions {
+    std::string dbc;
+    std::string node;
+    std::string encoding = "UTF-8";
+    std::vector<std::string> sends;     ///< patterns, in place of what the file says
+    std::vector<std::string> receives;  ///< patterns, beside what the file says
+};
+
 struct InitOptions {
     std::string folder;
     std::string controller = "door";
     std::string language = "c++";
+    std::optional<std::string> bitrate;
+    std::optional<std::string> data_bitrate;
+    DbcNodeOptions dbc;  ///< with no file, the project is a lift's
+};
+
+struct GenerateOptions {
+    DbcNodeOptions dbc;
+    std::string prefix = "dbc";
+    std::string output = "-";
 };
 
 int init_command(const InitOptions& options);
+int generate_command(const GenerateOptions& options);
 
 /// `program` is how the user called liftbench.
 int run_command(const std::string& program, const bench::Options& options, const RunOptions& run);

@@ -10,6 +10,7 @@
 #include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
+#include "dbc_project.hpp"
 #include "project_template.hpp"
 
 namespace liftbench::cli {
@@ -52,7 +53,9 @@ int init_command(const InitOptions& options) {
     if (folder.empty()) throw UserError{"name the project's folder, such as my-door"};
     if (exists(folder) && !is_directory(folder))
         throw InputError{{printable(options.folder)}, "this is a file; name a folder"};
-    const auto files = project_files(options.controller, options.language);
+    const ProjectFiles files = options.dbc.dbc.empty()
+                                   ? project_files(options.controller, options.language)
+                                   : dbc_project_files(options);
 
     std::vector<std::string> taken;
     for (const auto& [path, text] : files) {

@@ -20,6 +20,7 @@ constexpr int exit_invalid = 3;
 int carry_out(const std::string& program, const Arguments& given) {
     const std::string& command = given.command;
     if (command == "init") return init_command(given.init);
+    if (command == "generate") return generate_command(given.generate);
     if (command == "run") return run_command(program, given.options, given.run);
     if (command == "hunt") return hunt_command(program, given.options, given.hunt);
     if (command == "merge") return merge_command(program, given.merge);

@@ -8,7 +8,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/core/catalogue.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -60,41 +59,26 @@ const Kind& find_kind(const std::string& given) {
                                  suggest(given, controller_kinds()))};
 }
 
-bool is_plain_c(const std::string& language) {
-    const std::string name = lower(language);
-    if (name == "c" || name == "c++" || name == "cpp" || name == "cxx") return name == "c";
-    throw InputError{{"--language"},
-                     fmt::format("there is no template in {}; use c++ or c", quote(language))};
-}
-
 class Project {
 public:
     Project(const Kind& kind, bool plain_c) : kind_{kind}, plain_c_{plain_c} {}
 
-    std::map<std::filesystem::path, std::string> files() {
+    ProjectFiles files() {
         add_sources();
-        files_[test_file()] = read(fmt::format("tests/{}_test.c", kind_.c_source));
-        files_["tests/desk.h"] = read("tests/desk.h");
+        files_[test_file()] = read_template(fmt::format("tests/{}_test.c", kind_.c_source));
+        files_["tests/desk.h"] = read_template("tests/desk.h");
         const std::string scenario = fmt::format("scenarios/{}.yaml", kind_.name);
-        files_[scenario] = read(scenario);
+        files_[scenario] = read_template(scenario);
 
-        for (const char* name : {"CMakeLists.txt", "README.md", "local.cmake"})
-            files_[name] = fill_in(read(fmt::format("project/{}.in", name)));
+        for (const char* name : {"CMakeLists.txt", "README.md"})
+            files_[name] = fill_in(read_template(fmt::format("project/{}.in", name)));
         for (const char* name : {"virtual", "vcan", "emulated"}) add_bench(name, nodes());
         add_bench("board", {nodes().front()});
-        files_[".gitignore"] = read("project/gitignore");
-        files_[".github/workflows/test.yml"] = read("project/github.yml");
-        files_[".gitlab-ci.yml"] = read("project/gitlab.yml");
-        files_["ci/on-vcan"] = read("project/on-vcan");
-        files_["ci/run"] = read("project/ci-run");
+        add_common_files(files_);
         return files_;
     }
 
 private:
-    std::string read(const std::string& file) const {
-        return read_text(folder_ / file, "UTF-8", std::size_t{1} << 20);
-    }
-
     std::string_view main_source() const { return plain_c_ ? kind_.c_source : kind_.cpp_source; }
     std::string_view extension() const { return plain_c_ ? ".c" : ".cpp"; }
     std::string test_file() const {
@@ -107,8 +91,8 @@ private:
         while (!wanted.empty()) {
             const std::string name = wanted.extract(wanted.begin()).value();
             const std::string shipped = (plain_c_ ? "c/" : "cpp/") + name;
-            if (files_.contains("src/" + name) || !exists(folder_ / shipped)) continue;
-            std::istringstream lines{read(shipped)};
+            if (files_.contains("src/" + name) || !exists(template_folder() / shipped)) continue;
+            std::istringstream lines{read_template(shipped)};
             std::string& text = files_["src/" + name];
             for (std::string line; std::getline(lines, line); text += line + '\n') {
                 replace_all(line, "namespace liftbench::firmware",
@@ -124,7 +108,7 @@ private:
                 wanted.insert(header.replace_extension(extension()));
             }
         }
-        if (!plain_c_) files_["src/install.cpp"] = fill_in(read("project/install.cpp.in"));
+        if (!plain_c_) files_["src/install.cpp"] = fill_in(read_template("project/install.cpp.in"));
     }
 
     std::vector<std::string> nodes() const {
@@ -137,7 +121,7 @@ private:
     }
 
     void add_bench(const std::string& name, const std::vector<std::string>& nodes) {
-        const std::string text = fill_in(read(fmt::format("project/{}.yaml.in", name)));
+        const std::string text = fill_in(read_template(fmt::format("project/{}.yaml.in", name)));
         const std::size_t entry = text.find("  @NODE@");
         std::string& file = files_[fmt::format("benches/{}.yaml", name)] = text.substr(0, entry);
         for (const std::string& node : nodes) {
@@ -148,15 +132,12 @@ private:
         }
     }
 
-    std::string fill_in(std::string text) const {
+    std::string fill_in(const std::string& text) const {
         std::string sources;
         for (const auto& [path, contents] : files_) {
             if (path.parent_path() == "src" && path.extension() == extension())
                 sources += "\n    " + path.string();
         }
-        std::string prefix = bench::product_prefix();
-        for (const std::string special : {"\\", "\"", "$", ";"})
-            replace_all(prefix, special, "\\" + special);
         const std::string link =
             fmt::format("target_link_libraries({} PUBLIC liftbench::runtime)\n", kind_.name);
         const std::string differs = "controller.kind != ControllerKind::";
@@ -164,32 +145,34 @@ private:
                                                              " &&\n        " + differs);
         const std::string test = test_file();
         const std::string node = nodes().front();
-        for (const auto& [key, value] : std::initializer_list<std::array<std::string_view, 2>>{
-                 {"@NAME@", kind_.name},
-                 {"@KIND@", kind_.type_name()},
-                 {"@OTHER_KIND@", other},
-                 {"@CONSTRUCTION@", kind_.construction},
-                 {"@MAIN@", main_source()},
-                 {"@EXTENSION@", extension()},
-                 {"@LANGUAGE@", plain_c_ ? "C" : "CXX"},
-                 {"@STANDARD@", plain_c_ ? "99" : "20"},
-                 {"@LINK@", plain_c_ ? "" : link.c_str()},
-                 {"@SOURCES@", sources},
-                 {"@TEST@", test},
-                 {"@FIRST_NODE@", node},
-                 {"@VERSION@", LIFTBENCH_VERSION},
-                 {"@PREFIX@", prefix}})
-            replace_all(text, key, value);
-        return text;
+        return fill_template(text, {{"NAME", std::string{kind_.name}},
+                                    {"KIND", std::string{kind_.type_name()}},
+                                    {"OTHER_KIND", other},
+                                    {"CONSTRUCTION", std::string{kind_.construction}},
+                                    {"MAIN", std::string{main_source()}},
+                                    {"EXTENSION", std::string{extension()}},
+                                    {"LANGUAGE", plain_c_ ? "C" : "CXX"},
+                                    {"STANDARD", plain_c_ ? "99" : "20"},
+                                    {"LINK", plain_c_ ? "" : link},
+                                    {"SOURCES", sources},
+                                    {"TEST", test},
+                                    {"FIRST_NODE", node},
+                                    {"VERSION", LIFTBENCH_VERSION}});
     }
 
     const Kind& kind_;
     bool plain_c_;
-    std::filesystem::path folder_ = bench::product_prefix() / "share/liftbench/template";
-    std::map<std::filesystem::path, std::string> files_;
+    ProjectFiles files_;
 };
 
 }  // namespace
+
+bool is_plain_c(const std::string& language) {
+    const std::string name = lower(language);
+    if (name == "c" || name == "c++" || name == "cpp" || name == "cxx") return name == "c";
+    throw InputError{{"--language"},
+                     fmt::format("there is no template in {}; use c++ or c", quote(language))};
+}
 
 std::vector<std::string> controller_kinds() {
     std::vector<std::string> names;
@@ -198,8 +181,7 @@ std::vector<std::string> controller_kinds() {
     return names;
 }
 
-std::map<std::filesystem::path, std::string> project_files(const std::string& kind,
-                                                           const std::string& language) {
+ProjectFiles project_files(const std::string& kind, const std::string& language) {
     return Project{find_kind(kind), is_plain_c(language)}.files();
 }
 

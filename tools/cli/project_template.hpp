@@ -1,18 +1,20 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
+
+#include "template_files.hpp"
 
 namespace liftbench::cli {
 
 /// The kinds of controller that a project can be made for: `door`, `hall-button` and so on.
 std::vector<std::string> controller_kinds();
 
-/// The text of each file of a new firmware project, by its path there. Throws UserError for an
-/// unknown kind or language.
-std::map<std::filesystem::path, std::string> project_files(const std::string& kind,
-                                                           const std::string& language);
+/// Whether `--language` names C rather than C++. Throws UserError if it names neither.
+bool is_plain_c(const std::string& language);
+
+/// A new firmware project for a lift's controller. Throws UserError for an unknown kind or
+/// language.
+ProjectFiles project_files(const std::string& kind, const std::string& language);
 
 }  // namespace liftbench::cli
