@@ -1,0 +1,13 @@
+# The body controller is a library inside the bench, in virtual time.
+dbc: ../body.dbc
+nodes:
+  BCM:
+    library: ../build/bcm.so
+    diagnostics: {request: 0x740, response: 0x748}
+messages:
+  EngineData:
+    counter: Alive
+    checksum: {signal: Crc, kind: e2e-p1, data_id: 0x123}
+  Lamps:
+    counter: Alive
+    checksum: {signal: Crc, kind: j1850}
