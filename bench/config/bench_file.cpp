@@ -64,7 +64,7 @@ private:
 
     NodeSpec read_node(int index) {
         const schema::Node& entry = file_.nodes(index);
-        for (const char* key : {"sends", "buses", "ports", "diagnostics.bus"})
+        for (const char* key : {"sends", "buses", "ports", "diagnostics.bus", "diagnostics.fd"})
             refuse_without_dbc(fmt::format("nodes.{}.{}", index, key), key);
         if (entry.placement() > schema::Node::external)
             refuse_without_dbc(fmt::format("nodes.{}.placement", index), "this placement");

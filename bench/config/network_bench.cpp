@@ -238,6 +238,10 @@ private:
             given.has_bus() ? find_bus(bench_, given.bus(), where) : node.buses.front();
         if (std::ranges::count(node.buses, node.diagnostics->bus) == 0)
             throw InputError{where, fmt::format("node {} is not on that bus", quote(node.name))};
+        const BusId request{node.diagnostics->request, node.diagnostics->bus};
+        const auto in_dbc = std::ranges::find(dbc_.messages, request, &MessageInfo::bus_id);
+        node.diagnostics->fd =
+            given.has_fd() ? given.fd() : in_dbc != dbc_.messages.end() && in_dbc->fd;
     }
 
     void read_sends(int index, bool has_own_buses, NodeSpec& node) {

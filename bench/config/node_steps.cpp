@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <liftbench/bench/config/step_source.hpp>
+#include <liftbench/bench/config/targets.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -70,6 +71,8 @@ StepMeaning read_uds(const StepSource& source) {
         throw InputError{source.at("node"), fmt::format("node {} is simulated, and answers nothing",
                                                         quote(node.name))};
     step::Uds uds{.address = *node.diagnostics};
+    require_fd_bus(source.spec, uds.address.as_sent({}), "a request to " + quote(node.name),
+                   source.at("uds"));
     const std::string digits = hex_digits(source.entry.uds(), "", source.at("uds"));
     for (std::size_t i = 0; i < digits.size(); i += 2)
         uds.request.push_back(

@@ -38,7 +38,6 @@ std::size_t ClientSteps::begin(StepRunner& runner, const KeyValues& keys, const 
     const std::size_t number = at_once ? runner.act(*step) : runner.take(*step);
     note(*step);
     effect_names_.add(*step);
-    latest_ = step.get();
     (step->acts() ? kept_[number] : passing_) = std::move(step);
     return number;
 }

@@ -38,9 +38,6 @@ public:
         return find_to_end(number, where).text;
     }
 
-    /// The step that `begin` was last given. There must be one, with no call of `end` since.
-    const Step& latest() const { return *latest_; }
-
 private:
     const Step& find_to_end(std::size_t number, const Location& where) const;
     void check_limits(const Step& step, Time now) const;
@@ -53,7 +50,6 @@ private:
     EffectNames effect_names_;
     std::map<std::size_t, std::unique_ptr<const Step>> kept_;  // stimuli and faults, by number
     std::unique_ptr<const Step> passing_;                      // the latest step of any other kind
-    const Step* latest_ = nullptr;
     std::vector<const Fault*> outages_;  // outages and repeats may stand in for a controller
     std::vector<const Step*> repeats_;
 };

@@ -9,7 +9,6 @@
 #include <liftbench/bench/control/connection.hpp>
 #include <liftbench/bench/control/requests.hpp>
 #include <liftbench/bench/control/session.hpp>
-#include <liftbench/bench/control/uds_answer.hpp>
 #include <liftbench/bench/os/workers.hpp>
 #include <liftbench/bench/scenario/step_runner.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -67,10 +66,6 @@ public:
     const RunSpec& spec() const { return spec_; }
     const std::string& rerun() const { return rerun_; }
 
-    void delivered(Time time, const BusFrame& frame) {
-        if (uds_answer_) uds_answer_->take(time, frame);
-    }
-
     bool gone() {
         if (const WallClock::time_point now = WallClock::now(); !gone_ && now >= next_poll_) {
             next_poll_ = now + poll_period;
@@ -101,8 +96,8 @@ private:
     void serve_client(StepRunner& runner) {
         runner_ = &runner;
         if (std::optional<Reply> reply = std::exchange(pending_reply_, std::nullopt)) {
-            if (uds_answer_) reply->mutable_done()->set_answer(uds_answer_->bytes());
-            uds_answer_.reset();
+            if (const auto bytes = runner.taken_answer(); bytes && reply->has_done())
+                reply->mutable_done()->mutable_answer()->assign(bytes->begin(), bytes->end());
             answer(*reply);
         }
         if (spec_.realtime) return receive_request(Duration{0});
@@ -132,8 +127,6 @@ private:
 
     MaybeReply begin_step(KeyValues keys, const Location& where) override {
         pending_reply_ = done_reply(steps_.begin(*runner_, keys, where));
-        if (const auto* uds = std::get_if<step::Uds>(&steps_.latest().action))
-            uds_answer_.emplace(*uds);
         return std::nullopt;
     }
 
@@ -175,9 +168,8 @@ private:
     RunSpec spec_;
     ClientSteps steps_;
     std::string rerun_;
-    StepRunner* runner_ = nullptr;         // set while the clock runs
-    std::optional<Reply> pending_reply_;   // held until the step runner next asks
-    std::optional<UdsAnswer> uds_answer_;  // while the client's step is a `uds`
+    StepRunner* runner_ = nullptr;        // set while the clock runs
+    std::optional<Reply> pending_reply_;  // held until the step runner next asks
     int requests_ = 0;
     WallClock::time_point next_poll_;
 };
@@ -192,10 +184,6 @@ const RunSpec& Session::spec() const { return state_->spec(); }
 RunDriver& Session::driver() { return *state_; }
 
 const std::string& Session::rerun() const { return state_->rerun(); }
-
-void Session::frame(Time time, const BusFrame& frame, bool delivered) {
-    if (delivered) state_->delivered(time, frame);
-}
 
 bool Session::interrupted() { return state_->gone(); }
 

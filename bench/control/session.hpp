@@ -30,8 +30,6 @@ public:
     /// The client's own command to repeat the run, or empty.
     const std::string& rerun() const;
 
-    void frame(Time time, const BusFrame& frame, bool delivered) override;
-
     /// Whether the client has gone.
     bool interrupted() override;
 

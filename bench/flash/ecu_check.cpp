@@ -38,7 +38,7 @@ Duration shortest_period(const MessageSet& messages, std::size_t node, BusIndex 
 }
 
 bool answers_tester_present(PortBus& bus, const Diagnostics& address) {
-    bus.send({address.request, 8, {2, board::uds::tester_present, 0}});
+    bus.write(address.as_sent({address.request, 8, {2, board::uds::tester_present, 0}}));
     return await_frame(bus, ecu_patience, [&](FrameId id) { return id == address.response; })
         .has_value();
 }

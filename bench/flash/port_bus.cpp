@@ -22,9 +22,9 @@ void PortBus::check_present() const {
         throw UserError{fmt::format("{} has gone; plug the adapter in again", port_)};
 }
 
-bool PortBus::send(const Frame& frame) {
+bool PortBus::write(const BusFrame& frame) {
     for (const Time deadline = now() + 100ms; now() < deadline; std::this_thread::sleep_for(1ms)) {
-        const FrameDevice::WriteResult result = device_->write(BusFrame::from(frame));
+        const FrameDevice::WriteResult result = device_->write(frame);
         if (result == FrameDevice::WriteResult::written) return true;
         check_present();
         if (result == FrameDevice::WriteResult::link_down)

@@ -18,7 +18,8 @@ public:
     PortBus(const std::string& port, BitRates rates);
 
     Time now() override { return std::chrono::steady_clock::now().time_since_epoch(); }
-    bool send(const Frame& frame) override;
+    bool send(const Frame& frame) override { return write(BusFrame::from(frame)); }
+    bool write(const BusFrame& frame);
     std::optional<Frame> receive(Time deadline) override;
 
     /// The next NodeStatus of `node`, if one comes by `deadline`.

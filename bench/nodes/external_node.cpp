@@ -177,7 +177,11 @@ void ExternalNode::request(std::initializer_list<std::uint8_t> bytes, Time now) 
     if (!diagnostics_) return;
     Frame frame{diagnostics_->request, 8};
     std::ranges::copy(bytes, frame.data.begin());
-    endpoint(diagnostics_->bus).receive(frame);
+    if (diagnostics_->fd) {
+        endpoint(diagnostics_->bus).receive_fd(diagnostics_->as_sent(frame));
+    } else {
+        endpoint(diagnostics_->bus).receive(frame);
+    }
     asked_at_ = now;
 }
 

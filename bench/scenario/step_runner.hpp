@@ -61,6 +61,10 @@ public:
     /// Begins the driver's next step, and returns its number, which follows the scenario's. A
     /// stimulus or a fault must outlive the run, and any other step must last until the next call.
     std::size_t take(const Step& step);
+    /// The answer that the driver's last step got, if that was a `uds`.
+    std::optional<std::vector<std::uint8_t>> taken_answer() const {
+        return taken_.tester != nullptr ? taken_.tester->answer() : std::nullopt;
+    }
     /// Carries out a step that takes no time, as one of the scenario's actions, and returns its
     /// number. The step must outlive the run.
     std::size_t act(const Step& step);

@@ -70,7 +70,7 @@ void UdsTester::advance() {
 void UdsTester::send(const Frame& frame) {
     ++unsent_;
     queued_at_ = rig_.simulator().now();
-    enqueue(BusFrame::from(frame, bus()), Trigger::event);
+    enqueue(address_.value_or(Diagnostics{}).as_sent(frame), Trigger::event);
 }
 
 void UdsTester::sent(const BusFrame& frame) {

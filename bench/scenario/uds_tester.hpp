@@ -15,8 +15,8 @@
 
 namespace liftbench::bench {
 
-/// The tester of the step `uds` on one bus. It sends a request over ISO-TP in classic frames, and
-/// takes the answer in classic or FD frames.
+/// The tester of the step `uds` on one bus. It sends a request over ISO-TP in frames of 8 bytes,
+/// and takes the answer in frames of any length.
 class UdsTester final : private FdEndpoint {
 public:
     /// `on_change` is called when an exchange has moved on.

@@ -51,6 +51,14 @@ struct Diagnostics {
     FrameId request;
     FrameId response;
     BusIndex bus = 0;
+    bool fd = false;  ///< whether it wants a tester's frames as CAN FD
+
+    /// A frame of the tester, in the format that the node wants.
+    BusFrame as_sent(const Frame& frame) const {
+        BusFrame sent = BusFrame::from(frame, bus);
+        sent.fd = sent.switches_bitrate = fd;
+        return sent;
+    }
 };
 
 struct NodeSpec {

@@ -149,6 +149,26 @@ def test_uds_talks_to_the_kernels_iso_tp_of_a_process_that_is_awaited_until_it_l
     assert len(gaps) == 21 and 0.005 <= min(gaps) and max(gaps) < 0.006
 
 
+def test_uds_talks_to_the_kernels_iso_tp_in_fd_frames():
+    # Such a socket ignores classic frames. The option is its MTU, its frames' length, and flags.
+    program = DIAGNOSTICS.replace(
+        "link.bind", "link.setsockopt(SOL_CAN_ISOTP, 5, bytes([72, 64, 1]))\nlink.bind")
+    write({"ecu.py": program, "bench.yaml": f"""
+        plant: none
+        bitrate: 500k
+        data_bitrate: 2M
+        nodes:
+          ecu:
+            command: {command("ecu.py")}
+            diagnostics: {{request: 0x7E0, response: 0x7E8, fd: true}}
+        """})
+    data = bytes(range(200))
+    run(f"""
+      - {{uds: 2E {data.hex(" ")}, reply: 6E {data[::-1].hex(" ")}}}
+      """)
+    assert all("##1" in frame for _, _, frame in traced())
+
+
 def test_a_client_types_to_a_process_and_gets_the_bytes_of_its_uds_answer(monkeypatch):
     monkeypatch.syspath_prepend(Path(LIFTBENCH).resolve().parents[1] / "lib/python3/dist-packages")
     write({"ecu.py": DIAGNOSTICS.replace("request[:0:-1]", "input().encode()"), "bench.yaml": f"""
