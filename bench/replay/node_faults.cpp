@@ -22,6 +22,11 @@ std::vector<std::string> targets_in(std::string_view text) {
     return names;
 }
 
+NodeFaults::Change count_cut(int& faults, bool active) {
+    faults += active ? 1 : -1;
+    return NodeFaults::Change::cut_off;
+}
+
 }  // namespace
 
 NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
@@ -29,10 +34,8 @@ NodeFaults::Change NodeFaults::take(const recorded::Fault& fault) {
     const std::vector<std::string> names = targets_in(fault.text);
     if (!fault.silenced.empty()) return silence(fault);
     try {
-        if ((kind == "unplug" && names_node(names)) || (kind == "short" && names_own_bus(names))) {
-            (kind == "unplug" ? unplugs_ : shorts_) += fault.active ? 1 : -1;
-            return Change::cut_off;
-        }
+        if (kind == "unplug" && names_node(names)) return count_cut(unplugs_, fault.active);
+        if (kind == "short" && names_own_bus(names)) return count_cut(shorts_, fault.active);
         if (kind == "delay") return delay(fault, named_frames(names));
         if ((kind == "power_off" || kind == "reset") && names_node(names))
             return outage(fault.active, kind == "power_off");

@@ -117,7 +117,8 @@ private:
 
     void added(std::size_t bytes) {
         ++count_;
-        if ((bytes_ += bytes) < part_bytes) return;
+        bytes_ += bytes;
+        if (bytes_ < part_bytes) return;
         write_(part_);
         part_.Clear();
         bytes_ = 0;
