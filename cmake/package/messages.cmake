@@ -27,4 +27,7 @@ function(liftbench_add_messages target header)
         VERBATIM)
     target_sources(${target} PRIVATE "${header}")
     target_include_directories(${target} PUBLIC "${folder}")
+    if(TARGET ${target}_image)  # its build would otherwise write the header at the same time
+        add_dependencies(${target}_image ${target})
+    endif()
 endfunction()

@@ -1,6 +1,7 @@
 #include "first_checks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include <fmt/format.h>
@@ -24,11 +25,20 @@ bool is_easy_to_name(const MessageInfo& message, const DbcNode& node) {
            }) == 1;
 }
 
+/// `set` refuses such a signal once a bench file has declared it as what it is.
+bool seems_counter_or_checksum(const dbc::Signal& signal) {
+    constexpr auto words = std::to_array<std::string_view>(
+        {"alive", "check", "chk", "cnt", "count", "crc", "sum", "rolling", "_bz", "parity"});
+    const std::string name = lower(signal.name);
+    return std::ranges::any_of(
+        words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+}
+
 /// A value that `set` takes for the signal, other than its start value. Empty if there is none.
 std::string other_value(const MessageInfo& message, const dbc::Signal& signal) {
     if (!is_plain_word(signal.name) || signal.multiplexer || signal.selects || signal.bits > 32 ||
         signal.type == dbc::Signal::Type::floating || !signal.decimal || signal.factor == 0 ||
-        signal.bytes_needed() > message.length)
+        signal.bytes_needed() > message.length || seems_counter_or_checksum(signal))
         return "";
     const double start = dbc::physical_of(signal, dbc::start_value(signal));
     for (const double value : {start + signal.factor, start - signal.factor}) {
