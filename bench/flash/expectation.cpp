@@ -6,6 +6,12 @@
 #include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
+namespace {
+
+const char* const without_firmware =
+    "is in its bootloader, with no whole firmware; flash it, or add --flash";
+
+}  // namespace
 
 Expectation::Expectation(const RunSpec& run, const NodeSpec& node)
     : number_{node.number}, has_plant_{!run.bench.network} {
@@ -21,8 +27,7 @@ Expectation::Expectation(const RunSpec& run, const NodeSpec& node)
 
 std::optional<std::string> Expectation::fault_in(const NodeStatus& status) const {
     if (!image_crc_) return std::nullopt;
-    if (status.state == NodeState::bootloader)
-        return "is in its bootloader, with no whole firmware; flash it, or add --flash";
+    if (status.state == NodeState::bootloader) return without_firmware;
     if (status.firmware != *image_crc_ && (demanding_ || status.firmware != 0))
         return fault_in_image(status.firmware);
     if (status.state != NodeState::fault) return std::nullopt;
@@ -32,6 +37,7 @@ std::optional<std::string> Expectation::fault_in(const NodeStatus& status) const
 
 std::optional<std::string> Expectation::fault_in_image(std::uint32_t crc) const {
     if (!image_crc_ || crc == *image_crc_) return std::nullopt;
+    if (crc == 0 && !has_plant_) return without_firmware;
     return fmt::format("has firmware {:08X}, but {} is {:08X}; flash it, or add --flash", crc,
                        image_name_, *image_crc_);
 }

@@ -38,6 +38,9 @@ public:
 
     bool running() const { return stage_ == Stage::running; }
 
+    /// False until a board on our platform has shown that it has the right image and configuration.
+    bool identified() const { return config_checked_; }
+
     /// Why the node's reset or power command failed. The firmware is not to blame for that.
     const std::optional<std::string>& command_failure() const { return command_failure_; }
 

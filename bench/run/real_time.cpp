@@ -353,7 +353,8 @@ void RealTime::await_nodes() {
                                         printable(shell_line(spec.process.command)))};
         }
         if (health.heard) continue;
-        if (!rig_.spec().must_speak(index)) {
+        const bool unknown = externals_.contains(index) && !externals_.at(index).identified();
+        if (!rig_.spec().must_speak(index) && !unknown) {
             all_listen = is_listening(index) && all_listen;
             continue;
         }
