@@ -156,7 +156,11 @@ Checks::Outcome Checks::judge(RunningStep& running, const step::Wait& wait) {
 
 Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectFrame& expect) {
     if (frames_.claim(expect.pattern)) return Outcome::passed;
-    return fail_at(running.began + expect.within, running, [] { return "no such frame came"; });
+    return fail_at(running.began + expect.within, running, [&] {
+        return expect.within > Duration{0}
+                   ? "no such frame came"
+                   : "no such frame came since time last passed; \"within\" would wait for one";
+    });
 }
 
 Checks::Outcome Checks::judge(RunningStep& running, const step::ExpectNoFrame& expect) {

@@ -130,6 +130,52 @@ Seeds bench_seeds() {
     return seeds;
 }
 
+/// The input is a bench file and a scenario, with a line of `---` between them, on a fixed DBC.
+bool network(const std::string& input) {
+    saved("car.dbc", R"(BU_: ECM BCM
+BO_ 256 Engine: 8 ECM
+ SG_ Crc : 0|8@1+ (1,0) [0|0] "" BCM
+ SG_ Alive : 8|4@1+ (1,0) [0|0] "" BCM
+ SG_ Rpm : 23|16@0- (0.25,0) [0|8000] "rpm" BCM
+ SG_ Page M : 32|2@1+ (1,0) [0|0] "" BCM
+ SG_ Gear m0 : 40|3@1+ (1,0) [0|3] "" BCM
+ SG_ Oil m1 : 40|24@1+ (1,-40) [0|0] "s" BCM
+BO_ 2147484160 Wide: 24 BCM
+ SG_ Key : 0|128@1+ (1,0) [0|0] "" ECM
+BA_ "GenMsgDelayTime" BO_ 256 1;
+VAL_ 256 Gear 1 "DRIVE";
+)");
+    saved("t.log", "(1.000) body 100#01\n(1.002) body 123##1AA\n");
+    const std::size_t split = std::min(input.find("\n---\n"), input.size());
+    const Options options = of_lift({.bench = saved("bench.yaml", input.substr(0, split))});
+    return succeeds([&] {
+        BenchCache cache;
+        run_briefly(
+            load_scenarios(saved("s.yaml", input.substr(split)), "s", options, cache).front());
+    });
+}
+
+Seeds network_seeds() {
+    return {R"(buses: {body: {dbc: car.dbc, bitrate: 500k, data_bitrate: 2M}, raw: {bitrate: 125k}}
+messages:
+  Engine: {period: 2ms, counter: {signal: Alive, max: 9}, start: {Rpm: 800},
+           checksum: {signal: Crc, kind: e2e-p1, data_id: 0x123, id_mode: nibble}}
+rules: [{when: age(bus.Engine) > 3ms, then: body.Engine.Gear == DRIVE, within: 1ms}]
+---
+matrix: {rpm: [900]}
+steps: [{set: Engine Rpm=$rpm Oil=5, over: 2ms, for: 3ms}, set: Wide Key=0x0102, play: t.log,
+        {corrupt: Engine, part: skip, frames: 2}, {stick: Engine.Rpm, at: -1, for: 2ms},
+        {expect_frame: "100#??*", within: 9ms}, {unplug: ECM, for: 2ms}, {short: raw, for: 1ms},
+        send: raw.123#00, {silence: "*", for: 1ms}, {expect_no_frame: Wide, for: 2ms},
+        expect: count(bus.Engine) > 1])",
+            R"(dbc: car.dbc
+bitrate: 1M
+nodes: {BCM: {placement: absent}, Other: {placement: simulated, sends: [Engine]}}
+messages: {"*": {checksum: {signal: Crc, kind: crc, poly: 0x1D, reflect: true, with_id: true}}}
+---
+steps: [{send: Engine Page=1 Oil=0, every: 1ms}, reset: Other, wait: 5ms])"};
+}
+
 /// The small languages within a file: conditions, message values with their quantities, and frames.
 bool values(const std::string& input) {
     bool accepted = succeeds([&] {
@@ -263,6 +309,7 @@ std::span<const Target> targets() {
         {"scenario", scenario, scenario_seeds},
         {"building", building_file, shipped<building_files>},
         {"bench", bench_file, bench_seeds},
+        {"network", network, network_seeds},
         {"values", values, value_seeds},
         {"recording", recording_file, recording_seeds},
         {"packets", packets, packet_seeds},

@@ -15,7 +15,8 @@ TEST(FuzzTargets, AcceptTheirSeedsAndRefuseSomeThatAreDamaged) {
         int refused = 0;
         for (const std::string& seed : {seeds.front(), seeds.back()}) {
             EXPECT_TRUE(target.accepts(seed)) << target.name << ": " << seed;
-            for (int i = 0; i < 10; ++i) {
+            // Most bytes of an image do not matter, so it takes more tries.
+            for (int i = 0; i < (refused > 0 ? 10 : 200); ++i) {
                 std::string damaged = seed;
                 damaged[static_cast<std::size_t>(random.between(0, std::ssize(seed) - 1))] =
                     static_cast<char>(random.between(0, 255));

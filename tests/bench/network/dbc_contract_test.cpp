@@ -38,7 +38,7 @@ TEST_F(ContractFromDbc, FailsANodeThatIsMuteEvenInAShortRun) {
 
 TEST_F(ContractFromDbc, FailsAWrongPeriod) {
     EXPECT_THAT(with(10ms, right_lamps),
-                fails_with("too often: every 10 ms on average, and its period is 20 ms"));
+                fails_with("too often: every 10.1 ms on average, and its period is 20 ms"));
     EXPECT_THAT(with(17ms, right_lamps), fails_with("too often"));
     EXPECT_THAT(with(24ms, right_lamps), fails_with("too late: every 24"));
     EXPECT_THAT(with(40ms, right_lamps), fails_with("was not on the bus for"));

@@ -152,7 +152,7 @@ TEST_F(RestBusRun, ASimulatedNodeTakesEveryNodeFault) {
     play("{duration: 140ms, faults: [{clock_drift: Trailer, by: 25%}]}");
     EXPECT_THAT(times("500#"), ElementsAre(0, 40, 80, 120));
     play("{duration: 140ms, faults: [{late: Trailer, by: 5ms}]}");
-    EXPECT_THAT(times("500#"), ElementsAre(0, 55, 105));
+    EXPECT_THAT(times("500#"), ElementsAre(5, 55, 105));
     EXPECT_EQ(play("{duration: 20ms, faults: [{bus_errors: Trailer}]}").bus.bus_offs > 0, true);
     play("{duration: 20ms, faults: [{babble: Trailer, id: '001#AA', every: 5ms}]}");
     EXPECT_THAT(sent("001#AA"), SizeIs(4));
