@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,9 @@ namespace liftbench::bench {
 
 /// As `==`, but quick for classic frames.
 inline bool is_same_frame(const BusFrame& one, const BusFrame& other) {
-    return one.bus_id() == other.bus_id() && one.has_data_of(other) &&
-           recorded::flags_of(one) == recorded::flags_of(other);
+    if (one.fd || other.fd) return one == other;
+    return one.id == other.id && one.bus == other.bus && one.length == other.length &&
+           std::memcmp(one.data.data(), other.data.data(), sizeof(Payload)) == 0;
 }
 
 /// Frames or wire values in order of time, as bytes for `readRows` of bench/web/frames.js.

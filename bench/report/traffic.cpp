@@ -103,14 +103,7 @@ Json absence_json(ReportTraffic::Absence absence, Time end) {
 
 }  // namespace
 
-const ReportTraffic::Id* ReportTraffic::find(BusId id) const {
-    const BusIds& bus = buses_[id.bus];
-    const std::uint32_t place = bus.places.find(id.id);
-    return place == IdSlots::none ? nullptr : &ids_[bus.slots[place - 1]];
-}
-
-ReportTraffic::Id& ReportTraffic::of(BusId id) {
-    if (const Id* seen = find(id)) return ids_[seen->slot];
+ReportTraffic::Id& ReportTraffic::add(BusId id) {
     if (ids_.size() > most_ids && header_.messages->find(id) == nullptr) return ids_.front();
     const auto slot = static_cast<std::uint32_t>(ids_.size());
     buses_[id.bus].places.add(id.id);
@@ -155,9 +148,9 @@ void ReportTraffic::describe(const std::vector<recorded::BusLatency>& latencies,
     while (rates.size() < header_.buses.size()) rates.push_back(header_.rates(rates.size()));
     const std::vector<std::optional<Duration>> bounds = messages.response_times(rates);
     for (const MessageInfo& message : messages.network()) {
-        const Id* const found = find(message.bus_id());
-        if (is_awaited(message, found != nullptr)) {
-            const Id seen = found == nullptr ? Id{} : *found;
+        const std::uint32_t slot = slot_of(message.bus_id());
+        if (is_awaited(message, slot != IdSlots::none)) {
+            const Id seen = slot == IdSlots::none ? Id{} : ids_[slot];
             object_of(message.bus_id())
                 .update({{"period", json_seconds(message.period)},
                          {"unsent", absence_json(seen.unsent, end)},

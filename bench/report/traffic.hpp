@@ -52,7 +52,10 @@ public:
     explicit ReportTraffic(const recorded::Header& header)
         : header_{header}, buses_(header.buses.size()) {}
 
-    Id& of(BusId id);
+    Id& of(BusId id) {
+        const std::uint32_t slot = slot_of(id);
+        return slot == IdSlots::none ? add(id) : ids_[slot];
+    }
 
     /// Counts a frame, but leaves `delivered` to the caller.
     Id& count(Time time, const recorded::SentFrame& sent);
@@ -68,11 +71,14 @@ public:
 private:
     struct BusIds {
         IdSlots places;
-        std::vector<std::uint32_t> slots;  // by the place that `places` gives, from 1
+        std::vector<std::uint32_t> slots{IdSlots::none};  // by the place that `places` gives
     };
 
-    /// Null for an ID that was not seen.
-    const Id* find(BusId id) const;
+    std::uint32_t slot_of(BusId id) const {
+        const BusIds& bus = buses_[id.bus];
+        return bus.slots[bus.places.find(id.id)];
+    }
+    Id& add(BusId id);
 
     const recorded::Header& header_;
     std::vector<Id> ids_{1};
