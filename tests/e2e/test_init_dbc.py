@@ -62,7 +62,8 @@ def test_the_tutorial_goes_as_its_page_says(liftbench, program, tmp_path):
 
     def run(expect):
         compile_library(program, tmp_path / "build/bcm.so", source)
-        return liftbench("run", "scenarios", "--bench", "benches/virtual.yaml", expect=expect).stdout
+        done = liftbench("run", "scenarios", "--bench", "benches/virtual.yaml", expect=expect)
+        return done.stdout
 
     liftbench("init", ".", "--dbc", BODY, "--node", "BCM", "--language", "c")
     (tmp_path / "scenarios/daytime.yaml").write_text(block("steps:"))
