@@ -222,12 +222,10 @@ void EventReader::take(const recorded::End& /*end*/) {
 
 void EventReader::take(const recorded::Typed& typed) {
     if (typed.node != index_) return;
-    if (typed.text && played_as_ == Placement::emulated)
-        return add(read_, event::Typed{*typed.text});
+    if (played_as_ == Placement::emulated) return add(read_, event::Typed{typed.text});
     refusal_ =
-        fmt::format("at {:.3f} s {}", to_seconds(read_ - origin_.value_or(read_)),
-                    typed.text ? "a step typed text to it, and a library has no way to read that"
-                               : "a client typed text to it, which the recording lacks");
+        fmt::format("at {:.3f} s a step typed text to it, and a library has no way to read that",
+                    to_seconds(read_ - origin_.value_or(read_)));
     finish();
 }
 

@@ -89,12 +89,6 @@ void Recorder::powering(Rig& rig) {
     rig_ = &rig;
     rig.watch_buses(*this);
     for (Bus& bus : rig.buses()) bus.measure_with(meters_.emplace_back());
-    if (const Scenario* scenario = rig.spec().scenario.get()) {
-        for (const Step* each : scenario->all_steps()) {
-            if (const auto* type = std::get_if<step::Type>(&each->action))
-                typing_steps_[each->text.data()] = type;
-        }
-    }
     const BenchSpec& bench = rig.spec().bench;
     if (!realtime_ && !bench.has(Placement::emulated)) return;  // the clock starts at once
     rig.wires().watch(*this);
@@ -140,19 +134,9 @@ void Recorder::fault(Time time, const Fault& fault, bool active) {
 
 void Recorder::step(const StepEvent& event) {
     add(event.time, recorded::Step{event.number, event.line, std::string{event.text}, event.state});
-    if (event.state == StepEvent::State::began && event.text.starts_with("type ")) add_typed(event);
-}
-
-// Of a client's step there is only the text, which ends in the node's name.
-void Recorder::add_typed(const StepEvent& event) {
-    const auto known = typing_steps_.find(event.text.data());
-    if (known != typing_steps_.end())
-        return add(event.time, recorded::Typed{known->second->node, known->second->text});
-    const std::vector<NodeSpec>& nodes = rig_->spec().bench.nodes;
-    for (NodeIndex node = 0; node < nodes.size(); ++node) {
-        if (event.text.ends_with("\" to " + printable(nodes[node].name)))
-            add(event.time, recorded::Typed{node});
-    }
+    if (event.state != StepEvent::State::began || event.step == nullptr) return;
+    if (const auto* type = std::get_if<step::Type>(&event.step->action))
+        add(event.time, recorded::Typed{type->node, type->text});
 }
 
 void Recorder::violation(const Violation& violation) { add(violation.time, violation); }

@@ -54,12 +54,9 @@ private:
     void listen_for_processes();
     void introduce(EndpointIndex sender, BusIndex bus);
     void add_unaltered(EndpointIndex sender, const BusFrame& frame);
-    void add_typed(const StepEvent& event);
 
     RecordingWriter writer_;
     std::deque<LatencyMeter> meters_;  // by bus
-    /// The scenario's `type` steps, by the address of their text, which is all that an event has.
-    std::map<const char*, const step::Type*> typing_steps_;
     bool realtime_;
     Rig* rig_ = nullptr;
     bool started_ = false;

@@ -123,7 +123,7 @@ struct Fault {
 
 struct Typed {
     std::size_t node = 0;
-    std::optional<std::string> text;  ///< nothing if a client gave the step
+    std::string text;
 };
 
 struct Heard {

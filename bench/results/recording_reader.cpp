@@ -136,7 +136,7 @@ BusError restore(const Event::BusError& in, const recorded::Header& header) {
 
 recorded::Typed restore(const Event::Typed& in, const recorded::Header& header) {
     require_sound(in.node() < header.nodes.size());
-    return {in.node(), in.has_text() ? std::optional{in.text()} : std::nullopt};
+    return {in.node(), in.text()};
 }
 
 recorded::Fault restore(const Event::Fault& in) {

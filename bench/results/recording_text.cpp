@@ -98,8 +98,7 @@ struct EntryWords : EntryContext {
     }
 
     Shown operator()(const recorded::Typed& typed) const {
-        return {"typed", fmt::format("{}: {}", header.nodes[typed.node].name,
-                                     trim(typed.text.value_or("(not recorded)")))};
+        return {"typed", fmt::format("{}: {}", header.nodes[typed.node].name, trim(typed.text))};
     }
 
     Shown operator()(const BusError& error) const {
@@ -186,7 +185,7 @@ struct EntryMembers : EntryContext {
     void operator()(const recorded::Typed& typed) const {
         out["type"] = "typed";
         out["node"] = printable(header.nodes[typed.node].name);
-        out["text"] = typed.text ? Json(printable(trim(*typed.text))) : Json{};
+        out["text"] = printable(trim(typed.text));
     }
 
     void operator()(const BusError& error) const {

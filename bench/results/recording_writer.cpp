@@ -130,7 +130,7 @@ void store(recording::Event& event, const recorded::Fault& fault) {
 
 void store(recording::Event& event, const recorded::Typed& typed) {
     event.mutable_typed()->set_node(static_cast<std::uint32_t>(typed.node));
-    if (typed.text) event.mutable_typed()->set_text(*typed.text);
+    event.mutable_typed()->set_text(typed.text);
 }
 
 void store(recording::Event& event, const recorded::Heard& heard) {

@@ -49,13 +49,13 @@ std::vector<std::string> describe_buses(const Result& result) {
         const std::string share =
             totals.dropped == 0 ? "" : fmt::format(" ({:.1f}%)", 100 * totals.dropped_share());
         lines.push_back(
-            fmt::format("{}{} frames, {} dropped{}, {:.1f}% load at {:g}{} kbit/s",
-                        result.buses.size() > 1 ? name + ": " : "", totals.frames, totals.dropped,
-                        share, 100 * result.load_of(totals), rates.nominal / 1000.0,
+            fmt::format("{}{}, {} dropped{}, {:.1f}% load at {:g}{} kbit/s",
+                        result.buses.size() > 1 ? name + ": " : "", counted(totals.frames, "frame"),
+                        totals.dropped, share, 100 * result.load_of(totals), rates.nominal / 1000.0,
                         rates.data > 0 ? fmt::format(" and {:g}", rates.data / 1000.0) : ""));
         if (totals.errors > 0)
-            lines.push_back(
-                fmt::format("{} error frames, {} bus-off", totals.errors, totals.bus_offs));
+            lines.push_back(fmt::format("{}, {} bus-off", counted(totals.errors, "error frame"),
+                                        totals.bus_offs));
     }
     return lines;
 }

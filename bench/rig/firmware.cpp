@@ -72,9 +72,10 @@ std::vector<NodeFirmware> firmware_of(const BenchSpec& bench) {
 
 std::vector<NodeFirmware> checksummed_firmware_of(const BenchSpec& bench) {
     std::vector<NodeFirmware> nodes = firmware_of(bench);
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-        const std::vector<fs::path> files = files_of_node(bench.nodes[i]);
-        if (!files.empty()) nodes[i].checksum = checksum_of_files(files);
+    for (NodeFirmware& node : nodes) {
+        const std::vector<fs::path> files =
+            files_of_node(*std::ranges::find(bench.nodes, node.node, &NodeSpec::name));
+        if (!files.empty()) node.checksum = checksum_of_files(files);
     }
     return nodes;
 }

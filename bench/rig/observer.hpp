@@ -14,6 +14,7 @@ namespace liftbench::bench {
 class Plant;
 class Rig;
 struct Fault;
+struct Step;
 
 struct Progress {
     Time time{0};
@@ -28,6 +29,7 @@ struct StepEvent {
     int line = 0;
     std::string_view text;
     State state = State::began;
+    const Step* step = nullptr;  ///< valid only during the call
 };
 
 /// Watches a run. Times are on the scenario's clock. In real time a slow call makes the bench late.

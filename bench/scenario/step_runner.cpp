@@ -204,7 +204,8 @@ std::vector<const Step*> StepRunner::actions_without_effect() const {
 }
 
 void StepRunner::tell(const RunningStep& running, StepEvent::State state) const {
-    on_step_({clock(), running.number, running.step->where.line, running.step->text, state});
+    on_step_({clock(), running.number, running.step->where.line, running.step->text, state,
+              running.step});
 }
 
 }  // namespace liftbench::bench

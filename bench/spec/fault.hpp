@@ -47,7 +47,8 @@ struct Fault {
     static constexpr std::int32_t most_drift_ppm = 500'000;
 
     Kind kind = Kind::drop;
-    std::string text;  ///< `power_off dispatcher`
+    bool implied = false;  ///< it is part of another step, and is not listed in the result
+    std::string text;      ///< `power_off dispatcher`
     Location where;
 
     std::vector<BusId> ids;          ///< the frames that it acts on, or the parts to stick
@@ -57,18 +58,16 @@ struct Fault {
 
     double percent = 100;  ///< drop, bus_errors
     bool burst = false;
+    Corruption corruption = Corruption::checksum;
     Duration delay{0};          ///< delay, late
     std::vector<Frame> values;  ///< stick: one for each of `ids`, or none for the present ones
     BusFrame babble;
     Duration every{0};  ///< the time between babbled frames
     std::int32_t drift_ppm = 0;
-    FailingPart part;  ///< the part that `fail` breaks
-    Corruption corruption = Corruption::checksum;
+    FailingPart part;                     ///< the part that `fail` breaks
     std::optional<std::uint64_t> frames;  ///< corrupt: it ends after so many of each message
     std::vector<StuckSignal> signals;
     Duration ramp{0};  ///< the time that stuck signals take to reach their values
-
-    bool implied = false;  ///< it is part of another step, and is not listed in the result
 
     Duration from{0};
     Duration length = never;  ///< a reset of length 0 is a pulse

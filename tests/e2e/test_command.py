@@ -51,9 +51,14 @@ def test_a_run_cut_short_fails_names_the_stranded_and_can_be_run_again(liftbench
 
 def test_a_folder_gives_a_result_for_each_file_and_the_worst_exit(liftbench, tmp_path):
     (tmp_path / "a.pass").write_text("0s 1 FRONT 1 FRONT")
-    (tmp_path / "b.PASS").write_text("100s 1 FRONT 1 FRONT")
+    (tmp_path / "b.PASS").write_text("15s 1 FRONT 8 FRONT")
     done = liftbench("run", ".", "--duration", "20s", "--json", expect=1)
     assert [json.loads(line)["verdict"] for line in done.stdout.splitlines()] == ["pass", "fail"]
+
+
+def test_a_passenger_who_had_yet_to_come_is_not_the_firmwares_fault(liftbench, tmp_path):
+    (tmp_path / "a.pass").write_text("100s 1 FRONT 1 FRONT")
+    assert "duration" in liftbench("run", "a.pass", "--duration", "20s", expect=3).stdout
 
 
 def test_the_last_of_a_repeated_option_counts(liftbench):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -345,6 +346,14 @@ def test_an_image_gets_the_text_that_was_typed_to_it(liftbench, program, tmp_pat
     assert liftbench(*replay, "--json", expect=1).result["difference"]["message"] == "100"
     build_library(program, tmp_path / "echo.so", ECHO, AGAIN=0)
     assert "typed text" in liftbench(*replay, "--library", "echo.so", expect=2).stderr
+
+
+def test_a_library_has_its_checksum_behind_a_simulated_node(liftbench, program, tmp_path):
+    build_library(program, tmp_path / "echo.so", ECHO, AGAIN=0)
+    (tmp_path / "b.yaml").write_text("{plant: none, bitrate: 500k, nodes: "
+                                     "{other: {placement: simulated}, echo: {library: echo.so}}}")
+    [firmware] = liftbench("run", "--bench", "b.yaml", "--json").result["firmware"]
+    assert int(firmware["checksum"], 16) == zlib.crc32((tmp_path / "echo.so").read_bytes())
 
 
 def test_a_queue_that_overflowed_is_not_replayed(liftbench, program, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from junitparser import Failure, JUnitXml
 
 QUICK = "0s 0 FRONT 1 FRONT"
-LATE = "1h 1 FRONT 1 FRONT"
+LATE = "0s 1 FRONT 8 FRONT"
 ODD_NAME = os.fsdecode(
     b"<a> & 'b' \"c\" ]]> $HOME \\ \x01\x1b\n caf\xe9 \xef\xbf\xbf \xc3\xa9.pass")
 ODD_SHOWN = "<a> & 'b' \"c\" ]]> $HOME \\ \\x01\\x1b\\x0a caf\\xe9 \\xef\\xbf\\xbf é.pass"
@@ -47,7 +47,7 @@ def test_junit_keeps_any_name_as_text_and_explains_a_failure(liftbench, tmp_path
     [failure] = failed.result
     assert passed.result == [] and passed.time > 0
     assert isinstance(failure, Failure) and failure.type == "all-delivered"
-    assert "has not come yet" in failure.message and "run again" in failure.text
+    assert "8 FRONT" in failure.message and "run again" in failure.text
     assert listing(tmp_path / "out/recordings") == [
         "0001-quick.lbr", "0002-a-b-c-HOME-x01-x1b-x0a-caf-xe9.lbr",
         "0003-quick.lbr", "0004-a-b-c-HOME-x01-x1b-x0a-caf-xe9.lbr"]

@@ -64,7 +64,7 @@ def wait_for_workers(process, count):
 
 
 def test_output_is_in_input_order_whatever_the_parallelism(liftbench, files):
-    names = files(slow="20s 1 FRONT 1 FRONT", b=QUICK, late="1h 1 FRONT 1 FRONT", a=QUICK)
+    names = files(slow="20s 1 FRONT 1 FRONT", b=QUICK, late="30s 1 FRONT 8 FRONT", a=QUICK)
     one, four = (liftbench("run", *names, "--duration", "35s", "--jobs", jobs, expect=1)
                  for jobs in (1, 4))
     assert (one.stdout, one.stderr) == (four.stdout, four.stderr)

@@ -79,8 +79,9 @@ void add_scenario_options(CLI::App& command, bench::Options& options) {
                     "Chance of dropping a frame, but never two of one ID in a row")
         ->type_name("PERCENT");
     command
-        .add_option("--duration", options.duration,
-                    "Time limit, such as 90s; anyone not delivered by then fails the run")
+        .add_option(
+            "--duration", options.duration,
+            "Time limit, such as 90s; anyone who has come and is not delivered fails the run")
         ->type_name("TIME");
     command.add_flag("--realtime", options.realtime, "Follow the wall clock");
     add_port_option(command, options);
