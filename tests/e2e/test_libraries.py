@@ -209,7 +209,7 @@ def test_a_library_built_for_version_1_still_runs(liftbench, library, tmp_path):
 
 
 @pytest.mark.parametrize("parts, said", [
-    (dict(version="2"), "is for version 2 of the ABI, and this liftbench has version 1; build"),
+    (dict(version="3"), "is for version 3 of the ABI, and this liftbench has"),
     (dict(source=SOURCE.replace("liftbench_poll", "poll_it")), "does not export liftbench_poll;"),
     (dict(before="void absent(void);", late="absent();"), "undefined symbol: absent"),
     (dict(start="return false;"), "refused its configuration"),

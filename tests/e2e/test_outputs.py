@@ -147,6 +147,7 @@ def test_kept_recordings_do_not_pile_up(liftbench, kept):
 def test_a_recording_that_outgrows_the_disk_is_reported_and_still_opens(
         liftbench, program, tmp_path, name, code, verdict):
     (tmp_path / "quick.pass").write_text("20s 1 FRONT 1 FRONT")
+    (tmp_path / "late.pass").write_text("30s 1 FRONT 8 FRONT")
     arguments = ["run", f"{name}.pass", "--duration", "40s", "--out", "out", "--json"]
     liftbench(*arguments, expect=code % 3)
     whole = liftbench("show", "out/recording.lbr").stdout
