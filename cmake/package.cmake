@@ -41,7 +41,7 @@ endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The liftbench project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CAN test bench for the firmware of a distributed lift")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CAN test bench for firmware")
 set(CPACK_PACKAGE_DESCRIPTION "A simulator plays the hoistway, doors, sensors and passengers, and
 exchanges CAN frames with controllers: as libraries in virtual time, as
 programs on vcan, or on real or emulated STM32F103 boards.")

@@ -137,6 +137,7 @@ private:
 
     void add_target(const std::string& name, const Location& at) {
         using enum Fault::Kind;
+        const std::size_t before = fault_.ids.size();
         if (fault_.kind == stick || fault_.kind == stick_signal) {
             add_stuck(name, at);
         } else if (fault_.kind == drop || fault_.kind == delay) {
@@ -151,6 +152,21 @@ private:
         } else {
             for (const std::size_t node : find_nodes(spec_.bench, name, at))
                 add_once(fault_.nodes, node);
+        }
+        if (name.find_first_of("*?") == std::string::npos)
+            require_one_bus(std::span{fault_.ids}.subspan(before), at);
+    }
+
+    /// A fault that is meant for a gateway's input must not change its output too.
+    void require_one_bus(std::span<const BusId> ids, const Location& at) const {
+        const MessageInfo* first = nullptr;
+        for (const BusId id : ids) {
+            const MessageInfo* message = messages_.find_on_network(id);
+            if (first == nullptr) first = message;
+            if (message == nullptr || message->bus == first->bus) continue;
+            throw InputError{
+                at, fmt::format("two buses have this; write {} or {}", messages_.full_name(*first),
+                                messages_.full_name(*message))};
         }
     }
 

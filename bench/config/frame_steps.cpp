@@ -29,6 +29,14 @@ bool is_raw_frame(std::string_view text) {
            text.substr(0, mark).find('=') == std::string_view::npos;
 }
 
+/// The bus that begins `text`, or else the step's key `bus`.
+std::optional<BusIndex> take_steps_bus(const StepSource& source, std::string_view& text) {
+    const std::optional<BusIndex> named = take_bus(*source.spec.messages, text);
+    if (named && source.bus().value_or(*named) != *named)
+        throw InputError{source.at("bus"), "this step names two buses; remove one"};
+    return named ? named : source.bus();
+}
+
 /// Where a gateway under test has a message on one bus and the bench on another, a step means the
 /// bench's.
 const MessageInfo& only_message(std::vector<const MessageInfo*> found, const StepSource& source,
@@ -56,8 +64,7 @@ MessageValues read_message_values(const StepSource& source, const std::string& k
     const MessageSet& messages = *source.spec.messages;
     const std::string text{trim(plain_spaces(written))};
     std::string_view rest = text;
-    std::optional<BusIndex> bus = take_bus(messages, rest);
-    if (!bus) bus = source.bus();
+    const std::optional<BusIndex> bus = take_steps_bus(source, rest);
     const MessageInfo& message = only_message(
         find_messages(messages, bus, take_name(rest, " \t=."), source.at(key)), source, key);
     if (!message.fits_a_frame())
@@ -115,6 +122,16 @@ void require_settable(const StepSource& source, const MessageValues& given) {
         reject(fmt::format("{} has no sender on this bench; use \"send\"", message.name));
     if (given.values.empty() && message.periodic() && !message.sending.on_write)
         reject(fmt::format("give the signals to set, as in \"{} SIGNAL=VALUE\"", message.name));
+    const bool cycles_if_active =
+        message.sending.if_active ||
+        std::ranges::count(message.signals, dbc::Signal::Sending::if_active,
+                           &dbc::Signal::sending) > 0;
+    if (source.entry.over() > 0 && !message.periodic() && !cycles_if_active)
+        throw InputError{
+            source.at("over"),
+            fmt::format("{} has no period, so no frames would show a ramp; give it one "
+                        "under the bench file's \"messages\"",
+                        message.name)};
     const std::vector<dbc::Page> pages =
         message.is_multiplexed() ? dbc::pages_of(message, given.values) : std::vector<dbc::Page>{};
     for (const dbc::Assignment& value : given.values) {
@@ -145,12 +162,10 @@ std::pair<FramePattern, std::string> read_pattern(const StepSource& source, cons
                                                   const std::string& written) {
     const MessageSet& messages = *source.spec.messages;
     const std::string text{trim(plain_spaces(written))};
-    if (!is_raw_frame(text))
-        return {FramePattern{find_frame(messages, text, source.at(key), source.bus()).bus_id()},
-                text};
     std::string_view rest = text;
-    std::optional<BusIndex> bus = take_bus(messages, rest);
-    if (!bus) bus = source.bus();
+    const std::optional<BusIndex> bus = take_steps_bus(source, rest);
+    if (!is_raw_frame(text))
+        return {FramePattern{find_frame(messages, rest, source.at(key), bus).bus_id()}, text};
     const FramePattern pattern{rest, bus, source.at(key)};
     const std::vector<BitRates> rates = source.spec.all_rates();
     if (pattern.needs_fd() && (bus || std::ranges::max(rates, {}, &BitRates::data).data == 0))
@@ -172,12 +187,20 @@ StepMeaning read_send(const StepSource& source) {
     if (is_raw_frame(text)) {
         if (source.has("fields"))
             throw InputError{source.at("fields"), "a raw frame has no fields"};
-        send.frame = find_frame(messages, text, source.at("send"), source.bus());
+        std::string_view rest = text;
+        const std::optional<BusIndex> bus = take_steps_bus(source, rest);
+        send.frame = find_frame(messages, rest, source.at("send"), bus);
         require_fd_bus(source.spec, send.frame, quote(text), source.at("send"));
         return {send, text};
     }
     const MessageValues given = read_message_values(source, "send", text);
     const MessageInfo& message = *given.message;
+    if (message.from_dbc && is_under_test(message, source.spec.bench))
+        throw InputError{
+            source.at("send"),
+            fmt::format("{} comes from a node under test, so this frame would pass for "
+                        "that node's; to forge it all the same, send {}",
+                        message.name, format_frame(message.initial))};
     const auto is_left_out = [&](const auto& part) {
         return part &&
                std::ranges::count(given.values, part->signal, &dbc::Assignment::signal) == 0;

@@ -40,8 +40,8 @@ public:
         for (const NodeSpec& node : bench_.nodes) {
             if (!node.under_test()) continue;
             for (const BusId id : node.other_ids) tested_ids_.insert(id.key());
-            if (node.diagnostics)
-                tested_ids_.insert(BusId{node.diagnostics->response, node.diagnostics->bus}.key());
+            if (const std::optional<Diagnostics> address = node.diagnostics)
+                tested_ids_.insert(BusId{address->response, address->bus}.key());
         }
     }
 

@@ -42,6 +42,24 @@ void require_plain_integer(const dbc::Signal& signal, std::size_t most_bits, std
                     signal.name, role, most_bits)};
 }
 
+/// The signal in bits 12 to 15, where the mode `nibble` puts a part of the data ID.
+std::optional<std::size_t> signal_in_nibble(const MessageInfo& message, const Location& where) {
+    const dbc::Page nibble{0, 0xF0};
+    std::optional<std::size_t> found;
+    for (std::size_t place = 0; place < message.signals.size(); ++place) {
+        const dbc::Signal& signal = message.signals[place];
+        if (signal.bytes_needed() > nibble.size() || read_raw(signal, nibble) == dbc::Raw{})
+            continue;
+        if (signal.bits != 4 || dbc::raw_bits(signal, nibble) != 0xF || found)
+            throw InputError{where,
+                             fmt::format("nibble puts a part of the data_id in bits 12 to 15, "
+                                         "where {} has {}",
+                                         message.name, signal.name)};
+        found = place;
+    }
+    return found;
+}
+
 }  // namespace
 
 Counter read_counter(const schema::MessageEntry::Counter& entry, const MessageInfo& message,
@@ -176,6 +194,8 @@ void ChecksumEntry::apply(MessageInfo& message, std::size_t signal, bool keeps_c
     }
     message.protection.checksum = checksum_;
     message.protection.checksum->signal = signal;
+    if (checksum_.id_mode == Checksum::IdMode::nibble)
+        message.protection.checksum->nibble_signal = signal_in_nibble(message, at("id_mode"));
     std::optional<Counter>& counter = message.protection.counter;
     if (counter && !keeps_counter && checksum_.is_profile_1())
         counter->max = std::min(counter->max, highest_profile_1_count);

@@ -149,9 +149,13 @@ void FaultActions::note_beginning(Injection& injection) {
     if (fault.kind == fail) ++injection.hits;
     for (const FrameId id : fault.part.harmed) harm_message(fault, id);
     if (!fault.is_outage() && !fault.cuts_off()) return;
-    for (const NodeIndex node : fault.nodes) note_silence(fault, node);
+    for (const NodeIndex node : fault.nodes) {
+        for (const BusIndex bus : rig_.spec().bench.nodes[node].buses) {
+            if (fault.reaches(bus)) note_silence(fault, node, bus);
+        }
+    }
     if (fault.kind != short_circuit) return;
-    grace_.note(fault, Harm::crowding);
+    for (const BusIndex bus : fault.buses) grace_.note(fault, Harm::crowding, bus);
     for (const MessageInfo& message : rig_.messages().network()) {
         if (std::ranges::count(fault.buses, message.bus) > 0) harm_message(fault, message.bus_id());
     }
@@ -169,11 +173,12 @@ void FaultActions::note_loss(const Fault& fault, const BusFrame& frame, bool sin
 }
 
 /// Without power a node has no wires either.
-void FaultActions::note_silence(const Fault& fault, NodeIndex node) {
+void FaultActions::note_silence(const Fault& fault, NodeIndex node, BusIndex bus) {
     grace_.note(fault, Harm::node, node);
-    grace_.note(fault, Harm::silence, node);
+    grace_.note(fault, Harm::silence, Grace::key(node, bus));
     for (const MessageInfo& message : rig_.messages().all()) {
-        if (message.node == node && message.sender != MessageInfo::Sender::plant)
+        if (message.node == node && message.bus == bus &&
+            message.sender != MessageInfo::Sender::plant)
             harm_message(fault, message.bus_id());
     }
 }
@@ -267,7 +272,7 @@ void FaultActions::babble(Injection& injection) {
         queue_on(node.endpoint(frame.bus), frame, Trigger::period);
         ++injection.hits;
         grace_.note(fault, Harm::node, index);
-        grace_.note(fault, Harm::crowding);
+        grace_.note(fault, Harm::crowding, frame.bus);
         grace_.note(fault, Harm::forgery, frame.bus_id().key());
         if (!rig_.messages().is_wire(frame.bus_id())) harm_message(fault, frame.bus_id());
     }
@@ -286,7 +291,7 @@ void FaultActions::add_lateness(const Fault& fault, Duration more) {
 // A destroyed frame is sent again, so the drops must not count it.
 Fate FaultActions::fate(EndpointIndex sender, const BusFrame& frame) {
     if (!shorts_.empty() && is_shorted(frame.bus)) return Fate::destroyed;
-    if (!corrupting_.empty() && destroys(sender)) return Fate::destroyed;
+    if (!corrupting_.empty() && destroys(sender, frame.bus)) return Fate::destroyed;
     const Fate fate = drops_.fate(sender, frame);
     const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
     if (fate == Fate::delivered && message != nullptr && message->traits.quiet_when_zero) {
@@ -309,7 +314,7 @@ bool FaultActions::is_shorted(BusIndex bus) {
     return shorted;
 }
 
-bool FaultActions::destroys(EndpointIndex sender) {
+bool FaultActions::destroys(EndpointIndex sender, BusIndex bus) {
     const auto sends = [&](NodeIndex node) { return rig_.is_at(node, sender); };
     bool destroyed = false;
     for (Injection* injection : corrupting_) {
@@ -320,7 +325,7 @@ bool FaultActions::destroys(EndpointIndex sender) {
         destroyed = true;
         ++injection->drop.hits;
         grace_.note(injection->fault, Harm::node, *node);
-        grace_.note(injection->fault, Harm::crowding);
+        grace_.note(injection->fault, Harm::crowding, bus);
     }
     return destroyed;
 }
@@ -329,7 +334,7 @@ void FaultActions::bus_error(const BusError& error) {
     if (!error.enters(ErrorState::bus_off)) return;
     for (const Injection* injection : corrupting_) {
         for (const NodeIndex node : injection->fault.nodes) {
-            if (rig_.is_at(node, error.endpoint)) note_silence(injection->fault, node);
+            if (rig_.is_at(node, error.endpoint)) note_silence(injection->fault, node, error.bus);
         }
     }
 }

@@ -54,7 +54,7 @@ private:
     void watch_frames();
     void note_beginning(Injection& injection);
     void note_loss(const Fault& fault, const BusFrame& frame, bool single);
-    void note_silence(const Fault& fault, NodeIndex node);
+    void note_silence(const Fault& fault, NodeIndex node, BusIndex bus);
     void harm_message(const Fault& fault, BusId id);
     bool occurs(const MessageInfo& message) const;
     std::uint64_t all_omissions(const Fault& fault) const;
@@ -68,7 +68,7 @@ private:
     void add_lateness(const Fault& fault, Duration more);
     Fate fate(EndpointIndex sender, const BusFrame& frame) override;
     bool is_shorted(BusIndex bus);
-    bool destroys(EndpointIndex sender);
+    bool destroys(EndpointIndex sender, BusIndex bus);
     void bus_error(const BusError& error) override;
     bool watches(FrameId /*id*/) const override { return false; }
     void frame_ended(EndpointIndex /*sender*/, const BusFrame& /*frame*/, Fate /*fate*/) override {}

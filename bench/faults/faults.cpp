@@ -119,7 +119,7 @@ private:
               stream{stream_name},
               start{state.rig_.simulator(), sim::Phase::plant,
                     [this, &state] { state.open(*this); }},
-              finish{state.rig_.simulator(), sim::Phase::plant,
+              finish{state.rig_.simulator(), state.phase_of_end(injected),
                      [this, &state] { state.close(*this); }} {}
 
         std::string stream;
@@ -130,6 +130,15 @@ private:
         sim::Alarm start;
         sim::Alarm finish;
     };
+
+    sim::Phase phase_of_end(const Fault& fault) const {
+        using enum Fault::Kind;
+        const bool makes_frames =
+            fault.kind == corrupt || fault.kind == stick_signal || fault.kind == silence;
+        return makes_frames && fault.from == Duration{0} && !fault.frames && !fault.implied
+                   ? rig_.phase_of_steps()
+                   : sim::Phase::plant;
+    }
 
     void open(Injection& injection) {
         const Fault& fault = injection.fault;

@@ -170,7 +170,8 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
             !firmware && findings_.grace().forgives(Grace::Harm::omission, Grace::key(message));
         if (message.traits.any_sender || played) return;
         const bool stands_in = !firmware && message.node &&
-                               findings_.grace().forgives(Grace::Harm::silence, *message.node);
+                               findings_.grace().forgives(Grace::Harm::silence,
+                                                          Grace::key(*message.node, message.bus));
         if (stands_in && !is_expected()) return;
         return report(watch.wrong_sender, {"sender", message.family},
                       stands_in || is_forged(message), firmware, [&] {
@@ -260,7 +261,8 @@ void BusContract::report(Reported& reported, const Cause& cause, bool forgiven, 
 /// Whether babble or error frames can have kept the message off the bus.
 bool BusContract::crowded_out(const MessageInfo& message, Watch& watch, Duration gap) {
     const Duration start = start_up + watch.longest_gap;
-    if (!findings_.grace().forgives(Grace::Harm::crowding, 0, std::min(gap, start))) return false;
+    if (!findings_.grace().forgives(Grace::Harm::crowding, message.bus, std::min(gap, start)))
+        return false;
     const Duration idle = rig_.simulator().now() - rig_.bus(message.bus).totals().busy;
     if (std::exchange(watch.idle_noted_for, watch.deadline) != watch.deadline)
         watch.idle_when_due = idle;
@@ -289,8 +291,8 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
 
 void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const Grace& grace = findings_.grace();
-    const bool off =
-        message.node && (!rig_.node(*message.node).health().powered || cut_off_[*message.node]);
+    const bool off = message.node && (!rig_.node(*message.node).health().powered ||
+                                      grace.is_cut_off(*message.node, message.bus));
     if (ended_ || (off && !is_expected()) ||
         grace.was_harming(Grace::Harm::omission, Grace::key(message), watch.longest_gap))
         return;
@@ -300,8 +302,9 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     // The bench itself wakes a late node, whose DBC promises nothing about that.
     if (message.from_dbc && !watch.timed_at_queue && gap <= allowed + grace.lag(message)) return;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
-    const bool silenced = message.node && grace.forgives(Grace::Harm::silence, *message.node,
-                                                         std::min(gap, start + watch.longest_gap));
+    const bool silenced =
+        message.node && grace.forgives(Grace::Harm::silence, Grace::key(*message.node, message.bus),
+                                       std::min(gap, start + watch.longest_gap));
     const bool in_doubt = rig_.plant().may_withhold(message);
     if (in_doubt || grace.lag(message) > Duration{0}) watch.doubted_at = rig_.simulator().now();
     const bool held_up =
@@ -352,22 +355,23 @@ Duration BusContract::too_long_for_a_start(const MessageInfo& message) const {
 // A node that has its bus again owes its messages, as after a start.
 void BusContract::follow_plugs() {
     for (NodeIndex node = 0; node < cut_off_.size(); ++node) {
-        const bool cut_off = findings_.grace().is_cut_off(node);
-        if (cut_off_[node] && !cut_off) {
-            node_started(node);
-            rejoined_[node] = rig_.simulator().now();
-        }
-        cut_off_[node] = cut_off;
+        const auto cut_off = std::ranges::count_if(
+            rig_.spec().bench.nodes[node].buses,
+            [&](BusIndex bus) { return findings_.grace().is_cut_off(node, bus); });
+        if (std::exchange(cut_off_[node], cut_off) <= cut_off) continue;
+        node_started(node);
+        rejoined_[node] = rig_.simulator().now();
     }
 }
 
 bool BusContract::is_owed(const MessageInfo& message) const {
     if (!watches_[messages_.row(message)].owed || !message.node || ended_) return false;
     const Grace& grace = findings_.grace();
-    const bool kept_off = cut_off_[*message.node] ||
-                          grace.was_harming(Grace::Harm::omission, Grace::key(message), {}) ||
-                          (grace.suffers(*message.node, Fault::Kind::bus_errors) &&
-                           grace.forgives(Grace::Harm::silence, *message.node));
+    const bool kept_off =
+        grace.is_cut_off(*message.node, message.bus) ||
+        grace.was_harming(Grace::Harm::omission, Grace::key(message), {}) ||
+        (grace.suffers(*message.node, Fault::Kind::bus_errors) &&
+         grace.forgives(Grace::Harm::silence, Grace::key(*message.node, message.bus)));
     return findings_.enforces(contract_monitor) && rig_.node(*message.node).health().powered &&
            !kept_off;
 }

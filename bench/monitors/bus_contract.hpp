@@ -111,10 +111,10 @@ private:
     std::vector<Watch> watches_;        // by row of the message set
     std::vector<std::int32_t> drifts_;  // by node
 
-    std::vector<Time> started_;   // by node
-    std::vector<bool> cut_off_;   // by node
-    std::vector<Time> rejoined_;  // by node: when it was last cut off
-    bool judges_;                 // false if the bench simulates every node
+    std::vector<Time> started_;            // by node
+    std::vector<std::ptrdiff_t> cut_off_;  // by node: from how many of its buses
+    std::vector<Time> rejoined_;           // by node: when it was last cut off
+    bool judges_;                          // false if the bench simulates every node
     std::optional<DbcContract> of_dbc_;
     bool expected_ = false;  // a step of the scenario expects this monitor to trip
     bool ended_ = false;

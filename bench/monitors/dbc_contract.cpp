@@ -21,6 +21,9 @@ constexpr Duration real_time_period_tolerance = 2ms;
 /// A clock that ticks in milliseconds can make a gap this much shorter than it counts.
 constexpr Duration tick_error = 1ms;
 
+/// As many frames as the queue of a node in the bench holds.
+constexpr std::int64_t longest_backlog = 768;
+
 /// A mean period is given in tenths of a millisecond.
 using Tenths = std::chrono::duration<std::int64_t, std::ratio<1, 10'000>>;
 
@@ -194,9 +197,28 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
 bool DbcContract::is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const {
     const Grace& grace = rig_.findings().grace();
     const Duration lately = gap + latitude_(message);
-    return grace.was_harming(Grace::Harm::node, node, lately) ||
-           grace.was_harming(Grace::Harm::crowding, 0, lately) ||
+    return grace.was_harming(Grace::Harm::silence, Grace::key(node, message.bus), lately) ||
+           grace.was_harming(Grace::Harm::crowding, message.bus, lately) ||
            crowded_since(message.bus, now() - latitude_(message));
+}
+
+/// Whether this frame was held up, or may have waited behind one that was. Frames that are queued
+/// as events are never replaced, so they come in a burst when their node has the bus again.
+bool DbcContract::catches_up(NodeIndex node, const MessageInfo& message, Duration gap,
+                             Past& past) const {
+    if (is_disturbed(node, message, gap) || rig_.findings().grace().lag(message) > Duration{0}) {
+        past.backlog = message.periodic()
+                           ? std::max<std::int64_t>(
+                                 past.backlog + (gap + message.period / 2) / message.period - 1, 1)
+                           : longest_backlog;
+        return true;
+    }
+    const Duration usual = message.periodic()
+                               ? message.period * (100 - period_tolerance_percent) / 100
+                               : message.sending.least_gap;
+    const bool waited = gap < usual && past.backlog > 0;
+    past.backlog = waited ? past.backlog - 1 : 0;
+    return waited;
 }
 
 // Each frame may be early or late, so what counts is how far the frames have strayed in all from
@@ -206,14 +228,11 @@ void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, P
     const Duration last_wait = std::exchange(past.wait, now() - rig_.bus(message.bus).last_idle());
     const NodeIndex node = rig_.nodes_at(sender).front();
     const Grace& grace = rig_.findings().grace();
-    if (last == never || is_disturbed(node, message, now() - last) ||
-        grace.lag(message) > Duration{0}) {
-        past.ahead = past.behind = Duration{0};
-        past.steady_since = now();
-        past.steady_frames = 0;
+    const Duration gap = now() - (last == never ? Time{0} : last);
+    if (catches_up(node, message, gap, past) || last == never) {
+        past.ahead = past.behind = {};
         return;
     }
-    const Duration gap = now() - last;
     const Duration latitude = latitude_(message);
     const auto on_its_clock = [&](Duration time) {
         return from_seconds(to_seconds(time) / (1 + grace.clock_drift(node) / 1e6));
@@ -233,25 +252,18 @@ void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, P
     const Duration tolerance = period * period_tolerance_percent / 100;
     const Duration slow =
         rig_.spec().realtime ? std::max(tolerance, real_time_period_tolerance) : tolerance;
-    past.ahead = message.on_change ? Duration{0}
-                                   : std::max(past.ahead + period - tolerance - gap, Duration{0});
+    if (!message.on_change) past.ahead.add(period - tolerance - gap, gap);
     // A single long gap is for `BusContract` to report.
-    past.behind =
-        std::max(past.behind + std::min(gap, period * 3 / 2) - period - slow, Duration{0});
-    ++past.steady_frames;
-    const bool often = past.ahead > period + latitude;
-    if (often || past.behind > period / 2 + latitude) {
-        report(sender, messages_.full_name(message), often ? "too often" : "too late", [&] {
-            return fmt::format(
-                "comes too {}: every {} on average, and its period is {}", often ? "often" : "late",
-                format_duration(
-                    std::chrono::round<Tenths>((now() - past.steady_since) / past.steady_frames)),
-                format_duration(message.period));
-        });
-    }
-    if (past.ahead > Duration{0} || past.behind > Duration{0}) return;
-    past.steady_since = now();
-    past.steady_frames = 0;
+    past.behind.add(std::min(gap, period * 3 / 2) - period - slow, gap);
+    const bool often = past.ahead.sum > period + latitude;
+    const Stray& stray = often ? past.ahead : past.behind;
+    if (stray.sum <= period + latitude) return;
+    report(sender, messages_.full_name(message), often ? "too often" : "too late", [&] {
+        return fmt::format("comes too {}: every {} on average, and its period is {}",
+                           often ? "often" : "late",
+                           format_duration(std::chrono::round<Tenths>(stray.time / stray.frames)),
+                           format_duration(message.period));
+    });
 }
 
 void DbcContract::bus_error(const BusError& error) {

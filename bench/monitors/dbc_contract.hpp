@@ -26,15 +26,26 @@ public:
     bool crowded_since(BusIndex bus, Time since) const;
 
 private:
+    /// By how much a message's latest frames have come too soon, or too late, in all.
+    struct Stray {
+        Duration sum{0};
+        Duration time{0};  ///< that those frames took
+        std::int64_t frames = 0;
+
+        void add(Duration more, Duration gap) {
+            *this = sum + more > Duration{0} ? Stray{sum + more, time + gap, frames + 1} : Stray{};
+        }
+    };
+
     /// What is known of one message since its sender started.
     struct Past {
         BusFrame in_range;  ///< the last frame whose signals were found in range
         Time last = never;
-        Duration wait{0};    ///< the longest that its last frame can have waited for the bus
-        Duration ahead{0};   ///< by how much its frames have come too soon, in all
-        Duration behind{0};  ///< likewise too late
-        Time steady_since{0};
-        std::int64_t steady_frames = 0;
+        Duration wait{0};  ///< the longest that its last frame can have waited for the bus
+        Stray ahead;
+        Stray behind;
+        std::int64_t backlog =
+            0;  ///< frames that a disturbance may have left in its sender's queue
         std::optional<std::uint64_t> count;
         std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
     };
@@ -46,7 +57,7 @@ private:
         std::uint64_t others = 0;
     };
 
-    void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
+    void frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate fate) override;
     void bus_error(const BusError& error) override;
     bool is_tested(EndpointIndex sender) const;
     void check_unknown(EndpointIndex sender, const BusFrame& frame);
@@ -58,6 +69,7 @@ private:
     void check_counter(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
                        Past& past);
     void check_rate(EndpointIndex sender, const MessageInfo& message, Past& past);
+    bool catches_up(NodeIndex node, const MessageInfo& message, Duration gap, Past& past) const;
     bool is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const;
     void report(EndpointIndex sender, const std::string& subject, const std::string& kind,
                 const std::function<std::string()>& what);

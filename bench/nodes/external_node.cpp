@@ -177,10 +177,11 @@ void ExternalNode::request(std::initializer_list<std::uint8_t> bytes, Time now) 
     if (!diagnostics_) return;
     Frame frame{diagnostics_->request, 8};
     std::ranges::copy(bytes, frame.data.begin());
-    if (diagnostics_->fd) {
-        endpoint(diagnostics_->bus).receive_fd(diagnostics_->as_sent(frame));
+    const BusFrame sent = diagnostics_->as_sent(frame);
+    if (sent.fd) {
+        endpoint(sent.bus).receive_fd(sent);
     } else {
-        endpoint(diagnostics_->bus).receive(frame);
+        endpoint(sent.bus).receive(frame);
     }
     asked_at_ = now;
 }

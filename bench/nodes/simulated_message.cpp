@@ -16,12 +16,14 @@ void SimulatedMessage::apply(const step::Set& change, Time now) {
         }
         changes_.push_back({&change, value, from, now});
     }
+    if (change.length) unshown_.push_back(&change);
     ramps_end_ = std::max(ramps_end_, now + change.ramp);
     rebuild();
 }
 
 void SimulatedMessage::undo(const step::Set& change) {
     std::erase_if(changes_, [&](const Change& each) { return each.origin == &change; });
+    std::erase(unshown_, &change);
     rebuild();
 }
 
@@ -59,7 +61,12 @@ bool SimulatedMessage::is_on(const dbc::Page& page, std::size_t signal) const {
            dbc::Presence::present;
 }
 
-BusFrame SimulatedMessage::frame_of(std::size_t page, Time now) const {
+BusFrame SimulatedMessage::frame_of(std::size_t page, Time now) {
+    std::erase_if(unshown_, [&](const step::Set* change) {
+        return std::ranges::any_of(change->values, [&](const dbc::Assignment& each) {
+            return is_on(pages_[page], each.signal);
+        });
+    });
     BusFrame frame = info_->initial;
     frame.data = pages_[page];
     if (now >= ramps_end_) return frame;

@@ -21,6 +21,11 @@ public:
         return std::ranges::count(changes_, &change, &Change::origin) > 0;
     }
 
+    /// Whether a frame has had any signal of a change that has a length.
+    bool has_shown(const step::Set& change) const {
+        return std::ranges::count(unshown_, &change) == 0;
+    }
+
     dbc::Raw value_of(std::size_t signal, Time now) const;
 
     /// Whether a signal that can make the message active differs from its inactive value.
@@ -45,11 +50,12 @@ private:
     };
 
     void rebuild();
-    BusFrame frame_of(std::size_t page, Time now) const;
+    BusFrame frame_of(std::size_t page, Time now);
     bool is_on(const dbc::Page& page, std::size_t signal) const;
 
     const MessageInfo* info_;
     std::vector<Change> changes_;
+    std::vector<const step::Set*> unshown_;
     std::vector<dbc::Page> pages_;  // with each ramp at its end
     std::size_t page_ = 0;
     Time ramps_end_{0};

@@ -163,9 +163,12 @@ void SimulatedNode::set(const step::Set& set) {
     change(set, [&](SimulatedMessage& content) { content.apply(set, now()); });
 }
 
-void SimulatedNode::undo(const step::Set& set) {
-    if (!messages_.at(set.message).content.has(set)) return;
+bool SimulatedNode::undo(const step::Set& set) {
+    const SimulatedMessage& message = messages_.at(set.message).content;
+    if (!message.has(set)) return true;
+    const bool shown = message.has_shown(set);
     change(set, [&](SimulatedMessage& content) { content.undo(set); });
+    return shown;
 }
 
 dbc::Raw SimulatedNode::present_value(const MessageInfo& message, std::size_t signal) {

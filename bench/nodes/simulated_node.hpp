@@ -66,8 +66,8 @@ private:
     };
 
     void wire_changed(const Frame& /*value*/) override {}
-    void set(const step::Set& change) override;
-    void undo(const step::Set& change) override;
+    void set(const step::Set& set) override;
+    bool undo(const step::Set& set) override;
     dbc::Raw present_value(const MessageInfo& message, std::size_t signal) override;
 
     Time now() const { return rig_.simulator().now(); }

@@ -106,6 +106,19 @@ bool Grace::suffers(std::size_t node, Fault::Kind kind) const {
            }) != nullptr;
 }
 
+bool Grace::is_cut_off(std::size_t node, BusIndex bus) const {
+    return find_active([&](const Fault& fault) {
+               return fault.cuts_off() && names_node(fault, node) && fault.reaches(bus);
+           }) != nullptr;
+}
+
+bool Grace::is_silenced(const MessageInfo& message) const {
+    return find_active([&](const Fault& fault) {
+               return fault.kind == Fault::Kind::silence && !fault.implied &&
+                      std::ranges::count(fault.ids, message.bus_id()) > 0;
+           }) != nullptr;
+}
+
 std::int32_t Grace::clock_drift(std::size_t node) const {
     std::int64_t sum = 0;
     for (const Active& each : active_)

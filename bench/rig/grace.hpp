@@ -35,8 +35,8 @@ public:
         forgery,   ///< the bench made a node send this ID
         omission,  ///< the bench made a message's sender leave it out
         node,      ///< a node was hit
-        silence,   ///< a node could not send
-        crowding   ///< frames or error frames took bus time
+        silence,   ///< a node could not send on one of its buses
+        crowding   ///< frames or error frames took time on a bus
     };
 
     explicit Grace(std::function<Time()> clock) : clock_{std::move(clock)} {}
@@ -47,8 +47,8 @@ public:
     /// Called after each `begin` and `end`.
     void on_change(std::function<void()> callback) { callbacks_.push_back(std::move(callback)); }
 
-    /// Notes what a fault that is under way has done. `target` is a node's place, or what `key`
-    /// gives for a message.
+    /// Notes what a fault that is under way has done. `target` is a node's or a bus's place, or
+    /// what `key` gives for a message or for a silent node.
     void note(const Fault& fault, Harm harm, std::size_t target = 0);
 
     /// Notes harm to a message that heals by itself, so that its grace counts from now.
@@ -57,6 +57,8 @@ public:
     static std::size_t key(const MessageInfo& message) {
         return BusId{message.network_id(), message.bus}.key();
     }
+
+    static std::size_t key(std::size_t node, BusIndex bus) { return std::size_t{bus} << 32 | node; }
 
     /// Whether babble or bus errors are under way.
     bool is_crowding() const;
@@ -76,9 +78,9 @@ public:
     bool forgives(const Dependence& dependence, Duration last = {}) const;
 
     bool suffers(std::size_t node, Fault::Kind kind) const;
-    bool is_cut_off(std::size_t node) const {
-        return suffers(node, Fault::Kind::unplug) || suffers(node, Fault::Kind::short_circuit);
-    }
+    bool is_cut_off(std::size_t node, BusIndex bus) const;
+    /// Whether a fault `silence` is under way for this message.
+    bool is_silenced(const MessageInfo& message) const;
 
     /// A node's clock drift, in parts per million. Drifts add up, to at most
     /// `Fault::most_drift_ppm` either way.

@@ -24,9 +24,10 @@ struct Set;
 /// What steps can ask of a node that the bench simulates from a DBC.
 class SimulatedSender {
 public:
-    /// `undo` takes back what `set` did with the same object.
+    /// `undo` takes back what `set` did with the same object. It is false if no frame had that
+    /// meanwhile.
     virtual void set(const step::Set& change) = 0;
-    virtual void undo(const step::Set& change) = 0;
+    virtual bool undo(const step::Set& change) = 0;
 
     /// The value that the node would send now.
     virtual dbc::Raw present_value(const MessageInfo& message, std::size_t signal) = 0;

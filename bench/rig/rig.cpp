@@ -67,8 +67,8 @@ void Rig::mount(NodeIndex index, Node& node) {
     wires_.connect(index, node.wire_link());
 }
 
-void Rig::after(Duration delay, std::function<void()> action) {
-    actions_.emplace_back(simulator_, sim::Phase::plant, std::move(action)).set_after(delay);
+void Rig::after(Duration delay, std::function<void()> action, sim::Phase phase) {
+    actions_.emplace_back(simulator_, phase, std::move(action)).set_after(delay);
 }
 
 }  // namespace liftbench::bench

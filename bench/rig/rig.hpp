@@ -94,7 +94,14 @@ public:
     }
 
     /// Does something once, `delay` from now.
-    void after(Duration delay, std::function<void()> action);
+    void after(Duration delay, std::function<void()> action, sim::Phase phase = sim::Phase::plant);
+
+    /// When, within its instant, a step that begins now and acts on frames as they are made must
+    /// end. Only the first steps of a run come before the nodes' turn. Ending as it began, a step
+    /// that lasts N periods has N frames.
+    sim::Phase phase_of_steps() const {
+        return clock() > Time{0} ? sim::Phase::monitors : sim::Phase::plant;
+    }
 
 private:
     const RunSpec& spec_;

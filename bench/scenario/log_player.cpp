@@ -1,3 +1,4 @@
+#include <liftbench/bench/rig/findings.hpp>
 #include <liftbench/bench/scenario/log_player.hpp>
 
 namespace liftbench::bench {
@@ -49,11 +50,22 @@ const Step* LogPlayer::unsent() const {
     return queued_ > 0 ? latest_ : nullptr;
 }
 
+/// A log stands in for the simulated senders of its frames, and so shares their faults.
+bool LogPlayer::is_held_back(const BusFrame& frame) const {
+    const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
+    if (message == nullptr) return false;
+    const Grace& grace = rig_.findings().grace();
+    return grace.is_silenced(*message) || (message->from_dbc && message->node &&
+                                           (!rig_.node(*message->node).health().powered ||
+                                            grace.suffers(*message->node, Fault::Kind::unplug)));
+}
+
 void LogPlayer::advance(Playing& playing) {
     const Time now = rig_.simulator().now();
     for (; playing.next < playing.play.frames->size(); ++playing.next) {
         const auto& [time, frame] = (*playing.play.frames)[playing.next];
         if (playing.origin + time > now) return playing.alarm.set(playing.origin + time);
+        if (is_held_back(frame)) continue;
         BusEnd& end = ends_.try_emplace(frame.bus, *this, frame.bus).first->second;
         if (end.waiting() >= player_capacity / 2) return playing.alarm.set_after(player_pause);
         ++queued_;

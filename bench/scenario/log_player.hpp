@@ -47,6 +47,7 @@ private:
         sim::Alarm alarm;
     };
 
+    bool is_held_back(const BusFrame& frame) const;
     void advance(Playing& playing);
 
     Rig& rig_;

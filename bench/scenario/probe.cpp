@@ -81,7 +81,7 @@ long double Probe::read(const Signal& signal) const {
     if (signal.source == Signal::Source::message) return signal.value_in(value.frame);
     if (signal.source == Signal::Source::count)
         return static_cast<long double>(history_.count(signal.id()));
-    return value.delivered == never ? std::numeric_limits<double>::infinity()
+    return value.delivered == never ? std::numeric_limits<long double>::infinity()
                                     : to_seconds(simulator_.now() - value.delivered);
 }
 

@@ -43,6 +43,8 @@ void UdsTester::begin(const step::Uds& uds) {
     request_ = uds.request;
     link_ = {uds.address.request, {}};
     link_.send(request_);
+    // One frame holds 7 bytes. Of several, the first holds 6.
+    frames_left_ = request_.size() <= 7 ? 1 : 1 + request_.size() / 7;
     answers_ = isotp_reassembler(
         {[this](const Transfer& whole) { take_answer(whole.data); },
          [this](const Transfer& /*part*/, std::string_view cause) { broken_ = cause; }});
@@ -50,7 +52,7 @@ void UdsTester::begin(const step::Uds& uds) {
     broken_.clear();
     frames_.clear();
     pending_answers_ = 0;
-    heard_ = false;
+    heard_ = premature_ = false;
     patience_ends_ = rig_.simulator().now() + step::Uds::patience;
     advance();
 }
@@ -63,7 +65,10 @@ void UdsTester::end() {
 
 void UdsTester::advance() {
     if (!address_ || unsent_ > 0 || !link_.sending()) return;
-    if (const std::optional<Frame> frame = link_.next_frame(link_time())) return send(*frame);
+    if (const std::optional<Frame> frame = link_.next_frame(link_time())) {
+        --frames_left_;
+        return send(*frame);
+    }
     poll_.set_after(uds_poll_period);
 }
 
@@ -82,15 +87,20 @@ void UdsTester::sent(const BusFrame& frame) {
 
 void UdsTester::take(const BusFrame& frame) {
     if (!address_ || frame.length == 0 || answer_) return;
+    const FrameId request_id = address_->request;
     note(frame);
     const int kind = frame.data[0] >> 4;
     if (kind == isotp_flow_control) {
         link_.receive(frame.classic(), link_time());
         return advance();
     }
+    if (frames_left_ > 0) {
+        premature_ = true;
+        return;
+    }
     const bool is_part = answers_->take({frame, rig_.simulator().now()});
     heard_ = heard_ || is_part;
-    if (is_part && kind == isotp_first_frame) send({address_->request, go_on.size(), go_on});
+    if (is_part && kind == isotp_first_frame) send({request_id, go_on.size(), go_on});
 }
 
 void UdsTester::take_answer(const std::vector<std::uint8_t>& bytes) {
@@ -111,7 +121,8 @@ void UdsTester::note(const BusFrame& frame) {
 
 std::string UdsTester::trouble() const {
     if (unsent_ > 0) return "a frame of the tester did not get the bus in time";
-    if (link_.sending())
+    if (premature_) return "the node answered before it had the whole request";
+    if (frames_left_ > 0)
         return "the node's flow control did not let the whole request through in time";
     if (!broken_.empty()) return "the answer broke off: " + broken_;
     if (pending_answers_ > 0)

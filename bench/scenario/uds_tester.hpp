@@ -25,7 +25,7 @@ public:
     void begin(const step::Uds& uds);
     void end();
 
-    bool request_sent() const { return !link_.sending() && unsent_ == 0; }
+    bool request_sent() const { return frames_left_ == 0 && unsent_ == 0; }
 
     /// The first answer that is not "response pending".
     const std::optional<std::vector<std::uint8_t>>& answer() const { return answer_; }
@@ -61,9 +61,11 @@ private:
     std::optional<std::vector<std::uint8_t>> answer_;
     std::string broken_;
     std::vector<std::string> frames_;
+    std::size_t frames_left_ = 0;  // of the request, also once the link has given up
     std::size_t unsent_ = 0;
     std::size_t pending_answers_ = 0;
     bool heard_ = false;
+    bool premature_ = false;  // a frame of an answer came while the request was being sent
     Time queued_at_{0};
     // The link's clock stands while a frame is on its way, so that STmin is a true gap.
     Duration time_on_bus_{0};

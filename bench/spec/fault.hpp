@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -80,6 +81,11 @@ struct Fault {
 
     /// Whether its nodes run on without a bus.
     bool cuts_off() const { return kind == Kind::unplug || kind == Kind::short_circuit; }
+
+    /// A short leaves its nodes their other buses.
+    bool reaches(BusIndex bus) const {
+        return kind != Kind::short_circuit || std::ranges::count(buses, bus) > 0;
+    }
 
     /// Whether the harm that the fault does brings grace from the service rules.
     bool is_failure() const {

@@ -136,8 +136,8 @@ long double Signal::value_in(const BusFrame& frame) const {
 
 std::string Signal::name() const {
     if (source == Source::plant) return fmt::format("plant.{}", field->name);
-    const std::string of_message = fmt::format("{}.{}", message->is_wire() ? "wire" : bus,
-                                               written_name(message->short_name()));
+    std::string of_message = fmt::format("{}.{}", message->is_wire() ? "wire" : bus,
+                                         written_name(message->short_name()));
     if (source == Source::count) return fmt::format("count({})", of_message);
     if (field->name == "value" && !message->from_dbc) return of_message;
     return fmt::format("{}.{}", of_message, written_name(field->name));

@@ -47,9 +47,10 @@ struct Checksum {
     using Function = std::function<std::uint64_t(const BusFrame&)>;
 
     Kind kind = Kind::sum;
-    std::size_t signal = 0;               ///< its place in the message
-    bool with_id = false;                 ///< the ID's bytes come first, the highest first
-    std::vector<std::uint16_t> data_ids;  ///< sixteen for profile 2, and one for the others
+    std::size_t signal = 0;                      ///< its place in the message
+    bool with_id = false;                        ///< the ID's bytes come first, the highest first
+    std::optional<std::size_t> nibble_signal{};  ///< one that stands where `IdMode::nibble` writes
+    std::vector<std::uint16_t> data_ids;         ///< sixteen for profile 2, and one for the others
     IdMode id_mode = IdMode::both;
     Crc crc;  ///< as wide as the signal
     Function function;
@@ -65,9 +66,10 @@ struct Protection {
 
     explicit operator bool() const { return counter || checksum; }
 
-    /// Whether the signal at this place is the counter or the checksum.
+    /// Whether the signal at this place is the counter, the checksum or a part of its data ID.
     bool owns(std::size_t signal) const {
-        return (counter && counter->signal == signal) || (checksum && checksum->signal == signal);
+        return (counter && counter->signal == signal) ||
+               (checksum && (checksum->signal == signal || checksum->nibble_signal == signal));
     }
 };
 

@@ -316,6 +316,7 @@ void add_serve(CLI::App& app, bench::Options& options, ServeOptions& serve) {
 
 void add_dbc_node_options(CLI::App& command, DbcNodeOptions& options) {
     command.add_option("--dbc", options.dbc, "The network that the node is on")
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
         ->type_name("FILE")
         ->check([](const std::string& file) { return file.empty() ? "name a file" : ""; });
     command.add_option("--node", options.node, "As the DBC calls it")->type_name("NAME");
@@ -460,7 +461,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {
-    CLI::App app{"A CAN test bench for the firmware of a distributed lift.", "liftbench"};
+    CLI::App app{"A CAN test bench for firmware, on your own network or in a simulated lift.",
+                 "liftbench"};
     app.set_version_flag("--version", "liftbench " LIFTBENCH_VERSION);
     app.require_subcommand(1);
     Arguments given;

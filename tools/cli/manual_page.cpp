@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view manual_head = R"(.TH LIFTBENCH 1 "" "liftbench )" LIFTBENCH_VERSION R"("
 .SH NAME
-liftbench \- CAN test bench for the firmware of a distributed lift
+liftbench \- CAN test bench for firmware, on your own network or in a simulated lift
 .SH SYNOPSIS
 .B liftbench
 .IR COMMAND " [" ARGUMENT " ...]"

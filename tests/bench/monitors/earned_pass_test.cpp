@@ -287,7 +287,8 @@ TEST(AskedFor, AnOutageThatTheDurationCutsShortStillShowsABrick) {
 TEST(AskedFor, AWaitOrALengthThatTheDurationCutsShortIsNoPass) {
     for (const std::string rest :
          {"steps: [wait: 1s, {force: 0.5m/s, for: 10s}], always: [plant.position_m < 3m]",
-          "steps: [wait: 5s]", "steps: [wait: 4s, wait: 1ms]", "steps: [{load: 9lb, for: 5s}, wait: 1s]",
+          "steps: [wait: 5s]", "steps: [wait: 4s, wait: 1ms]",
+          "steps: [{load: 9lb, for: 5s}, wait: 1s]",
           "steps: [{send: '123#00', every: 1s, for: 5s}, wait: 1s]",
           "faults: [{drop: '*', percent: 5, from: 1s, for: 3001ms}]",
           "actions: [{time: 3s, press: CarCall_1_Front, for: 2s}]"}) {

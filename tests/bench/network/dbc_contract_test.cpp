@@ -145,8 +145,9 @@ TEST_F(ContractFromDbc, BlamesAGoodNodeForNoFault) {
                                     "clock_drift: BCM, by: -30%",
                                     "send: '001#0000000000000000', every: 1ms"}) {
         for (const std::string length : {"7ms", "330ms", "7s"}) {
-            EXPECT_EQ(outcome(play_with(good_bcm(), "steps: [wait: 205ms, {" + fault +
-                                                        ", for: " + length + "}, wait: 8s]")),
+            EXPECT_EQ(outcome(play_with(
+                          good_bcm(), fmt::format("steps: [wait: 205ms, {{{}, for: {}}}, wait: 8s]",
+                                                  fault, length))),
                       "pass")
                 << fault << " for " << length;
         }
@@ -173,6 +174,30 @@ TEST_F(ContractFromDbc, AFaultOnAnotherExcusesNothing) {
         EXPECT_THAT(with(10ms, right_lamps, scenario), fails_with("too often")) << fault;
         EXPECT_THAT(outcome(play_with({}, scenario)), testing::StartsWith("fail")) << fault;
     }
+}
+
+TEST_F(ContractFromDbc, BearsABacklogAfterAFaultButNoFlood) {
+    const auto as_events = [](unsigned copies) {
+        return Ecu::Behaviour{20ms, [copies](Ecu& ecu, unsigned) {
+                                  for (unsigned i = 0; i < (ecu.now < 1s ? 1 : copies); ++i)
+                                      ecu.send(lamps(static_cast<unsigned>(ecu.notes["count"]++)),
+                                               Trigger::event);
+                              }};
+    };
+    for (const std::string fault : {"unplug: BCM", "short: bus", "bus_errors: BCM"}) {
+        const std::string scenario = "steps: [wait: 205ms, {" + fault + ", for: 700ms}, wait: 2s]";
+        EXPECT_EQ(outcome(play_with(as_events(1), scenario)), "pass") << fault;
+        EXPECT_THAT(outcome(play_with(as_events(2), scenario)), fails_with("too often")) << fault;
+    }
+}
+
+TEST_F(ContractFromDbc, PassesGapsThatVaryAboutTheRightPeriod) {
+    const Ecu::Behaviour uneven{
+        1ms, [](Ecu& ecu, unsigned turn) {
+            if (turn % 60 == 0 || turn % 60 == 1 || turn % 60 == 30)
+                ecu.send(lamps(static_cast<unsigned>(ecu.notes["count"]++)));
+        }};
+    EXPECT_EQ(outcome(play_with(uneven, "steps: [wait: 3s]")), "pass");
 }
 
 TEST_F(ContractFromDbc, WaitsToSeeANodeComeBack) {

@@ -188,7 +188,28 @@ TEST_F(TwoBuses, AFaultOnOneLeavesTheOtherAlone) {
     }
 }
 
+TEST_F(TwoBuses, AFaultOnOneExcusesNothingOnTheOther) {
+    const auto sending_every = [](Duration period) {
+        return Ecu::Behaviour{period, [](Ecu& ecu, unsigned) { ecu.send(frame_of("100#0000")); }};
+    };
+    for (const std::string fault : {"short: power", "babble: Motor", "bus_errors: Motor"}) {
+        const std::string scenario = "steps: [{" + fault + "}, wait: 3s]";
+        ecus["Gateway"] = sending_every(10ms);
+        EXPECT_EQ(outcome(play(scenario)), "pass") << fault;
+        ecus["Gateway"] = sending_every(5ms);
+        EXPECT_THAT(outcome(play(scenario)), fails_with("too often")) << fault;
+        ecus["Gateway"] = {};
+        EXPECT_THAT(outcome(play(scenario)), fails_with("was not on the bus")) << fault;
+    }
+}
+
 TEST_F(TwoBuses, RefusesWhatCouldMeanEither) {
+    for (const std::string fault :
+         {"stick: Speed.Value", "corrupt: Speed, part: length", "drop: 0x100"})
+        EXPECT_THAT(refusal("steps: [{" + fault + "}]"),
+                    HasSubstr("write body.Speed or power.Speed"));
+    EXPECT_THAT(refusal("steps: [{send: 'body.123#00', bus: power}]"),
+                HasSubstr("names two buses"));
     EXPECT_THAT(refusal("steps: [expect: bus.Speed.Value == 1]"),
                 HasSubstr("write body.Speed or power.Speed"));
     EXPECT_THAT(refusal("steps: [send: '123#00', wait: 1s]"), HasSubstr("may be on several buses"));

@@ -114,6 +114,39 @@ TEST_F(FrameSteps, PlayKeepsTheTimesAndTheSimulatedSenderQuiet) {
     EXPECT_THAT(sent("500#"), Each("500#07"));
 }
 
+TEST_F(FrameSteps, APlayedFrameSharesTheFaultsOfItsSimulatedSender) {
+    folder.write("a.log", "(0.0) can0 500#11\n(0.1) can0 500#22\n(0.2) can0 500#33\n");
+    for (const std::string fault : {"silence: Hitch", "power_off: Trailer", "unplug: Trailer"}) {
+        play("steps: [play: a.log, wait: 50ms, {" + fault + ", for: 100ms}]");
+        EXPECT_THAT(sent("500#"), AllOf(Contains("500#33"), testing::Not(Contains("500#22"))))
+            << fault;
+    }
+}
+
+TEST_F(FrameSteps, AStepOfThreePeriodsHasThreeFramesWhereverItBegins) {
+    for (const std::string before : {"", "wait: 100ms, ", "wait: 120ms, "}) {
+        play("steps: [" + before + "{set: Hitch Load=1, for: 150ms}, wait: 1s]");
+        EXPECT_THAT(sent("500#01"), SizeIs(3)) << before;
+        for (const char* fault :
+             {"silence: Hitch", "corrupt: Hitch, part: length", "stick: Hitch.Load, at: 1"})
+            EXPECT_EQ(play(fmt::format("steps: [{}{{{}, for: 150ms}}, wait: 1s]", before, fault))
+                          .faults.at(0)
+                          .hits,
+                      3U)
+                << before << fault;
+    }
+}
+
+TEST_F(FrameSteps, TheFirstFramesHaveAllThatIsSetFirst) {
+    play("steps: [set: Engine Rpm=1, set: Pages Low=2, set: Hitch Load=1, wait: 1s]");
+    EXPECT_THAT(sent("500#"), Each("500#01"));
+}
+
+TEST_F(FrameSteps, ASetThatReachesNoFrameEarnsNoPass) {
+    EXPECT_THAT(outcome(play("steps: [wait: 10ms, {set: Hitch Load=1, for: 10ms}]")),
+                AllOf(testing::StartsWith("skipped"), HasSubstr("no frame was sent")));
+}
+
 TEST_F(FrameSteps, PlayLosesNoFrameOfALogThatIsTooFastForTheBus) {
     std::string log;
     for (int i = 0; i < 6000; ++i)
@@ -165,6 +198,18 @@ TEST_F(Diagnosis, CarriesLongRequestsAndAnswers) {
                           {answer})),
               "pass");
     EXPECT_THAT(request, SizeIs(101));
+}
+
+TEST_F(Diagnosis, TakesNoAnswerFromANodeThatLacksAPartOfTheRequest) {
+    Ecu::Behaviour hasty = good_bcm();
+    hasty.on_frame = [](Ecu& ecu, const BusFrame& frame) {
+        if (frame.id == FrameId::standard(0x7E0)) ecu.say("7E8#036EF190");
+    };
+    const std::string write = "uds: 2E F1 90 01 02 03 04 05 06 07 08";
+    EXPECT_THAT(outcome(play_with(hasty, "steps: [" + write + "]")),
+                fails_with("answered before it had the whole request"));
+    EXPECT_THAT(outcome(play_with(good_bcm(), "steps: [{" + write + ", reply: none, within: 3s}]")),
+                fails_with("flow control"));
 }
 
 TEST_F(Diagnosis, WaitsOutResponsePending) {

@@ -7,9 +7,8 @@ struct RestBusRun : Network {
     /// Gives Door these attributes: pairs of a name and a value.
     void door_has(const std::vector<std::pair<std::string, std::string>>& attributes) {
         for (const auto& [name, value] : attributes) {
-            dbc += "BA_ \"" + name +
-                   (name.starts_with("GenSig") ? "\" SG_ 768 Ajar " : "\" BO_ 768 ") + value +
-                   ";\n";
+            dbc += fmt::format("BA_ \"{}\" {} {};\n", name,
+                               name.starts_with("GenSig") ? "SG_ 768 Ajar" : "BO_ 768", value);
         }
     }
 };
@@ -158,6 +157,18 @@ TEST_F(RestBusRun, ASimulatedNodeTakesEveryNodeFault) {
     EXPECT_THAT(sent("001#AA"), SizeIs(4));
 }
 
+TEST_F(RestBusRun, KeepsSignalsOutOfTheNibbleOfADataId) {
+    bench =
+        "{dbc: body.dbc, bitrate: 500k, messages: {Odd: {checksum: {signal: Crc, kind: e2e-p1, "
+        "data_id: 0x123, id_mode: nibble}}}}";
+    const std::string odd =
+        "BO_ 9 Odd: 3 ECM\n SG_ Crc : 0|8@1+ (1,0) [0|0] \"\" BCM\n SG_ High : ";
+    dbc = odd + "12|4@1+ (1,0) [0|0] \"\" BCM\n";
+    EXPECT_THAT(refusal("steps: [set: Odd High=2]"), HasSubstr("the bench keeps High right"));
+    dbc = odd + "14|4@1+ (1,0) [0|0] \"\" BCM\n";
+    EXPECT_THAT(refusal("steps: [wait: 1s]"), HasSubstr("bits 12 to 15, where Odd has High"));
+}
+
 TEST_F(RestBusRun, RefusesBadStepsWithTheirLineAndTheNearestName) {
     bench += tested_bcm;
     const std::vector<std::pair<std::string, std::string>> cases{
@@ -171,6 +182,8 @@ TEST_F(RestBusRun, RefusesBadStepsWithTheirLineAndTheNearestName) {
         {"set: Engine Rpm=1 Rpm=2", "given twice"},
         {"set: Engine Alive=1", "the bench keeps Alive right"},
         {"set: Lamps Daytime=ON", "which is under test"},
+        {"send: Lamps Daytime=ON", "to forge it all the same, send 200#"},
+        {"{set: Door Ajar=9, over: 1s}", "no frames would show a ramp"},
         {"set: Pages Page=1 High=2", "on no page"},
         {"send: Pages Low=1 High=2", "no one page"},
         {"send: '123##1AA'", "has no data bit rate"},
