@@ -135,9 +135,8 @@ private:
         using enum Fault::Kind;
         const bool makes_frames =
             fault.kind == corrupt || fault.kind == stick_signal || fault.kind == silence;
-        return makes_frames && fault.from == Duration{0} && !fault.frames && !fault.implied
-                   ? rig_.phase_of_steps()
-                   : sim::Phase::plant;
+        return makes_frames && fault.from == Duration{0} && !fault.frames ? rig_.phase_of_steps()
+                                                                          : sim::Phase::plant;
     }
 
     void open(Injection& injection) {

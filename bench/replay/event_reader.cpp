@@ -268,7 +268,14 @@ void EventReader::take(const recorded::Fault& fault) {
     case NodeFaults::Change::drift: add(read_, event::Drift{faults_.drift_ppm()}); break;
     case NodeFaults::Change::lateness: add(read_, event::Lateness{faults_.lateness()}); break;
     case NodeFaults::Change::delays: add(read_, event::Delays{faults_.delays()}); break;
-    case NodeFaults::Change::silences: add(read_, event::Silences{faults_.silences()}); break;
+    case NodeFaults::Change::silences:
+        // One that began after the nodes' turn ends after it too.
+        if (fault.active && read_ == last_step_ && read_ > Time{0})
+            late_silences_.insert(fault.text);
+        if (!fault.active && late_silences_.erase(fault.text) > 0)
+            add(read_, event::NodesHaveRun{});
+        add(read_, event::Silences{faults_.silences()});
+        break;
     case NodeFaults::Change::cut_off:
         for (BusState& bus : buses_) bus.frame_ended = never;
         add(read_, event::CutOff{faults_.cut_off(), faults_.unplugged()});
@@ -292,6 +299,7 @@ void EventReader::take(const recorded::Heard& heard) {
 // power-on.
 void EventReader::take(const recorded::Step& step) {
     trace_.disturbed(read_);
+    last_step_ = read_;
     if (read_ > Time{0} || step.state != StepEvent::State::began) add(read_, event::NodesHaveRun{});
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,8 @@ private:
     Placement played_as_;
     bool starts_with_power_;
     NodeFaults faults_;
+    Time last_step_ = never;
+    std::set<std::string> late_silences_;  // the texts of those that a step has begun
 
     std::deque<RecordedEvent> events_;
     WireTrace& trace_;
