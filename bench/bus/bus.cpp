@@ -301,10 +301,19 @@ inline bool Bus::find_winner() {
     return best != Endpoint::no_offer;
 }
 
+/// Whether a frame waits only because its error-passive sender must let others go first.
+[[gnu::noinline]] bool Bus::has_suspended_sender() const {
+    for (EndpointIndex i = 0; i < endpoints_.size(); ++i) {
+        if (endpoints_[i]->offer() != nullptr && counters(i).state() == ErrorState::passive)
+            return true;
+    }
+    return false;
+}
+
 void Bus::arbitrate() {
     const bool troubled = confinement_.troubled();
     if (!find_winner()) {
-        idle_ = true;
+        idle_ = !troubled || !has_suspended_sender();
         set_takes_requests(true);
         if (delaying_) fall_idle();
         // Any frame that the meter still waits for has been given up by its sender.

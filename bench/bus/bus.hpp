@@ -189,6 +189,7 @@ private:
     void arbitrate();
     bool find_winner();
     bool find_winner_by_asking();
+    bool has_suspended_sender() const;
     bool may_send(EndpointIndex endpoint);
     void fall_idle();
     void start_unusual_frame();

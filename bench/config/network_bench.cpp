@@ -312,6 +312,9 @@ private:
         }
         const NodeSpec& sender = bench_.nodes[present.front()];
         message.node = present.front();
+        // The clock does not wait for a library to start, so its first frames may take that time.
+        if (sender.placement == Placement::builtin)
+            message.sending.start_delay += bench_.start_timeout.value_or(0s);
         if (sender.under_test() && claim == claimed_.end() &&
             sender.name != message.senders.front())
             message.sender = MessageInfo::Sender::optional_node;

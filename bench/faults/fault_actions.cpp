@@ -275,8 +275,19 @@ void FaultActions::babble(Injection& injection) {
         grace_.note(fault, Harm::crowding, frame.bus);
         grace_.note(fault, Harm::forgery, frame.bus_id().key());
         if (!rig_.messages().is_wire(frame.bus_id())) harm_message(fault, frame.bus_id());
+        note_collisions(fault, index, frame.bus_id());
     }
     injection.babble.set_after(fault.every);
+}
+
+/// Babble with the ID of another node under test collides with that node's frames, and may drive
+/// both bus-off.
+void FaultActions::note_collisions(const Fault& fault, NodeIndex babbler, BusId id) {
+    const MessageInfo* message = rig_.messages().find_on_network(id);
+    const NodeIndex owner = message != nullptr ? message->node.value_or(babbler) : babbler;
+    const std::vector<NodeSpec>& nodes = rig_.spec().bench.nodes;
+    if (owner == babbler || !nodes[owner].under_test() || !nodes[babbler].under_test()) return;
+    for (const NodeIndex node : {babbler, owner}) note_silence(fault, node, id.bus);
 }
 
 void FaultActions::set_clocks(const Fault& fault) {

@@ -64,6 +64,7 @@ private:
     void compare(Injection& injection);
     void count_failure(std::size_t part, int more);
     void babble(Injection& injection);
+    void note_collisions(const Fault& fault, NodeIndex babbler, BusId id);
     void set_clocks(const Fault& fault);
     void add_lateness(const Fault& fault, Duration more);
     Fate fate(EndpointIndex sender, const BusFrame& frame) override;

@@ -58,7 +58,7 @@ public:
     void end_outages(bool of_set_length) {
         for (Injection& each : injections_) {
             const Fault& fault = each.fault;
-            if (each.opened && fault.is_outage() &&
+            if (each.opened && (fault.is_outage() || fault.cuts_off()) &&
                 (fault.length == never ? fault.comes_and_goes() : of_set_length))
                 close(each);
         }

@@ -264,8 +264,17 @@ bool BusContract::crowded_out(const MessageInfo& message, Watch& watch, Duration
     if (!findings_.grace().forgives(Grace::Harm::crowding, message.bus, std::min(gap, start)))
         return false;
     const Duration idle = rig_.simulator().now() - rig_.bus(message.bus).totals().busy;
-    if (std::exchange(watch.idle_noted_for, watch.deadline) != watch.deadline)
+    if (std::exchange(watch.idle_noted_for, watch.deadline) != watch.deadline) {
         watch.idle_when_due = idle;
+        // A frame that is this late for want of room has seen no idle bus since it was queued. A
+        // short leaves the bus idle all the same, while all are bus-off.
+        watch.found_crowded =
+            rig_.bus(message.bus).last_idle() <=
+                watch.deadline - watch.latitude - message.period / 4 ||
+            rig_.simulator().now() - watch.crowded_at <= start ||
+            findings_.grace().was_harming(Grace::Harm::message, Grace::key(message), gap);
+    }
+    if (!watch.found_crowded) return false;
     if (idle - watch.idle_when_due < enough_room) watch.crowded_at = rig_.simulator().now();
     if (rig_.simulator().now() - watch.crowded_at > start) return false;
     findings_.grace().note_congestion();
@@ -307,8 +316,7 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
                                        std::min(gap, start + watch.longest_gap));
     const bool in_doubt = rig_.plant().may_withhold(message);
     if (in_doubt || grace.lag(message) > Duration{0}) watch.doubted_at = rig_.simulator().now();
-    const bool held_up =
-        of_dbc_ && of_dbc_->crowded_since(message.bus, watch.deadline - watch.latitude);
+    const bool held_up = of_dbc_ && of_dbc_->hold_ups().was_held(message, watch.longest_gap);
     // A node that falls silent again under its grace must be heard once more before the run ends.
     if ((silenced && !in_doubt && !grace.is_crowding()) || held_up) watch.owed = true;
     const bool forgiven = silenced || in_doubt || held_up || waits_for_input(message, watch) ||

@@ -69,9 +69,11 @@ private:
         /// The bus's idle time when the message was first found missing.
         Duration idle_when_due{0};
         Time idle_noted_for = never;  ///< the deadline that `idle_when_due` belongs to
+        bool found_crowded = false;   ///< whether the bus had been without room then
         Time delivered = Time::min();
         Time blind_at = Time::min();  ///< the last time at which its sender lacked an input
-        Time crowded_at{0};           ///< the last time at which the bus had had no room for it
+        Time crowded_at =
+            Time::min() / 2;  ///< the last time at which the bus had had no room for it
         /// Timed when queued, because a delay disturbs the times on the bus.
         bool timed_at_queue = false;
         Reported wrong_sender;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -33,6 +34,21 @@ bool is_standard_diagnostic(FrameId id) {
     return j1939::group_of(id) == 0xDA00 || j1939::group_of(id) == 0xDB00;
 }
 
+/// The parameter groups of J1939's own protocol: acknowledgement, request, transport and address
+/// claim.
+bool is_j1939_protocol(FrameId id) {
+    constexpr auto groups = std::to_array<std::uint32_t>({0xE800, 0xEA00, 0xEB00, 0xEC00, 0xEE00});
+    return id.is_extended() && std::ranges::count(groups, j1939::group_of(id)) > 0;
+}
+
+/// J1939 keeps a signal's highest values for "error" and "not available".
+bool is_j1939_indicator(const dbc::Signal& signal, const BusFrame& frame) {
+    if (signal.bits < 2 || signal.bits > 32 || signal.type == dbc::Signal::Type::floating)
+        return false;
+    const std::size_t top_bits = std::min<std::size_t>(signal.bits, 8);
+    return dbc::raw_bits(signal, frame.data) >> (signal.bits - top_bits) >= (1U << top_bits) - 2;
+}
+
 std::string_view format_name(bool fd, bool switches_bitrate) {
     if (!fd) return "classic";
     return switches_bitrate ? "CAN FD with BRS" : "CAN FD without BRS";
@@ -40,21 +56,12 @@ std::string_view format_name(bool fd, bool switches_bitrate) {
 
 }  // namespace
 
-DbcContract::DbcContract(Rig& rig, Latitude latitude)
-    : rig_{rig},
-      messages_{rig.messages()},
-      latitude_{std::move(latitude)},
-      bursts_(rig.buses().size()) {
+DbcContract::DbcContract(Rig& rig, const HoldUps::Latitude& latitude)
+    : rig_{rig}, messages_{rig.messages()}, latitude_{latitude}, hold_ups_{rig, latitude} {
     rig.watch_buses(*this);
     rig.on_node_start([this](NodeIndex node) {
         std::erase_if(pasts_, [&](const auto& each) { return rig_.is_at(node, each.first.first); });
     });
-}
-
-bool DbcContract::crowded_since(BusIndex bus, Time since) const {
-    const Burst& burst = bursts_[bus];
-    return rig_.bus(bus).last_idle() == burst.since && burst.since <= since &&
-           burst.others >= burst.tested;
 }
 
 bool DbcContract::is_tested(EndpointIndex sender) const {
@@ -65,11 +72,8 @@ bool DbcContract::is_tested(EndpointIndex sender) const {
 
 void DbcContract::frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate /*fate*/) {
     const Bus& bus = rig_.bus(on_wire.bus);
-    Burst& burst = bursts_[on_wire.bus];
-    if (burst.since != bus.last_idle()) burst = {bus.last_idle()};
-    const bool tested = is_tested(sender);
-    ++(tested ? burst.tested : burst.others);
-    if (!tested || rig_.spec().bench.buses[on_wire.bus].dbc.empty()) return;
+    hold_ups_.frame_ended(on_wire);
+    if (!is_tested(sender) || rig_.spec().bench.buses[on_wire.bus].dbc.empty()) return;
 
     const BusFrame& frame = bus.as_sent();
     const MessageInfo* message = messages_.find_on_network({frame.id.as_data(), frame.bus});
@@ -100,6 +104,8 @@ void DbcContract::check_unknown(EndpointIndex sender, const BusFrame& frame) {
                (node.diagnostics && node.diagnostics->response == id.id);
     };
     if (is_standard_diagnostic(id.id) || std::ranges::any_of(rig_.nodes_at(sender), allows)) return;
+    const auto is_j1939 = [&](const MessageInfo& each) { return each.j1939 && each.bus == id.bus; };
+    if (is_j1939_protocol(id.id) && std::ranges::any_of(messages_.network(), is_j1939)) return;
     report(sender, "the ID " + hex_id(id.id), "unknown ID", [&] {
         return fmt::format("is not in {} ({}); add it there, or to the node's \"sends\"",
                            rig_.spec().bench.buses[frame.bus].dbc, format_frame(frame));
@@ -144,7 +150,8 @@ void DbcContract::check_ranges(EndpointIndex sender, const MessageInfo& message,
             presence(message, signal, frame.bytes()) != dbc::Presence::present)
             continue;
         const dbc::Raw raw = read_raw(signal, frame.data);
-        if (is_allowed(signal, raw)) continue;
+        if (is_allowed(signal, raw) || (message.j1939 && is_j1939_indicator(signal, frame)))
+            continue;
         return report(sender, messages_.full_name(message), "range", [&] {
             const auto [least, most] = signal.limits.value_or(dbc::Signal::Limits{});
             return fmt::format("has {} = {}, outside the DBC's {:.15g} to {:.15g}", signal.name,
@@ -178,7 +185,8 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     const NodeIndex node = rig_.nodes_at(sender).front();
     const SendLosses losses = rig_.node(node).endpoint(message.bus).losses();
     const std::uint32_t lost = losses.replaced + losses.overflowed;
-    const bool may_jump = std::exchange(past.losses, lost) != lost ||
+    const bool lossy = std::exchange(past.losses, lost) != lost;
+    const bool may_jump = std::exchange(past.lossy, lossy) || lossy ||
                           (past.last != never && is_disturbed(node, message, now() - past.last));
     const std::optional<std::uint64_t> before = std::exchange(past.count, count);
     if (*count <= counter.max && (!before || may_jump || *count == counter.after(*before))) return;
@@ -193,71 +201,66 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     });
 }
 
-/// Whether a fault or the bench's own frames can have held up the node's frames within `gap`.
+/// Whether the node was kept off the bus, or the message held up on it, within `gap`.
 bool DbcContract::is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const {
-    const Grace& grace = rig_.findings().grace();
     const Duration lately = gap + latitude_(message);
-    return grace.was_harming(Grace::Harm::silence, Grace::key(node, message.bus), lately) ||
-           grace.was_harming(Grace::Harm::crowding, message.bus, lately) ||
-           crowded_since(message.bus, now() - latitude_(message));
+    return rig_.findings().grace().was_harming(Grace::Harm::silence, Grace::key(node, message.bus),
+                                               lately) ||
+           hold_ups_.was_held(message, lately);
 }
 
-/// Whether this frame was held up, or may have waited behind one that was. Frames that are queued
-/// as events are never replaced, so they come in a burst when their node has the bus again.
-bool DbcContract::catches_up(NodeIndex node, const MessageInfo& message, Duration gap,
-                             Past& past) const {
-    if (is_disturbed(node, message, gap) || rig_.findings().grace().lag(message) > Duration{0}) {
-        past.backlog = message.periodic()
-                           ? std::max<std::int64_t>(
-                                 past.backlog + (gap + message.period / 2) / message.period - 1, 1)
-                           : longest_backlog;
-        return true;
-    }
-    const Duration usual = message.periodic()
-                               ? message.period * (100 - period_tolerance_percent) / 100
-                               : message.sending.least_gap;
-    const bool waited = gap < usual && past.backlog > 0;
-    past.backlog = waited ? past.backlog - 1 : 0;
-    return waited;
+Duration DbcContract::on_its_clock(NodeIndex node, Duration time) const {
+    return from_seconds(to_seconds(time) / (1 + rig_.findings().grace().clock_drift(node) / 1e6));
+}
+
+// Frames that are queued as events are never replaced, so they come in a burst after a hold-up.
+void DbcContract::check_least_gap(EndpointIndex sender, const MessageInfo& message, Duration gap,
+                                  bool disturbed, Past& past) {
+    const Duration last_wait = std::exchange(past.wait, now() - rig_.bus(message.bus).last_idle());
+    const NodeIndex node = rig_.nodes_at(sender).front();
+    const bool jitters = rig_.spec().realtime || rig_.spec().bench.nodes[node].jitter;
+    const Duration slack = last_wait + tick_error + rig_.findings().grace().lag(message) +
+                           (jitters ? latitude_(message) : Duration{0});
+    const Duration least_gap = message.sending.least_gap;
+    if (disturbed || gap >= least_gap) past.backlog = disturbed ? longest_backlog : 0;
+    if (gap + slack >= on_its_clock(node, least_gap) || past.backlog-- > 0) return;
+    report(sender, messages_.full_name(message), "too often", [&] {
+        return fmt::format("came too often: twice in {}, and its least gap is {}",
+                           format_duration(gap), format_duration(least_gap));
+    });
 }
 
 // Each frame may be early or late, so what counts is how far the frames have strayed in all from
-// the shortest and the longest mean period.
+// the shortest and the longest mean period. They may make up the time that they were held up, and
+// no more.
 void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, Past& past) {
     const Time last = std::exchange(past.last, now());
-    const Duration last_wait = std::exchange(past.wait, now() - rig_.bus(message.bus).last_idle());
-    const NodeIndex node = rig_.nodes_at(sender).front();
-    const Grace& grace = rig_.findings().grace();
     const Duration gap = now() - (last == never ? Time{0} : last);
-    if (catches_up(node, message, gap, past) || last == never) {
-        past.ahead = past.behind = {};
-        return;
-    }
-    const Duration latitude = latitude_(message);
-    const auto on_its_clock = [&](Duration time) {
-        return from_seconds(to_seconds(time) / (1 + grace.clock_drift(node) / 1e6));
-    };
-    const Duration least_gap = message.sending.least_gap;
-    const bool jitters = rig_.spec().realtime || rig_.spec().bench.nodes[node].jitter;
-    if (gap + last_wait + tick_error + (jitters ? latitude : Duration{0}) <
-        on_its_clock(least_gap)) {
-        report(sender, messages_.full_name(message), "too often", [&] {
-            return fmt::format("came too often: twice in {}, and its least gap is {}",
-                               format_duration(gap), format_duration(least_gap));
-        });
-    }
+    const NodeIndex node = rig_.nodes_at(sender).front();
+    const bool disturbed = is_disturbed(node, message, gap);
+    check_least_gap(sender, message, last == never ? longest_run : gap, disturbed, past);
     if (!message.periodic()) return;
 
-    const Duration period = on_its_clock(message.period);
+    const Duration period = on_its_clock(node, message.period);
     const Duration tolerance = period * period_tolerance_percent / 100;
+    const Duration lag = rig_.findings().grace().lag(message);
+    const Duration early = last == never ? -gap : period - tolerance - gap;
+    const Duration spent = std::min(early, past.made_up);
+    const bool held = disturbed || lag > Duration{0};
+    past.made_up = held || early > Duration{0} ? past.made_up - spent : Duration{0};
+    if (last == never) return;
+    if (!message.on_change) past.ahead.add(early > Duration{0} ? early - spent : early, gap);
+
     const Duration slow =
-        rig_.spec().realtime ? std::max(tolerance, real_time_period_tolerance) : tolerance;
-    if (!message.on_change) past.ahead.add(period - tolerance - gap, gap);
+        lag + (rig_.spec().realtime ? std::max(tolerance, real_time_period_tolerance) : tolerance);
     // A single long gap is for `BusContract` to report.
     past.behind.add(std::min(gap, period * 3 / 2) - period - slow, gap);
-    const bool often = past.ahead.sum > period + latitude;
+    if (disturbed) past.behind = {};
+
+    const Duration most = period + latitude_(message);
+    const bool often = past.ahead.sum > most;
     const Stray& stray = often ? past.ahead : past.behind;
-    if (stray.sum <= period + latitude) return;
+    if (stray.sum <= most) return;
     report(sender, messages_.full_name(message), often ? "too often" : "too late", [&] {
         return fmt::format("comes too {}: every {} on average, and its period is {}",
                            often ? "often" : "late",
@@ -268,6 +271,7 @@ void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, P
 
 void DbcContract::bus_error(const BusError& error) {
     using enum BusError::Cause;
+    if (error.cause != none && error.cause != unacknowledged) hold_ups_.error_frame(error.bus);
     if (error.cause == fd_rejected) {
         report(error.other, "an error frame", "classic controller", [&] {
             return fmt::format(

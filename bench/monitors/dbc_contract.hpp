@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/monitors/hold_ups.hpp>
 #include <liftbench/bench/rig/rig.hpp>
 
 namespace liftbench::bench {
@@ -17,13 +18,9 @@ namespace liftbench::bench {
 /// judged as they were sent, before any fault changes them.
 class DbcContract final : private BusWatcher {
 public:
-    /// How much later than it was queued a frame of this message may end, with its node's jitter.
-    using Latitude = std::function<Duration(const MessageInfo&)>;
+    DbcContract(Rig& rig, const HoldUps::Latitude& latitude);
 
-    DbcContract(Rig& rig, Latitude latitude);
-
-    /// Whether the bench's own frames have kept this bus busy without a break since then.
-    bool crowded_since(BusIndex bus, Time since) const;
+    const HoldUps& hold_ups() const { return hold_ups_; }
 
 private:
     /// By how much a message's latest frames have come too soon, or too late, in all.
@@ -44,17 +41,11 @@ private:
         Duration wait{0};  ///< the longest that its last frame can have waited for the bus
         Stray ahead;
         Stray behind;
-        std::int64_t backlog =
-            0;  ///< frames that a disturbance may have left in its sender's queue
+        Duration made_up{0};       ///< the time lost in hold-ups, which its frames may make up
+        std::int64_t backlog = 0;  ///< frames that may have waited, and so come too close together
         std::optional<std::uint64_t> count;
         std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
-    };
-
-    /// The frames since a bus was last idle.
-    struct Burst {
-        Time since = never;
-        std::uint64_t tested = 0;
-        std::uint64_t others = 0;
+        bool lossy = false;        ///< they grew with that frame, perhaps by frames queued after it
     };
 
     void frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate fate) override;
@@ -69,7 +60,9 @@ private:
     void check_counter(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
                        Past& past);
     void check_rate(EndpointIndex sender, const MessageInfo& message, Past& past);
-    bool catches_up(NodeIndex node, const MessageInfo& message, Duration gap, Past& past) const;
+    void check_least_gap(EndpointIndex sender, const MessageInfo& message, Duration gap,
+                         bool disturbed, Past& past);
+    Duration on_its_clock(NodeIndex node, Duration time) const;
     bool is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const;
     void report(EndpointIndex sender, const std::string& subject, const std::string& kind,
                 const std::function<std::string()>& what);
@@ -77,9 +70,9 @@ private:
 
     Rig& rig_;
     const MessageSet& messages_;
-    Latitude latitude_;
+    HoldUps::Latitude latitude_;
+    HoldUps hold_ups_;
     std::map<std::pair<EndpointIndex, const MessageInfo*>, Past> pasts_;
-    std::vector<Burst> bursts_;  // by bus
     std::set<std::pair<std::string, std::string>> reported_;
     std::size_t excuses_ = 0;
 };

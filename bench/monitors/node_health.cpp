@@ -127,7 +127,8 @@ void NodeHealthRule::bus_error(const BusError& error) {
     if (!error.enters(ErrorState::bus_off)) return;
     const Grace& grace = findings_.grace();
     for (const NodeIndex node : rig_.nodes_at(error.endpoint)) {
-        if (!grace.suffers(node, Fault::Kind::bus_errors) && !grace.is_cut_off(node, error.bus) &&
+        if (!grace.suffers(node, Fault::Kind::bus_errors) &&
+            !grace.was_harming(Grace::Harm::silence, Grace::key(node, error.bus), {}) &&
             rig_.node(node).simulated() == nullptr)
             report(node, {"bus-off"}, "went bus-off");
     }

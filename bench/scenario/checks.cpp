@@ -22,6 +22,14 @@ constexpr Duration patience_period = 100ms;
 /// In real time a program's output is collected every 20 ms, and so may be seen this much late.
 constexpr Duration output_lag = 40ms;
 
+/// How long a DBC lets a node take to send each page of a message once.
+Duration time_for_a_round(const MessageInfo& message) {
+    if (!message.from_dbc || !message.periodic()) return Duration{0};
+    const auto pages = static_cast<std::int64_t>(message.pages);
+    return message.sending.start_delay +
+           std::min(message.period * 3 / 2, longest_run / pages) * pages;
+}
+
 const FramePattern* pattern_of(const Step& step) {
     if (const auto* wanted = std::get_if<step::ExpectFrame>(&step.action)) return &wanted->pattern;
     const auto* unwanted = std::get_if<step::ExpectNoFrame>(&step.action);
@@ -235,12 +243,14 @@ Checks::Outcome Checks::judge(RunningStep& running, const step::Expect& expect) 
 /// Whether the condition lacks a first frame that may yet come.
 bool Checks::awaits_first_frame(const Condition& condition, Time since) const {
     const Grace& grace = findings_.grace();
-    const bool lacks = std::ranges::any_of(condition.signals(), [&](const Signal& signal) {
-        const Probe::Lack lack = probe_.lack(signal);
-        return lack == Probe::Lack::first_frame || lack == Probe::Lack::frame_after_restart;
-    });
     const Duration patience = start_up_time + rig_.spec().plant->fault_grace() + grace.lag();
-    return lacks && (now() < since + patience || faults_->restart_awaited());
+    return std::ranges::any_of(condition.signals(), [&](const Signal& signal) {
+        const Probe::Lack lack = probe_.lack(signal);
+        if (lack != Probe::Lack::first_frame && lack != Probe::Lack::frame_after_restart)
+            return false;
+        return now() < since + patience + time_for_a_round(*signal.message) ||
+               faults_->restart_awaited();
+    });
 }
 
 // As a condition may be true already, a monitor may have tripped already; but each trip serves

@@ -49,6 +49,8 @@ void Effects::apply(const Step& step) {
     }
     if (const auto* set = std::get_if<step::Set>(&step.action)) {
         node_of(*set).set(*set);
+        const bool off = !rig_.node(set->message->node.value_or(0)).health().powered;
+        if (off && !set->message->periodic() && !set->length) unshown_.push_back(&step);
         const auto end = [this, &step, set] {
             if (!node_of(*set).undo(*set)) unshown_.push_back(&step);
         };
@@ -104,7 +106,7 @@ std::vector<std::pair<const Step*, std::string_view>> Effects::without_effect() 
             rig_.plant().why_no_effect(std::get<PlantAction>(step->action));
         if (!why.empty()) steps.emplace_back(step, why);
     }
-    for (const Step* step : unshown_) steps.emplace_back(step, "no frame was sent while it lasted");
+    for (const Step* step : unshown_) steps.emplace_back(step, "no frame was sent with its values");
     for (const Step* step : untyped_) steps.emplace_back(step, "the node could not take the text");
     if (const Step* step = unsent()) steps.emplace_back(step, "a frame of it never got the bus");
     return steps;

@@ -61,7 +61,7 @@ private:
     std::map<BusIndex, FrameSender> senders_;
     LogPlayer player_;
     std::vector<const Step*> untyped_;
-    std::vector<const Step*> unshown_;  // each `set` whose `for` has passed without a frame
+    std::vector<const Step*> unshown_;  // each `set` that has reached no frame
     std::vector<Effect> effects_;
     std::vector<const Step*> plant_steps_;
 };

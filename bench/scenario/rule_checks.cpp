@@ -65,6 +65,15 @@ bool RuleChecks::await_deadline() {
            });
 }
 
+const Rule* RuleChecks::about_to_break() {
+    const auto found = std::ranges::find_if(states_, [&](const State& state) {
+        return state.since && state.outcome.applied == 0 &&
+               probe_.judge(state.rule->then) != Truth::yes;
+    });
+    return found == states_.end() || !rig_.findings().enforces(rule_monitor) ? nullptr
+                                                                             : found->rule;
+}
+
 std::vector<const Condition*> RuleChecks::unjudged() const {
     std::vector<const Condition*> all;
     for (const State& state : states_) {

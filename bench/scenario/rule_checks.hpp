@@ -24,6 +24,10 @@ public:
     /// Whether a rule whose `when` was true as the steps ended has yet to fall due.
     bool await_deadline();
 
+    /// A rule that has never applied, and would be broken if it fell due now as it is about to. Or
+    /// null.
+    const Rule* about_to_break();
+
     /// The `then` of each rule that has fallen due, and has never been judged.
     std::vector<const Condition*> unjudged() const;
 

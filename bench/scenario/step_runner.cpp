@@ -179,6 +179,8 @@ void StepRunner::cut_short(const std::string& why) {
     const auto shortened = [&](const Location& where, std::string_view text) {
         shortened_ = fmt::format("{}: {} before {} was over", place_of(where), why, text);
     };
+    if (const Rule* rule = checks_.rule_about_to_break())
+        shortened(rule->text.where, "the \"within\" of this rule");
     if (const Step* step = effects_->unsent()) shortened(step->where, step->text);
     if (const Fault* fault = faults_->short_of_frames(true)) shortened(fault->where, fault->text);
     if (const Effect* effect = effects_->unfinished()) shortened(effect->where(), effect->text);

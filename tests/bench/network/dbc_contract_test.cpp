@@ -191,6 +191,64 @@ TEST_F(ContractFromDbc, BearsABacklogAfterAFaultButNoFlood) {
     }
 }
 
+TEST_F(ContractFromDbc, AFaultThatHoldsNothingUpExcusesNothing) {
+    const Ecu::Behaviour pausing{20ms, [](Ecu& ecu, unsigned turn) {
+                                     if (turn < 25 || turn >= 41) ecu.send(lamps(turn));
+                                 }};
+    for (const std::string fault :
+         {"babble: ECM, id: 0x7F0, every: 1s", "babble: ECM, every: 100ms",
+          "bus_errors: ECM, percent: 5", "delay: Lamps, by: 1ms", "late: BCM, by: 1ms"}) {
+        const std::string scenario = "{faults: [{" + fault + "}], steps: [wait: 3s]}";
+        EXPECT_EQ(with(20ms, right_lamps, scenario), "pass") << fault;
+        EXPECT_THAT(with(2ms, right_lamps, scenario), fails_with("too often")) << fault;
+        EXPECT_THAT(with(27ms, right_lamps, scenario), fails_with("too late")) << fault;
+        EXPECT_THAT(with(
+                        20ms, [](unsigned turn) { return lamps(turn % 10); }, scenario),
+                    fails_with("jumps"))
+            << fault;
+        EXPECT_THAT(outcome(play_with(pausing, scenario)), fails_with("was not on the bus"))
+            << fault;
+    }
+}
+
+TEST_F(ContractFromDbc, BlamesNeitherOfTwoGoodNodesForAFaultOfOne) {
+    bench =
+        "{dbc: body.dbc, bitrate: 125k, nodes: {BCM: {library: x.so}, Trailer: {library: x.so}}}";
+    ecus["BCM"] = {20ms, [](Ecu& ecu, unsigned turn) { ecu.send(lamps(turn), Trigger::event); }};
+    ecus["Trailer"] = {50ms, [](Ecu& ecu, unsigned) { ecu.say("500#01"); }};
+    for (const std::string fault :
+         {"unplug: BCM", "short: bus", "delay: Lamps, by: 2s", "late: BCM, by: 200ms",
+          "babble: BCM, id: Hitch, every: 50ms", "babble: ECM"})
+        EXPECT_EQ(outcome(play("steps: [wait: 1s, {" + fault + ", for: 5s}, wait: 15s]")), "pass")
+            << fault;
+}
+
+TEST_F(ContractFromDbc, GivesALibraryTheStartTimeOfItsBench) {
+    const Ecu::Behaviour slow{20ms, [](Ecu& ecu, unsigned turn) {
+                                  if (ecu.now >= 20s) ecu.send(lamps(turn));
+                              }};
+    const std::string scenario = "steps: [expect: bus.Lamps.Level == 0]";
+    EXPECT_THAT(outcome(play_with(slow, scenario)), fails_with("was not on the bus"));
+    bench += "start_timeout: 20s\n";
+    EXPECT_EQ(outcome(play_with(slow, scenario)), "pass");
+}
+
+TEST_F(ContractFromDbc, TakesJ1939sIndicatorsAndItsOwnProtocol) {
+    dbc = R"dbc(BU_: BCM
+BO_ 2566843904 Fuel: 1 BCM
+ SG_ Level : 0|8@1+ (0.4,0) [0|100] "%" BCM
+BA_ "ProtocolType" "J1939";
+)dbc";
+    bench = "dbc: body.dbc\nbitrate: 250k\n";
+    const auto sending = [&](const char* text) {
+        return with(1s, [text](unsigned) { return frame_of(text); });
+    };
+    for (const char* text : {"18FEEE00#FF", "18FEEE00#FE", "18EEFF00#0102030405060708"})
+        EXPECT_EQ(sending(text), "pass") << text;
+    EXPECT_THAT(sending("18FEEE00#FB"), fails_with("outside the DBC's"));
+    EXPECT_THAT(sending("18FEEF00#00"), fails_with("is not in"));
+}
+
 TEST_F(ContractFromDbc, PassesGapsThatVaryAboutTheRightPeriod) {
     const Ecu::Behaviour uneven{
         1ms, [](Ecu& ecu, unsigned turn) {
@@ -207,6 +265,10 @@ TEST_F(ContractFromDbc, WaitsToSeeANodeComeBack) {
                                       ecu.send(lamps(turn));
                               }};
     };
+    EXPECT_THAT(
+        outcome(play_with(until(1s, false),
+                          "steps: [{unplug: BCM, availability: 80%, mttr: 100ms}, wait: 20s]")),
+        fails_with("was not on the bus"));
     for (const std::string fault : {"unplug: BCM", "short: bus"}) {
         EXPECT_THAT(
             outcome(play_with(until(1100ms, false), "steps: [wait: 1s, {" + fault + ", for: 2s}]")),

@@ -59,6 +59,13 @@ TEST_F(Rules, KeepTheRunGoingUntilTheyFallDue) {
                 fails_with("is false 5 s after"));
 }
 
+TEST_F(Rules, EarnNoPassIfTheDurationComesBeforeTheyFallDue) {
+    EXPECT_THAT(outcome(play("{duration: 1s, rules: [{then: bus.Hitch.Load == 1, within: 2s}]}")),
+                testing::StartsWith("invalid"));
+    EXPECT_EQ(outcome(play("{duration: 1s, rules: [{then: bus.Hitch.Load == 7, within: 2s}]}")),
+              "pass");
+}
+
 TEST_F(Rules, FailIfTheyFellDueAndCouldNeverBeJudged) {
     EXPECT_THAT(outcome(play("rules: [{when: bus.Hitch.Load > 0, then: bus.Lamps.Level == "
                              "0}]\nfaults: [silence: Lamps]\nsteps: [wait: 1s]")),
@@ -145,6 +152,8 @@ TEST_F(FrameSteps, TheFirstFramesHaveAllThatIsSetFirst) {
 TEST_F(FrameSteps, ASetThatReachesNoFrameEarnsNoPass) {
     EXPECT_THAT(outcome(play("steps: [wait: 10ms, {set: Hitch Load=1, for: 10ms}]")),
                 AllOf(testing::StartsWith("skipped"), HasSubstr("no frame was sent")));
+    EXPECT_THAT(outcome(play("steps: [{power_off: ECM, for: 1s}, set: Door Ajar=1, wait: 2s]")),
+                testing::StartsWith("skipped"));
 }
 
 TEST_F(FrameSteps, PlayLosesNoFrameOfALogThatIsTooFastForTheBus) {
