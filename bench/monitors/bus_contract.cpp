@@ -309,7 +309,9 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     const Duration allowed = watch.longest_gap + (watch.heard ? Duration{0} : start);
     const Duration gap = rig_.simulator().now() - watch.deadline + allowed;
     // The bench itself wakes a late node, whose DBC promises nothing about that.
-    if (message.from_dbc && !watch.timed_at_queue && gap <= allowed + grace.lag(message)) return;
+    const Duration lag =
+        watch.timed_at_queue && message.node ? grace.lateness(*message.node) : grace.lag(message);
+    if (message.from_dbc && gap <= allowed + lag) return;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
     const bool silenced =
         message.node && grace.forgives(Grace::Harm::silence, Grace::key(*message.node, message.bus),

@@ -176,7 +176,8 @@ void DbcContract::check_checksum(EndpointIndex sender, const MessageInfo& messag
     });
 }
 
-// A frame that its sender's queue replaced, or could not take, leaves a gap in the count.
+// A frame that its sender's queue replaced, or could not take, leaves a gap in the count. After
+// a hold-up that shows only when the old frames in its mailboxes are out.
 void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message,
                                 const BusFrame& frame, Past& past) {
     const std::optional<std::uint64_t> count = counter_in(message, message.protection, frame);
@@ -186,8 +187,11 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     const SendLosses losses = rig_.node(node).endpoint(message.bus).losses();
     const std::uint32_t lost = losses.replaced + losses.overflowed;
     const bool lossy = std::exchange(past.losses, lost) != lost;
-    const bool may_jump = std::exchange(past.lossy, lossy) || lossy ||
-                          (past.last != never && is_disturbed(node, message, now() - past.last));
+    const Duration gap = now() - (past.last == never ? Time{0} : past.last);
+    const bool disturbed = is_disturbed(node, message, gap);
+    const bool may_jump = std::exchange(past.lossy, lossy) || lossy || disturbed || past.draining;
+    const Duration close = message.periodic() ? message.period / 2 : latitude_(message);
+    past.draining = disturbed || (past.draining && gap < close);
     const std::optional<std::uint64_t> before = std::exchange(past.count, count);
     if (*count <= counter.max && (!before || may_jump || *count == counter.after(*before))) return;
     report(sender, messages_.full_name(message), "counter", [&] {

@@ -45,7 +45,8 @@ private:
         std::int64_t backlog = 0;  ///< frames that may have waited, and so come too close together
         std::optional<std::uint64_t> count;
         std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
-        bool lossy = false;        ///< they grew with that frame, perhaps by frames queued after it
+        bool draining = false;  ///< its last frame may have been an old one, from before a hold-up
+        bool lossy = false;     ///< they grew with that frame, perhaps by frames queued after it
     };
 
     void frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate fate) override;

@@ -134,6 +134,10 @@ Duration Grace::lag(const MessageInfo& message) const {
     });
 }
 
+Duration Grace::lateness(std::size_t node) const {
+    return lag_of([&](const Fault& fault) { return names_node(fault, node); });
+}
+
 Duration Grace::lag() const {
     return lag_of([](const Fault&) { return true; });
 }

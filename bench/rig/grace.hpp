@@ -89,6 +89,8 @@ public:
     /// By how much delays and lateness can hold up this message now, or any message.
     Duration lag(const MessageInfo& message) const;
     Duration lag() const;
+    /// The part of it that comes of waking this node late.
+    Duration lateness(std::size_t node) const;
 
     /// Whether a failure is under way that will end.
     bool repair_awaited() const;

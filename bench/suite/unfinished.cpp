@@ -14,6 +14,8 @@ namespace {
 
 /// The most runs that are listed, since all of them are written again after each run.
 constexpr std::size_t most_listed = 1000;
+/// A later round has no new names to give, so it is listed only up to this many runs in all.
+constexpr std::size_t most_listed_with_repeats = 100;
 
 }  // namespace
 
@@ -40,7 +42,8 @@ Unfinished unreached(const Plan& plan, const Job& last) {
 
 Backlog::Backlog(const Plan& plan) : plan_{plan}, next_{plan.after({})} {
     // Of rounds without end, only the first is sure to be wanted.
-    while (next_ && listed_.size() < most_listed && (plan.size() || next_->round == 0)) list_next();
+    const std::size_t with_repeats = plan.size() ? most_listed_with_repeats : 0;
+    while (next_ && listed_.size() < (next_->round == 0 ? most_listed : with_repeats)) list_next();
 }
 
 void Backlog::remove_first() {

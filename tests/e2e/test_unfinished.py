@@ -52,7 +52,7 @@ def test_a_killed_suite_shows_each_run_that_has_not_finished(liftbench, program)
 
 
 @pytest.mark.parametrize("option, last", [
-    ("--repeat=1000000", "1998999 more runs"), ("--until-fail", "later rounds")])
+    ("--repeat=1000000", "1999899 more runs"), ("--until-fail", "later rounds")])
 def test_very_many_runs_share_an_error(liftbench, program, option, last):
     kill_after_first_line(program, "run", "quick.yaml", "slow.pass", option, "-j1", "--shard=1/1")
     assert cases()[-1] == (last, "unfinished")

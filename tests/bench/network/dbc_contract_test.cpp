@@ -223,6 +223,22 @@ TEST_F(ContractFromDbc, BlamesNeitherOfTwoGoodNodesForAFaultOfOne) {
             << fault;
 }
 
+TEST_F(ContractFromDbc, AllowsForLatenessWhileFramesAreDelayedToo) {
+    EXPECT_EQ(with(20ms, right_lamps,
+                   "steps: [{delay: Lamps, by: 7ms}, wait: 1s, {late: BCM, by: 70ms}, wait: 1s]"),
+              "pass");
+}
+
+TEST_F(ContractFromDbc, LetsACounterJumpBehindTheOldFramesOfThreeMailboxes) {
+    const Ecu::Behaviour mailboxes{20ms, [](Ecu& ecu, unsigned turn) {
+                                       if (ecu.now < 1060ms || ecu.now > 1500ms)
+                                           ecu.send(lamps(turn), Trigger::event);
+                                   }};
+    EXPECT_EQ(
+        outcome(play_with(mailboxes, "steps: [wait: 995ms, {short: bus, for: 500ms}, wait: 2s]")),
+        "pass");
+}
+
 TEST_F(ContractFromDbc, GivesALibraryTheStartTimeOfItsBench) {
     const Ecu::Behaviour slow{20ms, [](Ecu& ecu, unsigned turn) {
                                   if (ecu.now >= 20s) ecu.send(lamps(turn));
