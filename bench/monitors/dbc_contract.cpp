@@ -189,7 +189,12 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     const bool lossy = std::exchange(past.losses, lost) != lost;
     const Duration gap = now() - (past.last == never ? Time{0} : past.last);
     const bool disturbed = is_disturbed(node, message, gap);
-    const bool may_jump = std::exchange(past.lossy, lossy) || lossy || disturbed || past.draining;
+    // Losses are counted for the whole queue. A frame that keeps its period has none before it.
+    const bool on_time = message.periodic() && !message.on_change && !rig_.spec().realtime &&
+                         gap < message.period * 3 / 2 &&
+                         rig_.findings().grace().lag(message) == Duration{0};
+    const bool lost_some = std::exchange(past.lossy, lossy) || lossy;
+    const bool may_jump = (lost_some && !on_time) || disturbed || past.draining;
     const Duration close = message.periodic() ? message.period / 2 : latitude_(message);
     past.draining = disturbed || (past.draining && gap < close);
     const std::optional<std::uint64_t> before = std::exchange(past.count, count);

@@ -239,6 +239,14 @@ TEST_F(ContractFromDbc, LetsACounterJumpBehindTheOldFramesOfThreeMailboxes) {
         "pass");
 }
 
+TEST_F(ContractFromDbc, FailsAStuckCounterAlthoughItsNodeReplacesFrames) {
+    const Ecu::Behaviour twice{20ms, [](Ecu& ecu, unsigned) {
+                                   ecu.send(lamps(0));
+                                   ecu.send(lamps(0));
+                               }};
+    EXPECT_THAT(outcome(play_with(twice, "steps: [wait: 1s]")), fails_with("stands still"));
+}
+
 TEST_F(ContractFromDbc, GivesALibraryTheStartTimeOfItsBench) {
     const Ecu::Behaviour slow{20ms, [](Ecu& ecu, unsigned turn) {
                                   if (ecu.now >= 20s) ecu.send(lamps(turn));
