@@ -10,6 +10,21 @@ BUILD = Path(os.environ["LIFTBENCH"]).parents[1]
 IMAGES = BUILD / "share/liftbench/images"
 PLATFORM = Path(__file__).resolve().parents[2] / "firmware/platforms/stm32f103"
 
+# Starts the 8 MHz crystal and the serial port at 9600 baud, and leaves the CAN controller in its
+# initialisation mode, set to 250 kbit/s.
+SET_UP = """
+    REG(0x40021000) |= 5 << 16;
+    while (!(REG(0x40021000) & 1 << 17)) {}
+    REG(0x40021004) = 1;
+    REG(0x4002101C) |= 1 << 25;
+    REG(0x40010804) = 0x444B4444;
+    REG(0x4000440C) = 0x200C;
+    REG(0x40004408) = 833;
+    REG(0x40006400) = 1;
+    while (!(REG(0x40006404) & 1)) {}
+    REG(0x4000641C) = 1 << 20 | 12 << 16 | 1;
+"""
+
 
 def with_mistake(name, right, wrong):
     """Links mine.elf: the reference image, with one piece of the platform's source changed."""

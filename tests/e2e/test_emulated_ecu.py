@@ -53,17 +53,7 @@ LiftbenchTime liftbench_poll(LiftbenchTime now) { return LIFTBENCH_NEVER; }
 
 # At 250 kbit/s from the 8 MHz crystal. It sends Beat every 10 ms, and says its transmit error
 # counter, in hex, for each line that it is sent.
-FOREIGN = """
-    REG(0x40021000) |= 5 << 16;
-    while (!(REG(0x40021000) & 1 << 17)) {}
-    REG(0x40021004) = 1;
-    REG(0x4002101C) |= 1 << 25;
-    REG(0x40010804) = 0x444B4444;
-    REG(0x4000440C) = 0x200C;
-    REG(0x40004408) = 833;
-    REG(0x40006400) = 1;
-    while (!(REG(0x40006404) & 1)) {}
-    REG(0x4000641C) = 1 << 20 | 12 << 16 | 1;
+FOREIGN = images.SET_UP + """
     REG(0x4000661C) = 1;
     REG(0x40006600) &= ~1;
     REG(0x40006400) = 0x40;

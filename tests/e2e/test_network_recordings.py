@@ -11,7 +11,7 @@ import pytest
 import zstandard
 
 from gateway_bench import build_library, write_gateway_bench
-from images import bare
+from images import SET_UP, bare
 from test_report import schema  # noqa: F401
 
 DRIVE = """
@@ -59,17 +59,7 @@ LiftbenchTime liftbench_poll(LiftbenchTime now) {
 """
 
 # At 250 kbit/s, it sends each byte from its serial port as a frame.
-TELETYPE = """
-    REG(0x40021000) |= 5 << 16;
-    while (!(REG(0x40021000) & 1 << 17)) {}
-    REG(0x40021004) = 1;
-    REG(0x4002101C) |= 1 << 25;
-    REG(0x40010804) = 0x444B4444;
-    REG(0x4000440C) = 0x200C;
-    REG(0x40004408) = 833;
-    REG(0x40006400) = 1;
-    while (!(REG(0x40006404) & 1)) {}
-    REG(0x4000641C) = 1 << 20 | 12 << 16 | 1;
+TELETYPE = SET_UP + """
     REG(0x40006400) = 0x40;
     REG(0xE000E014) = 3999;
     REG(0xE000E010) = 7;
