@@ -3,14 +3,15 @@
 # Every later release keeps what these headers declare outside a namespace `detail`.
 set(core catalogue enum_index frame layout messages node_status periods time values)
 set(runtime arena firmware host mailbox medium outbox runtime schedule timers)
-set(sim clock combined devs error event_queue event_simulator failure mover polynomial random runner
+set(sim clock combined devs error event_queue event_simulator failure mover plant_library
+    polynomial random runner
     simulator station time work_time channels/activity channels/archive channels/channels
     channels/data_type channels/read_token channels/subscription channels/transport
     channels/watcher channels/write_token)
 list(TRANSFORM core REPLACE .+ can_db/core/\\0.hpp)
 list(TRANSFORM runtime REPLACE .+ firmware/runtime/\\0.hpp)
 list(TRANSFORM sim REPLACE .+ plant/sim/\\0.hpp)
-foreach(header IN ITEMS firmware/abi.h LISTS core runtime sim)
+foreach(header IN ITEMS firmware/abi.h plant/abi.h LISTS core runtime sim)
     liftbench_link_headers(${PROJECT_BINARY_DIR}/include ${header})
     cmake_path(GET header PARENT_PATH folder)
     liftbench_install(FILES ${header} DESTINATION include/liftbench/${folder})

@@ -24,6 +24,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     if(LIFTBENCH_HAS_MOLD)
         add_link_options(-fuse-ld=mold)
     endif()
+    # Code that nothing calls would lie among the rest, and take memory with it.
+    add_compile_options(-ffunction-sections)
+    add_link_options(LINKER:--gc-sections)
 endif()
 
 # For code that runs once for a file or a run, and not for each frame.

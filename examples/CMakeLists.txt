@@ -16,28 +16,38 @@ liftbench_data(examples/python-door python-door/README.md python-door/bench.yaml
 liftbench_data(examples/c-hall-button c-hall-button/README.md c-hall-button/bench.yaml
     c-hall-button/hall_button.c)
 
-file(GLOB body_sources CONFIGURE_DEPENDS body-controller/src/*.c)
-liftbench_data(examples/body-controller body-controller/README.md body-controller/CMakeLists.txt
-    body-controller/body.dbc)
-foreach(folder benches scenarios src)
-    file(GLOB files CONFIGURE_DEPENDS body-controller/${folder}/*)
-    liftbench_data(examples/body-controller/${folder} ${files})
-endforeach()
+# Ships an example that is a project of its own. Its firmware is also built here, as the process node
+# PROGRAM, for the tests and so that our warnings and the linter see it.
+function(add_example_project folder dbc node program)
+    liftbench_data(examples/${folder} ${folder}/README.md ${folder}/CMakeLists.txt ${folder}/${dbc})
+    foreach(part ${ARGN})
+        file(GLOB files CONFIGURE_DEPENDS ${folder}/${part}/*)
+        liftbench_data(examples/${folder}/${part} ${files})
+    endforeach()
 
-# The body controller as a process node. Users build its own project; this build is for the tests.
-set(body_messages ${PROJECT_BINARY_DIR}/generated/body/messages.h)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/body)
-add_custom_command(OUTPUT ${body_messages}
-    COMMAND liftbench generate --dbc body-controller/body.dbc --node BCM ${body_messages}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    DEPENDS liftbench body-controller/body.dbc)
-add_executable(bcm-node ${body_sources} ${body_messages})
-target_include_directories(bcm-node PRIVATE
-    ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/generated/body)
-target_link_libraries(bcm-node PRIVATE liftbench_linux)
-set_target_properties(bcm-node PROPERTIES
-    C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+    set(generated ${PROJECT_BINARY_DIR}/generated/${folder})
+    file(MAKE_DIRECTORY ${generated})
+    add_custom_command(OUTPUT ${generated}/messages.h
+        COMMAND liftbench generate --dbc ${folder}/${dbc} --node ${node} ${generated}/messages.h
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        DEPENDS liftbench ${folder}/${dbc})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/src/*.c)
+    add_executable(${program} ${sources} ${generated}/messages.h)
+    target_include_directories(${program} PRIVATE ${PROJECT_BINARY_DIR}/include ${generated})
+    target_link_libraries(${program} PRIVATE liftbench_linux)
+    set_target_properties(${program} PROPERTIES
+        C_STANDARD 99 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endfunction()
+
+add_example_project(body-controller body.dbc BCM bcm-node benches scenarios src)
+add_example_project(bottling-line line.dbc PumpControl pump-node benches scenarios src)
+add_example_project(cruise-control cart.dbc Cruise cruise-node benches cart scenarios src)
+add_example_project(packed-door team.dbc Door packed-door-node benches src)
+
+# So that our warnings and the linter see the plants too.
+add_library(example_plants OBJECT bottling-line/src/line.cpp cruise-control/cart/cart.c)
+target_link_libraries(example_plants PRIVATE liftbench_plant_sim)
 
 # A process node that uses nothing of ours. Users compile it by hand; this build is for the tests.
 add_executable(hall_button c-hall-button/hall_button.c)

@@ -1,4 +1,4 @@
-liftbench_layer(plant/sim SHIPPED)
+liftbench_layer(plant/sim SHIPPED HEADERS plant/abi.h plant/sim)
 target_link_libraries(liftbench_plant_sim PUBLIC Threads::Threads PRIVATE Boost::headers)
 
 file(GLOB sources CONFIGURE_DEPENDS lift/*.cpp people/*.cpp)

@@ -11,6 +11,12 @@ target_link_libraries(liftbench_cli PUBLIC liftbench_bench_lift CLI11::CLI11 spd
 add_executable(liftbench $<TARGET_OBJECTS:liftbench_cli>)
 target_link_libraries(liftbench PRIVATE liftbench_bench_lift spdlog::spdlog)
 
+add_executable(unpack-fmu unpack_fmu/main.cpp)
+target_link_libraries(unpack-fmu PRIVATE PkgConfig::zip)
+set_target_properties(unpack-fmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LIFTBENCH_LIBRARY_FOLDER})
+liftbench_install(TARGETS unpack-fmu DESTINATION lib/liftbench)
+add_dependencies(liftbench unpack-fmu)
+
 # The command with all that its other placements, `init` and `vm` need.
 add_custom_target(liftbench_product)
 add_dependencies(liftbench_product

@@ -217,13 +217,14 @@ inline void Bus::set_busy(bool busy) {
     if (arbitration_.pending()) arbitration_.cancel();
 }
 
-bool Bus::hold_back(Endpoint& sender, const Frame& frame) {
-    if (delaying_ || omitting_ > 0) return hold_back_whole(sender, BusFrame::from(frame, index_));
+bool Bus::hold_back(Endpoint& sender, const Frame& frame, Trigger trigger) {
+    if (delaying_ || omitting_ > 0)
+        return hold_back_whole(sender, BusFrame::from(frame, index_), trigger);
     if (meter_ != nullptr) meter_->handed_over(sender, frame.id, simulator_.now());
     return false;
 }
 
-bool Bus::hold_back_whole(Endpoint& sender, const BusFrame& frame) {
+bool Bus::hold_back_whole(Endpoint& sender, const BusFrame& frame, Trigger /*trigger*/) {
     if (omitting_ > 0) {
         const auto omission = omissions_.find({place_of(sender), frame.id.raw()});
         if (omission != omissions_.end() && omission->second.count > 0) {
@@ -235,6 +236,11 @@ bool Bus::hold_back_whole(Endpoint& sender, const BusFrame& frame) {
     if (!delaying_ || is_wire(frame.bus_id())) return false;
     for (BusWatcher* watcher : watchers_) watcher->frame_queued(place_of(sender), frame.bus_id());
     return delays_.hold(sender, frame);
+}
+
+void Bus::frame_lost(Endpoint& sender, FrameId id) {
+    const EndpointIndex place = place_of(sender);
+    for (BusWatcher* watcher : watchers_) watcher->frame_lost(place, {id, index_});
 }
 
 EndpointIndex Bus::place_of(const Endpoint& endpoint) const {

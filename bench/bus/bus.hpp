@@ -54,6 +54,9 @@ public:
     virtual void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) = 0;
     virtual void bus_error(const BusError& /*error*/) {}
 
+    /// A sender's queue has replaced a frame, or has had no room for one.
+    virtual void frame_lost(EndpointIndex /*sender*/, BusId /*id*/) {}
+
     /// False if `frame_ended` would always ignore this ID. The bus may then leave it out.
     virtual bool watches(FrameId /*id*/) const { return true; }
 
@@ -180,8 +183,9 @@ private:
     };
 
     void request_arbitration() override;
-    bool hold_back(Endpoint& sender, const Frame& frame) override;
-    bool hold_back_whole(Endpoint& sender, const BusFrame& frame) override;
+    bool hold_back(Endpoint& sender, const Frame& frame, Trigger trigger) override;
+    bool hold_back_whole(Endpoint& sender, const BusFrame& frame, Trigger trigger) override;
+    void frame_lost(Endpoint& sender, FrameId id) override;
     void update_may_hold_back();
     void abort_send() override;
     void wants_changed() override { ++era_; }

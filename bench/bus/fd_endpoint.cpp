@@ -14,7 +14,7 @@ FdEndpoint::FdEndpoint(BusIndex bus, std::size_t capacity) : bus_index_{bus}, ca
 
 bool FdEndpoint::enqueue(const BusFrame& frame, Trigger trigger) {
     const bool held =
-        bus_ != nullptr && bus_->may_hold_back() && bus_->hold_back_whole(*this, frame);
+        bus_ != nullptr && bus_->may_hold_back() && bus_->hold_back_whole(*this, frame, trigger);
     return held || queue_fd(frame, trigger);
 }
 
@@ -42,14 +42,14 @@ bool FdEndpoint::insert(const BusFrame& frame, Trigger trigger, bool first_of_it
                               ? std::ranges::find(first, last, Trigger::period, &Entry::trigger)
                               : last;
     if (periodic != last) {
-        ++losses_.replaced;
+        count_loss(losses_.replaced, frame.id);
         if (first_of_its_id) return true;
         frames_[periodic->slot] = frame;
         std::rotate(first, periodic, periodic + 1);
         return true;
     }
     if (waiting_.size() + (sending_ ? 1 : 0) >= capacity_) {
-        ++losses_.overflowed;
+        count_loss(losses_.overflowed, frame.id);
         return false;
     }
     auto slot = static_cast<std::uint32_t>(frames_.size());
@@ -63,6 +63,11 @@ bool FdEndpoint::insert(const BusFrame& frame, Trigger trigger, bool first_of_it
     waiting_.insert(first_of_its_id ? last : first, {key, slot, trigger});
     update_bid();
     return true;
+}
+
+void FdEndpoint::count_loss(std::uint32_t& counter, FrameId id) {
+    ++counter;
+    if (bus_ != nullptr) bus_->frame_lost(*this, id);
 }
 
 void FdEndpoint::update_bid() {

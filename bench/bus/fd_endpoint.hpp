@@ -85,6 +85,7 @@ private:
         return fifo_ ? 0 : frame.id.arbitration_key();
     }
     bool insert(const BusFrame& frame, Trigger trigger, bool first_of_its_id);
+    void count_loss(std::uint32_t& counter, FrameId id);
     void update_bid();
     void abort();
 

@@ -4,6 +4,7 @@
 
 #include <liftbench/bench/config/bench_file.hpp>
 #include <liftbench/bench/config/bench_source.hpp>
+#include <liftbench/bench/config/map_entries.hpp>
 #include <liftbench/bench/config/targets.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -25,8 +26,14 @@ public:
           bench_{read_common_settings(source)} {}
 
     BenchSpec resolve() {
-        for (const char* key : {"dbc", "buses", "messages", "encoding"})
-            refuse_without_dbc(key, key);
+        for (const char* key : {"buses", "connect"}) refuse_without_dbc(key, key);
+        for (const char* key : {"dbc", "messages", "encoding"}) {
+            if (lines_.has("map") || !lines_.has(key)) continue;
+            throw InputError{lines_.of(key),
+                             fmt::format("{0} is for a bench with a \"map\", or without the {1}; "
+                                         "`liftbench dbc --map` prints a map to start from",
+                                         key, plant_.type().name())};
+        }
 
         // Controllers named outright go first; a default node then takes what is left of its own.
         for (int i = 0; i < file_.nodes_size(); ++i) bench_.nodes.push_back(read_node(i));
@@ -34,9 +41,12 @@ public:
         for (int i = 0; i < file_.nodes_size(); ++i) check_firmware_runs(i);
         for (int i = 0; i < file_.nodes_size(); ++i) read_periods(i);
         number_nodes();
+        for (NodeSpec& node : bench_.nodes) node.through_map = lines_.has("map");
+        for (int i = 0; i < file_.nodes_size(); ++i) read_through_map(i);
         connect_nodes();
         std::erase_if(bench_.nodes, [](const NodeSpec& node) { return node.controllers.empty(); });
         std::ranges::sort(bench_.nodes, {}, &NodeSpec::number);
+        if (lines_.has("map")) read_map(source_, plant_, bench_);
         return bench_;
     }
 
@@ -57,8 +67,8 @@ private:
     void refuse_without_dbc(const std::string& path, std::string_view what) const {
         if (!lines_.has(path)) return;
         throw InputError{lines_.of(path),
-                         fmt::format("{} is for a bench without a plant, and this one has the {}; "
-                                     "give it a \"dbc\" or \"plant: none\", or remove this",
+                         fmt::format("{0} is for a bench without the {1}, and this one has it; "
+                                     "give it a \"dbc\" and no \"map\", or remove this",
                                      what, plant_.type().name())};
     }
 
@@ -132,6 +142,18 @@ private:
         if (node.placement == Placement::external && !node.board.known)
             return "the firmware of " + quote(node.name);
         return {};
+    }
+
+    /// The reference firmware knows only the plant's messages, and a user's has the user's frames.
+    void read_through_map(int index) {
+        const schema::Node& entry = file_.nodes(index);
+        const bool is_reference = own_firmware(index).empty();
+        if (entry.has_through_map() && !lines_.has("map"))
+            throw InputError{where(index, "through_map"), "this bench has no map; remove this"};
+        if (entry.has_through_map() && !entry.through_map() && is_reference)
+            throw InputError{where(index, "through_map"),
+                             "the reference firmware always goes through the map; remove this"};
+        node_at(index).through_map = lines_.has("map") && (is_reference || entry.through_map());
     }
 
     /// A node without controllers is left out, which must not leave its firmware untested.
@@ -224,6 +246,13 @@ private:
                 throw InputError{
                     where(index, "port"),
                     "a process and an external node cannot share a port; give each its own"};
+            if (other.port == node.port && other.through_map != node.through_map)
+                throw InputError{
+                    where(index, "port"),
+                    fmt::format("node {} is on that port too, and only one of the two "
+                                "goes through the map; give each a port of its own, or "
+                                "leave the reference firmware builtin",
+                                quote(other.name))};
             if (is_serial_port(node.wires) &&
                 (node.wires == other.port || (i < index && node.wires == other.wires))) {
                 throw InputError{

@@ -38,14 +38,28 @@ BenchSource::BenchSource(const std::vector<std::string>& dbc_files, std::string 
     for (const std::string& name : dbc_files) file.add_dbc(name);
 }
 
+bool BenchSource::has_own_plant() const {
+    const schema::PlantEntry& plant = file.plant();
+    return plant.ByteSizeLong() > 0 && !plant.has_name();
+}
+
 bool BenchSource::lacks_plant(const PlantType& plant) const {
-    const bool has_network = !file.dbc().empty() || !file.buses().empty();
-    if (!file.has_plant()) return has_network || lines.has("dbc") || lines.has("buses");
-    const std::string name = lower(trim(file.plant()));
+    if (has_own_plant()) return true;
+    if (!file.plant().has_name())
+        return !lines.has("map") && (!file.dbc().empty() || lines.has("dbc") || lines.has("buses"));
+    schema::PlantEntry only_name;
+    only_name.set_name(file.plant().name());
+    const std::string name = lower(trim(only_name.name()));
+    if (file.plant().ByteSizeLong() != only_name.ByteSizeLong())
+        throw InputError{lines.of("plant.name"), "an FMU or a library takes no name; remove it"};
     if (name == "none") return true;
+    if (name.ends_with(".fmu") || name.ends_with(".so"))
+        throw InputError{lines.of("plant"), fmt::format("write this as \"plant: {{{}: {}}}\"",
+                                                        name.ends_with(".so") ? "library" : "fmu",
+                                                        printable(only_name.name()))};
     if (name != plant.name()) {
         throw InputError{lines.of("plant"),
-                         fmt::format("there is no plant {}; {}", quote(file.plant()),
+                         fmt::format("there is no plant {}; {}", quote(only_name.name()),
                                      suggest(name, {std::string{plant.name()}, "none"}))};
     }
     return false;
@@ -58,6 +72,17 @@ Location BenchSource::of_node(int node, const std::string& key) const {
 std::filesystem::path BenchSource::in_folder(std::string name) const {
     std::ranges::replace(name, '\\', '/');
     return (path.parent_path() / name).lexically_normal();
+}
+
+std::filesystem::path BenchSource::existing_file(const std::string& name,
+                                                 const std::string& key) const {
+    std::filesystem::path found = in_folder(name);
+    std::error_code missing;
+    if (is_regular_file(found, missing)) return found;
+    throw InputError{
+        lines.of(key),
+        fmt::format("there is no file {}{}", quote(name),
+                    lines.has(key) ? "; the path counts from this file's folder" : "")};
 }
 
 BenchSpec read_common_settings(const BenchSource& source) {

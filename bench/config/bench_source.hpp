@@ -22,13 +22,24 @@ struct BenchSource {
     /// The bench that `--dbc` stands for.
     BenchSource(const std::vector<std::string>& dbc_files, std::string files_encoding);
 
-    /// Whether the bench is a network with no plant. Throws if it names another than `plant`.
+    /// Whether the bench has an FMU or a plant library.
+    bool has_own_plant() const;
+
+    /// Whether the bench is a network without `plant`. Throws if it names another.
     bool lacks_plant(const PlantType& plant) const;
 
     Location of_node(int node, const std::string& key) const;
 
+    /// The encoding of the DBC files, unless a bus gives another.
+    const std::string& dbc_encoding() const {
+        return file.has_encoding() ? file.encoding() : encoding;
+    }
+
     /// A path that the file names.
     std::filesystem::path in_folder(std::string name) const;
+
+    /// The same for a file that must be there, and whose name stands at `key`.
+    std::filesystem::path existing_file(const std::string& name, const std::string& key) const;
 
     std::filesystem::path path;
     std::string encoding;  ///< of the files that it names, unless it gives another

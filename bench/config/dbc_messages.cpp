@@ -28,9 +28,7 @@ MessageInfo from_dbc(const dbc::Message& message, BusIndex bus) {
     info.from_dbc = true;
     info.usual_period = message.cycle_time.value_or(on_events);
     info.period = message.sending.cyclic ? info.usual_period : on_events;
-    info.on_change = message.also_on_events || message.sending.if_active ||
-                     std::ranges::count(message.signals, dbc::Signal::Sending::if_active,
-                                        &dbc::Signal::sending) > 0;
+    info.on_change = message.also_on_events || message.can_be_active();
     if (info.fd && info.fits_a_frame()) info.length = fd_lengths.at(fd_dlc(info.length));
     return info;
 }
@@ -40,7 +38,8 @@ void set_period(MessageInfo& message, Duration period) {
     message.period = period;
     if (message.periodic()) message.usual_period = period;
     if (message.periodic() && message.sending.cyclic) return;
-    message.sending = {.least_gap = message.periodic() ? Duration{0} : message.sending.least_gap};
+    message.sending = {.cyclic = message.periodic(),
+                       .least_gap = message.periodic() ? Duration{0} : message.sending.least_gap};
     for (dbc::Signal& signal : message.signals) signal.sending = dbc::Signal::Sending::with_message;
     message.on_change = false;
     if (!message.periodic()) message.usual_period = on_events;
@@ -199,6 +198,15 @@ void DbcMessages::read(const std::filesystem::path& path, const std::string& enc
     }
     if (messages.size() > most_messages)
         throw InputError{{file}, fmt::format("a bench may have {} messages", most_messages)};
+}
+
+void DbcMessages::read_all(const google::protobuf::RepeatedPtrField<std::string>& names,
+                           const std::string& path, const std::string& encoding, BusIndex bus,
+                           const BenchSource& source, BenchSpec& bench) {
+    if (names.empty() && source.lines.has(path))
+        throw InputError{source.lines.of(path), "dbc names no file"};
+    for (int i = 0; i < names.size(); ++i)
+        read(source.existing_file(names[i], fmt::format("{}.{}", path, i)), encoding, bus, bench);
 }
 
 std::vector<std::size_t> DbcMessages::find(std::string_view pattern, std::optional<BusIndex> bus,

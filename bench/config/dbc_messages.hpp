@@ -21,6 +21,11 @@ struct DbcMessages {
     void read(const std::filesystem::path& path, const std::string& encoding, BusIndex bus,
               BenchSpec& bench);
 
+    /// Reads each of the files that stand at `path` of the bench file.
+    void read_all(const google::protobuf::RepeatedPtrField<std::string>& names,
+                  const std::string& path, const std::string& encoding, BusIndex bus,
+                  const BenchSource& source, BenchSpec& bench);
+
     /// Lets the entries at `path` of the bench file outrank the DBC, on one bus or on all. Those
     /// with a pattern come first, and those with a name after them. Throws InputError.
     void apply(const google::protobuf::RepeatedPtrField<schema::MessageEntry>& entries,

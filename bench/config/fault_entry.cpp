@@ -66,6 +66,8 @@ public:
         if (form.kind == Fault::Kind::babble) read_babble();
         if (form.kind == Fault::Kind::clock_drift) read_drift();
         read_timing();
+        if (fault_.kind == Fault::Kind::stick_signal)
+            stick_in_carriers(fault_, messages_, fault_.where);
         return fault_;
     }
 
@@ -138,7 +140,10 @@ private:
     void add_target(const std::string& name, const Location& at) {
         using enum Fault::Kind;
         const std::size_t before = fault_.ids.size();
-        if (fault_.kind == stick || fault_.kind == stick_signal) {
+        if (fault_.kind == stick_plant ||
+            (fault_.kind == stick && spec_.bench.network && lower(name).starts_with("plant."))) {
+            add_stuck_plant_signal(name, at);
+        } else if (fault_.kind == stick || fault_.kind == stick_signal) {
             add_stuck(name, at);
         } else if (fault_.kind == drop || fault_.kind == delay) {
             fault_.every_id = fault_.every_id || name == "*";
@@ -170,9 +175,18 @@ private:
         }
     }
 
+    void add_stuck_plant_signal(const std::string& name, const Location& at) {
+        if (!lower(name).starts_with("plant."))
+            throw InputError{at, "one fault sticks signals either of the plant or of the bus"};
+        fault_.kind = Fault::Kind::stick_plant;
+        fault_.plant_signals.push_back({find_signals(name, spec_.signal_scope(), at)[0].place});
+    }
+
     /// A plant's parts stick as a whole. A signal on the bus is named after its message and a
     /// point.
     void add_stuck(const std::string& name, const Location& at) {
+        if (spec_.bench.network && lower(name).starts_with("plant."))
+            throw InputError{at, "one fault sticks signals either of the plant or of the bus"};
         std::string_view rest = name;
         const std::optional<BusIndex> bus = take_bus(messages_, rest);
         const std::string_view of_message = take_name(rest, ".");
@@ -181,14 +195,14 @@ private:
         if (!fault_.ids.empty() && is_signal != (fault_.kind == Fault::Kind::stick_signal))
             throw InputError{at, "one fault sticks either parts or signals; give each its own"};
         if (!is_signal) {
-            for (const FrameId id : find_parts(messages_, name, at))
-                add_once(fault_.ids, BusId{id});
+            for (const BusId id : find_parts(messages_, name, at)) add_once(fault_.ids, id);
             return;
         }
         fault_.kind = Fault::Kind::stick_signal;
         if (rest.starts_with('.')) rest.remove_prefix(1);
         const std::string_view of_signal = take_name(rest, "");
-        for (const MessageInfo* message : find_messages(messages_, bus, of_message, at)) {
+        for (const MessageInfo* found : find_messages(messages_, bus, of_message, at)) {
+            const MessageInfo* message = &owner_of_signal(messages_, *found, of_signal);
             if (of_signal.empty() && message->signals.size() != 1)
                 throw InputError{
                     at, fmt::format("name the signal to stick, as in {}.SIGNAL", message->name)};
@@ -211,7 +225,7 @@ private:
     std::optional<std::string> why_unfit(const MessageInfo& message) const {
         using enum Fault::Corruption;
         if (fault_.kind == Fault::Kind::silence) {
-            if (!message.from_dbc) return std::nullopt;
+            if (!message.from_dbc || message.is_carrier()) return std::nullopt;
             if (!message.node) return "has no sender on this bench";
             const NodeSpec& node = spec_.bench.nodes[*message.node];
             if (!node.under_test()) return std::nullopt;
@@ -306,6 +320,8 @@ private:
                     ? dbc::parse_raw(field, entry_.at(), dbc::Reach::bits, where("at"))
                     : dbc::raw_of_integer(field, parse_field(field, entry_.at(), where("at")));
         }
+        for (auto& [place, value] : fault_.plant_signals)
+            value = parse_plant_value(spec_.plant->signals()[place], entry_.at(), where("at"));
         if (fault_.kind != Fault::Kind::stick) return;
         for (const BusId id : fault_.ids)
             fault_.values.push_back(
@@ -376,6 +392,29 @@ private:
 };
 
 }  // namespace
+
+void stick_in_carriers(Fault& fault, const MessageSet& messages, const Location& where) {
+    fault.ids.clear();
+    for (auto& [id, place, value] : fault.signals) {
+        const MessageInfo& message = *messages.find(id);
+        if (message.is_mapped()) {
+            const auto link = std::ranges::find(message.links, place, &FieldLink::field);
+            if (link == message.links.end())
+                throw InputError{where, fmt::format("the map leaves out {}.{}", message.name,
+                                                    message.signals[place].name)};
+            const MessageInfo& carrier = messages.carrier_of(message);
+            if (value) {
+                dbc::Page page{};
+                write_raw(message.signals[place], page, *value);
+                value = {bits_for(*link, carrier.signals[link->signal],
+                                  dbc::raw_value(message.signals[place], page))};
+            }
+            id = carrier.bus_id();
+            place = link->signal;
+        }
+        add_once(fault.ids, id);
+    }
+}
 
 Fault read_fault(const schema::Fault& entry, const FieldLines& lines, const std::string& path,
                  const RunSpec& spec) {

@@ -16,4 +16,8 @@ namespace liftbench::bench {
 Fault read_fault(const schema::Fault& entry, const FieldLines& lines, const std::string& path,
                  const RunSpec& spec);
 
+/// Moves each of a fault's stuck signals that is in a mapped message to the user's signal for it.
+/// Throws InputError.
+void stick_in_carriers(Fault& fault, const MessageSet& messages, const Location& where);
+
 }  // namespace liftbench::bench

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/fault_entry.hpp>
 #include <liftbench/bench/config/step_source.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
@@ -65,8 +66,12 @@ MessageValues read_message_values(const StepSource& source, const std::string& k
     const std::string text{trim(plain_spaces(written))};
     std::string_view rest = text;
     const std::optional<BusIndex> bus = take_steps_bus(source, rest);
-    const MessageInfo& message = only_message(
+    const MessageInfo& named = only_message(
         find_messages(messages, bus, take_name(rest, " \t=."), source.at(key)), source, key);
+    std::string_view first = rest.substr(std::min(rest.find_first_not_of(" \t."), rest.size()));
+    const bool has_names = first.find('=') != std::string_view::npos;
+    const MessageInfo& message =
+        has_names ? owner_of_signal(messages, named, take_name(first, " \t=")) : named;
     if (!message.fits_a_frame())
         throw InputError{source.at(key), fmt::format("{} has {} bytes, which no single frame holds",
                                                      message.name, message.length)};
@@ -105,6 +110,7 @@ Fault as_stuck_signals(const StepSource& source, const MessageValues& given,
         fault.signals.push_back({given.message->bus_id(), signal, raw});
     fault.ramp = from_seconds(source.entry.over());
     fault.length = source.lasts(never);
+    stick_in_carriers(fault, *source.spec.messages, fault.where);
     return fault;
 }
 
@@ -122,11 +128,7 @@ void require_settable(const StepSource& source, const MessageValues& given) {
         reject(fmt::format("{} has no sender on this bench; use \"send\"", message.name));
     if (given.values.empty() && message.periodic() && !message.sending.on_write)
         reject(fmt::format("give the signals to set, as in \"{} SIGNAL=VALUE\"", message.name));
-    const bool cycles_if_active =
-        message.sending.if_active ||
-        std::ranges::count(message.signals, dbc::Signal::Sending::if_active,
-                           &dbc::Signal::sending) > 0;
-    if (source.entry.over() > 0 && !message.periodic() && !cycles_if_active)
+    if (source.entry.over() > 0 && !message.periodic() && !message.can_be_active())
         throw InputError{
             source.at("over"),
             fmt::format("{} has no period, so no frames would show a ramp; give it one "
@@ -136,6 +138,7 @@ void require_settable(const StepSource& source, const MessageValues& given) {
         message.is_multiplexed() ? dbc::pages_of(message, given.values) : std::vector<dbc::Page>{};
     for (const dbc::Assignment& value : given.values) {
         const dbc::Signal& field = message.signals[value.signal];
+        require_undriven(source, {Signal::Source::message, &message, &field});
         if (message.protection.owns(value.signal))
             reject(
                 fmt::format("the bench keeps {} right; to make it wrong, use the fault \"corrupt\"",
@@ -152,10 +155,18 @@ void require_settable(const StepSource& source, const MessageValues& given) {
             reject(fmt::format("{} is on no page of {} that these values select", field.name,
                                message.name));
     }
-    if (source.lasts(never) < from_seconds(source.entry.over()))
-        throw InputError{source.at("for"),
-                         "\"for\" counts from the start of the ramp, and so must be at least as "
-                         "long as \"over\""};
+    require_ramp_fits(source);
+}
+
+/// If the frame is of a mapped message, makes the step send that message in its carrier. A step
+/// that keeps the message's usual period then keeps the carrier's.
+void take_as_mapped(const BusFrame& frame, const MessageSet& messages, step::Send& send) {
+    const MessageInfo* message = messages.find({frame.id, off_bus});
+    if (message == nullptr || (frame.bus != off_bus && messages.find(frame.bus_id()) != nullptr))
+        return;
+    send.frame = BusFrame::from(frame.classic(), off_bus);
+    send.counts = send.seals = true;
+    if (send.every == message->usual_period && message->periodic()) send.every = message->period;
 }
 
 std::pair<FramePattern, std::string> read_pattern(const StepSource& source, const std::string& key,
@@ -176,6 +187,13 @@ std::pair<FramePattern, std::string> read_pattern(const StepSource& source, cons
 
 }  // namespace
 
+void require_ramp_fits(const StepSource& source) {
+    if (source.lasts(never) < from_seconds(source.entry.over()))
+        throw InputError{source.at("for"),
+                         "\"for\" counts from the start of the ramp, and so must be at least as "
+                         "long as \"over\""};
+}
+
 StepMeaning read_send(const StepSource& source) {
     if (source.has("for") && !source.has("every"))
         throw InputError{source.at("for"), "say how often to send it, such as \"every: 50ms\""};
@@ -190,6 +208,8 @@ StepMeaning read_send(const StepSource& source) {
         std::string_view rest = text;
         const std::optional<BusIndex> bus = take_steps_bus(source, rest);
         send.frame = find_frame(messages, rest, source.at("send"), bus);
+        if (messages.has_map())
+            take_as_mapped(parse_frame(rest, source.at("send")), messages, send);
         require_fd_bus(source.spec, send.frame, quote(text), source.at("send"));
         return {send, text};
     }
@@ -208,19 +228,21 @@ StepMeaning read_send(const StepSource& source) {
     send.frame = frame_with(message, given.values, source.at("send"));
     send.counts = is_left_out(message.protection.counter);
     send.seals = is_left_out(message.protection.checksum);
+    if (message.is_mapped()) take_as_mapped(send.frame, messages, send);
     return {send, message.from_dbc
                       ? subject_of(given, messages)
                       : fmt::format("{} {}", message.name, format_value(&message, send.frame))};
 }
 
 StepMeaning read_set(const StepSource& source) {
+    if (sets_plant(source)) return read_plant_set(source);
     const MessageValues given = read_message_values(source, "set", source.entry.set());
     require_settable(source, given);
     const Duration ramp = from_seconds(source.entry.over());
     const std::string subject = subject_of(given, *source.spec.messages);
     const std::string text =
         ramp > Duration{0} ? subject + " over " + format_duration(ramp) : subject;
-    if (!given.message->from_dbc) return {as_stuck_signals(source, given, subject), text};
+    if (!source.spec.bench.network) return {as_stuck_signals(source, given, subject), text};
     step::Set set{given.message, given.values, ramp};
     if (source.has("for")) set.length = source.lasts(never);
     return {set, text};

@@ -36,7 +36,7 @@ public:
           bench_{read_common_settings(source)} {}
 
     BenchSpec read() {
-        for (const char* key : {"wires", "rest_without_refresh"}) refuse_plant_key(key, key);
+        for (const char* key : {"wires", "rest_without_refresh", "map"}) refuse_plant_key(key, key);
         read_buses();
         dbc_.apply(file_.messages(), "messages", std::nullopt, source_, bench_);
         for (int i = 0; i < file_.buses_size(); ++i) {
@@ -66,14 +66,13 @@ private:
     void refuse_plant_key(const std::string& path, std::string_view key) const {
         if (lines_.has(path))
             throw InputError{lines_.of(path),
-                             fmt::format("a bench without a plant has no {}; remove it", key)};
+                             fmt::format("a bench without the lift has no {}; remove it", key)};
     }
 
     void read_buses() {
         if (file_.buses().empty()) {
             if (lines_.has("buses")) throw InputError{lines_.of("buses"), "this names no bus"};
-            return read_dbc_files(file_.dbc(), "dbc",
-                                  file_.has_encoding() ? file_.encoding() : source_.encoding, 0);
+            return dbc_.read_all(file_.dbc(), "dbc", source_.dbc_encoding(), 0, source_, bench_);
         }
         for (const char* key : {"dbc", "bitrate", "data_bitrate", "ports"}) {
             if (lines_.has(key))
@@ -93,10 +92,9 @@ private:
             check_bus_name(bus.name, lines_.of(path));
             if (entry.has_bitrate()) bus.bitrate = std::lround(entry.bitrate());
             bus.data_bitrate = static_cast<std::uint32_t>(std::lround(entry.data_bitrate()));
-            const std::string& encoding =
-                file_.has_encoding() ? file_.encoding() : source_.encoding;
-            read_dbc_files(entry.dbc(), path + ".dbc",
-                           entry.has_encoding() ? entry.encoding() : encoding, index);
+            dbc_.read_all(entry.dbc(), path + ".dbc",
+                          entry.has_encoding() ? entry.encoding() : source_.dbc_encoding(), index,
+                          source_, bench_);
         }
     }
 
@@ -119,24 +117,6 @@ private:
             throw InputError{
                 where, fmt::format("{} has a meaning in conditions; give this bus another name",
                                    quote(name))};
-    }
-
-    void read_dbc_files(const google::protobuf::RepeatedPtrField<std::string>& names,
-                        const std::string& path, const std::string& encoding, BusIndex bus) {
-        if (names.empty() && lines_.has(path))
-            throw InputError{lines_.of(path), "dbc names no file"};
-        for (int i = 0; i < names.size(); ++i) {
-            const std::filesystem::path file = source_.in_folder(names[i]);
-            std::error_code missing;
-            if (!is_regular_file(file, missing)) {
-                throw InputError{
-                    lines_.of(fmt::format("{}.{}", path, i)),
-                    fmt::format(
-                        "there is no file {}{}", quote(names[i]),
-                        lines_.has(path) ? "; the path counts from this file's folder" : "")};
-            }
-            dbc_.read(file, encoding, bus, bench_);
-        }
     }
 
     void name_other_senders() {
@@ -163,7 +143,7 @@ private:
         const auto has = [&](std::string_view key) {
             return lines_.has(fmt::format("nodes.{}.{}", index, key));
         };
-        for (const char* key : {"controllers", "periods", "wires"})
+        for (const char* key : {"controllers", "periods", "wires", "through_map"})
             refuse_plant_key(fmt::format("nodes.{}.{}", index, key), key);
         NodeSpec node = read_common_node(source_, index, false);
         const DbcMessages::Node* known = find_in_dbc(node.name);
@@ -374,6 +354,11 @@ void require_network_fits(const RunSpec& spec) {
     const bool lone = rates.size() == 1;
     for (std::size_t bus = 0; bus < rates.size(); ++bus)
         require_rates(spec.bench.buses[bus], rates[bus], lone);
+    for (std::size_t place = 0; place < spec.bench.frames.size(); ++place) {
+        const MessageInfo& frame = spec.bench.frames[place];
+        if (frame.sender != MessageInfo::Sender::nobody)
+            require_fd_bus(spec, frame.initial, frame.name, spec.bench.message_places[place]);
+    }
     if (!spec.bench.network) return;
 
     std::vector<double> loads(rates.size());

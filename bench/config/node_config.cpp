@@ -10,8 +10,8 @@ NodeConfig::NodeConfig(const RunSpec& run, const NodeSpec& node) {
     for (const auto& [id, period] : run.bench.periods)
         periods_.push_back({id.raw(), period.count()});
     for (const BusIndex bus : node.buses)
-        buses_.push_back(
-            {run.bench.buses[bus].name.c_str(), run.rates(bus).nominal, run.rates(bus).data});
+        buses_.push_back({run.bench.buses[bus].name.c_str(), run.rates(bus).nominal,
+                          node.through_map ? 0 : run.rates(bus).data});
     abi_ = {.building = run.plant->abi_building(),
             .controllers = controllers_.data(),
             .controller_count = controllers_.size(),
@@ -33,7 +33,7 @@ std::string node_config_json(const RunSpec& run, const NodeSpec& node, ResetCaus
         entry.set_name(run.bench.buses[node.buses[i]].name);
         if (i < ports.size()) entry.set_interface(ports[i]);
         entry.set_bitrate(run.rates(node.buses[i]).nominal);
-        entry.set_data_bitrate(run.rates(node.buses[i]).data);
+        entry.set_data_bitrate(node.through_map ? 0 : run.rates(node.buses[i]).data);
     }
     file.set_reset_cause(std::string{reset_cause_names.at(index_of(cause))});
     for (const Controller* controller : node.controllers) file.add_controllers(controller->name);
@@ -41,7 +41,7 @@ std::string node_config_json(const RunSpec& run, const NodeSpec& node, ResetCaus
     run.plant->describe(file);
     for (const auto& [id, period] : run.bench.periods) {
         auto& entry = *file.add_periods();
-        entry.set_message(run.messages->name_of(id));
+        entry.set_message(run.messages->find(id)->name);
         entry.set_id(id.number());
         entry.set_never(period == never);
         if (period != never) entry.set_period_us(static_cast<std::uint32_t>(period / 1us));

@@ -4,7 +4,9 @@
 
 #include <liftbench/bench/config/bench_file.hpp>
 #include <liftbench/bench/config/bench_source.hpp>
+#include <liftbench/bench/config/connect_entries.hpp>
 #include <liftbench/bench/config/network_bench.hpp>
+#include <liftbench/bench/config/plant_entry.hpp>
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/config/targets.hpp>
 #include <liftbench/bench/rig/no_plant.hpp>
@@ -49,16 +51,20 @@ RunSpec load_plant_and_bench(const Options& options) {
     if (source.lacks_plant(*options.plant)) {
         if (options.building)
             throw InputError{source.lines.of("plant"),
-                             "this bench has no plant, and so takes no building"};
+                             fmt::format("this bench has no {}, and so takes no building",
+                                         options.plant->name())};
         spec.bench = load_network_bench(source);
-        spec.plant = no_plant(*options.plant,
-                              std::max(network_grace, spec.bench.start_timeout.value_or(0s)));
+        const Duration grace = std::max(network_grace, spec.bench.start_timeout.value_or(0s));
+        spec.plant = source.has_own_plant() ? read_own_plant(source, *options.plant, grace)
+                                            : no_plant(*options.plant, grace);
+        std::ranges::copy(spec.plant->files(), std::back_inserter(spec.bench.files));
         spec.messages = spec.bench.network;
+        read_connections(source, spec);
     } else {
         spec.plant = options.plant->load(
             options.building.value_or(options.plant->default_settings()), options.encoding);
         spec.bench = load_bench(source, *spec.plant);
-        spec.messages = std::make_shared<const MessageSet>(spec.plant->messages(spec.bench));
+        spec.messages = std::make_shared<const MessageSet>(messages_of(*spec.plant, spec.bench));
     }
     for (const RuleText& rule : spec.bench.rules)
         spec.rules.emplace_back(rule, spec.signal_scope());

@@ -179,7 +179,7 @@ private:
         schema::Scenario::GetReflection()->ListFields(file_, &fields);
         for (const auto* field : fields) {
             if (field->is_extension())
-                reject(field->name(), fmt::format("{} needs the {}, and this bench has no plant",
+                reject(field->name(), fmt::format("{} needs the {}, and this bench has none",
                                                   field->name(), options_.plant->name()));
         }
     }

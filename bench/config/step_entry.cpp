@@ -88,9 +88,9 @@ private:
         schema::Step::GetReflection()->ListFields(entry, &fields);
         for (const auto* field : fields) {
             if (field->is_extension() && spec.bench.network)
-                throw InputError{
-                    at(field->name()),
-                    fmt::format("{} needs a plant, and this bench has none", field->name())};
+                throw InputError{at(field->name()),
+                                 fmt::format("{} needs the {}, and this bench has none",
+                                             field->name(), spec.plant->type().name())};
         }
         if (!entry.has_fault()) {
             throw InputError{

@@ -39,6 +39,16 @@ struct StepMeaning {
     std::string subject;
 };
 
+/// Refuses a step `set` whose `for` is shorter than its `over`.
+void require_ramp_fits(const StepSource& source);
+
+/// Refuses a step that would set a signal which `connect` drives.
+void require_undriven(const StepSource& source, const Signal& signal);
+
+/// Whether a step `set` is for the inputs of a user's plant.
+bool sets_plant(const StepSource& source);
+StepMeaning read_plant_set(const StepSource& source);
+
 // Each of these reads the step of its name, and throws InputError.
 
 StepMeaning read_send(const StepSource& source);

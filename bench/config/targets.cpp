@@ -44,6 +44,7 @@ BusFrame frame_of_id(const MessageSet& messages, const std::string& text, BusInd
                                             quote(text))};
     }
     const MessageInfo* message = messages.find_on_network({extended, bus});
+    if (message == nullptr && digits.size() > 3) message = messages.find({extended, off_bus});
     const MessageInfo* standard = messages.find_on_network({FrameId::standard(number), bus});
     if (standard != nullptr && digits.size() < 8) return standard->initial;
     if (digits.size() > 3 || !FrameId::standard(number).valid())
@@ -53,6 +54,16 @@ BusFrame frame_of_id(const MessageSet& messages, const std::string& text, BusInd
         where, fmt::format("{} is ambiguous; write {} for that message, or \"{:03X}#\" for the "
                            "11-bit ID",
                            quote(text), message->name, number)};
+}
+
+/// A frame with the ID of a mapped message stands for the carrier of that message, unless the bus
+/// has that ID too.
+BusFrame as_on_bus(const MessageSet& messages, const BusFrame& frame) {
+    const MessageInfo* message = messages.find({frame.id, off_bus});
+    if (message == nullptr || (frame.bus != off_bus && messages.find(frame.bus_id()) != nullptr))
+        return frame;
+    const MessageInfo& carrier = messages.carrier_of(*message);
+    return on_carrier(*message, frame.classic(), carrier, carrier.initial);
 }
 
 }  // namespace
@@ -115,11 +126,23 @@ std::vector<BusFrame> find_frames(const MessageSet& messages, std::string_view p
             if (each != bus.value_or(each)) continue;
             frames.push_back(raw ? parse_frame(text, where)
                                  : frame_of_id(messages, text, each, where));
-            frames.back().bus = each;
+            if (frames.back().bus != off_bus) frames.back().bus = each;
+            frames.back() = as_on_bus(messages, frames.back());
         }
         return frames;
     }
+    const auto add = [&](const MessageInfo& message) {
+        const MessageInfo& on_bus = message.is_mapped() ? messages.carrier_of(message) : message;
+        if (!messages.has_map() || std::ranges::count(frames, on_bus.id, &BusFrame::id) == 0)
+            frames.push_back(on_bus.initial);
+    };
     if (matches("wire[._]*", text) && !messages.wires().empty()) {
+        for (const MessageInfo& wire : messages.wires()) {
+            if (wire.is_mapped() && (matches(text.substr(5), wire.short_name()) ||
+                                     matches(text.substr(5), wire.family)))
+                add(wire);
+        }
+        if (!frames.empty()) return frames;
         throw InputError{where, fmt::format("{} is a wire, and this fault acts on the bus; name a "
                                             "message, or use \"stick\"",
                                             quote(text))};
@@ -127,7 +150,7 @@ std::vector<BusFrame> find_frames(const MessageSet& messages, std::string_view p
     const std::string name{take_name(pattern, "")};
     for (const MessageInfo* message :
          find_messages(messages, bus, message_pattern(messages, name), where))
-        frames.push_back(message->initial);
+        add(*message);
     return frames;
 }
 
@@ -170,12 +193,12 @@ void require_fd_bus(const RunSpec& spec, const BusFrame& frame, std::string_view
             spec.bench.buses.size() == 1 ? "the bus" : "bus " + spec.bench.buses[frame.bus].name)};
 }
 
-std::vector<FrameId> find_parts(const MessageSet& messages, const std::string& pattern,
-                                const Location& where) {
-    std::vector<FrameId> parts;
+std::vector<BusId> find_parts(const MessageSet& messages, const std::string& pattern,
+                              const Location& where) {
+    std::vector<BusId> parts;
     for (const MessageInfo* message :
          find_messages(messages, messages.all(), message_pattern(messages, pattern), where)) {
-        if (message->traits.can_stick) parts.push_back(message->id);
+        if (message->traits.can_stick) parts.push_back(message->bus_id());
     }
     if (!parts.empty()) return parts;
     throw InputError{where, fmt::format("{} cannot stick; name a sensor, a button, a motor or a "

@@ -21,7 +21,8 @@ Controllers find_controllers(const PlantModel& plant, const std::string& pattern
                              const Location& where);
 
 /// Finds messages on the bus, or one ID in hex. A frame in `cansend`'s form keeps its data.
-/// An ID or a frame is found on every bus, unless it begins with a bus's name or `bus` gives one.
+/// A mapped message gives its carrier. An ID or a frame is found on every bus, unless it begins
+/// with a bus's name or `bus` gives one.
 std::vector<BusFrame> find_frames(const MessageSet& messages, std::string_view pattern,
                                   const Location& where, std::optional<BusIndex> bus = {});
 
@@ -37,7 +38,7 @@ void require_fd_bus(const RunSpec& spec, const BusFrame& frame, std::string_view
 
 /// Finds the parts that can stick, such as a lift's sensors, buttons, motors and call lamps. Each
 /// has its wire's ID, unless the plant sends it.
-std::vector<FrameId> find_parts(const MessageSet& messages, const std::string& pattern,
-                                const Location& where);
+std::vector<BusId> find_parts(const MessageSet& messages, const std::string& pattern,
+                              const Location& where);
 
 }  // namespace liftbench::bench

@@ -85,6 +85,11 @@ void FaultActions::begin(Injection& injection) {
     case Fault::Kind::silence: set_omitted(injection, true); break;
     case Fault::Kind::unplug: plugs_.set_pulled(fault, true); break;
     case Fault::Kind::short_circuit: shorts_.push_back(&injection); break;
+    case Fault::Kind::stick_plant:
+        for (const auto& [place, value] : fault.plant_signals)
+            rig_.plant().stick_signal(place, value, &injection);
+        injection.hits += fault.plant_signals.size();
+        break;
     }
 }
 
@@ -111,6 +116,7 @@ void FaultActions::end(Injection& injection) {
     case Fault::Kind::silence: set_omitted(injection, false); break;
     case Fault::Kind::unplug: plugs_.set_pulled(fault, false); break;
     case Fault::Kind::short_circuit: std::erase(shorts_, &injection); break;
+    case Fault::Kind::stick_plant: rig_.plant().release(&injection); break;
     }
 }
 
@@ -147,7 +153,10 @@ void FaultActions::note_beginning(Injection& injection) {
         fault.kind == unplug)
         injection.hits += fault.nodes.size();
     if (fault.kind == fail) ++injection.hits;
-    for (const FrameId id : fault.part.harmed) harm_message(fault, id);
+    for (const FrameId id : fault.part.harmed) {
+        if (const MessageInfo* message = rig_.messages().find(id))
+            harm_message(fault, message->bus_id());
+    }
     if (!fault.is_outage() && !fault.cuts_off()) return;
     for (const NodeIndex node : fault.nodes) {
         for (const BusIndex bus : rig_.spec().bench.nodes[node].buses) {
@@ -167,9 +176,16 @@ void FaultActions::note_loss(const Fault& fault, const BusFrame& frame, bool sin
     const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
     if (message == nullptr) return;
     if (!message->periodic()) return harm_message(fault, frame.bus_id());
-    const bool no_news = message->traits.quiet_when_zero && frame.data[0] == 0 &&
-                         !heard_true_.contains(frame.id.raw());
-    if (!single && !no_news) grace_.note_passing(*message, rig_.spec().plant->fault_grace());
+    if (single) return;
+    const auto note = [&](const MessageInfo& lost, bool is_zero, bool was_zero) {
+        if (!lost.traits.quiet_when_zero || !is_zero || !was_zero)
+            grace_.note_passing(lost, rig_.spec().plant->fault_grace());
+    };
+    if (!message->is_carrier())
+        return note(*message, frame.data[0] == 0, !heard_true_.contains(frame.id.raw()));
+    for (const Unpacker::Member& member : rig_.unpacker()->members(*message))
+        note(*member.message, unpack(*member.message, *message, frame).data[0] == 0,
+             member.heard.data[0] == 0);
 }
 
 /// Without power a node has no wires either.
@@ -184,8 +200,18 @@ void FaultActions::note_silence(const Fault& fault, NodeIndex node, BusIndex bus
 }
 
 void FaultActions::harm_message(const Fault& fault, BusId id) {
-    if (const MessageInfo* message = rig_.messages().find(id))
-        grace_.note(fault, Harm::message, Grace::key(*message));
+    const MessageInfo* message = rig_.messages().find(id);
+    if (message == nullptr) return;
+    grace_.note(fault, Harm::message, Grace::key(*message));
+    for (const std::size_t row : message->carried) {
+        const MessageInfo& carried = rig_.messages().all()[row];
+        const auto is_stuck = [&](const Fault::StuckSignal& stuck) {
+            return stuck.message == id &&
+                   std::ranges::count(carried.links, stuck.signal, &FieldLink::signal) > 0;
+        };
+        if (fault.kind != Fault::Kind::stick_signal || std::ranges::any_of(fault.signals, is_stuck))
+            grace_.note(fault, Harm::message, Grace::key(carried));
+    }
 }
 
 bool FaultActions::occurs(const MessageInfo& message) const {
@@ -269,7 +295,7 @@ void FaultActions::babble(Injection& injection) {
         const std::vector<BusIndex>& buses = rig_.spec().bench.nodes[index].buses;
         BusFrame frame = fault.babble;
         if (std::ranges::count(buses, frame.bus) == 0) frame.bus = buses.front();
-        queue_on(node.endpoint(frame.bus), frame, Trigger::period);
+        queue_on(rig_.endpoint(rig_.endpoint_of(index, frame.bus)), frame, Trigger::period);
         ++injection.hits;
         grace_.note(fault, Harm::node, index);
         grace_.note(fault, Harm::crowding, frame.bus);

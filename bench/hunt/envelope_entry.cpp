@@ -27,9 +27,27 @@ constexpr std::array fault_kinds{Kind::drop,  Kind::delay,      Kind::stick,  Ki
 std::int32_t whole(double number) { return static_cast<std::int32_t>(std::lround(number)); }
 
 /// A part's name as a scenario writes it, which has no prefix for a wire.
-std::string part_name(const MessageSet& messages, FrameId id) {
-    if (const MessageInfo* message = messages.find(id)) return std::string{message->short_name()};
+std::string part_name(const MessageSet& messages, BusId part) {
+    if (const MessageInfo* message = messages.find(part)) return std::string{message->short_name()};
+    const FrameId id = part.id;
     return fmt::format("{:0{}X}#", id.number(), id == FrameId::standard(id.number()) ? 3 : 8);
+}
+
+/// The IDs, with the plant's network messages in place of each frame that carries some. A hunt
+/// knows those messages by their families and floors.
+std::vector<BusId> unpacked(const MessageSet& messages, const std::vector<BusId>& ids) {
+    std::vector<BusId> all;
+    for (const BusId id : ids) {
+        const std::size_t before = all.size();
+        if (const MessageInfo* message = messages.find(id)) {
+            if (message->from_dbc && !message->is_carrier() && ids.size() > 1) continue;
+            for (const std::size_t row : message->carried) {
+                if (!messages.all()[row].is_wire()) all.push_back(messages.all()[row].bus_id());
+            }
+        }
+        if (all.size() == before) all.push_back(id);
+    }
+    return all;
 }
 
 class EntryReader {
@@ -94,7 +112,8 @@ private:
         if (!model_.describe(action, source(), result_)) take(nullptr);
     }
 
-    void take(const Fault& fault) {
+    void take(Fault fault) {
+        fault.ids = unpacked(messages_, fault.ids);
         const schema::Fault& given = entry_.step().fault();
         if (index_of(fault.kind) >= fault_kinds.size())
             reject(result_.key,
@@ -130,9 +149,8 @@ private:
                 spec_.bench.nodes[node].placement == Placement::builtin)
                 result_.parts.push_back({node_name(node)});
         }
-        for (const auto& [id, bus] : fault.ids) {
-            result_.parts.push_back({part_name(messages_, id), model_.place_of(id)});
-        }
+        for (const BusId id : fault.ids)
+            result_.parts.push_back({part_name(messages_, id), model_.place_of(id.id)});
         const bool few_parts = result_.kind == Kind::stick && fault.ids.size() <= 4;
         if (result_.kind == Kind::drop || result_.kind == Kind::delay || few_parts)
             group_messages(fault);

@@ -35,7 +35,9 @@ HuntContext prepare(const Settings& settings) {
     }
     HuntContext context{settings.options, resolve(settings.options)};
     if (context.spec.bench.network)
-        throw InputError{{"--bench"}, "a hunt needs a plant to explore, and this bench has none"};
+        throw InputError{{"--bench"},
+                         fmt::format("a hunt explores the {}, and this bench has none",
+                                     context.spec.plant->type().name())};
     context.options.seed.reset();
     if (context.spec.realtime) {
         throw InputError{{"--bench"},

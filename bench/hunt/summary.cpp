@@ -14,8 +14,9 @@ std::string row(std::string_view title, std::string_view text) {
     return fmt::format("  {:<13}{}\n", title, printable(text));
 }
 
-std::string counted(double count, std::string_view noun) {
-    return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+/// A hunt's result holds its counts as doubles.
+std::string number_of(double count, std::string_view noun) {
+    return counted(static_cast<std::uint64_t>(count), noun);
 }
 
 std::string coverage_row(std::string_view title, std::string_view verb, const auto& entries,
@@ -45,7 +46,7 @@ std::string overview(const schema::Hunt& result) {
     text += summary_rows("firmware", {result.firmware().begin(), result.firmware().end()});
     return text +
            row("searched", fmt::format("{}, {:.1f} simulated hours, in {:.1f} s of CPU time",
-                                       counted(result.runs(), "run"), result.sim_seconds() / 3600,
+                                       number_of(result.runs(), "run"), result.sim_seconds() / 3600,
                                        result.cpu_seconds())) +
            coverage_row("monitors", "put to the test", coverage.monitors(),
                         [](const auto& monitor) { return monitor.tested(); }) +
@@ -65,10 +66,10 @@ std::string headline(const schema::Hunt::Failure& failure) {
 std::string explain(const schema::Hunt::Failure& failure, const schema::Hunt& result,
                     const HuntLocation& place) {
     std::string text = headline(failure) + '\n';
-    text += row("seen", fmt::format("in {}, first in run {:.0f}", counted(failure.count(), "run"),
+    text += row("seen", fmt::format("in {}, first in run {:.0f}", number_of(failure.count(), "run"),
                                     failure.run()));
     text += row("scenario",
-                fmt::format("{}, {}; it fails at {:.3f} s", counted(failure.lines(), "line"),
+                fmt::format("{}, {}; it fails at {:.3f} s", number_of(failure.lines(), "line"),
                             failure.shrunk() ? "shrunk" : "not shrunk", failure.time_s()));
     if (failure.unrepeatable())
         text += row("but", "it did not fail so a second time; the cause may lie outside the run");

@@ -54,6 +54,8 @@ std::vector<std::string> timing_table(const Analysis& analysis) {
         }
         cells.push_back(verdict_of(row));
         for (const std::string_view finding : row.findings) (cells.back() += "; ") += finding;
+        if (!row.message.carries.empty())
+            cells.back() += fmt::format("; carries {}", fmt::join(row.message.carries, ", "));
     }
     for (const TrafficCounts::Row* row : analysis.other_ids) {
         Cells& cells = rows.emplace_back(Cells{
@@ -108,6 +110,7 @@ Json row_json(const Analysis::Row& row, bool measured) {
               {"response_us", micros_json(proved ? row.response : std::nullopt)},
               {"end_of_frame_us", micros_json(proved ? row.to_end_of_frame : std::nullopt)},
               {"schedulable", json_or_null(row.schedulable())}};
+    if (!row.message.carries.empty()) json["carries"] = row.message.carries;
     if (!proved) json["least_response_us"] = micros_json(row.response);
     if (!row.schedulable()) json["reason"] = verdict_of(row);
     if (!measured) return json;

@@ -36,6 +36,7 @@ std::vector<TimedMessage> from_set(const MessageSet& table, std::span<const Node
     for (const MessageInfo& message : table.all()) {
         const std::size_t place = message.node.value_or(nodes.size());
         const NodeSpec* node = place < nodes.size() ? &nodes[place] : nullptr;
+        if (message.from_dbc || message.is_mapped()) continue;
         if (message.is_wire() && (node == nullptr || !node->wires_on_bus())) continue;
         TimedMessage timed{
             .name = message.name, .timing = message.timing(), .periodic = message.periodic()};
@@ -128,12 +129,12 @@ std::vector<std::string> ports_on(const BenchSpec& bench, BusIndex bus) {
     return all;
 }
 
-/// Takes in the messages that a bench without a plant has on one bus. `nodes` is as for `from_set`.
+/// Takes in the messages of a bench's DBCs on one bus. `nodes` is as for `from_set`.
 void add_network(KnownBus& known, const MessageSet& messages, std::optional<BusIndex> bus,
                  std::span<const NodeSpec> nodes, bool j1939) {
     known.from_files = true;
     for (const MessageInfo& message : messages.network()) {
-        if (message.bus != bus) continue;
+        if (message.bus != bus || !message.from_dbc) continue;
         const bool absent = message.sender == MessageInfo::Sender::nobody;
         dbc::Message entry = message;
         entry.cycle_time =
@@ -141,6 +142,12 @@ void add_network(KnownBus& known, const MessageSet& messages, std::optional<BusI
         entry.also_on_events = message.on_change;
         entry.j1939 = entry.j1939 || (j1939 && entry.id.is_extended());
         TimedMessage& timed = known.messages.emplace_back(from_dbc(entry));
+        if (message.is_carrier()) {
+            // The plant's messages change no more often than its own analysis assumes.
+            timed.timing.per_period = message.timing().per_period;
+            timed.also_on_events = false;
+            timed.carries = carried_names(messages, message);
+        }
         timed.unused = absent;
         timed.one_frame = timed.one_frame || absent;
         if (message.node && *message.node < nodes.size())
@@ -157,11 +164,13 @@ void add_bench(KnownBus& known, const RunSpec& spec, std::optional<BusIndex> bus
     if (bus && spec.rates(*bus).nominal > 0) known.database.bitrate = spec.rates(*bus).nominal;
     if (spec.bench.network) return add_network(known, *spec.messages, bus, spec.bench.nodes, j1939);
     for (const MessageInfo& message : spec.messages->all()) {
+        if (message.from_dbc || message.bus_id().bus == off_bus) continue;
         dbc::Message entry = message;
         if (message.periodic()) entry.cycle_time = message.period;
         known.database.add(std::move(entry));
     }
     known.messages = from_set(*spec.messages, spec.bench.nodes);
+    if (spec.messages->has_map()) add_network(known, *spec.messages, bus, spec.bench.nodes, j1939);
 }
 
 }  // namespace
@@ -187,6 +196,8 @@ KnownBus::KnownBus(const BusOptions& options, const RunSpec& bench,
     } else if (recording->has_plant) {
         database = dbc::parse(recording->dbc, "the recording's DBC", warn);
         messages = from_set(*recording->messages, {});
+        if (recording->messages->has_map())
+            add_network(*this, *recording->messages, of_recording, {}, options.j1939);
     } else {
         add_network(*this, *recording->messages, of_recording, {}, options.j1939);
     }

@@ -36,6 +36,7 @@ struct TimedMessage {
     bool one_frame = true;        ///< if not, it needs a transport protocol
     bool unused = false;          ///< it has no period because it is not sent
     bool switches_bitrate = false;
+    std::vector<std::string> carries{};  ///< the plant's messages that a map has put into it
 };
 
 /// The messages and speed of a bus. They come from DBC files, from a recording, or from the bench

@@ -59,10 +59,6 @@ std::string milliseconds_cell(std::optional<Duration> duration) {
     return duration ? fmt::format("{:.3f}", static_cast<double>(duration->count()) / 1e6) : "-";
 }
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
-    return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
 std::string bitrate_words(std::uint32_t bitrate) {
     return bitrate < 1'000'000 ? fmt::format("{:g} kbit/s", bitrate / 1e3)
                                : fmt::format("{:g} Mbit/s", bitrate / 1e6);

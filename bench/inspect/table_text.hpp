@@ -18,9 +18,6 @@ std::vector<std::string> in_columns(const std::vector<std::vector<std::string>>&
 /// A duration in milliseconds with three decimals, or `-`.
 std::string milliseconds_cell(std::optional<Duration> duration);
 
-/// A count with its noun: `1 frame`, `2 frames`.
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
-
 /// A bit rate in words: `250 kbit/s`.
 std::string bitrate_words(std::uint32_t bitrate);
 

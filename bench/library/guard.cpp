@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <fstream>
 #include <mutex>
@@ -15,6 +16,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -24,6 +26,7 @@
 
 #include <liftbench/bench/library/guard.hpp>
 #include <liftbench/can_db/support/descriptor.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -140,6 +143,12 @@ public:
         sigaltstack(&stack_before_, nullptr);
     }
 
+    static Duration limit_of(LibraryFault::Kind hang) {
+        const Duration allowance = state_.allowance;
+        if (allowance > Duration{0}) return allowance;
+        return hang == LibraryFault::Kind::spin ? longest_spin : longest_block;
+    }
+
     static bool in_library() { return state_.place == Place::library && gettid() == guarded_task; }
 
     [[noreturn]] static void abandon() {
@@ -170,10 +179,10 @@ private:
     }
 
     static constexpr std::string_view stray_crash =
-        "liftbench: a crash outside any call to a node's library; one of them may have written "
+        "liftbench: a crash outside any call to a user's library; one of them may have written "
         "over the bench's memory, or started a thread\n";
     static constexpr std::string_view locked_heap =
-        "liftbench: a node's library crashed within malloc or free, and left the heap locked; look "
+        "liftbench: a user's library crashed within malloc or free, and left the heap locked; look "
         "for a double free or a write past a block with `valgrind liftbench run ...`\n";
 
     static void die(int signal, std::string_view text) {
@@ -203,8 +212,9 @@ private:
                 waited = {};
                 pause = watch_period;
             }
-            const bool spins = cpu_time() - cpu_before >= longest_spin;
-            if ((!spins && waited < longest_block) || under_debugger()) continue;
+            const bool spins = cpu_time() - cpu_before >= limit_of(LibraryFault::Kind::spin);
+            if ((!spins && waited < limit_of(LibraryFault::Kind::block)) || under_debugger())
+                continue;
             if (overdue_call.exchange(call) != call) looks = 0;
             overdue_kind = spins ? LibraryFault::Kind::spin : LibraryFault::Kind::block;
             pthread_kill(guarded_thread_, stop_signal);
@@ -221,6 +231,20 @@ private:
     std::jthread thread_;
 };
 
+std::string LibraryFault::describe(std::string_view call) const {
+    switch (kind) {
+    case Kind::crash:
+        return fmt::format("crashed with signal {} ({}) in {}", code, strsignal(code), call);
+    case Kind::exit: return fmt::format("exited with code {} in {}", code, call);
+    case Kind::spin:
+        return fmt::format("hung: {} did not return in {} of CPU time", call,
+                           format_duration(after));
+    case Kind::block: break;
+    }
+    return fmt::format("hung: {} was still waiting for something after {}", call,
+                       format_duration(after));
+}
+
 Guard::Guard() {
     static std::weak_ptr<Watch> shared;
     watch_ = shared.lock();
@@ -236,8 +260,10 @@ void Guard::check_heap() {
     state_.place = Place::bench;
 }
 
+bool Guard::is_guarded_thread() { return gettid() == guarded_task; }
+
 LibraryFault Guard::fault() {
-    LibraryFault result{caught.kind, caught.code};
+    LibraryFault result{caught.kind, caught.code, {}, Watch::limit_of(caught.kind)};
     const bool signalled = caught.kind != LibraryFault::Kind::exit;
     // A return address lies after its call, perhaps on another line.
     for (std::size_t i = interrupted_frame; i < caught.stack.size() && caught.stack[i] != nullptr;

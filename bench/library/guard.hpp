@@ -4,6 +4,8 @@
 #include <csetjmp>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <liftbench/can_db/core/time.hpp>
@@ -17,6 +19,10 @@ struct LibraryFault {
     Kind kind = Kind::crash;
     int code = 0;              ///< the signal, or the exit code
     std::vector<void*> stack;  ///< an address within each call, from the innermost
+    Duration after{0};         ///< how long a call that hung was given
+
+    /// What happened in the function `call`: "exited with code 3 in liftbench_poll".
+    std::string describe(std::string_view call) const;
 };
 
 /// Brings control back from foreign code that crashes, calls `exit` or does not return. While any
@@ -48,6 +54,8 @@ public:
         return true;
     }
 
+    static bool is_guarded_thread();
+
     /// The fault of the last call that was abandoned.
     static LibraryFault fault();
 
@@ -66,6 +74,17 @@ public:
         Place before_;
     };
 
+    /// While this lasts, a call is given up after `time` of either kind.
+    class Allowance {
+    public:
+        explicit Allowance(Duration time) {
+            state_.allowance.store(time, std::memory_order_relaxed);
+        }
+        Allowance(const Allowance&) = delete;
+        Allowance& operator=(const Allowance&) = delete;
+        ~Allowance() { state_.allowance.store(Duration{0}, std::memory_order_relaxed); }
+    };
+
     /// Handles a call of `exit`. Does not return if a library made the call.
     static void exiting(int code);
 
@@ -81,6 +100,7 @@ private:
         sigjmp_buf way_back;
         std::atomic<Place> place;
         std::atomic<std::uint64_t> calls;
+        std::atomic<Duration> allowance;  ///< 0 for the usual limits
     };
 
     static inline State state_;  // NOLINT(readability-identifier-naming)

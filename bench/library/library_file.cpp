@@ -52,7 +52,14 @@ bool is_program(Elf* elf) {
 
 }  // namespace
 
-LibraryFile::LibraryFile(std::filesystem::path path) : path_{std::move(path)} {
+LibraryFile::LibraryFile(std::filesystem::path path)
+    : LibraryFile{std::move(path), entry_points,
+                  "include <liftbench/firmware/abi.h> and define each of its six functions, or in "
+                  "C++ link liftbench::runtime"} {}
+
+LibraryFile::LibraryFile(std::filesystem::path path, std::span<const std::string_view> functions,
+                         std::string_view advice)
+    : path_{std::move(path)} {
     std::error_code error;
     const std::uintmax_t size = file_size(path_, error);
     if (error) reject(error.message() + "; build it first, or correct the path");
@@ -75,13 +82,18 @@ LibraryFile::LibraryFile(std::filesystem::path path) : path_{std::move(path)} {
 
     const auto defined = make_symbols_private(elf.get());
     std::vector<std::string_view> missing;
-    std::ranges::copy_if(entry_points, std::back_inserter(missing),
+    std::ranges::copy_if(functions, std::back_inserter(missing),
                          [&](std::string_view name) { return !defined.contains(name); });
     if (missing.empty()) return;
-    reject(
-        fmt::format("the library does not export {}; include <liftbench/firmware/abi.h> and "
-                    "define each of its six functions, or in C++ link liftbench::runtime",
-                    fmt::join(missing, ", ")));
+    reject(fmt::format("the library does not export {}; {}", fmt::join(missing, ", "), advice));
+}
+
+std::string unused_spelling(const std::string& path) {
+    static std::uint64_t copies = 0;
+    std::string spelling;
+    for (std::uint64_t rest = copies++; rest > 0; rest /= 2)
+        spelling += rest % 2 == 0 ? "/." : "//.";
+    return "/proc" + spelling + path.substr(std::strlen("/proc"));
 }
 
 void LibraryFile::reject(const std::string& cause) const {

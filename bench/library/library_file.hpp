@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace liftbench::bench {
 
@@ -14,6 +16,10 @@ public:
     /// with the ABI's functions.
     explicit LibraryFile(std::filesystem::path path);
 
+    /// The same for a library that is no firmware. `advice` says how to mend a missing function.
+    LibraryFile(std::filesystem::path path, std::span<const std::string_view> functions,
+                std::string_view advice);
+
     const std::filesystem::path& path() const { return path_; }
     const std::string& bytes() const { return bytes_; }
 
@@ -24,5 +30,9 @@ private:
     std::filesystem::path path_;
     std::string bytes_;
 };
+
+/// The loader knows a library by its path, and keeps some for good, such as one with a thread-local
+/// object. For that reason each copy of a file in memory gets a spelling of the path of its own.
+std::string unused_spelling(const std::string& path);
 
 }  // namespace liftbench::bench

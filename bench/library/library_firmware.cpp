@@ -21,35 +21,9 @@ using firmware::to_abi;
 
 constexpr std::size_t longest_log_line = 4096;
 
-std::string what_happened(const LibraryFault& fault, std::string_view call) {
-    switch (fault.kind) {
-    case LibraryFault::Kind::crash:
-        return fmt::format("crashed with signal {} ({}) in {}", fault.code, strsignal(fault.code),
-                           call);
-    case LibraryFault::Kind::exit:
-        return fmt::format("exited with code {} in {}", fault.code, call);
-    case LibraryFault::Kind::spin:
-        return fmt::format("hung: {} did not return in {} of CPU time", call,
-                           format_duration(Guard::longest_spin));
-    case LibraryFault::Kind::block: break;
-    }
-    return fmt::format("hung: {} was still waiting for something after {}", call,
-                       format_duration(Guard::longest_block));
-}
-
 std::string fault_word(const LibraryFault& fault) {
     if (fault.kind == LibraryFault::Kind::crash) return "crash";
     return fault.kind == LibraryFault::Kind::exit ? "exit" : std::string{hang_cause};
-}
-
-/// The loader knows a library by its path, and keeps some for good, such as one with a thread-local
-/// object. For that reason each copy of a file in memory gets a spelling of the path of its own.
-std::string unused_spelling(const std::string& path) {
-    static std::uint64_t copies = 0;
-    std::string spelling;
-    for (std::uint64_t rest = copies++; rest > 0; rest /= 2)
-        spelling += rest % 2 == 0 ? "/." : "//.";
-    return "/proc" + spelling + path.substr(std::strlen("/proc"));
 }
 
 class LibraryFirmware final : public Program,
@@ -171,7 +145,7 @@ private:
     [[gnu::cold, gnu::noinline]] void fail(const char* call) {
         failed_ = true;
         const LibraryFault fault = Guard::fault();
-        std::string how = what_happened(fault, call);
+        std::string how = fault.describe(call);
         const std::vector<std::string> stack = describe_stack(fault.stack, path_);
         for (const std::string& line : stack) how += "\n                   " + line;
         // The innermost function tells crashes apart.

@@ -113,6 +113,37 @@ MessageSet LiftModel::messages(const BenchSpec& bench) const {
     return lift_messages(building_.layout, nodes, bench.periods);
 }
 
+FieldNeed LiftModel::need_of(const MessageInfo& message, const dbc::Signal& field) const {
+    constexpr std::int64_t longest_dwell_ms = 15'000;
+    constexpr double coarsest_dwell_ms = 250;
+    const Ratings rated = building_.ratings();
+    const bool is_number = field.kind == dbc::Signal::Kind::number;
+    switch (type_of(message.id)) {
+    case Type::car_level_position:
+        return {
+            .most = std::int64_t{building_.layout.floors - 1} * building_.layout.floor_height_mm,
+            .coarsest_step = static_cast<double>(rated.mark_spacing_mm),
+            .grain = rated.mark_spacing_mm};
+    case Type::drive_speed:
+        if (!is_number) break;
+        return {.most = rated.fast_mm_s,
+                .coarsest_step = rated.level_mm_s / 2.0,
+                .landmarks = {0, rated.level_mm_s, rated.slow_mm_s, rated.fast_mm_s}};
+    case Type::car_weight: {
+        // An overload must show, and so must each person who steps in or out.
+        const double half_a_person = 10 * building_.people.weight / 2;
+        return {.most = rated.capacity_tenth_lb + std::llround(half_a_person),
+                .coarsest_step = half_a_person,
+                .landmarks = {0, rated.capacity_tenth_lb}};
+    }
+    case Type::desired_dwell:
+        return {.most = longest_dwell_ms, .coarsest_step = coarsest_dwell_ms, .landmarks = {0}};
+    case Type::node_status: return {.optional = is_number};
+    default: break;
+    }
+    return PlantModel::need_of(message, field);
+}
+
 std::span<const Monitor> LiftModel::monitors() const { return lift_monitors; }
 
 bool LiftModel::explains(const MessageInfo& message, const Signal& signal) const {

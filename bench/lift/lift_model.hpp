@@ -30,6 +30,7 @@ public:
     Controllers controllers() const override;
     std::span<const std::string_view> default_nodes() const override;
     MessageSet messages(const BenchSpec& bench) const override;
+    FieldNeed need_of(const MessageInfo& message, const dbc::Signal& field) const override;
     std::span<const dbc::Signal> signals() const override { return signals_; }
     std::span<const Monitor> monitors() const override;
     bool explains(const MessageInfo& message, const Signal& signal) const override;

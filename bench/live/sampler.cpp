@@ -36,7 +36,7 @@ Sampler::Sampler(Rig& rig, PlantView& view)
     }
 }
 
-void Sampler::frame(Time time, const BusFrame& frame, bool delivered) {
+void Sampler::count_frame(Time time, const BusFrame& frame, bool delivered) {
     const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
     const std::uint64_t key = frame.bus_id().key();
     if (message == nullptr && !unknown_.contains(key)) {
@@ -62,6 +62,16 @@ void Sampler::frame(Time time, const BusFrame& frame, bool delivered) {
     row.sent = time;
 }
 
+void Sampler::frame(Time time, const BusFrame& frame, bool delivered) {
+    count_frame(time, frame, delivered);
+    const MessageInfo* carrier = rig_.messages().find_on_network(frame.bus_id());
+    if (carrier == nullptr || !carrier->is_carrier()) return;
+    for (const Unpacker::Member& member : rig_.unpacker()->members(*carrier)) {
+        if (!member.message->is_wire())
+            count_frame(time, BusFrame::from(member.heard, off_bus), rig_.unpacker()->accepted());
+    }
+}
+
 void Sampler::measure_loads(Time now) {
     for (std::size_t bus = 0; bus < busy_.size(); ++bus) {
         const Duration busy = rig_.buses()[bus].totals().busy;
@@ -81,6 +91,10 @@ State Sampler::state(StepRunner& runner) {
                 .unlisted_errors = static_cast<double>(unlisted_errors_),
                 .unlisted_warnings = static_cast<double>(unlisted_warnings_),
                 .bus_loads = bus_loads_};
+    if (rig_.spec().bench.network) {
+        for (std::size_t place = 0; place < rig_.spec().plant->signals().size(); ++place)
+            state.plant_values.push_back(rig_.plant().signal(place));
+    }
     view_.sample(runner.effects(), state);
     read_nodes(state, now);
     read_effects(state, runner);

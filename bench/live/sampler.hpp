@@ -36,6 +36,7 @@ public:
     const std::vector<Traffic>& traffic() const { return traffic_; }
 
 private:
+    void count_frame(Time time, const BusFrame& frame, bool delivered);
     void measure_loads(Time now);
     void read_nodes(State& state, Time now) const;
     void read_effects(State& state, StepRunner& runner) const;

@@ -30,17 +30,31 @@ Setup::Signal describe_signal(const MessageInfo& message, std::size_t place) {
 Setup::Message describe_message(const MessageInfo& message, const RunSpec& spec) {
     const NodeSpec* sender = message.node ? &spec.bench.nodes[*message.node] : nullptr;
     const std::vector<BusSpec>& buses = spec.bench.buses;
-    const char* const without_node = spec.bench.network ? "" : "plant";
+    const char* const without_node = message.sender == MessageInfo::Sender::plant ? "plant" : "";
     Setup::Message described{
         .id = message.id.raw(),
-        .bus = message.bus,
+        .bus = message.bus_id().bus,
         .simulated = sender != nullptr && sender->placement == Placement::simulated,
         .name =
             (buses.size() > 1 ? buses[message.bus].name + "." : "") + written_name(message.name),
         .sender = sender != nullptr ? printable(sender->name) : without_node};
+    if (message.is_mapped()) described.mapped = mapped_signals(*spec.messages, message);
     for (std::size_t place = 0; place < message.signals.size(); ++place)
         described.signals.push_back(describe_signal(message, place));
     return described;
+}
+
+std::vector<Setup::Signal> describe_user_plant(const RunSpec& spec) {
+    std::vector<Setup::Signal> signals;
+    if (!spec.bench.network) return signals;
+    for (const dbc::Signal& field : spec.plant->signals()) {
+        const auto drives = [&](const ConnectLine& each) { return each.to.field == &field; };
+        signals.push_back({written_name(field.name), field.unit,
+                           !spec.plant->is_input(signals.size()) ||
+                               std::ranges::any_of(spec.connections, drives)});
+        if (field.kind == dbc::Signal::Kind::flag) signals.back().labels = {"false", "true"};
+    }
+    return signals;
 }
 
 }  // namespace
@@ -51,7 +65,8 @@ Setup setup_of(const RunSpec& spec, const PlantView& view) {
                 .bench = printable(spec.bench.name),
                 .seed = spec.seed,
                 .realtime = spec.realtime,
-                .plant = view.setup(spec)};
+                .plant = view.setup(spec),
+                .plant_signals = describe_user_plant(spec)};
     for (const BitRates rates : spec.all_rates())
         setup.buses.push_back(
             {spec.bench.buses[setup.buses.size()].name, rates.nominal, rates.data});

@@ -38,6 +38,7 @@ struct Setup {
         BusIndex bus = 0;
         bool simulated = false;
         std::string name, sender;
+        std::string mapped;  ///< for a message that is `off_bus`, the user's signals
         std::vector<Signal> signals;
     };
 
@@ -48,7 +49,8 @@ struct Setup {
     std::vector<Bus> buses;
     std::vector<Node> nodes;
     std::vector<Message> messages;
-    std::vector<std::string> parts;  ///< the parts that can stick
+    std::vector<std::string> parts;     ///< the parts that can stick
+    std::vector<Signal> plant_signals;  ///< of a user's plant; `protects` marks those not to be set
 };
 
 struct State {
@@ -79,8 +81,9 @@ struct State {
     std::uint32_t work_total = 0;
     double unlisted_errors = 0;  ///< violations that are only counted, and so are not in the log
     double unlisted_warnings = 0;
-    std::vector<double> bus_loads;  ///< over the last second
-    sim::Bytes plant;               ///< always of the same size
+    std::vector<double> bus_loads;     ///< over the last second
+    std::vector<double> plant_values;  ///< of `Setup::plant_signals`
+    sim::Bytes plant;                  ///< always of the same size
     std::vector<Node> nodes;
     std::vector<Effect> effects;
     sim::Bytes work;  ///< the work that the plant has in hand
@@ -137,11 +140,11 @@ inline void serialize(sim::Archive& archive, Setup::Signal& v) {
     archive(v.name, v.range, v.protects, v.labels);
 }
 inline void serialize(sim::Archive& archive, Setup::Message& v) {
-    archive(v.id, v.bus, v.simulated, v.name, v.sender, v.signals);
+    archive(v.id, v.bus, v.simulated, v.name, v.sender, v.mapped, v.signals);
 }
 inline void serialize(sim::Archive& archive, Setup& v) {
     archive(v.name, v.building, v.bench, v.seed, v.realtime, v.plant, v.buses, v.nodes, v.messages,
-            v.parts);
+            v.parts, v.plant_signals);
 }
 
 inline void serialize(sim::Archive& archive, State::Node& v) {
@@ -154,8 +157,8 @@ inline void serialize(sim::Archive& archive, State::Effect& v) {
 }
 inline void serialize(sim::Archive& archive, State& v) {
     archive(v.time, v.speed, v.paused, v.held, v.finishing, v.work_done, v.work_total,
-            v.unlisted_errors, v.unlisted_warnings, v.bus_loads, v.plant, v.nodes, v.effects,
-            v.work);
+            v.unlisted_errors, v.unlisted_warnings, v.bus_loads, v.plant_values, v.plant, v.nodes,
+            v.effects, v.work);
 }
 
 inline void serialize(sim::Archive& archive, Row& v) {

@@ -43,6 +43,27 @@ Duration slowed(Duration time, std::int64_t drift) {
     return time / rate * million + time % rate * million / rate;
 }
 
+/// A user's frame that holds none of the plant's messages is judged by the DBC alone.
+bool has_only_dbc_rules(const MessageInfo& message) {
+    return message.from_dbc && !message.is_carrier();
+}
+
+/// The message's name, and for a carrier that of its first message too.
+std::string name_with_contents(const MessageSet& messages, const MessageInfo& message) {
+    if (!message.is_carrier()) return messages.full_name(message);
+    return fmt::format("{}, with {}{},", message.name, carried_names(messages, message).front(),
+                       message.carried.size() > 1 ? " and more" : "");
+}
+
+/// Whether `test` holds for the message, or for one of those in it.
+template <typename Test>
+bool holds_within(const MessageSet& messages, const MessageInfo& message, const Test& test) {
+    if (!message.is_carrier()) return test(message);
+    return std::ranges::any_of(message.carried, [&](std::size_t row) {
+        return !messages.all()[row].is_wire() && test(messages.all()[row]);
+    });
+}
+
 }  // namespace
 
 BusContract::BusContract(Rig& rig)
@@ -64,8 +85,8 @@ BusContract::BusContract(Rig& rig)
     std::vector<std::string> can_miss = set_longest_gaps();
     for (const MessageInfo& message : messages_.network()) {
         Watch& watch = watches_[messages_.row(message)];
-        if (message.from_dbc && (!message.node || !spec.bench.nodes[*message.node].under_test()))
-            continue;
+        const bool tested = message.node && spec.bench.nodes[*message.node].under_test();
+        if (message.is_mapped() || (has_only_dbc_rules(message) && !tested)) continue;
         if (message.sender != Sender::optional_echo) watch.sender = rig.sender_of(message);
         if (message.periodic() && message.sender != Sender::node_status &&
             message.sender != Sender::optional_node)
@@ -80,7 +101,10 @@ BusContract::BusContract(Rig& rig)
                         count, fmt::join(can_miss, ", "), count > can_miss.size() ? ", ..." : "");
     }
     rig.watch_buses(*this);
-    if (spec.bench.network && judges_) {
+    if (rig.unpacker() != nullptr) rig.unpacker()->watch(mapped_values_);
+    const bool any_has_own_frames =
+        messages_.has_map() && !std::ranges::all_of(spec.bench.nodes, &NodeSpec::through_map);
+    if ((spec.bench.network && judges_) || any_has_own_frames) {
         of_dbc_.emplace(rig, [this](const MessageInfo& message) {
             return watches_[messages_.row(message)].latitude;
         });
@@ -120,7 +144,8 @@ std::vector<std::string> BusContract::set_longest_gaps() {
         watch.latitude =
             bound.value_or(message.periodic() ? message.period : unbounded_wait) + jitter;
         if (!message.periodic()) continue;
-        if (!bound || *bound > message.period) can_miss.push_back(messages_.full_name(message));
+        if ((!bound || *bound > message.period) && !message.is_mapped())
+            can_miss.push_back(messages_.full_name(message));
         const std::int64_t drift = message.node ? std::min(0, drifts_[*message.node]) : 0;
         const Duration period = slowed(message.period, drift);
         const Duration longest = period * 3 / 2 + watch.latitude;
@@ -152,13 +177,16 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
 [[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
                                                 const BusFrame& on_wire) {
     Watch& watch = watches_[messages_.row(message)];
-    if (message.from_dbc) {
+    if (has_only_dbc_rules(message)) {
         if (sender == watch.sender && !watch.timed_at_queue) end_gap(message, watch);
         return;
     }
     const bool firmware = is_firmware(sender);
     const BusFrame& frame = rig_.bus(on_wire.bus).as_sent();
-    if (!frame.equals(watch.checked))
+    const bool unchecked = message.is_carrier()
+                               ? frame.length != message.length && !has_own_frames(sender)
+                               : !frame.equals(watch.checked);
+    if (unchecked)
         check_form(message, {frame.id, frame.length, frame.classic().data},
                    rig_.endpoint_name(sender), firmware);
 
@@ -181,6 +209,18 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
                       });
     }
     if (!watch.timed_at_queue) end_gap(message, watch);
+}
+
+void BusContract::MappedValues::frame_ended(EndpointIndex sender, const BusFrame& frame,
+                                            Fate fate) {
+    Rig& rig = contract_.rig_;
+    const MessageInfo& message = *contract_.messages_.find(frame.id);
+    Watch& watch = contract_.watches_[contract_.messages_.row(message)];
+    if (fate == Fate::delivered) watch.delivered = rig.simulator().now();
+    const BusFrame& sent = rig.as_sent(frame);
+    if (sent.equals(watch.checked)) return;
+    contract_.check_form(message, sent.classic(), rig.endpoint_name(sender),
+                         contract_.is_firmware(sender));
 }
 
 void BusContract::frame_queued(EndpointIndex sender, BusId id) {
@@ -233,6 +273,17 @@ void BusContract::check_form(const MessageInfo& message, const Frame& frame,
            });
 }
 
+/// Whether the sender is firmware that makes a user's frames itself, which `DbcContract` judges.
+bool BusContract::has_own_frames(EndpointIndex sender) const {
+    return is_firmware(sender) &&
+           !rig_.spec().bench.nodes[rig_.nodes_at(sender).front()].through_map;
+}
+
+bool BusContract::may_withhold(const MessageInfo& message) const {
+    return holds_within(messages_, message,
+                        [&](const MessageInfo& each) { return rig_.plant().may_withhold(each); });
+}
+
 bool BusContract::is_firmware(EndpointIndex sender) const { return !rig_.nodes_at(sender).empty(); }
 
 /// Whether the scenario expects this monitor to trip. If it does not, a node that is off and its
@@ -240,8 +291,9 @@ bool BusContract::is_firmware(EndpointIndex sender) const { return !rig_.nodes_a
 bool BusContract::is_expected() const { return expected_ || findings_.awaits(contract_monitor); }
 
 bool BusContract::is_forged(const MessageInfo& message) const {
+    const MessageInfo& on_bus = message.is_mapped() ? messages_.carrier_of(message) : message;
     return !message.is_wire() &&
-           findings_.grace().forgives(Grace::Harm::forgery, Grace::key(message));
+           findings_.grace().forgives(Grace::Harm::forgery, Grace::key(on_bus));
 }
 
 // An excuse covers the past, so firmware that goes on is reported again. What the scenario itself
@@ -289,8 +341,11 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
     const auto withheld = [&](const MessageInfo& input) {
         const bool faulted = grace.forgives(Grace::Harm::message, Grace::key(input)) ||
                              grace.lag(input) > Duration{0};
-        return input.periodic() && input.node != message.node && faulted &&
-               rig_.plant().waits_for(message, input) &&
+        const auto waits = [&](const MessageInfo& each) {
+            return rig_.plant().waits_for(each, input);
+        };
+        return input.periodic() && !input.from_dbc && input.node != message.node && faulted &&
+               holds_within(messages_, message, waits) &&
                watches_[messages_.row(input)].delivered < started_[*message.node];
     };
     const Time now = rig_.simulator().now();
@@ -311,12 +366,12 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
     // The bench itself wakes a late node, whose DBC promises nothing about that.
     const Duration lag =
         watch.timed_at_queue && message.node ? grace.lateness(*message.node) : grace.lag(message);
-    if (message.from_dbc && gap <= allowed + lag) return;
+    if (has_only_dbc_rules(message) && gap <= allowed + lag) return;
     // Grace forgives a gap, unless what came after the grace is by itself too long for a start.
     const bool silenced =
         message.node && grace.forgives(Grace::Harm::silence, Grace::key(*message.node, message.bus),
                                        std::min(gap, start + watch.longest_gap));
-    const bool in_doubt = rig_.plant().may_withhold(message);
+    const bool in_doubt = may_withhold(message);
     if (in_doubt || grace.lag(message) > Duration{0}) watch.doubted_at = rig_.simulator().now();
     const bool held_up = of_dbc_ && of_dbc_->hold_ups().was_held(message, watch.longest_gap);
     // A node that falls silent again under its grace must be heard once more before the run ends.
@@ -327,7 +382,7 @@ void BusContract::report_gap(const MessageInfo& message, Watch& watch) {
         return fmt::format(
             "{} from {} was not on the bus for {}; its period is {}, and the longest gap allowed "
             "{}{}",
-            messages_.full_name(message), rig_.endpoint_name(watch.sender.value_or(0)),
+            name_with_contents(messages_, message), rig_.endpoint_name(watch.sender.value_or(0)),
             format_duration(gap), format_duration(message.period), format_duration(allowed),
             message.node ? rig_.activity_of(*message.node) : "");
     });

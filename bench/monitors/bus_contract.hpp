@@ -81,6 +81,16 @@ private:
         Reported gap;
     };
 
+    /// Checks the values of mapped messages. All else is judged on their carriers.
+    class MappedValues final : public BusWatcher {
+    public:
+        explicit MappedValues(BusContract& contract) : contract_{contract} {}
+        void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
+
+    private:
+        BusContract& contract_;
+    };
+
     bool watches(FrameId /*id*/) const override { return judges_; }
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void check_frame(EndpointIndex sender, const MessageInfo& message, const BusFrame& on_wire);
@@ -89,6 +99,8 @@ private:
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;
     void check_form(const MessageInfo& message, const Frame& frame, const std::string& sender,
                     bool firmware);
+    bool has_own_frames(EndpointIndex sender) const;
+    bool may_withhold(const MessageInfo& message) const;
     bool is_firmware(EndpointIndex sender) const;
     bool is_expected() const;
     bool is_forged(const MessageInfo& message) const;
@@ -118,6 +130,7 @@ private:
     std::vector<Time> rejoined_;           // by node: when it was last cut off
     bool judges_;                          // false if the bench simulates every node
     std::optional<DbcContract> of_dbc_;
+    MappedValues mapped_values_{*this};
     bool expected_ = false;  // a step of the scenario expects this monitor to trip
     bool ended_ = false;
     Time swept_{0};

@@ -66,8 +66,9 @@ DbcContract::DbcContract(Rig& rig, const HoldUps::Latitude& latitude)
 
 bool DbcContract::is_tested(EndpointIndex sender) const {
     const std::vector<NodeIndex>& nodes = rig_.nodes_at(sender);
-    return !nodes.empty() &&
-           rig_.spec().bench.nodes[nodes.front()].placement != Placement::simulated;
+    if (nodes.empty()) return false;
+    const NodeSpec& node = rig_.spec().bench.nodes[nodes.front()];
+    return node.placement != Placement::simulated && !node.through_map;
 }
 
 void DbcContract::frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate /*fate*/) {
@@ -81,15 +82,25 @@ void DbcContract::frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fat
         pasts_.erase({sender, message});
         return;
     }
+    if (messages_.has_map() && (message == nullptr || !message->from_dbc)) return;
     if (message == nullptr) return check_unknown(sender, frame);
     if (frame.id.is_remote() || !check_sender(sender, *message) || !message->fits_a_frame()) return;
     Past& past = pasts_[{sender, message}];
+    const Gap gap = gap_before(sender, *message, past);
     if (check_form(sender, *message, frame)) {
         check_ranges(sender, *message, frame, past);
         check_checksum(sender, *message, frame);
-        check_counter(sender, *message, frame, past);
+        check_counter(sender, *message, frame, gap, past);
     }
-    check_rate(sender, *message, past);
+    check_rate(sender, *message, gap, past);
+}
+
+void DbcContract::frame_lost(EndpointIndex sender, BusId id) {
+    const MessageInfo* message = messages_.find_on_network(id);
+    if (message == nullptr || !message->protection.counter || !is_tested(sender)) return;
+    Past& past = pasts_[{sender, message}];
+    ++past.lost;
+    past.lost_at = now();
 }
 
 void DbcContract::check_unknown(EndpointIndex sender, const BusFrame& frame) {
@@ -117,6 +128,9 @@ bool DbcContract::check_sender(EndpointIndex sender, const MessageInfo& message)
     if ((message.node && is_here(*message.node)) ||
         std::ranges::any_of(message.other_nodes, is_here))
         return true;
+    // Beside a plant anyone may send what is not mapped, and `BusContract` judges who sends the
+    // rest.
+    if (messages_.has_map()) return !message.is_carrier();
     report(sender, messages_.full_name(message), "sender", [&] {
         if (!message.node) return std::string{"is not among that node's messages"};
         return fmt::format("is a message of node {}",
@@ -176,29 +190,23 @@ void DbcContract::check_checksum(EndpointIndex sender, const MessageInfo& messag
     });
 }
 
-// A frame that its sender's queue replaced, or could not take, leaves a gap in the count. After
-// a hold-up that shows only when the old frames in its mailboxes are out.
+// Each frame that its sender's queue has lost may leave a gap of one in the count. The gap shows by
+// the first frame after the bus was next idle. After a hold-up a count may jump by any amount,
+// which shows only when the old frames in a board's mailboxes are out.
 void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message,
-                                const BusFrame& frame, Past& past) {
+                                const BusFrame& frame, const Gap& gap, Past& past) {
     const std::optional<std::uint64_t> count = counter_in(message, message.protection, frame);
     if (!count) return;
     const Counter counter = message.protection.counter.value_or(Counter{});
-    const NodeIndex node = rig_.nodes_at(sender).front();
-    const SendLosses losses = rig_.node(node).endpoint(message.bus).losses();
-    const std::uint32_t lost = losses.replaced + losses.overflowed;
-    const bool lossy = std::exchange(past.losses, lost) != lost;
-    const Duration gap = now() - (past.last == never ? Time{0} : past.last);
-    const bool disturbed = is_disturbed(node, message, gap);
-    // Losses are counted for the whole queue. A frame that keeps its period has none before it.
-    const bool on_time = message.periodic() && !message.on_change && !rig_.spec().realtime &&
-                         gap < message.period * 3 / 2 &&
-                         rig_.findings().grace().lag(message) == Duration{0};
-    const bool lost_some = std::exchange(past.lossy, lossy) || lossy;
-    const bool may_jump = (lost_some && !on_time) || disturbed || past.draining;
+    const bool may_jump = gap.disturbed || past.draining;
     const Duration close = message.periodic() ? message.period / 2 : latitude_(message);
-    past.draining = disturbed || (past.draining && gap < close);
+    past.draining = gap.disturbed || (past.draining && gap.length < close);
     const std::optional<std::uint64_t> before = std::exchange(past.count, count);
-    if (*count <= counter.max && (!before || may_jump || *count == counter.after(*before))) return;
+    const std::uint64_t skipped = before ? counter.values_between(*before, *count) : 0;
+    const bool explained = skipped <= past.lost;
+    past.lost -= std::min(past.lost, skipped);
+    if (before && past.lost_at <= rig_.bus(message.bus).last_idle()) past.lost = 0;
+    if (*count <= counter.max && (may_jump || explained)) return;
     report(sender, messages_.full_name(message), "counter", [&] {
         const std::string& name = message.signals[counter.signal].name;
         if (*count > counter.max)
@@ -210,12 +218,14 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     });
 }
 
-/// Whether the node was kept off the bus, or the message held up on it, within `gap`.
-bool DbcContract::is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const {
-    const Duration lately = gap + latitude_(message);
-    return rig_.findings().grace().was_harming(Grace::Harm::silence, Grace::key(node, message.bus),
-                                               lately) ||
-           hold_ups_.was_held(message, lately);
+DbcContract::Gap DbcContract::gap_before(EndpointIndex sender, const MessageInfo& message,
+                                         const Past& past) const {
+    const Duration length = now() - (past.last == never ? Time{0} : past.last);
+    const Duration lately = length + latitude_(message);
+    const std::size_t node_on_bus = Grace::key(rig_.nodes_at(sender).front(), message.bus);
+    return {length,
+            rig_.findings().grace().was_harming(Grace::Harm::silence, node_on_bus, lately) ||
+                hold_ups_.was_held(message, lately)};
 }
 
 Duration DbcContract::on_its_clock(NodeIndex node, Duration time) const {
@@ -242,11 +252,12 @@ void DbcContract::check_least_gap(EndpointIndex sender, const MessageInfo& messa
 // Each frame may be early or late, so what counts is how far the frames have strayed in all from
 // the shortest and the longest mean period. They may make up the time that they were held up, and
 // no more.
-void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, Past& past) {
+void DbcContract::check_rate(EndpointIndex sender, const MessageInfo& message, const Gap& before,
+                             Past& past) {
     const Time last = std::exchange(past.last, now());
-    const Duration gap = now() - (last == never ? Time{0} : last);
+    const Duration gap = before.length;
+    const bool disturbed = before.disturbed;
     const NodeIndex node = rig_.nodes_at(sender).front();
-    const bool disturbed = is_disturbed(node, message, gap);
     check_least_gap(sender, message, last == never ? longest_run : gap, disturbed, past);
     if (!message.periodic()) return;
 

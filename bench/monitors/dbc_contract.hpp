@@ -34,6 +34,12 @@ private:
         }
     };
 
+    /// The time since a message's last frame, or since the start.
+    struct Gap {
+        Duration length;
+        bool disturbed;  ///< its node was kept off the bus meanwhile, or the message held up on it
+    };
+
     /// What is known of one message since its sender started.
     struct Past {
         BusFrame in_range;  ///< the last frame whose signals were found in range
@@ -44,12 +50,13 @@ private:
         Duration made_up{0};       ///< the time lost in hold-ups, which its frames may make up
         std::int64_t backlog = 0;  ///< frames that may have waited, and so come too close together
         std::optional<std::uint64_t> count;
-        std::uint32_t losses = 0;  ///< of its sender's queue, at its last frame
+        std::uint64_t lost = 0;  ///< frames lost in its sender's queue, which its count may skip
+        Time lost_at{0};
         bool draining = false;  ///< its last frame may have been an old one, from before a hold-up
-        bool lossy = false;     ///< they grew with that frame, perhaps by frames queued after it
     };
 
     void frame_ended(EndpointIndex sender, const BusFrame& on_wire, Fate fate) override;
+    void frame_lost(EndpointIndex sender, BusId id) override;
     void bus_error(const BusError& error) override;
     bool is_tested(EndpointIndex sender) const;
     void check_unknown(EndpointIndex sender, const BusFrame& frame);
@@ -59,12 +66,12 @@ private:
                       Past& past);
     void check_checksum(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
     void check_counter(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
-                       Past& past);
-    void check_rate(EndpointIndex sender, const MessageInfo& message, Past& past);
+                       const Gap& gap, Past& past);
+    void check_rate(EndpointIndex sender, const MessageInfo& message, const Gap& gap, Past& past);
     void check_least_gap(EndpointIndex sender, const MessageInfo& message, Duration gap,
                          bool disturbed, Past& past);
     Duration on_its_clock(NodeIndex node, Duration time) const;
-    bool is_disturbed(NodeIndex node, const MessageInfo& message, Duration gap) const;
+    Gap gap_before(EndpointIndex sender, const MessageInfo& message, const Past& past) const;
     void report(EndpointIndex sender, const std::string& subject, const std::string& kind,
                 const std::function<std::string()>& what);
     Time now() const { return rig_.simulator().now(); }

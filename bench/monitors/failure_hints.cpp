@@ -34,11 +34,24 @@ void FailureHints::warn_of_idle_motors() const {
 }
 
 bool FailureHints::watches(FrameId id) const {
-    return !id.is_extended() || rig_.messages().is_wire(id);
+    const MessageSet& messages = rig_.messages();
+    return messages.find_on_network(id) == nullptr &&
+           (!id.is_extended() || messages.is_wire(id) || messages.find({id, off_bus}) != nullptr);
 }
 
 void FailureHints::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
     const MessageInfo* message = rig_.messages().find(FrameId::extended(frame.id.number()));
+    if (message != nullptr && message->is_mapped()) {
+        if (frame.id == message->id && !rig_.nodes_at(sender).empty())
+            warn_once(
+                frame.id,
+                fmt::format("{} sent {} under its own ID {}, which the map has taken off the "
+                            "bus; if its firmware knows only the {}'s messages, give the node "
+                            "\"through_map: true\"",
+                            rig_.endpoint_name(sender), message->name, hex_id(frame.id),
+                            rig_.spec().plant->type().name()));
+        return;
+    }
     if (message == nullptr || !message->node || frame.id.is_remote() ||
         !rig_.is_at(*message->node, sender) ||
         rig_.messages().find_on_network(frame.id) != nullptr) {
@@ -58,6 +71,11 @@ void FailureHints::wire_stray(const Frame& frame) {
     const MessageInfo* meant = rig_.messages().find(FrameId::extended(frame.id.number()));
     if (meant != nullptr && !meant->is_wire()) meant = rig_.messages().find(meant->twin);
     if (meant == nullptr) return;
+    if (meant->is_mapped())
+        return warn_once(meant->id,
+                         fmt::format("{} was written on the wires, and ignored: the map has put it "
+                                     "into {}",
+                                     meant->name, mapped_signals(rig_.messages(), *meant)));
     warn_once(meant->id,
               meant->id == frame.id
                   ? fmt::format("{} was written by a node that it does not belong to, and ignored",

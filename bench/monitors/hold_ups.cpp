@@ -12,7 +12,7 @@ HoldUps::HoldUps(Rig& rig, Latitude latitude)
       tested_(rig.buses().size()),
       held_at_(rig.messages().network().size(), Time::min()) {
     for (const MessageInfo& message : rig.messages().network()) {
-        if (message.node && rig.spec().bench.nodes[*message.node].under_test())
+        if (message.from_dbc && message.node && rig.spec().bench.nodes[*message.node].under_test())
             tested_[message.bus].push_back({&message});
     }
 }

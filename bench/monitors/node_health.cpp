@@ -25,7 +25,7 @@ NodeHealthRule::NodeHealthRule(Rig& rig, std::function<void(const std::string&)>
     rig.on_node_start([this](NodeIndex node) {
         seen_[node] = {.started = rig_.simulator().now(), .restarted = true};
     });
-    rig.watch_buses(*this);
+    rig.watch_messages(*this);
 }
 
 void NodeHealthRule::check() {
@@ -97,14 +97,14 @@ bool NodeHealthRule::awaits_node() {
 }
 
 bool NodeHealthRule::watches(FrameId id) const {
-    const MessageInfo* message = rig_.messages().find_on_network(id);
+    const MessageInfo* message = rig_.messages().find(id);
     return message != nullptr && message->sender == MessageInfo::Sender::node_status;
 }
 
 void NodeHealthRule::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
-    if (!watches(frame.id)) return;
-    const MessageInfo* message = rig_.messages().find_on_network(frame.id);
-    const Frame sent = rig_.bus(frame.bus).as_sent().classic();
+    const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
+    if (message == nullptr || message->sender != MessageInfo::Sender::node_status) return;
+    const Frame sent = rig_.as_sent(frame).classic();
     if (!message->node || rig_.sender_of(*message) != sender || !message->well_formed(sent)) return;
     const NodeStatus status = node_status_in(sent);
     Seen& node = seen_[*message->node];

@@ -16,7 +16,8 @@ BuiltinNode::BuiltinNode(Rig& rig, NodeIndex index)
       alarm_{simulator_, sim::Phase::nodes, [this] { wake(); },
              static_cast<std::uint16_t>(1 + index)} {
     const NodeSpec& spec = rig.spec().bench.nodes[index];
-    has_ends_ = spec.buses.size() > 1 || rig.spec().rates(spec.buses.front()).data > 0;
+    has_ends_ = !spec.through_map &&
+                (spec.buses.size() > 1 || rig.spec().rates(spec.buses.front()).data > 0);
     if (spec.fifo) ignore_priority();
     while (has_ends_ && ends_.size() < spec.buses.size()) {
         ends_.emplace_back(*this, spec.buses[ends_.size()], static_cast<BusIndex>(ends_.size()));

@@ -130,6 +130,12 @@ void EmulatedNode::take_serial(std::string_view bytes) {
     }
 }
 
+/// A chip does not say why it sends a frame, so this goes by the frame's message.
+Trigger EmulatedNode::trigger_of(FrameId id) const {
+    const MessageInfo* message = rig_.messages().find(id);
+    return message != nullptr && message->periodic() ? Trigger::period : Trigger::event;
+}
+
 // A delay lies between the chip and the bus, or it would hold up all of the chip's mailboxes.
 void EmulatedNode::take_offers(const schema::BoardReport& report) {
     const std::vector<Offer> before = std::exchange(offers_, {});
@@ -137,7 +143,7 @@ void EmulatedNode::take_offers(const schema::BoardReport& report) {
         const auto known = std::ranges::find(before, entry.ticket(), &Offer::ticket);
         if (known != before.end()) {
             offers_.push_back(*known);
-        } else if (bus_->hold_back(*this, frame_in(entry))) {
+        } else if (bus_->hold_back(*this, frame_in(entry), trigger_of(frame_in(entry).id))) {
             tell(Input::sent, entry.ticket());
             frame_heard(frame_in(entry));
         } else {

@@ -80,6 +80,7 @@ private:
     schema::BoardInput& tell(schema::BoardInput::Kind kind, std::uint32_t number = 0);
     void frame_heard(const Frame& frame);
     void start_listening();
+    Trigger trigger_of(FrameId id) const;
     void take_offers(const schema::BoardReport& report);
     void take_serial(std::string_view bytes);
     void fall_silent();

@@ -262,7 +262,7 @@ private:
 /// The continuous wire from the plant to this node, or an invalid ID if it has none.
 inline FrameId continuous_wire_of(const MessageSet& messages, std::size_t node) {
     for (const MessageInfo& wire : messages.wires()) {
-        if (wire.node == node && wire.traits.continuous &&
+        if (wire.node == node && wire.traits.continuous && !wire.is_mapped() &&
             wire.medium == MessageInfo::Medium::wire_from_plant)
             return wire.id;
     }

@@ -27,8 +27,18 @@ void SimulatedMessage::undo(const step::Set& change) {
     rebuild();
 }
 
+// A plant may drive a signal a thousand times a second, so this writes into the pages as they are.
+void SimulatedMessage::drive(const dbc::Assignment& value) {
+    const auto given = std::ranges::find(base_, value.signal, &dbc::Assignment::signal);
+    (given != base_.end() ? *given : base_.emplace_back()) = value;
+    if (info_->on_change && info_->can_be_active()) return rebuild();
+    for (dbc::Page& page : pages_) {
+        if (is_on(page, value.signal)) write_raw(info_->signals[value.signal], page, value.raw);
+    }
+}
+
 void SimulatedMessage::rebuild() {
-    std::vector<dbc::Assignment> values = info_->start;
+    std::vector<dbc::Assignment> values = base_;
     for (const Change& change : changes_) values.push_back(change.to);
     pages_ = dbc::pages_of(*info_, values);
     if (page_ >= pages_.size()) page_ = 0;
@@ -52,8 +62,8 @@ dbc::Raw SimulatedMessage::value_of(std::size_t signal, Time now) const {
             return dbc::on_ramp(field, change.from, change.to.raw, now - change.since,
                                 change.origin->ramp);
     }
-    const auto given = std::ranges::find(info_->start, signal, &dbc::Assignment::signal);
-    return given != info_->start.end() ? given->raw : dbc::start_value(field);
+    const auto given = std::ranges::find(base_, signal, &dbc::Assignment::signal);
+    return given != base_.end() ? given->raw : dbc::start_value(field);
 }
 
 bool SimulatedMessage::is_on(const dbc::Page& page, std::size_t signal) const {

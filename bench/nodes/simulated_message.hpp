@@ -26,6 +26,9 @@ public:
         return std::ranges::count(unshown_, &change) == 0;
     }
 
+    /// Gives a signal a value that lies under those of all changes.
+    void drive(const dbc::Assignment& value);
+
     dbc::Raw value_of(std::size_t signal, Time now) const;
 
     /// Whether a signal that can make the message active differs from its inactive value.
@@ -54,6 +57,7 @@ private:
     bool is_on(const dbc::Page& page, std::size_t signal) const;
 
     const MessageInfo* info_;
+    std::vector<dbc::Assignment> base_ = info_->start;  // the start values, and the driven ones
     std::vector<Change> changes_;
     std::vector<const step::Set*> unshown_;
     std::vector<dbc::Page> pages_;  // with each ramp at its end

@@ -171,6 +171,14 @@ bool SimulatedNode::undo(const step::Set& set) {
     return shown;
 }
 
+void SimulatedNode::drive(const MessageInfo& message, const dbc::Assignment& value) {
+    SimulatedMessage& content = messages_.at(&message).content;
+    const bool causes_frames = !message.periodic() || message.on_change || message.sending.on_write;
+    if (!causes_frames) return content.drive(value);
+    if (content.value_of(value.signal, never) == value.raw) return;
+    change({&message, {value}}, [&](SimulatedMessage& changed) { changed.drive(value); });
+}
+
 dbc::Raw SimulatedNode::present_value(const MessageInfo& message, std::size_t signal) {
     return messages_.at(&message).content.value_of(signal, now());
 }

@@ -68,6 +68,7 @@ private:
     void wire_changed(const Frame& /*value*/) override {}
     void set(const step::Set& set) override;
     bool undo(const step::Set& set) override;
+    void drive(const MessageInfo& message, const dbc::Assignment& value) override;
     dbc::Raw present_value(const MessageInfo& message, std::size_t signal) override;
 
     Time now() const { return rig_.simulator().now(); }

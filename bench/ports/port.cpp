@@ -29,6 +29,8 @@ bool Port::silenced(const BusFrame& frame) const {
 void Port::read(BusFrame frame) {
     frame.bus = bus();
     if (on_any_frame) on_any_frame(frame);
+    if (behind_map_ && !frame.fd && messages_.find({frame.id, off_bus}) != nullptr)
+        frame.bus = off_bus;
     if (silenced(frame)) return;
     on_input_(frame);
     if (real_bus_ != nullptr) return real_bus_->carry_in(frame);

@@ -29,6 +29,9 @@ public:
         real_bus_ = &bus;
     }
 
+    /// Marks the port as behind a translator, so that its frames have the plant's own IDs.
+    void put_behind_map() { behind_map_ = true; }
+
     Link& link() { return link_; }
     const Link& link() const { return link_; }
 
@@ -46,6 +49,7 @@ private:
     std::vector<Time> next_period_;  // by row of the message set
     std::set<std::size_t> silenced_;
     bool one_node_ = false;
+    bool behind_map_ = false;
     Bus* real_bus_ = nullptr;
     Link link_;
 };

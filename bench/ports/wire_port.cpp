@@ -50,7 +50,7 @@ void WirePort::check_motors() {
     for (auto& [wire, deadline] : motor_deadlines_) {
         if (deadline <= simulator_.now()) {
             deadline = never;
-            wires_.rest(*wire);
+            wires_.abandon(*wire);
             callbacks_.timed_out(*wire);
         }
         timeout_.set_no_later_than(deadline);

@@ -13,7 +13,6 @@ namespace liftbench::bench {
 /// stops refreshing any wire that it has written.
 class WirePort final : public WireLink {
 public:
-    static constexpr Duration motor_timeout = 250ms;
     /// One refresh may be lost, and the next be half a period late.
     static constexpr Duration longest_silence = wire_refresh_period * 5 / 2;
 

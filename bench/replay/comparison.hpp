@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include <liftbench/bench/replay/track.hpp>
@@ -45,8 +45,9 @@ private:
     const MessageSet& messages_;
     const WireTrace& trace_;
     Settings settings_;
-    std::map<std::pair<BusIndex, std::uint32_t>, Track> tracks_;  // by bus and arbitration key
-    std::vector<Time> last_idle_;                                 // by bus
+    /// By bus, arbitration key and raw ID. A mapped message has the first two of its carrier.
+    std::map<std::tuple<BusIndex, std::uint32_t, std::uint32_t>, Track> tracks_;
+    std::vector<Time> last_idle_;  // by bus
 };
 
 }  // namespace liftbench::bench::replay

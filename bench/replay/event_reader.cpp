@@ -5,6 +5,7 @@
 
 #include <liftbench/bench/nodes/firmware_host.hpp>
 #include <liftbench/bench/replay/event_reader.hpp>
+#include <liftbench/bench/rig/translator.hpp>
 #include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
@@ -173,9 +174,35 @@ void EventReader::take(const recorded::SentFrame& sent) {
     } else if (same_port && (!bus.shares_endpoint || is_own(frame.bus_id()))) {
         take_own(unaltered && unaltered->bus == frame.bus ? *unaltered : frame, began);
     } else if (same_port) {
-        add(read_, event::FrameIn{unaltered && unaltered->bus == frame.bus ? *unaltered : frame});
+        take_input(unaltered && unaltered->bus == frame.bus ? *unaltered : frame, false);
     } else if (sent.delivered && hears) {
-        add(read_, event::FrameIn{frame});
+        take_input(frame, sent.rejected);
+    }
+}
+
+// A node that goes through the map gets what `Translator` would give it.
+void EventReader::take_input(const BusFrame& frame, bool rejected) {
+    if (!node_.through_map) return add(read_, event::FrameIn{frame});
+    const auto give = [&](const BusFrame& value) {
+        given_until_ = std::max(given_until_, read_);
+        add(given_until_, event::FrameIn{value});
+        if (played_as_ == Placement::emulated) given_until_ += emulated_message_spacing;
+    };
+    const MessageInfo* carrier = messages_.find(frame.bus_id());
+    if (carrier == nullptr || !carrier->is_carrier()) {
+        if (!frame.fd && messages_.find({frame.id, off_bus}) == nullptr) give(frame);
+        return;
+    }
+    if (rejected || frame.length != carrier->length) return;
+    for (const std::size_t row : carrier->carried) {
+        const MessageInfo& message = messages_.all()[row];
+        const Frame value = unpack(message, *carrier, frame);
+        if (!message.is_wire()) {
+            give(BusFrame::from(value));
+        } else if (message.medium == MessageInfo::Medium::wire_from_plant &&
+                   message.node.value_or(index_) == index_ && message.well_formed(value)) {
+            add(read_, event::WireIn{value});
+        }
     }
 }
 
@@ -238,7 +265,8 @@ void EventReader::take(const BusError& error) {
 
 void EventReader::take(const recorded::WireValue& wire) {
     const MessageInfo* message = messages_.find(wire.value.id);
-    if (message == nullptr || !message->is_wire() || (message->node && !is_own(message->id)))
+    if (message == nullptr || !message->is_wire() || message->is_mapped() ||
+        (message->node && !is_own(message->id)))
         return;
     if (message->medium == MessageInfo::Medium::wire_to_plant) {
         if (!message->node) return;

@@ -60,6 +60,7 @@ private:
     void power_on(ResetCause cause);
     void boot();
     void watch_bus(const BusFrame& frame, Time began);
+    void take_input(const BusFrame& frame, bool rejected);
     void take_own(const BusFrame& frame, Time began);
 
     void take(const recorded::Start& start);
@@ -93,6 +94,7 @@ private:
     std::vector<std::string> notes_;
     Time given_ = earliest_event;
     Time read_{0};
+    Time given_until_{0};  // when the node can take the next message of a carrier
     std::optional<Time> origin_;
     bool ended_ = false;
     bool damaged_ = false;

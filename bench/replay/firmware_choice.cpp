@@ -71,6 +71,10 @@ BenchSpec bench_for(const recorded::Header& header, const std::string& name,
 NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec node) {
     const Location where{printable(name)};
     const NodeSpec* const found = &same_node(bench, node, where);
+    if (!bench.map.empty() && found->through_map != node.through_map)
+        throw InputError{where, fmt::format("node {} goes through the map either here or in the "
+                                            "recording, and must do so in both or in neither",
+                                            quote(found->name))};
     if (found->placement == Placement::builtin) return with_library(node, found->builtin.library);
     if (!found->board.known) {
         throw InputError{

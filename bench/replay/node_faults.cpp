@@ -96,7 +96,7 @@ bool NodeFaults::names_continuous_wire(const std::vector<std::string>& names) co
         take_bus(messages_, rest);
         if (lower(take_name(rest, ".")) != "wire" && !rest.empty()) return false;
         return std::ranges::count(find_parts(messages_, name, {}),
-                                  continuous_wire_of(messages_, node_)) > 0;
+                                  continuous_wire_of(messages_, node_), &BusId::id) > 0;
     });
 }
 

@@ -14,6 +14,7 @@ NodeSpec node_spec_of(const recorded::Node& recorded) {
         if (recorded.placement == name_of(each)) node.placement = each;
     }
     node.fifo = recorded.fifo;
+    node.through_map = recorded.through_map;
     node.buses = recorded.buses;
     if (recorded.wires_on_bus) node.wires = "bus";
     if (recorded.blue_pill) node.board.model = board::Model::blue_pill;

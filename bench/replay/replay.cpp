@@ -9,6 +9,7 @@
 #include <liftbench/bench/replay/comparison.hpp>
 #include <liftbench/bench/replay/event_reader.hpp>
 #include <liftbench/bench/replay/input_history.hpp>
+#include <liftbench/bench/replay/mapped_outputs.hpp>
 #include <liftbench/bench/replay/player.hpp>
 #include <liftbench/bench/replay/replay.hpp>
 #include <liftbench/bench/rig/wires.hpp>
@@ -44,10 +45,12 @@ public:
           events_{reader, request.file, request.run,
                   trace,  request.node, request.firmware.placement},
           comparison_{messages_, trace, {tolerance_, exact_, node_.wires_on_bus()}},
+          mapped_{messages_, trace, request.node, node_.through_map},
           player_{(is_image_ ? make_image_player : make_library_player)(*this, request.run, node_,
                                                                         request.firmware)} {
         for (const MessageInfo& wire : messages_.wires()) {
             const Frame initial = wire.initial.classic();
+            if (wire.is_mapped() && !node_.through_map) continue;
             if (wire.medium == MessageInfo::Medium::wire_to_plant) {
                 if (wire.node == request.node) outputs_[wire.id.raw()] = {initial, initial};
             } else if (!wire.node || wire.node == request.node) {
@@ -91,7 +94,8 @@ private:
 
     void run_before(Time time) {
         while (!found_ && !refusal_) {
-            const Time next = std::min({player_->due(), refresh_, repeat_continuous_, judging_});
+            const Time next =
+                std::min({player_->due(), refresh_, repeat_continuous_, judging_, mapped_.due()});
             if (next >= time) break;
             now_ = std::max(now_, next);
             if (next == repeat_continuous_) {
@@ -103,14 +107,21 @@ private:
                 judging_ += judging_period;
                 found_ = comparison_.judge(now_ - judging_delay);
             } else {
-                player_->step();
+                step();
             }
         }
         if (!found_ && !refusal_) now_ = time;
     }
 
     void run_instant() {
-        while (!found_ && player_->due() <= now_) player_->step();
+        while (!found_ && std::min(player_->due(), mapped_.due()) <= now_) step();
+    }
+
+    // Frames are packed once the firmware has had its turn.
+    void step() {
+        if (player_->due() <= now_) return player_->step();
+        mapped_.take_due(now_,
+                         [this](const BusFrame& frame, Trigger trigger) { queue(frame, trigger); });
     }
 
     // The recorded outputs are all due, so the firmware gets the tolerance to make the last ones.
@@ -140,6 +151,7 @@ private:
         found_ = comparison_.close(now_ - tolerance_, now_ - tolerance_);
         running_ = false;
         player_->power_off();
+        mapped_.reset();
         off_since_ = now_;
         refresh_ = never;
         waiting_ = {};
@@ -168,7 +180,11 @@ private:
     }
 
     void take(const event::FrameIn& input) {
-        if (player_->receive(input.frame)) history_.add(now_, input.frame);
+        if (!player_->receive(input.frame)) return;
+        const bool is_mapped =
+            node_.through_map && messages_.find({input.frame.id, off_bus}) != nullptr;
+        history_.add(now_,
+                     is_mapped ? BusFrame::from(input.frame.classic(), off_bus) : input.frame);
     }
 
     // The bench repeats a value among the first ones, which are those of every wire.
@@ -184,9 +200,10 @@ private:
         waiting_.erase(output.frame.bus);
         if (running_ && compared(output.frame.bus_id())) {
             frames_ += output.babbled ? 0 : 1;
-            comparison_.recorded(recorded_output(output.frame, output.babbled), output.began);
+            for (const BusFrame& part : mapped_.parts_of(output.frame))
+                comparison_.recorded(recorded_output(part, output.babbled), output.began);
         }
-        player_->sent(output.frame);
+        for (const BusFrame& frame : mapped_.confirmations_of(output.frame)) player_->sent(frame);
     }
 
     // After a rest any value is a change. What a write leads to comes after the write.
@@ -238,7 +255,9 @@ private:
 
     Time now() const override { return now_; }
     bool silenced(BusId id) const { return !unplugged_ && std::ranges::count(silences_, id) > 0; }
-    bool holds_back(BusId id) const override { return silenced(id) || delay_of(id) > Duration{0}; }
+    bool holds_back(BusId id) const override {
+        return node_.through_map || silenced(id) || delay_of(id) > Duration{0};
+    }
 
     std::optional<Frame> continuous_value() const override {
         if (!continuous_.valid()) return std::nullopt;
@@ -257,16 +276,25 @@ private:
             refusal_ = "a fault kept it off the bus for over " + format_duration(longest_cut_off);
     }
 
+    // The bench does not learn why a process or a board sends a frame.
     bool send(const BusFrame& frame, Trigger trigger) override {
+        if (frame.fd || messages_.is_wire(frame.id)) return queue(frame, trigger);
+        return mapped_.write(frame.classic(), exact_ ? trigger : Trigger::period, now_) ||
+               queue(frame, trigger);
+    }
+
+    bool queue(const BusFrame& frame, Trigger trigger) {
         if (silenced(frame.bus_id())) return true;
         if (std::exchange(sent_at_, now_) != now_) std::ranges::fill(sent_at_once_, 0);
         if (++sent_at_once_[frame.bus] > QueuedEndpoint::capacity) return false;
         if (!running_ || !compared(frame.bus_id())) return true;
         if (cut_off_since_ != never) note_waiting(frame, trigger);
-        Track::Output output = output_of(frame);
-        output.time += delay_of(frame.bus_id());
-        output.replaceable = trigger == Trigger::period;
-        return comparison_.replayed(output);
+        return std::ranges::all_of(mapped_.parts_of(frame), [&](const BusFrame& part) {
+            Track::Output output = output_of(part);
+            output.time += delay_of(frame.bus_id());
+            output.replaceable = trigger == Trigger::period;
+            return comparison_.replayed(output);
+        });
     }
 
     // The plant ignores a value that is malformed, or of another node's wire.
@@ -274,6 +302,7 @@ private:
         const auto own = outputs_.find(value.id.raw());
         if (!running_ || own == outputs_.end()) return;
         if (!messages_.find(value.id)->well_formed(value) ||
+            mapped_.write(value, Trigger::event, now_) ||
             std::exchange(own->second.replayed, value) == value)
             return;
         comparison_.replayed(output_of(BusFrame::from(value)));
@@ -359,6 +388,7 @@ private:
     std::uint64_t wire_changes_ = 0;
     std::optional<Difference> found_;
     std::string later_failure_;
+    MappedOutputs mapped_;
     std::unique_ptr<Player> player_;
 };
 

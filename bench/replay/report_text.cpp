@@ -33,8 +33,10 @@ std::string firmware_words(const Request& request) {
 
 /// A message's name or its ID, after that of its bus if there are several.
 std::string name_on_bus(const MessageSet& messages, BusId id) {
-    return (messages.buses().size() > 1 ? messages.buses()[id.bus] + "." : "") +
-           messages.name_of(id);
+    if (messages.buses().size() > 1) return messages.buses()[id.bus] + "." + messages.name_of(id);
+    const MessageInfo* message = messages.find(id);
+    if (message == nullptr || !message->is_mapped()) return messages.name_of(id);
+    return fmt::format("{} ({})", message->name, mapped_signals(messages, *message));
 }
 
 /// One side of a difference. Two frames can differ where no signal is, or in their flags.

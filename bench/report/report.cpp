@@ -18,6 +18,7 @@
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/results/recording_text.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -76,7 +77,8 @@ public:
                      {"omitted", omitted_},
                      {"plantEventsWhole", plant_events_whole_},
                      {"firmware", firmware_json(header_)}};
-        if (header_.has_plant) header_.plant->records().describe_drawing(summary["building"]);
+        header_.plant->records().describe_drawing(
+            summary[header_.has_plant ? "building" : "userPlant"]);
         traffic_.describe(end_.latencies, now_, summary);
         sink_(json_element("summary", summary.dump()));
         return now_;
@@ -107,8 +109,22 @@ private:
             (sent.delivered ? 0U : ReportRows::dropped) | (changed ? ReportRows::changed : 0U));
         if (!changed || !sent.delivered) return;
         seen.delivered = sent.frame;
-        if (header_.messages->find(sent.frame.bus_id()) != nullptr)
-            slice.changes.add(now_, seen.slot, sent.frame, 0, 0);
+        const MessageInfo* message = header_.messages->find(sent.frame.bus_id());
+        if (message == nullptr) return;
+        slice.changes.add(now_, seen.slot, sent.frame, 0, 0);
+        if (message->is_carrier() && !sent.rejected && sent.frame.length == message->length)
+            take_carried(*message, sent.frame);
+    }
+
+    void take_carried(const MessageInfo& carrier, const BusFrame& frame) {
+        for (const std::size_t row : carrier.carried) {
+            const MessageInfo& message = header_.messages->all()[row];
+            if (message.is_wire()) continue;
+            const BusFrame value = BusFrame::from(unpack(message, carrier, frame), off_bus);
+            ReportTraffic::Id& seen = traffic_.of(value.bus_id());
+            if (std::exchange(seen.delivered, value) != value)
+                slices_.current().changes.add(now_, seen.slot, value, 0, 0);
+        }
     }
 
     void take(const recorded::Entry& /*entry*/, const recorded::WireValue& wire) {
@@ -125,8 +141,8 @@ private:
     void take(const recorded::Entry& entry, const PlantEvent& event) {
         std::optional<std::string> line = header_.plant->records().sample_line(now_, event);
         if (!line) return add_event(entry);
-        plant_line_ = std::move(*line);
-        slices_.current().samples += plant_line_;
+        slices_.current().samples += *line;
+        plant_lines_[header_.plant->records().series_of(event)] = std::move(*line);
     }
 
     void take(const recorded::Entry& entry, const BusError& error) {
@@ -203,7 +219,7 @@ private:
                 changes.add(now_, seen.slot, BusFrame::from(*seen.wire), 0, ReportRows::wire);
         }
         slices_.current().opening = changes.bytes().size();
-        slices_.current().samples = plant_line_;
+        for (const auto& [series, line] : plant_lines_) slices_.current().samples += line;
     }
 
     const recorded::Header& header_;
@@ -214,7 +230,7 @@ private:
     RecordingText text_{header_, true};
     Time now_{0};
     Time window_from_{0};
-    std::string plant_line_;
+    std::map<std::size_t, std::string> plant_lines_;  // the latest of each series
     std::string events_;
     std::map<std::size_t, std::size_t> event_bytes_;  // by kind
     std::uint64_t omitted_ = 0;

@@ -10,6 +10,7 @@
 #include <liftbench/bench/report/rows.hpp>
 #include <liftbench/bench/report/traffic.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 
@@ -92,7 +93,8 @@ private:
 /// Whether the message's frames should have kept coming.
 bool is_awaited(const MessageInfo& message, bool seen) {
     if (!message.periodic()) return false;
-    return !message.from_dbc || seen || message.sender == MessageInfo::Sender::node;
+    return !message.from_dbc || seen || message.sender == MessageInfo::Sender::node ||
+           message.sender == MessageInfo::Sender::plant;
 }
 
 Json absence_json(ReportTraffic::Absence absence, Time end) {
@@ -140,6 +142,8 @@ void ReportTraffic::describe(const std::vector<recorded::BusLatency>& latencies,
             object["name"] = message->short_name();
             if (!message->from_dbc) object["type"] = message->family;
             if (message->from_dbc && message->node) object["node"] = *message->node;
+            if (message->is_mapped()) object["mapped"] = mapped_signals(messages, *message);
+            if (message->is_carrier()) object["carries"] = carried_names(messages, *message);
         }
         return object;
     };
@@ -148,6 +152,7 @@ void ReportTraffic::describe(const std::vector<recorded::BusLatency>& latencies,
     while (rates.size() < header_.buses.size()) rates.push_back(header_.rates(rates.size()));
     const std::vector<std::optional<Duration>> bounds = messages.response_times(rates);
     for (const MessageInfo& message : messages.network()) {
+        if (message.is_mapped()) continue;
         const std::uint32_t slot = slot_of(message.bus_id());
         if (is_awaited(message, slot != IdSlots::none)) {
             const Id seen = slot == IdSlots::none ? Id{} : ids_[slot];

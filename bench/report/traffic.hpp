@@ -50,7 +50,7 @@ public:
 
     /// `header` must outlive this object.
     explicit ReportTraffic(const recorded::Header& header)
-        : header_{header}, buses_(header.buses.size()) {}
+        : header_{header}, buses_(std::size_t{off_bus} + 1) {}
 
     Id& of(BusId id) {
         const std::uint32_t slot = slot_of(id);

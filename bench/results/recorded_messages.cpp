@@ -60,6 +60,7 @@ public:
         out.set_period_ns(message.period.count());
         out.set_usual_period_ns(message.usual_period.count());
         out.set_on_change(message.on_change);
+        out.set_least_gap_ns(message.sending.least_gap.count());
         added(out.ByteSizeLong());
     }
 
@@ -236,6 +237,8 @@ private:
         message.period = Duration{in.period_ns()};
         message.usual_period = Duration{in.usual_period_ns()};
         message.on_change = in.on_change();
+        message.sending.least_gap =
+            std::clamp<Duration>(Duration{in.least_gap_ns()}, 0s, longest_run);
         const auto is_period = [](Duration period) {
             return period == never || (period >= Duration{0} && period <= longest_run);
         };
@@ -259,7 +262,9 @@ std::string stored_text(std::string_view text) { return printable(text.substr(0,
 std::size_t store_messages(const MessageSet& messages,
                            const std::function<void(const Definitions&)>& write) {
     DefinitionWriter writer{write};
-    for (const MessageInfo& message : messages.network()) writer.add(message);
+    for (const MessageInfo& message : messages.network()) {
+        if (message.from_dbc) writer.add(message);
+    }
     return writer.finish();
 }
 

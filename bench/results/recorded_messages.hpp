@@ -1,6 +1,6 @@
 #pragma once
 
-// The messages of a bench without a plant, as the `Definitions` of a recording.
+// The messages of a bench's DBCs, as the `Definitions` of a recording.
 
 #include <cstddef>
 #include <functional>

@@ -40,6 +40,7 @@ recorded::Node recorded_node(const NodeSpec& spec) {
     node.blue_pill = spec.board.model == board::Model::blue_pill;
     node.baud = spec.board.known ? spec.board.baud : 0;
     node.buses = spec.buses;
+    node.through_map = spec.through_map;
     return node;
 }
 
@@ -54,7 +55,8 @@ std::uint32_t version_for(const RunSpec& spec) {
     const bool later =
         spec.bench.network || spec.rates(0).data > 0 ||
         (spec.scenario && std::ranges::any_of(spec.scenario->all_faults(), is_later_kind));
-    return later ? recorded::version : recorded::first_version;
+    if (spec.messages->has_map()) return recorded::version;
+    return later ? recorded::unmapped_version : recorded::first_version;
 }
 
 recorded::Header header_of(const RunSpec& spec) {
@@ -171,9 +173,17 @@ void Recorder::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fat
     listen_for_processes();
     introduce(sender, frame.bus);
     if (tampered_) add_unaltered(sender, frame);
-    if (!started_) return add_now(recorded::SentFrame{frame, sender, fate == Fate::delivered});
+    const bool rejected =
+        rig_->unpacker() != nullptr && fate == Fate::delivered && is_rejected(frame);
+    if (!started_ || rejected)
+        return add_now(recorded::SentFrame{frame, sender, fate == Fate::delivered, rejected});
     latest_ = now();
     writer_.add(latest_, frame, sender, fate == Fate::delivered);
+}
+
+bool Recorder::is_rejected(const BusFrame& frame) const {
+    const MessageInfo* message = rig_->messages().find_on_network(frame.bus_id());
+    return message != nullptr && message->is_carrier() && !rig_->unpacker()->accepted();
 }
 
 void Recorder::add_unaltered(EndpointIndex sender, const BusFrame& frame) {

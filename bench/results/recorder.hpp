@@ -53,6 +53,7 @@ private:
     Time now() const;
     void listen_for_processes();
     void introduce(EndpointIndex sender, BusIndex bus);
+    bool is_rejected(const BusFrame& frame) const;
     void add_unaltered(EndpointIndex sender, const BusFrame& frame);
 
     RecordingWriter writer_;

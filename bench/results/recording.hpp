@@ -21,7 +21,10 @@
 namespace liftbench::bench::recorded {
 
 inline constexpr std::string_view magic{"\x89LBR\r\n\x1a\n"};
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
+
+/// The version of a recording without a map, unless the first will do.
+inline constexpr std::uint32_t unmapped_version = 2;
 /// The version of a recording that has a plant, one classic bus, and no fault that version lacks.
 inline constexpr std::uint32_t first_version = 1;
 inline constexpr std::size_t longest_text = std::size_t{64} << 10;
@@ -41,6 +44,7 @@ struct Node {
     bool blue_pill = false;
     std::uint32_t baud = 0;
     std::vector<BusIndex> buses{0};
+    bool through_map = false;
 
     bool simulated() const { return placement == "simulated"; }
 };
@@ -55,6 +59,7 @@ struct Bus {
 inline constexpr std::uint32_t brs_flag = 1;
 inline constexpr std::uint32_t esi_flag = 2;
 inline constexpr std::uint32_t fd_flag = 4;
+inline constexpr std::uint32_t rejected_flag = 8;
 
 inline std::uint32_t flags_of(const BusFrame& frame) {
     if (!frame.fd) return 0;
@@ -87,6 +92,7 @@ struct SentFrame {
     BusFrame frame;
     EndpointIndex sender = 0;
     bool delivered = true;  ///< false if it was dropped
+    bool rejected = false;  ///< it is a carrier that was delivered, and failed its checks
 };
 
 /// The frame of the next entry as its sender had it, before a fault changed it.

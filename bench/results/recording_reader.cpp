@@ -11,10 +11,12 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
+#include <liftbench/bench/results/recorded_map.hpp>
 #include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/rig/no_plant.hpp>
 #include <liftbench/bench/spec/spec.hpp>
+#include <liftbench/bench/user_plant/user_plant_model.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -57,6 +59,7 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.wires_on_bus = in.wires_on_bus();
     out.blue_pill = in.blue_pill();
     out.baud = in.baud();
+    out.through_map = in.through_map();
 }
 
 BusIndex restore_bus(std::uint64_t bus, const recorded::Header& header) {
@@ -77,7 +80,13 @@ std::vector<recorded::Bus> restore_buses(const recording::Header& in) {
     return buses;
 }
 
-/// Without a plant, the header gets its messages later.
+std::shared_ptr<const PlantModel> restore_plant(const recording::Header& in,
+                                                const PlantType& plant) {
+    if (!in.no_plant()) return plant.restore(in);
+    return in.has_user_plant() ? recorded_user_plant(plant, in) : no_plant(plant, {});
+}
+
+/// The header gets the messages of its DBCs later.
 recorded::Header restore(const recording::Header& in, const PlantType& plant) {
     recorded::Header header{.version = in.version(),
                             .release = in.release(),
@@ -86,7 +95,7 @@ recorded::Header restore(const recording::Header& in, const PlantType& plant) {
                             .bitrate = in.bitrate(),
                             .realtime = in.realtime(),
                             .bench = in.bench(),
-                            .plant = in.no_plant() ? no_plant(plant, {}) : plant.restore(in),
+                            .plant = restore_plant(in, plant),
                             .dbc = in.no_plant() ? "" : decompress(in.dbc_zstd()),
                             .buses = restore_buses(in),
                             .has_plant = !in.no_plant()};
@@ -224,6 +233,7 @@ void restore_row(const Batch& batch, int row, Time time, std::string_view bytes,
         fill(sent.frame, sent.frame.fd);
         sent.sender = batch.sender(row);
         sent.delivered = kind == Batch::DELIVERED;
+        sent.rejected = !batch.flags().empty() && (batch.flags(row) & recorded::rejected_flag) != 0;
     } else if (kind == Batch::WIRE || kind == Batch::WIRE_REST) {
         recorded::WireValue wire{.at_rest = kind == Batch::WIRE_REST};
         fill(wire.value, false);
@@ -283,11 +293,17 @@ Entry restore(const recording::End& end, const recorded::Header& header) {
 RecordingReader::RecordingReader(std::istream& input, const std::string& file,
                                  const PlantType& plant, Prelude prelude)
     : input_{input}, prelude_{prelude} {
-    read_header(file, [&](const recording::Header& stored) { header_ = restore(stored, plant); });
-    if (!header_.has_plant) read_definitions(file);
+    read_header(file, [&](const recording::Header& stored) {
+        header_ = restore(stored, plant);
+        if (header_.has_plant && stored.map().empty()) return;
+        MessageSet messages = read_definitions(file);
+        if (header_.has_plant)
+            messages = recorded::restore_map(stored, *header_.messages, messages);
+        header_.messages = std::make_shared<const MessageSet>(std::move(messages));
+    });
 }
 
-void RecordingReader::read_definitions(const std::string& file) {
+MessageSet RecordingReader::read_definitions(const std::string& file) {
     const Location where{printable(file)};
     const auto next_part = [&] {
         const std::optional<std::string> bytes = read_record();
@@ -296,12 +312,7 @@ void RecordingReader::read_definitions(const std::string& file) {
         require_sound(record.has_definitions_zstd());
         return parse_stored<recording::Definitions>(decompress(record.definitions_zstd()));
     };
-    try {
-        header_.messages =
-            std::make_shared<const MessageSet>(recorded::restore_messages(header_, next_part));
-    } catch (const DamagedRecord&) {
-        throw InputError{where, "the header of this recording is damaged"};
-    }
+    return recorded::restore_messages(header_, next_part);
 }
 
 std::string RecordingReader::name_in(std::istream& input, const std::string& file) {

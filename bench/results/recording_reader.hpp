@@ -48,7 +48,7 @@ private:
 
     void read_header(const std::string& file,
                      const std::function<void(const recording::Header&)>& take);
-    void read_definitions(const std::string& file);
+    MessageSet read_definitions(const std::string& file);
     std::optional<std::string> read_record();
     bool fill();
     void read_entries();

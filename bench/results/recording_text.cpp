@@ -49,6 +49,22 @@ struct EntryContext {
         return absent ? &*absent : nullptr;
     }
 
+    /// The name and value of each of the plant's messages in a frame that was not rejected.
+    std::vector<std::pair<std::string, std::string>> carried_values(
+        const recorded::SentFrame& sent) const {
+        const MessageInfo* carrier = header.messages->find(sent.frame.bus_id());
+        std::vector<std::pair<std::string, std::string>> values;
+        if (carrier == nullptr || sent.rejected || sent.frame.length != carrier->length)
+            return values;
+        for (const std::size_t row : carrier->carried) {
+            const MessageInfo& message = header.messages->all()[row];
+            values.emplace_back(
+                message.name,
+                format_value(&message, BusFrame::from(unpack(message, *carrier, sent.frame))));
+        }
+        return values;
+    }
+
     std::string_view sender_name(EndpointIndex number) const {
         const auto found = senders.find(number);
         return found == senders.end() ? std::string_view{} : found->second;
@@ -88,8 +104,12 @@ struct EntryWords : EntryContext {
     }
 
     Shown operator()(const recorded::SentFrame& sent) const {
-        return {sent.delivered ? "frame" : "dropped",
-                fmt::format("{}, from {}", frame_words(sent.frame), sender_name(sent.sender))};
+        std::string words =
+            fmt::format("{}, from {}", frame_words(sent.frame), sender_name(sent.sender));
+        if (sent.rejected) words += "; rejected";
+        for (const auto& [name, value] : carried_values(sent))
+            words += fmt::format("; {} {}", name, value);
+        return {sent.delivered ? "frame" : "dropped", words};
     }
 
     Shown operator()(const recorded::Unaltered& sent) const {
@@ -175,6 +195,8 @@ struct EntryMembers : EntryContext {
         add_frame("frame", sent.frame);
         out["sender"] = sender_name(sent.sender);
         out["fate"] = sent.delivered ? "delivered" : "dropped";
+        if (sent.rejected) out["rejected"] = true;
+        for (const auto& [name, value] : carried_values(sent)) out["carries"][name] = value;
     }
 
     void operator()(const recorded::Unaltered& sent) const {
@@ -305,6 +327,7 @@ std::string network_lines(const recorded::Header& header) {
         text += fmt::format("bus {} ({}): channel {}\n", header.buses[bus].name,
                             rates_words(header.rates(bus)), header.buses[bus].channel);
     }
+    if (!header.plant->name().empty()) text += fmt::format("plant {}\n", header.plant->name());
     for (const recorded::Node& node : header.nodes) {
         text += fmt::format("node {} ({}): on {}\n", printable(node.name),
                             printable(node.placement), fmt::join(bus_names_of(node, header), ", "));
@@ -336,6 +359,7 @@ Json header_json(const recorded::Header& header) {
              {"nodes", nodes},
              {"buses", buses_json(header)}};
     if (!header.has_plant) all.erase("building");
+    if (!header.has_plant && !header.plant->name().empty()) all["plant"] = header.plant->name();
     return all;
 }
 

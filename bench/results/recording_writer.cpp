@@ -10,6 +10,7 @@
 
 #include <liftbench/bench/os/batch_queue.hpp>
 #include <liftbench/bench/os/record_file.hpp>
+#include <liftbench/bench/results/recorded_map.hpp>
 #include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
 
@@ -34,6 +35,7 @@ void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
     out.set_wires_on_bus(node.wires_on_bus);
     out.set_blue_pill(node.blue_pill);
     out.set_baud(node.baud);
+    out.set_through_map(node.through_map);
 }
 
 void store_buses(recording::Header& out, const recorded::Header& header) {
@@ -73,6 +75,7 @@ void store(recording::Header& out, const recorded::Header& header) {
     out.set_no_plant(!header.has_plant);
     if (header.has_plant) out.mutable_building()->set_name(stored_text(header.plant->name()));
     store_buses(out, header);
+    recorded::store_map(*header.messages, out);
     header.plant->records().describe(out);
     for (const recorded::Node& node : header.nodes) {
         auto& entry = *out.add_nodes();
@@ -174,7 +177,7 @@ public:
         store(*record_.mutable_header(), header);
         if (header.has_plant) compress(header.dbc, *record_.mutable_header()->mutable_dbc_zstd());
         write_record(recorded::magic);
-        if (!header.has_plant) write_definitions(*header.messages);
+        if (!header.has_plant || header.messages->has_map()) write_definitions(*header.messages);
     }
 
     void add(const recorded::Entry& entry) {
@@ -188,7 +191,8 @@ public:
     }
 
     void add(Time time, const recorded::SentFrame& sent) {
-        add(time, sent.frame, sent.sender, sent.delivered);
+        add_frame(time, sent.delivered ? recording::Batch::DELIVERED : recording::Batch::DROPPED,
+                  sent.frame, sent.sender, sent.rejected);
     }
 
     void add(Time time, const recorded::Unaltered& sent) {
@@ -269,9 +273,11 @@ private:
     }
 
     void add_frame(Time time, recording::Batch::Kind kind, const BusFrame& frame,
-                   EndpointIndex sender) {
+                   EndpointIndex sender, bool rejected = false) {
         if (frame.bus != 0) put_sparse(*batch_.mutable_bus(), frame.bus);
-        if (frame.fd) put_sparse(*batch_.mutable_flags(), recorded::flags_of(frame));
+        if (frame.fd || rejected)
+            put_sparse(*batch_.mutable_flags(),
+                       recorded::flags_of(frame) | (rejected ? recorded::rejected_flag : 0));
         add_row(time, kind, frame, sender);
     }
 

@@ -31,10 +31,6 @@ std::string describe_hits(const FaultOutcome& fault) {
     return fmt::format("{}: {} {}", fault.text, fault.hits, fault.hits == 1 ? "hit" : "hits");
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string describe_rest_bus(const RestBus& rest) {
     return fmt::format(
         "{}, with {}{}", counted(rest.nodes, "node"), counted(rest.periodic, "periodic message"),

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <liftbench/bench/rig/findings.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
 
 namespace liftbench::bench {
 
@@ -21,6 +22,7 @@ void Findings::report(std::string_view monitor, Cause cause, std::string detail,
     if (state.strictness == Strictness::off) return;
     const bool expected = state.awaited > 0;
     if (state.strictness == Strictness::warn || expected) severity = Severity::warning;
+    if (mapped_ != nullptr) detail = with_mapped_signals(*mapped_, std::move(detail));
     const std::size_t count = ++(severity == Severity::error ? state.errors : state.warnings);
     writer_.write(simulator_.now(), {std::string{monitor}, clock_(), std::move(detail), severity,
                                      expected, count > kept_per_monitor, std::move(cause)});

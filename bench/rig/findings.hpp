@@ -34,6 +34,9 @@ public:
     Grace& grace() { return grace_; }
     const Grace& grace() const { return grace_; }
 
+    /// From now on a violation names the user's signal beside each mapped message.
+    void name_mapped_signals(const MessageSet& messages) { mapped_ = &messages; }
+
     void set_strictness(const std::string& monitor, Strictness strictness);
 
     void report(std::string_view monitor, Cause cause, std::string detail,
@@ -85,6 +88,7 @@ private:
 
     const sim::Simulator& simulator_;
     Clock clock_;
+    const MessageSet* mapped_ = nullptr;
     Grace grace_{clock_};
     bool in_service_ = true;
     std::map<std::string, MonitorState, std::less<>> monitors_;

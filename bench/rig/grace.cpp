@@ -130,6 +130,7 @@ std::int32_t Grace::clock_drift(std::size_t node) const {
 Duration Grace::lag(const MessageInfo& message) const {
     return lag_of([&](const Fault& fault) {
         return fault.every_id || std::ranges::count(fault.ids, message.bus_id()) > 0 ||
+               std::ranges::count(fault.ids, BusId{message.carrier}) > 0 ||
                (message.node && names_node(fault, *message.node));
     });
 }

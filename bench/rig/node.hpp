@@ -29,6 +29,9 @@ public:
     virtual void set(const step::Set& change) = 0;
     virtual bool undo(const step::Set& change) = 0;
 
+    /// Gives a signal a value for `connect`, which counts as a write only if it is a change.
+    virtual void drive(const MessageInfo& message, const dbc::Assignment& value) = 0;
+
     /// The value that the node would send now.
     virtual dbc::Raw present_value(const MessageInfo& message, std::size_t signal) = 0;
 

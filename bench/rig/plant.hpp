@@ -117,6 +117,17 @@ public:
 
     virtual double signal(std::size_t place) const = 0;
 
+    /// The signal as a sensor passes it on, which differs while an output is stuck.
+    virtual double sensed(std::size_t place) const { return signal(place); }
+
+    /// Writes an input for `connect`.
+    virtual void drive(std::size_t /*place*/, double /*value*/) {}
+
+    /// Sticks a signal at a value, or at its present one, until `release` with the same `owner`.
+    virtual void stick_signal(std::size_t /*place*/, std::optional<double> /*value*/,
+                              const void* /*owner*/) {}
+    virtual void release(const void* /*owner*/) {}
+
     /// `on_change` is called whenever a signal may have jumped, or changed its course.
     virtual void watch_signals(std::function<void()> on_change) = 0;
 

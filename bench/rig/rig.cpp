@@ -17,7 +17,16 @@ Rig::Rig(const RunSpec& spec)
       node_endpoints_(nodes_.size() * spec.bench.buses.size()) {
     for (const BitRates& rates : spec.all_rates())
         buses_.emplace_back(simulator_, rates, &messages_, static_cast<BusIndex>(buses_.size()));
-    connect(plant_->endpoint(), "the plant");
+    Endpoint* sensors = &plant_->endpoint();
+    if (messages_.has_map()) {
+        unpacker_ = std::make_unique<Unpacker>(*this);
+        findings_.name_mapped_signals(messages_);
+        Translator& translator = translator_of(*sensors, Duration{0});
+        translator.serve(std::nullopt);
+        wires_.pack_inputs_with(translator);
+        sensors = &translator;
+    }
+    connect(*sensors, "the plant");
     plant_->connect(*this);
 }
 
@@ -44,6 +53,23 @@ void Rig::watch_buses(BusWatcher& watcher) {
     for (Bus& each : buses_) each.watch(watcher);
 }
 
+void Rig::watch_messages(BusWatcher& watcher) {
+    watch_buses(watcher);
+    if (unpacker_) unpacker_->watch(watcher);
+}
+
+Translator& Rig::translator_of(Endpoint& inner, Duration spacing) {
+    const auto found = std::ranges::find_if(
+        translators_, [&](const Translator& each) { return &each.inner() == &inner; });
+    return found != translators_.end() ? *found : translators_.emplace_back(*this, inner, spacing);
+}
+
+Endpoint& Rig::outer_end(const NodeSpec& node, Endpoint& own) {
+    if (!node.through_map) return own;
+    return translator_of(
+        own, node.placement == Placement::emulated ? emulated_message_spacing : Duration{0});
+}
+
 EndpointIndex Rig::connect(Endpoint& endpoint, const std::string& name, BusIndex bus) {
     const auto place =
         static_cast<EndpointIndex>(std::ranges::find(endpoints_, &endpoint) - endpoints_.begin());
@@ -59,12 +85,24 @@ void Rig::mount(NodeIndex index, Node& node) {
     const NodeSpec& spec = spec_.bench.nodes[index];
     nodes_[index] = &node;
     for (const BusIndex bus : spec.buses) {
-        const EndpointIndex place = connect(node.endpoint(bus), "node " + quote(spec.name), bus);
+        const EndpointIndex place =
+            connect(outer_end(spec, node.endpoint(bus)), "node " + quote(spec.name), bus);
         node_endpoints_[index * buses_.size() + bus] = place;
         endpoint_nodes_[place].push_back(index);
         if (spec.under_test()) buses_[bus].may_collide(place);
     }
     wires_.connect(index, node.wire_link());
+    if (!spec.through_map) return;
+    Translator& translator = translator_of(node.endpoint(0), Duration{0});
+    if (spec.fifo) translator.ignore_priority();
+    translator.serve(index);
+    wires_.pack_with(index, translator);
+}
+
+void Rig::tell_plant_of_sent(const BusFrame& frame) {
+    const MessageInfo* message = messages_.find(frame.bus_id());
+    if (message == nullptr || !message->from_dbc) return plant_->scenario_sent(frame.id);
+    for (const std::size_t row : message->carried) plant_->scenario_sent(messages_.all()[row].id);
 }
 
 void Rig::after(Duration delay, std::function<void()> action, sim::Phase phase) {

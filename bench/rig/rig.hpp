@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,8 @@
 #include <liftbench/bench/rig/node.hpp>
 #include <liftbench/bench/rig/outside.hpp>
 #include <liftbench/bench/rig/plant.hpp>
+#include <liftbench/bench/rig/translator.hpp>
+#include <liftbench/bench/rig/unpacker.hpp>
 #include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/bench/spec/spec.hpp>
 
@@ -34,6 +37,23 @@ public:
     Bus& bus(BusIndex index) { return buses_[index]; }
     std::deque<Bus>& buses() { return buses_; }
     void watch_buses(BusWatcher& watcher);
+
+    /// Like `watch_buses`, and the watcher also gets each mapped message of a frame as if it had
+    /// come by itself.
+    void watch_messages(BusWatcher& watcher);
+
+    /// For watchers: the frame or mapped message that they are being given, as its sender had it.
+    const BusFrame& as_sent(const BusFrame& frame) const {
+        return frame.bus == off_bus ? unpacker_->as_sent() : buses_[frame.bus].as_sent();
+    }
+
+    /// Null on a bench without a map.
+    Unpacker* unpacker() { return unpacker_.get(); }
+
+    /// What stands on the bus for the endpoint of this node: a translator, or that endpoint itself.
+    Endpoint& outer_end(const NodeSpec& node, Endpoint& own);
+    Endpoint& endpoint(EndpointIndex index) { return *endpoints_[index]; }
+
     MessageCounters& counters() { return counters_; }
     Wires& wires() { return wires_; }
     Findings& findings() { return findings_; }
@@ -93,6 +113,9 @@ public:
         if (events_.halted) events_.halted(monitor, why);
     }
 
+    /// Calls `Plant::scenario_sent` for the frame, or for each message that it carries.
+    void tell_plant_of_sent(const BusFrame& frame);
+
     /// Does something once, `delay` from now.
     void after(Duration delay, std::function<void()> action, sim::Phase phase = sim::Phase::plant);
 
@@ -104,6 +127,8 @@ public:
     }
 
 private:
+    Translator& translator_of(Endpoint& inner, Duration spacing);
+
     const RunSpec& spec_;
     const MessageSet& messages_;
     sim::Simulator simulator_;
@@ -121,6 +146,8 @@ private:
     std::vector<std::vector<NodeIndex>> endpoint_nodes_;
     std::vector<std::function<void(NodeIndex)>> on_node_start_;
     std::deque<sim::Alarm> actions_;
+    std::unique_ptr<Unpacker> unpacker_;
+    std::list<Translator> translators_;
 };
 
 }  // namespace liftbench::bench

@@ -10,6 +10,9 @@ namespace liftbench::bench {
 /// A node's place in the bench's list of nodes.
 using NodeIndex = std::size_t;
 
+/// A motor whose wire is not refreshed for this long is put to rest.
+inline constexpr Duration motor_timeout = 250ms;
+
 /// How watchers and traces see a wire whose actuator was put to rest: as a value of no bytes.
 constexpr bool is_rest(const Frame& value) { return value.length == 0; }
 
@@ -36,6 +39,18 @@ public:
 
 protected:
     ~WireWatcher() = default;
+};
+
+/// Puts the mapped wires of the plant, or of a node, into their frames.
+class WirePacker {
+public:
+    /// Each value that is written, also of a wire that is not mapped.
+    virtual void wire_written(const MessageInfo& wire, const Frame& value) = 0;
+    virtual void wire_rested(const MessageInfo& wire) = 0;
+    virtual void node_stopped(NodeIndex node) = 0;
+
+protected:
+    ~WirePacker() = default;
 };
 
 /// The plant's end of the wires.
@@ -69,11 +84,28 @@ public:
     /// wires.
     bool write(NodeIndex node, const Frame& value);
 
+    // A mapped wire goes by the bus. A node without a packer has only the frames.
+
+    void pack_with(NodeIndex node, WirePacker& packer) { packers_[node] = &packer; }
+    void pack_inputs_with(WirePacker& packer) { plant_packer_ = &packer; }
+
+    /// A frame has delivered a mapped wire's value. The plant acts on one that is well formed.
+    void arrived(const MessageInfo& wire, const Frame& value);
+    void report_malformed(const MessageInfo& wire, const Frame& value) const;
+
+    /// Gives a node the value that has last arrived of a mapped wire from the plant.
+    void give_arrived(NodeIndex node, const MessageInfo& wire) const {
+        links_[node]->wire_changed(arrived_[messages_.row(wire)]);
+    }
+
     /// Tells the watchers of a frame that cannot be a write by any node.
     void report_stray(const Frame& frame) const;
 
     /// Whether the wire's node has ever written a good value to it.
     bool written(const MessageInfo& wire) const { return written_[messages_.row(wire)]; }
+
+    /// A node has stopped refreshing a wire, which it had written.
+    void abandon(const MessageInfo& wire);
 
     /// Puts one actuator to rest, or all of a node's.
     void rest(const MessageInfo& wire);
@@ -103,6 +135,9 @@ private:
     const MessageSet& messages_;
 
     std::vector<WireLink*> links_;
+    std::vector<WirePacker*> packers_;  // by node
+    WirePacker* plant_packer_ = nullptr;
+    std::vector<Frame> arrived_;  // by row; empty without a map
     std::vector<WireWatcher*> watchers_;
     std::vector<std::optional<Frame>> values_;  // by row of the message set
     std::vector<bool> written_;

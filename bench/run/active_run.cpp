@@ -42,6 +42,8 @@ void ActiveRun::begin() {
 dbc::Raw ActiveRun::present_value(const MessageInfo& message, std::size_t signal) const {
     SimulatedSender* sender = message.node ? rig_.node(*message.node).simulated() : nullptr;
     if (sender != nullptr) return sender->present_value(message, signal);
+    if (message.is_carrier())
+        return read_raw(message.signals[signal], rig_.unpacker()->latest(message).data);
     if (message.sender == MessageInfo::Sender::plant)
         return read_raw(message.signals[signal], plant_.read(message.id).data);
     return runner_->probe().raw_value(message, signal);

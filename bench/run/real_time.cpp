@@ -85,8 +85,9 @@ void RealTime::add_node(NodeIndex index) {
         const bool first = !ports_.contains(name);
         Port& port = *ports.emplace_back(&open_port(name, spec.buses[ports.size()], external));
         if (!rig_.spec().must_speak(index)) listeners_at_first_[name] = count_listeners(name);
+        if (spec.through_map) port.put_behind_map();
         if (!first || !bench_.is_shared(name)) continue;
-        rig_.connect(port, "port " + name, port.bus());
+        rig_.connect(rig_.outer_end(spec, port), "port " + name, port.bus());
         if (!adapters_.contains(name)) {
             callbacks_.events.warn(
                 fmt::format("the nodes on {} hear each other directly: between them no frame "
@@ -161,7 +162,11 @@ void RealTime::watch_adapter(Port& port) {
             "{} and {} are both adapters, and a bus has one; put all its boards on that", other,
             name)};
     }
-    port.make_physical(rig_.bus(port.bus()));
+    // Boards that go through the map have a bus of their own, which the model does not follow.
+    const auto is_behind_map = [&](const NodeSpec& node) {
+        return node.through_map && node.has_port(name);
+    };
+    if (std::ranges::none_of(bench_.nodes, is_behind_map)) port.make_physical(rig_.bus(port.bus()));
     adapters_.try_emplace(
         name, port.link(),
         AdapterWatch::Callbacks{

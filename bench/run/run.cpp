@@ -12,6 +12,7 @@
 #include <liftbench/bench/run/emulation.hpp>
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/bench/run/run.hpp>
+#include <liftbench/bench/user_plant/connections.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -40,6 +41,7 @@ public:
             runner_.emplace(rig_, driver,
                             [this](const StepEvent& event) { tell(&Observer::step, event); });
         rig_.report_to(outside_events());
+        if (!spec.connections.empty()) connections_.emplace(rig_);
         rig_.plant().set_up();
     }
 
@@ -47,7 +49,7 @@ public:
         if (spec_.bench.has(Placement::emulated))
             emulation_ = std::make_unique<Emulation>(rig_, outside_events());
         if (spec_.realtime) real_time_ = std::make_unique<RealTime>(rig_, real_time_callbacks());
-        if (interrupted()) return result();
+        if (interrupted() || invalid_) return result();
         for (Observer* observer : observers_) observer->powering(rig_);
         for (NodeIndex node = 0; node < rig_.node_count(); ++node)
             rig_.power_on(node, ResetCause::power);
@@ -96,7 +98,7 @@ private:
                              .warn = [this](const std::string& text) { warn(text); }};
         if (!spec_.bench.rest_without_refresh) return events;
         events.motor_rested = [this](const MessageInfo& wire) {
-            if (active_) active_->health().motor_rested(wire, WirePort::motor_timeout);
+            if (active_) active_->health().motor_rested(wire, motor_timeout);
         };
         return events;
     }
@@ -231,6 +233,7 @@ private:
     Findings& findings_;
     std::vector<std::unique_ptr<BuiltinNode>> builtin_;
     std::vector<std::unique_ptr<SimulatedNode>> simulated_;
+    std::optional<Connections> connections_;
     sim::Subscription<Violation> violations_;
     FailureHints hints_;
     std::optional<StepRunner> runner_;

@@ -72,7 +72,7 @@ BusHistory::BusHistory(Rig& rig, const std::vector<Signal>& watched,
         if (message.node && message.pages > 1 && rig.spec().bench.nodes[*message.node].under_test())
             track_pages(message);
     }
-    rig.watch_buses(*this);
+    rig.watch_messages(*this);
     rig.wires().watch(*this);
     rig.on_node_start([this](NodeIndex node) { node_started(node); });
 }
@@ -174,7 +174,7 @@ void BusHistory::take_from_dbc(const MessageInfo& message, Row& row, const BusFr
     }
     Value& value = row.value;
     if (frame.has_data_of(value.frame)) return;
-    if (message.pages == 1 && says_more(message, frame, value.frame)) {
+    if (message.pages == 1 && !message.is_carrier() && says_more(message, frame, value.frame)) {
         keep(changes_, {now, frame, "", value.frame}, changes_kept);
         value.before = value.frame;
         value.changed = now;
@@ -238,10 +238,12 @@ std::vector<std::string> BusHistory::evidence(const std::vector<Signal>& signals
     std::vector<std::string> lines;
     lines.reserve(entries.size());
     for (const Entry& entry : entries) {
-        lines.push_back(fmt::format(
-            "{:.4f} s  {}  {} {}{}", to_seconds(entry.time - origin), hex_id(entry.frame.id),
-            messages_.full_name(*messages_.find(entry.frame.bus_id())), describe(entry, signals),
-            entry.note.empty() ? "" : fmt::format(" ({})", entry.note)));
+        const MessageInfo& message = *messages_.find(entry.frame.bus_id());
+        lines.push_back(fmt::format("{:.4f} s  {}  {} {}{}", to_seconds(entry.time - origin),
+                                    hex_id(message.is_mapped() ? message.carrier : message.id),
+                                    with_mapped_signals(messages_, messages_.full_name(message)),
+                                    describe(entry, signals),
+                                    entry.note.empty() ? "" : fmt::format(" ({})", entry.note)));
     }
     return lines;
 }

@@ -34,7 +34,8 @@ void Effects::end_each(Which which) {
 }
 
 FrameSender& Effects::sender_of(const step::Send& send) {
-    return senders_.try_emplace(send.frame.bus, rig_, send.frame.bus).first->second;
+    const BusIndex bus = send.frame.bus == off_bus ? 0 : send.frame.bus;
+    return senders_.try_emplace(bus, rig_, bus).first->second;
 }
 
 SimulatedSender& Effects::node_of(const step::Set& set) {

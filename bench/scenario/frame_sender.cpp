@@ -6,6 +6,10 @@ namespace {
 /// As many as a file has steps.
 constexpr std::size_t most_waiting = 10'000;
 
+const MessageInfo* mapped_message(const Rig& rig, const BusFrame& frame) {
+    return frame.bus == off_bus ? rig.messages().find(frame.bus_id()) : nullptr;
+}
+
 }  // namespace
 
 FrameSender::FrameSender(Rig& rig, BusIndex bus) : FdEndpoint{bus, most_waiting}, rig_{rig} {
@@ -13,13 +17,14 @@ FrameSender::FrameSender(Rig& rig, BusIndex bus) : FdEndpoint{bus, most_waiting}
 }
 
 void FrameSender::begin(const Step& step, const step::Send& send) {
-    Sent& of_id = sent_[send.frame.id.raw()];
+    const MessageInfo* mapped = mapped_message(rig_, send.frame);
+    Sent& of_id = sent_[(mapped != nullptr ? mapped->carrier : send.frame.id).raw()];
     of_id.latest = &send;
     of_id.awaited.push_back(&step);
     progressed_ = rig_.simulator().now();
     send_frame(send.frame, Trigger::event);
-    repeats_.erase(send.frame.id.raw());
-    if (send.every < send.lasts) repeats_.try_emplace(send.frame.id.raw(), *this, send);
+    repeats_.erase(send.frame.bus_id().key());
+    if (send.every < send.lasts) repeats_.try_emplace(send.frame.bus_id().key(), *this, send);
 }
 
 void FrameSender::end(const step::Send& send) {
@@ -56,6 +61,7 @@ void FrameSender::complete(BusFrame& frame) {
 
 void FrameSender::sent(const BusFrame& frame) {
     Sent& of_id = sent_[frame.id.raw()];
+    if (of_id.awaited.size() <= 1) of_id.packed.reset();
     if (!of_id.awaited.empty()) {
         of_id.awaited.pop_front();
         progressed_ = rig_.simulator().now();
@@ -64,9 +70,24 @@ void FrameSender::sent(const BusFrame& frame) {
         rig_.counters().sent(*message, frame);
 }
 
+// A mapped message goes in its carrier, whose other signals stay as they last were.
 void FrameSender::send_frame(const BusFrame& frame, Trigger trigger) {
+    if (const MessageInfo* mapped = mapped_message(rig_, frame)) {
+        const MessageInfo& carrier = rig_.messages().carrier_of(*mapped);
+        std::optional<BusFrame>& packed = sent_[carrier.id.raw()].packed;
+        BusFrame others = packed.value_or(rig_.unpacker()->latest(carrier));
+        for (const auto& [key, repeat] : repeats_) {
+            const MessageInfo* other = mapped_message(rig_, repeat.origin->frame);
+            if (other != nullptr && other->carrier == carrier.id && repeat.alarm.pending())
+                pack(*other, repeat.origin->frame.classic(), carrier, others);
+        }
+        const BusFrame whole = on_carrier(*mapped, frame.classic(), carrier, others);
+        if (whole.length == carrier.length) packed = whole;
+        enqueue(whole, trigger);
+        return rig_.plant().scenario_sent(frame.id);
+    }
     enqueue(frame, trigger);
-    rig_.plant().scenario_sent(frame.id);
+    rig_.tell_plant_of_sent(frame);
 }
 
 }  // namespace liftbench::bench

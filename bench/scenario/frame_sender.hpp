@@ -37,6 +37,7 @@ private:
     struct Sent {
         const step::Send* latest = nullptr;
         std::list<const Step*> awaited;  ///< those whose first frames have yet to go
+        std::optional<BusFrame> packed;  ///< a carrier that waits, with the steps' values
     };
 
     bool wants(FrameId /*id*/) const override { return false; }
@@ -46,8 +47,8 @@ private:
     void send_frame(const BusFrame& frame, Trigger trigger);
 
     Rig& rig_;
-    std::map<std::uint32_t, Repeat> repeats_;  // by raw ID
-    std::map<std::uint32_t, Sent> sent_;
+    std::map<std::uint64_t, Repeat> repeats_;  // by the key of the ID
+    std::map<std::uint32_t, Sent> sent_;       // by the raw ID on the bus
     Time progressed_{0};
 };
 

@@ -71,7 +71,7 @@ void LogPlayer::advance(Playing& playing) {
         ++queued_;
         progressed_ = now;
         end.enqueue(frame, Trigger::event);
-        rig_.plant().scenario_sent(frame.id);
+        rig_.tell_plant_of_sent(frame);
     }
 }
 

@@ -34,6 +34,7 @@ std::vector<Signal> signals_of(const std::vector<const Condition*>& conditions) 
 Probe::Probe(Rig& rig, const std::vector<const Condition*>& conditions,
              const std::function<void()>& on_change)
     : simulator_{rig.simulator()},
+      messages_{rig.messages()},
       plant_{rig.plant()},
       plant_signals_{rig.spec().plant->signals()},
 
@@ -162,7 +163,8 @@ Time Probe::reaches(const Signal& signal, long double exact_level) const {
 
 std::vector<std::string> Probe::seen(const Condition& condition) const {
     std::vector<std::string> lines;
-    for (const Signal& signal : condition.signals()) lines.push_back(describe(signal));
+    for (const Signal& signal : condition.signals())
+        lines.push_back(with_mapped_signals(messages_, describe(signal)));
     return lines;
 }
 

@@ -63,6 +63,7 @@ private:
     std::string last_value(const Signal& signal) const;
 
     const sim::Simulator& simulator_;
+    const MessageSet& messages_;
     Plant& plant_;
     std::span<const dbc::Signal> plant_signals_;
     std::vector<Signal> signals_;

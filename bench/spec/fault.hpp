@@ -34,6 +34,7 @@ struct Fault {
         silence,
         unplug,
         short_circuit,
+        stick_plant,
     };
 
     /// What `corrupt` does to a frame.
@@ -43,6 +44,11 @@ struct Fault {
         BusId message;
         std::size_t signal = 0;
         std::optional<dbc::Raw> value;  ///< nothing for the present one
+    };
+
+    struct StuckPlantSignal {
+        std::size_t place = 0;        ///< among the plant's signals
+        std::optional<double> value;  ///< nothing for the present one
     };
 
     static constexpr std::int32_t most_drift_ppm = 500'000;
@@ -68,6 +74,7 @@ struct Fault {
     FailingPart part;                     ///< the part that `fail` breaks
     std::optional<std::uint64_t> frames;  ///< corrupt: it ends after so many of each message
     std::vector<StuckSignal> signals;
+    std::vector<StuckPlantSignal> plant_signals;
     Duration ramp{0};  ///< the time that stuck signals take to reach their values
 
     Duration from{0};

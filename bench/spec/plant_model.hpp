@@ -72,6 +72,17 @@ struct FailingPart {
     std::vector<FrameId> harmed;  ///< the grace is for the rules that depend on these messages
 };
 
+/// What a user's signal must be able to hold in order to carry one field of a plant's message. All
+/// numbers are raw values of the field.
+struct FieldNeed {
+    bool optional = false;  ///< the plant works without the field, so any signal will do, or none
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+    double coarsest_step = 1;
+    std::int64_t grain = 1;                 ///< as in `FieldLink`
+    std::vector<std::int64_t> landmarks{};  ///< likewise
+};
+
 /// The values that a scenario file takes from its plant: `needs`, `let`, `if` and `$(...)`.
 class ScenarioValues {
 public:
@@ -164,6 +175,9 @@ public:
         return std::nullopt;
     }
 
+    /// Which of the plant's series of samples such an event belongs to.
+    virtual std::size_t series_of(const PlantEvent& /*event*/) const { return 0; }
+
 protected:
     ~PlantRecords() = default;
 };
@@ -194,6 +208,13 @@ public:
     virtual std::span<const std::string_view> default_nodes() const = 0;
 
     virtual MessageSet messages(const BenchSpec& bench) const = 0;
+
+    virtual FieldNeed need_of(const MessageInfo& /*message*/, const dbc::Signal& field) const {
+        return {.least = field.least, .most = field.most};
+    }
+
+    /// Whether `connect` and steps may write the signal at this place of `signals`.
+    virtual bool is_input(std::size_t /*place*/) const { return false; }
 
     /// What `plant.` can name in a condition. The plant reads each by its place here.
     virtual std::span<const dbc::Signal> signals() const = 0;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/spec/signal.hpp>
+#include <liftbench/can_db/host/dbc/value_text.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
@@ -31,11 +32,14 @@ std::optional<std::string_view> argument_of(std::string_view function, std::stri
 Signal find_plant_signal(std::span<const dbc::Signal> signals, std::string_view name,
                          const Location& where) {
     if (signals.empty()) throw InputError{where, "this bench has no plant"};
-    std::vector<std::string> names;
-    for (const dbc::Signal& field : signals) {
-        if (lower(field.name) == lower(name)) return Signal::of_plant(signals, names.size());
-        names.emplace_back(field.name);
-    }
+    std::string_view rest = name;
+    name = take_name(rest, "");
+    std::vector<std::string> names(signals.size());
+    std::ranges::transform(signals, names.begin(), &dbc::Signal::name);
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) found = std::ranges::find(names, lower(name), lower);
+    if (found != names.end())
+        return Signal::of_plant(signals, static_cast<std::size_t>(found - names.begin()));
     throw InputError{where,
                      fmt::format("the plant has no {}; {}", quote(name), suggest(name, names))};
 }
@@ -135,7 +139,7 @@ long double Signal::value_in(const BusFrame& frame) const {
 }
 
 std::string Signal::name() const {
-    if (source == Source::plant) return fmt::format("plant.{}", field->name);
+    if (source == Source::plant) return "plant." + written_name(field->name);
     std::string of_message = fmt::format("{}.{}", message->is_wire() ? "wire" : bus,
                                          written_name(message->short_name()));
     if (source == Source::count) return fmt::format("count({})", of_message);
@@ -146,8 +150,23 @@ std::string Signal::name() const {
 std::string Signal::format(long double value) const {
     if (field->kind == dbc::Signal::Kind::flag || field->kind == dbc::Signal::Kind::choice)
         return format_field(*field, std::llround(value));
+    if (source == Source::plant && field->labels) {
+        const auto label = field->labels->find(std::llround(value));
+        if (label != field->labels->end()) return label->second;
+    }
     if (std::isinf(value)) return "infinite";
     return fmt::format("{:.10g}{}{}", value, field->unit.empty() ? "" : " ", field->unit);
+}
+
+double parse_plant_value(const dbc::Signal& field, std::string_view text, const Location& where) {
+    if (field.kind == dbc::Signal::Kind::flag) return parse_flag(text, where) ? 1 : 0;
+    const double value = dbc::parse_physical(field, text, where);
+    const bool whole = field.type != dbc::Signal::Type::floating;
+    if (!std::isfinite(value) || (whole && value != std::round(value)))
+        throw InputError{where, fmt::format("{} is no value of {}; give a {} number", quote(text),
+                                            field.name, whole ? "whole" : "finite")};
+    dbc::parse_raw(field, text, dbc::Reach::bits, where);  // refuses what its type cannot hold
+    return value;
 }
 
 bool names_a_signal(std::string_view word, const SignalScope& scope) {
@@ -177,7 +196,8 @@ std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope
     for (const MessageInfo* message : messages) {
         Signal& signal = signals.emplace_back(Signal{Signal::Source::age, message, &age_field()});
         if (counted) signal = {Signal::Source::count, message, &count_field()};
-        if (!aged && !counted) signal = field_of(*message, field, where);
+        if (!aged && !counted)
+            signal = field_of(owner_of_signal(scope.messages, *message, field), field, where);
         signal.bus = scope.messages.buses()[message->bus];
     }
     return signals;

@@ -54,6 +54,9 @@ struct SignalScope {
     std::span<const dbc::Signal> of_plant;
 };
 
+/// Reads a value for a signal or a parameter of a user's plant. Throws InputError.
+double parse_plant_value(const dbc::Signal& field, std::string_view text, const Location& where);
+
 /// Whether the word begins with `bus.`, `wire.`, `plant.`, a bus's name, `age(` or `count(`.
 bool names_a_signal(std::string_view word, const SignalScope& scope);
 

@@ -40,6 +40,12 @@ std::vector<std::string> BenchSpec::node_names() const {
     return names;
 }
 
+MessageSet messages_of(const PlantModel& plant, const BenchSpec& bench) {
+    MessageSet own = plant.messages(bench);
+    if (bench.map.empty()) return own;
+    return with_map(own, bench.frames, bench.map);
+}
+
 std::vector<BitRates> RunSpec::all_rates() const {
     std::vector<BitRates> all;
     while (all.size() < bench.buses.size()) all.push_back(rates(static_cast<BusIndex>(all.size())));

@@ -11,10 +11,11 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/spec/connection.hpp>
 #include <liftbench/bench/spec/plant_model.hpp>
 #include <liftbench/bench/spec/rule.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
-#include <liftbench/can_db/host/message_set.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
 
 namespace liftbench::bench {
 
@@ -90,7 +91,9 @@ struct NodeSpec {
     Controllers controllers;
     Placement placement = Placement::builtin;
     std::optional<Duration> jitter;
-    bool fifo = false;             ///< the node sends in the order of queueing, not of priority
+    bool fifo = false;  ///< the node sends in the order of queueing, not of priority
+    /// Its firmware knows only the plant's own messages, and meets the bus through the map.
+    bool through_map = false;
     std::filesystem::path folder;  ///< where the node's commands run
     std::vector<BusIndex> buses{0};
     std::string port;                        ///< of a process or an external node, on its first bus
@@ -134,9 +137,12 @@ struct BenchSpec {
     std::vector<BusSpec> buses{{}};
     std::vector<NodeSpec> nodes;
     std::vector<DeclaredPeriod> periods;
-    /// The messages of a bench without a plant. Null if the plant gives the messages.
+    /// The messages of a bench from DBC files. Null if the plant gives the messages.
     std::shared_ptr<const MessageSet> network;
-    std::vector<Location> message_places;  ///< where each of those is defined, by row
+    /// For a plant on a user's frames: those frames, and where its messages are in them.
+    std::vector<MessageInfo> frames;
+    std::vector<MappedMessage> map;
+    std::vector<Location> message_places;  ///< where each of `network` or `frames` is defined
     std::vector<RuleText> rules;
     std::vector<std::filesystem::path> files;  ///< the DBC files and libraries that it names
     std::vector<std::string> warnings;         ///< of what is odd in those files
@@ -164,6 +170,9 @@ struct BenchSpec {
     std::vector<std::string> interfaces() const;
 };
 
+/// The messages of a plant on a bench, with the user's frames if the bench has a map.
+MessageSet messages_of(const PlantModel& plant, const BenchSpec& bench);
+
 struct RunSpec {
     std::string name;
     std::string source;                        ///< the argument of `run` that gives this run
@@ -182,6 +191,7 @@ struct RunSpec {
     /// The run's steps and faults. A file that only gives the plant work has none.
     std::shared_ptr<const Scenario> scenario;
 
+    std::vector<ConnectLine> connections;
     std::vector<Rule> rules;  ///< the bench's, and then the scenario's
     std::vector<std::string> tags;
     std::vector<std::string> requirements;

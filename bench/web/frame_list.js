@@ -33,11 +33,13 @@ function around(items, timeOf, time, wanted) {
  * @param {Recording} recording
  * @param {Row} row
  */
-function frameCells({messages, types, senders}, row) {
-    const {name = "", type} = messages.get(keyOf(row)) || {};
+function frameCells({messages, types, labels, senders}, row) {
+    const {name = "", type, layout, carries = []} = messages.get(keyOf(row)) || {};
     const dropped = (row.flags & rowFlags.dropped) > 0;
-    const value = type && row.data.length > 0 && valueText(types[type], row.data);
-    return [el("td", {class: "fate"}, dropped && "✕"), cell(name), cell([dropped && el("i", {}, "dropped "), value]),
+    const value = layout ? layoutText(labels, layout, row.data)
+        : type && row.data.length > 0 && valueText(types[type], row.data);
+    return [el("td", {class: "fate"}, dropped && "✕"), el("td", {title: carries.join(", ")}, name),
+        el("td", {title: layout && value}, dropped && el("i", {}, "dropped "), value),
         el("td", {class: "muted"}, rawFrame(row)), el("td", {class: "muted"}, senders.get(row.sender))];
 }
 
@@ -109,8 +111,9 @@ export function frameList(recording, view) {
             if ((row.flags & flag) !== flag) return false;
             const {bus, data, sender} = row;
             if (!judged.has(data)) {
-                const name = `${buses.length > 1 ? `${buses[bus].name}.` : ""}${messages.get(keyOf(row))?.name || ""}`;
-                judged.set(data, fits(`${name} ${rawFrame(row)} ${senders.get(sender)}`));
+                const {name = "", carries = []} = messages.get(keyOf(row)) || {};
+                const names = [`${buses.length > 1 ? `${buses[bus].name}.` : ""}${name}`, ...carries].join(" ");
+                judged.set(data, fits(`${names} ${rawFrame(row)} ${senders.get(sender)}`));
             }
             return judged.get(data) === true;
         });

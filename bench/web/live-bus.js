@@ -1,8 +1,8 @@
 // The bus table: a row for each ID that has been sent, by bus and then priority. Values and gaps
-// are those of the frames that were delivered.
+// are those of the frames that were delivered. Mapped messages follow, each beside the user's signals.
 
 import {byId, el, fill, setText, table} from "./dom.js";
-import {keyOf} from "./live-feed.js";
+import {keyOf, offBus} from "./live-feed.js";
 
 /** @typedef {import("./live-feed.js").Row} Row */
 
@@ -63,16 +63,18 @@ export function busTable(setup) {
             fill(whole.tBodies[0], sorted.map((line) => line.element));
         }
         const fits = wordFilter(filter.value);
-        let shown = 0;
+        let [shown, total] = [0, 0];
         for (const {row, changed, element} of lines.values()) {
-            const {name, sender} = known.get(keyOf(row)) ||
-                {name: setup.buses.length > 1 ? `unknown on ${setup.buses[row.bus].name}` : "unknown", sender: ""};
+            const {name, sender, mapped} = known.get(keyOf(row)) || {sender: "", mapped: "",
+                name: setup.buses.length > 1 ? `unknown on ${setup.buses[row.bus].name}` : "unknown"};
+            const onBus = row.bus !== offBus;
             const allLost = row.dropped === row.count;
             const value = allLost ? "none delivered" : row.value || row.data;
-            const about = [hexId(row.id), name, value, row.data, sender];
+            const about = onBus ? [hexId(row.id), name, value, row.data, sender] : ["", name, value, mapped, sender];
+            if (onBus) ++total;
             element.hidden = !fits(about.join(" ").toLowerCase());
             if (element.hidden) continue;
-            ++shown;
+            if (onBus) ++shown;
             const overdue = isOverdue(row, time);
             const gap = overdue ? `>${Math.floor(time - row.time)} s` : row.gap > 0 ? duration(row.gap) : "";
             [...about, gap, row.count, row.dropped || ""].forEach((each, i) => setText(element.cells[i], String(each)));
@@ -80,7 +82,7 @@ export function busTable(setup) {
             element.classList.toggle("changed", time - changed < freshFor);
             element.classList.toggle("overdue", overdue || allLost);
         }
-        const count = shown === lines.size ? shown : `${shown} of ${lines.size}`;
+        const count = shown === total ? shown : `${shown} of ${total}`;
         setText(byId("bus-facts"), `${count} IDs${load > 0 ? ` · ${Math.round(100 * load)}% load` : ""}`);
         stale = false;
     }

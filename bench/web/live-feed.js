@@ -29,6 +29,21 @@ const plantPart = (u, read) => (u.compact() > 0 ? read() : undefined);
  */
 export const keyOf = ({id, bus}) => bus * 2 ** 32 + id;
 
+/** The `bus` of what is in no frame of its own: a mapped message, or the signals of a user's plant. */
+export const offBus = 255;
+
+/** @param {Unpacker} u */
+const readSignals = (u) =>
+    u.list(() => ({name: u.text(), range: u.text(), protects: u.flag(), labels: u.list(() => u.text())}));
+
+/**
+ * The messages, after the signals of a user's plant as if those were one more.
+ * @param {Setup} setup
+ * @returns {Setup["messages"]}
+ */
+export const plantAndMessages = ({plantSignals, messages}) => [
+    {id: 0, bus: offBus, simulated: true, name: "plant", sender: "", mapped: "", signals: plantSignals}, ...messages];
+
 /** @param {Unpacker} u */
 export const readSetup = (u) => ({
     name: u.text(), building: u.text(), bench: u.text(),
@@ -40,10 +55,11 @@ export const readSetup = (u) => ({
     buses: u.list(() => ({name: u.text(), bitrate: u.u32(), dataBitrate: u.u32()})),
     nodes: u.list(() => ({name: u.text(), placement: u.text()})),
     messages: u.list(() => ({
-        id: u.u32(), bus: u.u8(), simulated: u.flag(), name: u.text(), sender: u.text(),
-        signals: u.list(() => ({name: u.text(), range: u.text(), protects: u.flag(), labels: u.list(() => u.text())})),
+        id: u.u32(), bus: u.u8(), simulated: u.flag(), name: u.text(), sender: u.text(), mapped: u.text(),
+        signals: readSignals(u),
     })),
     parts: u.list(() => u.text()),
+    plantSignals: readSignals(u),
 });
 
 /** @param {number[]} buttons */
@@ -62,7 +78,7 @@ const placesOf = (people) => ({
 export const readState = (u) => ({
     time: u.f64(), speed: u.f64(), paused: u.flag(), held: u.flag(), finishing: u.flag(),
     delivered: u.u32(), passengers: u.u32(), unlisted: {violation: u.f64(), mild: u.f64()},
-    busLoads: u.list(() => u.f64()),
+    busLoads: u.list(() => u.f64()), plantValues: u.list(() => u.f64()),
     lift: plantPart(u, () => ({
         position: u.f64(), velocity: u.f64(), load: u.f64(), brake: u.flag(),
         leaves: u.list(() => u.f64(), 4), blocked: hallways.filter(() => u.flag()),

@@ -1,6 +1,7 @@
 // The forms that add a passenger, set a signal and inject a fault. The bench checks what is typed.
 
 import {byId, el, fill, setText} from "./dom.js";
+import {plantAndMessages} from "./live-feed.js";
 
 /** @typedef {import("./live-feed.js").Setup} Setup */
 /** @typedef {(keys: Record<string, string>) => void} Act takes the keys of a scenario's step */
@@ -76,7 +77,7 @@ const options = (values) => [...values].map((value) => el("option", {value}));
  */
 export function setForm(setup, act) {
     const field = form("set", ({signal, value, ...times}) => act({set: `${signal}=${value || ""}`, ...times}));
-    const signals = freeSignals(setup.messages.filter((message) => message.simulated));
+    const signals = freeSignals(plantAndMessages(setup).filter((message) => message.simulated));
     const chosen = () => {
         const {labels, range} = signals.get(field("signal").value.trim()) || {labels: [], range: ""};
         fill(byId("labels"), options(labels));
@@ -111,7 +112,8 @@ export function faultForm(setup, act) {
         Nodes: setup.nodes.map((node) => node.name),
         Messages: ["*", ...setup.messages.map((message) => message.name)],
         Buses: setup.buses.map((bus) => bus.name),
-        Signals: [...setup.parts, ...freeSignals(setup.messages).keys()],
+        Signals: [...setup.parts, ...setup.plantSignals.map(({name}) => `plant.${name}`),
+            ...freeSignals(setup.messages).keys()],
         Part: setup.lift?.fan ? ["brake", "fan"] : ["brake"],
     };
     const chosen = () => {

@@ -1,9 +1,9 @@
-// The signal table of a bench without a plant: each signal's last delivered value. A DBC may have
+// The signal table of a bench from a DBC: each signal's last value. A DBC may have
 // thousands, so only the first that fit the search get a row.
 
 import {byId, cell, el, fill, setText, table} from "./dom.js";
 import {freshFor, isOverdue, wordFilter} from "./live-bus.js";
-import {keyOf} from "./live-feed.js";
+import {keyOf, offBus, plantAndMessages} from "./live-feed.js";
 
 /** @typedef {import("./live-feed.js").Row} Row */
 
@@ -15,7 +15,7 @@ const mostRows = 200;
  * @returns {{put: (row: Row) => void, show: (state: import("./live-feed.js").State) => void}}
  */
 export function signalTable(setup, choose) {
-    const signals = setup.messages.flatMap((message) => message.signals.map((signal, place) =>
+    const signals = plantAndMessages(setup).flatMap((message) => message.signals.map((signal, place) =>
         ({message, signal, place, text: `${message.name}.${signal.name} ${message.sender}`.toLowerCase()})));
     /** @type {Map<number, {row: Row, changed: number[]}>} By message: its row, and when each signal changed. */
     const latest = new Map();
@@ -58,19 +58,28 @@ export function signalTable(setup, choose) {
         draw();
     }
 
+    /** @param {Row} row */
+    function put(row) {
+        const before = latest.get(keyOf(row));
+        const changed = row.signals.map((value, i) =>
+            (!before ? -Infinity : value === before.row.signals[i] ? before.changed[i] : row.time));
+        latest.set(keyOf(row), {row, changed});
+        stale = true;
+    }
+
+    /** @type {(value: number, place: number) => string} */
+    const plantText = (value, place) => setup.plantSignals[place].labels[value] ||
+        `${Number(value.toPrecision(6))} ${setup.plantSignals[place].range}`.trim();
+
     search.addEventListener("input", list);
     setInterval(() => stale && draw(), 200);
     list();
     return {
-        put(row) {
-            const before = latest.get(keyOf(row));
-            const changed = row.signals.map((value, i) =>
-                (!before ? -Infinity : value === before.row.signals[i] ? before.changed[i] : row.time));
-            latest.set(keyOf(row), {row, changed});
-            stale = true;
-        },
+        put,
         show(state) {
-            [time, stale] = [state.time, true];
+            time = state.time;
+            put({id: 0, bus: offBus, count: 1, dropped: 0, time, gap: 0, data: "", value: "",
+                signals: state.plantValues.map(plantText)});
         },
     };
 }

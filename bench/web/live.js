@@ -69,7 +69,8 @@ function begin(setup) {
     document.title = `${setup.name} · liftbench`;
     setText(byId("name"), setup.name);
     byId("name").title = setup.name;
-    setText(byId("facts"), [setup.lift && `building ${setup.building}`, `bench ${setup.bench}`, `seed ${setup.seed}`,
+    setText(byId("facts"), [setup.building && `${setup.lift ? "building" : "plant"} ${setup.building}`,
+        `bench ${setup.bench}`, `seed ${setup.seed}`,
         setup.lift && rateText(setup.buses[0].bitrate), setup.realtime ? "real time" : "virtual time",
     ].filter(Boolean).join(" · "));
     byId("pace").hidden = setup.realtime;

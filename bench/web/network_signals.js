@@ -1,4 +1,4 @@
-// The signals of a bench without a plant, under the names that scenarios give them.
+// The signals of a bench's DBCs and of a user's plant, under the names that scenarios give them.
 
 import {isPresent, layoutText, signalLabel, signalText, signalValue} from "./dbc.js";
 import {Track} from "./track.js";
@@ -37,12 +37,24 @@ function dbcSignal({labels}, {layout, track}, name) {
 }
 
 /**
- * Each message that was delivered, and each of its signals.
+ * @param {{unit: string, flag: boolean, track: Track<number>}} signal
+ * @returns {Signal}
+ */
+function userPlantSignal({unit, flag, track}) {
+    const words = (/** @type {number | undefined} */ value) =>
+        (value === undefined ? "" : flag ? String(value !== 0) : `${Number(value.toPrecision(6))} ${unit}`.trim());
+    const text = (/** @type {number} */ time) => words(track.at(time));
+    return flag ? {text, states: track.map(words)} : {text, numbers: track};
+}
+
+/**
+ * Each message that was delivered, each of its signals, and those of a user's plant.
  * @param {Recording} recording
  */
-export function listDbcSignals(recording) {
+export function listNetworkSignals(recording) {
     /** @type {Map<string, () => Signal>} */
     const signals = new Map();
+    for (const [name, signal] of recording.plantSignals) signals.set(name, () => userPlantSignal(signal));
     for (const [name, message] of recording.dbcMessages) {
         const words = (/** @type {Uint8Array | undefined} */ data) =>
             (data ? layoutText(recording.labels, message.layout, data) : "not yet seen");
@@ -59,7 +71,7 @@ export function listDbcSignals(recording) {
  * @param {Recording} recording
  * @param {string} text
  */
-function namedSignals({dbcMessages, header}, text) {
+function namedSignals({dbcMessages, plantSignals, header}, text) {
     const plain = ` ${text.toLowerCase().replace(/["']/g, "")} `;
     const placeOf = (/** @type {string} */ name, /** @type {(before: string) => boolean} */ mayFollow) => {
         const word = name.toLowerCase();
@@ -78,12 +90,14 @@ function namedSignals({dbcMessages, header}, text) {
             at: placeOf(signal.name, isOwn)})).filter((signal) => signal.at >= 0);
         return signals.length ? signals : [{name: fullName, at}];
     });
-    return found.sort((a, b) => a.at - b.at).map(({name}) => name);
+    const ofPlant = [...plantSignals.keys()]
+        .map((name) => ({name, at: placeOf(name.replace(/["']/g, ""), () => true)})).filter(({at}) => at >= 0);
+    return [...found, ...ofPlant].sort((a, b) => a.at - b.at).map(({name}) => name);
 }
 
 /**
  * The signals to show from the start: those of the first error's step or rule, and then those of
- * the steps before it, the latest first.
+ * the steps before it, the latest first. The outputs and inputs of a user's plant fill the rest.
  * @param {Recording} recording
  * @param {import("./outcome.js").Violation | undefined} error
  */
@@ -95,5 +109,7 @@ export function networkClues(recording, error) {
     const ofError = [...ofStep, error?.detail || ""].flatMap((text) => namedSignals(recording, text));
     const ofSteps = (error ? steps.reverse() : steps).flatMap((text) => namedSignals(recording, text))
         .filter((name) => !recording.dbcMessages.has(name));
-    return [...new Set([...ofError, ...ofSteps])].slice(0, mostClues);
+    const ofPlant = [...recording.plantSignals].sort(([, a], [, b]) => Number(a.input) - Number(b.input))
+        .map(([name]) => name);
+    return [...new Set([...ofError, ...ofSteps, ...ofPlant])].slice(0, mostClues);
 }

@@ -12,6 +12,8 @@ import {Track} from "./track.js";
  * @property {string} [type] of a plant's message
  * @property {import("./dbc.js").Layout} [layout] of a DBC's message that was seen
  * @property {number} [node] the place of a DBC message's sender
+ * @property {string} [mapped] of a plant's message that is in a user's frame: the user's signals
+ * @property {string[]} [carries] of such a frame: the plant's messages
  * @property {number} [period]
  * @property {number} [bound] on its latency
  * @property {number} [frames]
@@ -30,6 +32,7 @@ import {Track} from "./track.js";
  * @property {{name: string, building?: string, bench: string, seed: number, realtime: boolean, release: string,
  *     buses: Bus[], nodes: {name: string, placement: string, buses: string[]}[]}} header
  * @property {import("./lift.js").Building} building which only a run with a plant has
+ * @property {{name: string, signals: {name: string, unit: string, flag: boolean, input: boolean}[]} | null} [userPlant]
  * @property {number} end
  * @property {"whole" | "cut short" | "damaged"} ending
  * @property {import("./outcome.js").Result | null} result
@@ -140,14 +143,14 @@ function followSignals(blocks, messages, buses) {
             if (before?.length !== data.length || before.some((byte, i) => byte !== data[i])) track.add(time, data);
         }
     }
-    /** @type {Map<string, {type: string, track: Track<Uint8Array>}>} */
+    /** @type {Map<string, {type: string, mapped?: string, track: Track<Uint8Array>}>} */
     const signals = new Map();
     /** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
     const dbcMessages = new Map();
     ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, key) => {
-        const {name = "", type, layout, bus = 0} = messages.get(key) || {};
+        const {name = "", type, layout, mapped, bus = 0} = messages.get(key) || {};
         if (layout) dbcMessages.set(`${buses[bus].name}.${name}`, {name, bus, layout, track});
-        if (type) signals.set(`${medium}.${name}`, {type, track});
+        if (type) signals.set(`${medium}.${name}`, {type, mapped, track});
     }));
     return {signals, dbcMessages};
 }
@@ -167,8 +170,13 @@ export async function readRecording() {
     const plant = new Track();
     /** @type {Track<{busy: number, dropped: number, errors: number}>[]} by bus */
     const loads = summary.header.buses.map(() => new Track());
+    /** @type {Map<string, {unit: string, flag: boolean, input: boolean, track: Track<number>}>} */
+    const plantSignals = new Map((summary.userPlant?.signals || [])
+        .map((signal) => [signal.name, {...signal, track: new Track()}]));
+    const plantTracks = [...plantSignals.values()].map(({track}) => track);
     for (const sample of samples.flat()) {
         if (sample[0] === "plant") addPlant(plant, sample.slice(1));
+        else if (sample[0] === "signal") plantTracks[sample[2]].add(sample[1], sample[3]);
         else if (sample[0] === "load")
             loads[sample[5] || 0].add(sample[1], {busy: sample[2], dropped: sample[3], errors: sample[4]});
         else events.push(sample);
@@ -193,7 +201,7 @@ export async function readRecording() {
     const reported = judged.length + (summary.result?.violations_omitted || 0);
 
     return {
-        ...summary, messages, events, plant, loads, slices,
+        ...summary, messages, events, plant, plantSignals, loads, slices,
         hasPlant: summary.header.building !== undefined,
         labels: summary.labels.map((pairs) => new Map(pairs)),
         violations: violations.sort((a, b) => a.time_s - b.time_s),

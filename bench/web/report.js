@@ -35,7 +35,8 @@ async function drawReport() {
     const view = new View(recording.end);
     const error = firstError(recording.violations);
     const clues = hasPlant ? error && cluesTo(recording, error) : networkClues(recording, error);
-    const settings = [hasPlant && `building ${header.building}`, `bench ${header.bench}`, `seed ${header.seed}`,
+    const settings = [hasPlant && `building ${header.building}`,
+        recording.userPlant && `plant ${recording.userPlant.name}`, `bench ${header.bench}`, `seed ${header.seed}`,
         header.buses.length > 1 ? `${header.buses.length} buses` : ratesText(header.buses[0]),
         `${header.realtime ? "real" : "virtual"} time`];
     document.title = `${result?.verdict || recording.ending}: ${header.name}`;

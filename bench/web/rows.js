@@ -147,8 +147,8 @@ export function loadRows({loads, header}, view) {
  * @param {View} view
  * @returns {TimeRow}
  */
-export function signalRow(title, {text, numbers, states, smooth}, view) {
+export function signalRow(title, {text, numbers, states, smooth, mapped}, view) {
     const drawing = numbers ? plot(view, [{numbers, tone: "accent"}], {smooth})
         : lane(view, spansOf(states || new Track(), view.limit));
-    return {title, text, drawing};
+    return {title, text, drawing, legend: mapped ? [["muted", mapped]] : []};
 }

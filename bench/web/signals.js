@@ -1,7 +1,7 @@
 // The signals that can be put on the time axis, under the names that scenarios give them.
 
 import {fieldText, fieldValue, isWhole, valueText} from "./frames.js";
-import {listDbcSignals} from "./network_signals.js";
+import {listNetworkSignals} from "./network_signals.js";
 import {plantAt} from "./recording.js";
 import {clamp} from "./view.js";
 
@@ -15,6 +15,7 @@ import {clamp} from "./view.js";
  * @property {import("./track.js").Track<number | null>} [numbers]
  * @property {boolean} [smooth] its numbers are joined by slopes
  * @property {import("./track.js").Track<string>} [states]
+ * @property {string} [mapped] the user's signals for it
  */
 
 /** @type {Record<string, (plant: Plant, recording: Recording) => number | boolean>} */
@@ -69,16 +70,15 @@ function messageSignal(track, fields, shown) {
  * @param {Recording} recording
  */
 export function listSignals(recording) {
-    if (!recording.hasPlant) return listDbcSignals(recording);
-    /** @type {Map<string, () => Signal>} */
-    const signals = new Map();
+    const signals = listNetworkSignals(recording);
+    if (!recording.hasPlant) return signals;
     for (const quantity of Object.keys(plantSignals))
         signals.set(`plant.${quantity}`, () => plantSignal(recording, quantity));
-    for (const [name, {type, track}] of recording.signals) {
+    for (const [name, {type, mapped, track}] of recording.signals) {
         const fields = recording.types[type];
-        signals.set(name, () => messageSignal(track, fields, fields));
+        signals.set(name, () => ({...messageSignal(track, fields, fields), mapped}));
         for (const field of fields.length > 1 ? fields : [])
-            signals.set(`${name}.${field.name}`, () => messageSignal(track, fields, [field]));
+            signals.set(`${name}.${field.name}`, () => ({...messageSignal(track, fields, [field]), mapped}));
     }
     return signals;
 }

@@ -163,12 +163,13 @@ export function messageTable({messages, header}, view) {
         return {message, flags: flags.filter(Boolean), rank: [...flags, true].findIndex(Boolean)};
     }).sort((a, b) => a.rank - b.rank);
     return tableCard(about, ranked, ({message, flags}) => {
-        const {id, bus = 0, name, period, bound} = message;
+        const {id, bus = 0, name, period, bound, carries} = message;
         const {frames = 0, dropped = 0, gap = 0, gapAt = 0, unsent, latency} = message;
         const worstGap = unsent && isSilent(message) ? goTo(view, unsent.to, milliseconds(lengthOf(unsent)))
             : frames > 1 && goTo(view, gapAt, milliseconds(gap));
         const place = header.buses.length > 1 ? `${header.buses[bus].name} ${hexId(id)}` : hexId(id);
-        return [cell([el("span", {class: "mono muted"}, place), " ", name]),
+        return [cell([el("span", {class: "mono muted"}, place), " ", name,
+            carries && el("div", {class: "muted carries", title: carries.join(", ")}, carries.join(", "))]),
             numberCell(grouped(frames)), numberCell(grouped(dropped)),
             numberCell(period && Number((1000 * period).toFixed(3))),
             numberCell(worstGap), numberCell(milliseconds(latency?.mean)),

@@ -17,9 +17,18 @@ public:
     /// An endpoint has something new to offer.
     virtual void request_arbitration() = 0;
 
-    /// An endpoint is about to queue a frame. True if the bus holds it back, to queue it later.
-    virtual bool hold_back(Endpoint& /*sender*/, const Frame& /*frame*/) { return false; }
-    virtual bool hold_back_whole(Endpoint& /*sender*/, const BusFrame& /*frame*/) { return false; }
+    /// An endpoint is about to queue a frame. True if the bus takes the frame instead, to queue it
+    /// later or to send it in another form.
+    virtual bool hold_back(Endpoint& /*sender*/, const Frame& /*frame*/, Trigger /*trigger*/) {
+        return false;
+    }
+    virtual bool hold_back_whole(Endpoint& /*sender*/, const BusFrame& /*frame*/,
+                                 Trigger /*trigger*/) {
+        return false;
+    }
+
+    /// An endpoint's queue has replaced a frame of this ID, or has had no room for one.
+    virtual void frame_lost(Endpoint& /*sender*/, FrameId /*id*/) {}
 
     /// An endpoint gives up the frame that it has on the wire.
     virtual void abort_send() {}
@@ -72,6 +81,9 @@ public:
     virtual void send_started() = 0;
     virtual void send_ended(SendResult result) = 0;
 
+    /// A frame that was taken through `Arbiter::hold_back` has gone out in another form.
+    virtual void sent_for_it(const Frame& /*frame*/) {}
+
     /// `receive` gets only the IDs for which this returns true.
     virtual bool wants(FrameId /*id*/) const { return true; }
 
@@ -97,7 +109,7 @@ private:
 };
 
 /// An endpoint that offers its lowest pending ID, from a bounded queue.
-class QueuedEndpoint : public Endpoint {
+class QueuedEndpoint : public Endpoint, private LossListener {
 public:
     /// Twice the periodic messages of the largest building, were one node to send them all.
     static constexpr std::size_t capacity = 768;
@@ -123,6 +135,7 @@ public:
         if (result == SendResult::failed) return update_bid();
         if (frame != nullptr) sent(*frame);
     }
+    void sent_for_it(const Frame& frame) final { sent(frame); }
     SendLosses losses() const final { return queue_.losses(); }
 
     void ignore_priority() { queue_.ignore_priority(); }
@@ -131,7 +144,8 @@ protected:
     ~QueuedEndpoint() = default;
 
     bool enqueue(const Frame& frame, Trigger trigger) {
-        const bool held = bus_ != nullptr && bus_->may_hold_back() && bus_->hold_back(*this, frame);
+        const bool held =
+            bus_ != nullptr && bus_->may_hold_back() && bus_->hold_back(*this, frame, trigger);
         return held || queue(frame, trigger);
     }
 
@@ -149,11 +163,14 @@ protected:
     virtual void sent(const Frame& /*frame*/) {}
 
 private:
+    void frame_lost(FrameId id) final {
+        if (bus_ != nullptr) bus_->frame_lost(*this, id);
+    }
     void update_bid() { set_bid(queue_.empty() ? no_offer : bid_of(queue_.best_key())); }
 
     Arbiter* bus_ = nullptr;
     std::array<SendQueue::Entry, capacity> storage_;
-    SendQueue queue_{storage_};
+    SendQueue queue_{storage_, this};
 };
 
 }  // namespace liftbench

@@ -2,20 +2,26 @@
 
 namespace liftbench {
 
-SendQueue::Entry* SendQueue::make_room(std::uint32_t key, Trigger trigger) {
+SendQueue::Entry* SendQueue::make_room(FrameId id, Trigger trigger) {
+    const std::uint32_t key = id.arbitration_key();
     Entry* place = end_;
     while (!fifo_ && place != first_ && place[-1].key > key) --place;
 
     if (trigger == Trigger::period && !fifo_) {
         for (Entry* after = place; after != first_ && after[-1].key == key; --after) {
             if (after[-1].trigger != Trigger::period) continue;
-            ++losses_.replaced;
+            count_loss(losses_.replaced, id);
             return std::copy(after, place, after - 1);
         }
     }
     if (size() + (sending_ ? 1 : 0) < storage_.size()) return open_gap(place);
-    ++losses_.overflowed;
+    count_loss(losses_.overflowed, id);
     return nullptr;
+}
+
+void SendQueue::count_loss(std::uint32_t& counter, FrameId id) {
+    ++counter;
+    if (listener_ != nullptr) listener_->frame_lost(id);
 }
 
 void SendQueue::put_back(const Entry& entry) {
@@ -24,14 +30,13 @@ void SendQueue::put_back(const Entry& entry) {
     if (entry.trigger == Trigger::period) {
         for (const Entry* same = place; same != end_ && same->key == entry.key; ++same) {
             if (same->trigger != Trigger::period) continue;
-            ++losses_.replaced;
-            return;
+            return count_loss(losses_.replaced, entry.frame.id);
         }
     }
     if (size() < storage_.size()) {
         *open_gap(place) = entry;
     } else {
-        ++losses_.overflowed;
+        count_loss(losses_.overflowed, entry.frame.id);
     }
 }
 

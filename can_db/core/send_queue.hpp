@@ -18,6 +18,15 @@ struct SendLosses {
     std::uint32_t overflowed = 0;
 };
 
+class LossListener {
+public:
+    /// A frame of this ID was replaced, or found no room.
+    virtual void frame_lost(FrameId id) = 0;
+
+protected:
+    ~LossListener() = default;
+};
+
 /// A bounded transmit queue, lowest ID first and in order within an ID. It never allocates.
 class SendQueue {
 public:
@@ -27,7 +36,8 @@ public:
         Trigger trigger = Trigger::event;
     };
 
-    explicit SendQueue(std::span<Entry> storage) : storage_{storage} {}
+    explicit SendQueue(std::span<Entry> storage, LossListener* listener = nullptr)
+        : storage_{storage}, listener_{listener} {}
 
     /// From now on frames go in the order of `push`, as from a simple driver or adapter.
     void ignore_priority() { fifo_ = true; }
@@ -39,7 +49,7 @@ public:
         const bool goes_last = empty() || end_[-1].key < key;
         Entry* const entry = goes_last && storage_.data() + storage_.size() - end_ >= 2
                                  ? end_++
-                                 : make_room(key, trigger);
+                                 : make_room(frame.id, trigger);
         if (entry == nullptr) return false;
         // Copies member by member, as they were just stored, since a wider load would stall.
         entry->frame.id = frame.id;
@@ -101,10 +111,12 @@ private:
     void pop() {
         if (++first_ == end_) first_ = end_ = storage_.data();
     }
-    Entry* make_room(std::uint32_t key, Trigger trigger);
+    Entry* make_room(FrameId id, Trigger trigger);
+    void count_loss(std::uint32_t& counter, FrameId id);
     Entry* open_gap(Entry* place);
 
     std::span<Entry> storage_;
+    LossListener* listener_;
     Entry* first_ = storage_.data();  // the best entry
     Entry* end_ = first_;
     Entry on_wire_;

@@ -91,6 +91,7 @@ std::string write_dbc(const MessageSet& messages, const std::vector<std::string>
     std::string attributes = fmt::format("BA_ \"Baudrate\" {};\n", bitrate);
     std::string values;
     for (const MessageInfo& message : messages.all()) {
+        if (message.from_dbc || message.bus_id().bus == off_bus) continue;
         const std::string_view node = message.node ? names[*message.node] : nobody;
         const bool wire = message.is_wire();
         const bool from_plant = wire ? message.medium == MessageInfo::Medium::wire_from_plant

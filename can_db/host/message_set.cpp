@@ -28,7 +28,7 @@ const dbc::Signal* MessageInfo::out_of_range(dbc::Bytes data) const {
 
 PeriodicMessage MessageInfo::timing(std::uint32_t data_bitrate) const {
     const Duration every = period == on_events ? usual_period : period;
-    const bool on_bus = !is_wire() && fits_a_frame() && sender != Sender::nobody;
+    const bool on_bus = !is_wire() && !is_mapped() && fits_a_frame() && sender != Sender::nobody;
     return {.id = id,
             .length = on_bus || !from_dbc ? static_cast<int>(length) : 0,
             .period = every == on_events || !on_bus ? never : every,
@@ -47,10 +47,15 @@ MessageSet::MessageSet(std::vector<MessageInfo> messages, Wording wording,
     if (messages_.size() >= no_row) throw std::length_error{"a message set holds 65,534 messages"};
     const auto wires = std::ranges::stable_partition(messages_, std::not_fn(&MessageInfo::is_wire));
     network_count_ = messages_.size() - wires.size();
-    for (const MessageInfo& message : messages_) {
+    for (MessageInfo& message : messages_) {
         const auto place = static_cast<std::uint16_t>(row(message));
         const std::uint64_t offset = low_offset(message.bus_id());
-        if (const std::optional<std::size_t> standard = standard_place(message.bus_id())) {
+        message.carried.clear();
+        if (message.bus_id().bus == off_bus) {
+            mapped_rows_.resize(std::max<std::size_t>(mapped_rows_.size(), message.id.number() + 1),
+                                no_row);
+            mapped_rows_[message.id.number()] = place;
+        } else if (const std::optional<std::size_t> standard = standard_place(message.bus_id())) {
             standard_rows_.at(*standard) = place;
         } else if (offset >= low_ids) {
             other_rows_[message.bus_id().key()] = place;
@@ -59,9 +64,15 @@ MessageSet::MessageSet(std::vector<MessageInfo> messages, Wording wording,
             low_rows_[offset] = place;
         }
     }
+    for (const MessageInfo& message : messages_) {
+        if (!message.is_mapped()) continue;
+        messages_.at(row_of(message.carrier)).carried.push_back(row(message));
+        has_map_ = true;
+    }
 }
 
 std::size_t MessageSet::other_row(std::uint64_t key) const {
+    if (BusId::from_key(key).bus == off_bus) return mapped_row(BusId::from_key(key).id);
     if (const std::optional<std::size_t> standard = standard_place(BusId::from_key(key)))
         return *standard < standard_rows_.size() ? standard_rows_[*standard] : no_row;
     const auto found = other_rows_.find(key);
@@ -84,12 +95,15 @@ std::vector<std::optional<Duration>> MessageSet::response_times(
         std::vector<PeriodicMessage> set;
         std::vector<std::size_t> rows;
         for (const MessageInfo& message : network()) {
-            if (message.bus != bus) continue;
+            if (message.bus_id().bus != bus) continue;
             set.push_back(message.timing(rates[bus].data));
             rows.push_back(row(message));
         }
         const auto times = liftbench::response_times(set, rates[bus].nominal);
         for (std::size_t i = 0; i < rows.size(); ++i) all[rows[i]] = times[i];
+    }
+    for (const MessageInfo& message : network()) {
+        if (message.is_mapped()) all[row(message)] = all[row_of(message.carrier)];
     }
     return all;
 }

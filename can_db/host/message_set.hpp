@@ -18,6 +18,27 @@
 
 namespace liftbench {
 
+/// The `bus` of a plant's network message that a map has put into a user's frame. Such a message
+/// is on no bus itself, so its ID may equal that of a frame which is.
+inline constexpr BusIndex off_bus = UINT8_MAX;
+
+/// Where one field of a plant's message travels in a user's frame, and how its values translate.
+struct FieldLink {
+    std::size_t field = 0;   ///< its place in the plant's message
+    std::size_t signal = 0;  ///< the place of the user's signal in the frame
+
+    /// For a flag or a choice: the signal's bits for each raw value of the field.
+    std::vector<std::uint64_t> choices;
+
+    /// For a number: the field's raw value is the signal's times `scale`, plus `shift`.
+    double scale = 1;
+    double shift = 0;
+    std::int64_t grain = 1;  ///< the field's raw values are multiples of this
+
+    /// Raw values of the field that arrive exactly, and for which no greater value is taken.
+    std::vector<std::int64_t> landmarks;
+};
+
 /// One message of a run, on the network or on a wire. A wire's `name` begins with `Wire_`.
 struct MessageInfo : dbc::Message {
     enum class Medium : std::uint8_t { network, wire_from_plant, wire_to_plant };
@@ -64,7 +85,15 @@ struct MessageInfo : dbc::Message {
     Frame at_rest;     ///< what a wire's actuator does while nothing drives it
     Traits traits;
 
-    BusId bus_id() const { return {id, bus}; }
+    FrameId carrier;               ///< the user's frame that a map has put the message into
+    std::vector<FieldLink> links;  ///< its fields in that frame
+    /// For a user's frame: the rows of the plant's messages in it. `MessageSet` fills this in.
+    std::vector<std::size_t> carried;
+
+    bool is_mapped() const { return carrier.valid(); }
+    bool is_carrier() const { return !carried.empty(); }
+
+    BusId bus_id() const { return {id, is_mapped() && !is_wire() ? off_bus : bus}; }
     bool is_wire() const { return medium != Medium::network; }
     bool periodic() const { return period != on_events && period != never; }
 
@@ -108,7 +137,8 @@ public:
     /// The name of a bus that is the only one.
     static constexpr std::string_view lone_bus = "bus";
 
-    /// IDs must differ on each bus, also between the media. Wires count as on the first bus.
+    /// IDs must differ on each bus, also between the media. Wires count as on the first bus. A
+    /// mapped message has an extended ID below 0x20000, and its carrier is among the messages.
     explicit MessageSet(std::vector<MessageInfo> messages)
         : MessageSet{std::move(messages), Wording{}} {}
     MessageSet(std::vector<MessageInfo> messages, Wording wording,
@@ -124,6 +154,18 @@ public:
     const MessageInfo* find(BusId id) const {
         const std::size_t row = row_of(id);
         return row == no_row ? nullptr : &messages_[row];
+    }
+
+    /// Finds a message by the ID that the plant has for it, whether or not it is mapped.
+    const MessageInfo* find(FrameId id) const {
+        const std::size_t row = mapped_row(id);
+        return row == no_row ? find(BusId{id}) : &messages_[row];
+    }
+
+    /// Whether any of the plant's messages is in a user's frame.
+    bool has_map() const { return has_map_; }
+    const MessageInfo& carrier_of(const MessageInfo& message) const {
+        return *find(BusId{message.carrier});
     }
 
     /// Like `find`, for frames on the bus, where a wire's ID means nothing.
@@ -152,7 +194,7 @@ public:
     std::string full_name(const MessageInfo& message) const;
 
     /// The worst-case response time of each network message, by row; nothing if it has no bound.
-    /// `rates` has an entry for each bus.
+    /// A mapped message has that of its carrier. `rates` has an entry for each bus.
     std::vector<std::optional<Duration>> response_times(std::span<const BitRates> rates) const;
 
 private:
@@ -164,12 +206,18 @@ private:
         return offset < low_rows_.size() ? low_rows_[offset] : other_row(id.key());
     }
     std::size_t other_row(std::uint64_t key) const;
+    std::size_t mapped_row(FrameId id) const {
+        const std::uint64_t offset = low_offset(id);
+        return offset < mapped_rows_.size() ? mapped_rows_[offset] : no_row;
+    }
 
     std::vector<MessageInfo> messages_;
     Wording wording_;
     std::size_t network_count_ = 0;
+    bool has_map_ = false;
     std::vector<std::string> buses_;
-    std::vector<std::uint16_t> low_rows_;  // by the number of a low extended ID on the first bus
+    std::vector<std::uint16_t> low_rows_;     // by the number of a low extended ID on the first bus
+    std::vector<std::uint16_t> mapped_rows_;  // likewise, for messages that are `off_bus`
     std::vector<std::uint16_t> standard_rows_;  // by bus and standard ID
     std::unordered_map<std::uint64_t, std::uint16_t> other_rows_;
 };

@@ -120,6 +120,13 @@ bool put_counter(const dbc::Message& message, const Protection& protection, BusF
     return signal != nullptr;
 }
 
+bool is_sealed(const dbc::Message& message, const Protection& protection, const BusFrame& frame) {
+    if (!protection.checksum) return true;
+    BusFrame right = frame;
+    seal(message, protection, right);
+    return right.has_data_of(frame);
+}
+
 void seal(const dbc::Message& message, const Protection& protection, BusFrame& frame) {
     if (!protection.checksum) return;
     const Checksum& checksum = *protection.checksum;

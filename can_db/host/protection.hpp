@@ -18,6 +18,12 @@ struct Counter {
     std::uint64_t max = 0;   ///< 0 follows this value
 
     std::uint64_t after(std::uint64_t value) const { return value >= max ? 0 : value + 1; }
+
+    /// How many values are left out if `later` follows `earlier`.
+    std::uint64_t values_between(std::uint64_t earlier, std::uint64_t later) const {
+        const std::uint64_t due = after(earlier);
+        return later >= due ? later - due : max - due + 1 + later;
+    }
 };
 
 struct Checksum {
@@ -80,6 +86,9 @@ std::optional<std::uint64_t> counter_in(const dbc::Message& message, const Prote
 /// Writes the counter. False if the message has none, or this frame lacks it.
 bool put_counter(const dbc::Message& message, const Protection& protection, BusFrame& frame,
                  std::uint64_t value);
+
+/// Whether the frame's checksum is right, or it has none.
+bool is_sealed(const dbc::Message& message, const Protection& protection, const BusFrame& frame);
 
 /// Writes the checksum for the frame's other bytes, unless the frame lacks it. In the mode `nibble`
 /// that includes the data ID's high nibble.

@@ -58,7 +58,8 @@ double parse_in_named_unit(std::string_view text, std::string_view unit, const L
     return std::round(parse_quantity(text, unit.substr(1), where) * 1e9) / 1e6;
 }
 
-/// The messages that fit. One of exactly that name is the only one, whatever its characters.
+/// The messages that fit. One of exactly that name is the only one, whatever its characters. Where
+/// a map joins a plant's messages and a DBC's, the plant's go first.
 std::vector<const MessageInfo*> fitting(const MessageSet& set, std::span<const MessageInfo> among,
                                         std::optional<BusIndex> bus, std::string_view pattern,
                                         const Location& where, std::string_view noun) {
@@ -71,12 +72,14 @@ std::vector<const MessageInfo*> fitting(const MessageSet& set, std::span<const M
         if (on_bus(message) && message.from_dbc && message.name == pattern)
             exact.push_back(&message);
     }
-    if (!exact.empty()) return exact;
+    if (!exact.empty() && !set.has_map()) return exact;
     for (const MessageInfo& message : among) {
         if (on_bus(message) && (matches(pattern, message.short_name()) ||
                                 (message.is_wire() && matches(pattern, message.name))))
             found.push_back(&message);
     }
+    if (pattern != "*" && !std::ranges::all_of(found, &MessageInfo::from_dbc))
+        std::erase_if(found, [](const MessageInfo* message) { return message->from_dbc; });
     if (!found.empty()) return found;
     std::vector<std::string> names;
     for (const MessageInfo& message : among) {
@@ -167,6 +170,19 @@ std::vector<const MessageInfo*> find_messages(const MessageSet& set,
                                               std::optional<BusIndex> bus, std::string_view pattern,
                                               const Location& where) {
     return fitting(set, among, bus, pattern, where, "message");
+}
+
+const MessageInfo& owner_of_signal(const MessageSet& set, const MessageInfo& message,
+                                   std::string_view signal) {
+    const auto has_it = [&](const MessageInfo& each) {
+        return std::ranges::any_of(
+            each.signals, [&](const dbc::Signal& field) { return matches(signal, field.name); });
+    };
+    if (!set.has_map() || message.is_wire() || has_it(message)) return message;
+    const auto found = std::ranges::find_if(set.network(), [&](const MessageInfo& each) {
+        return lower(each.name) == lower(message.name) && has_it(each);
+    });
+    return found == set.network().end() ? message : *found;
 }
 
 const dbc::Signal& find_field(const MessageInfo& message, std::string_view name,

@@ -42,6 +42,11 @@ std::vector<const MessageInfo*> find_messages(const MessageSet& set,
 std::vector<const MessageInfo*> find_messages(const MessageSet& set, std::optional<BusIndex> bus,
                                               std::string_view pattern, const Location& where);
 
+/// The message that `MESSAGE.SIGNAL` means. Where a plant's message and a user's frame have one
+/// name, that is the frame if only the frame has such a signal.
+const MessageInfo& owner_of_signal(const MessageSet& set, const MessageInfo& message,
+                                   std::string_view signal);
+
 const dbc::Signal& find_field(const MessageInfo& message, std::string_view name,
                               const Location& where);
 

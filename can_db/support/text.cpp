@@ -107,6 +107,11 @@ std::string quote(std::string_view text) {
     return '"' + printable(text.substr(0, end)) + "...\"";
 }
 
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
+    if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string shell_line(std::span<const std::string> words) {
     const auto plain = [](unsigned char c) {
         return std::isalnum(c) != 0 || std::strchr("%+,-./:=@_", c) != nullptr;

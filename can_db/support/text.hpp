@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -33,6 +34,9 @@ std::string printable(std::string_view text);
 
 /// A user's text for a message: printable, in quotes, and cut short if it is long.
 std::string quote(std::string_view text);
+
+/// A count with its noun: `1 frame`, `2 frames`. `plural` is for a noun that takes no plain s.
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
 
 /// Words as one line that a POSIX shell reads back as the same words.
 std::string shell_line(std::span<const std::string> words);

@@ -1,5 +1,5 @@
 # What `liftbench init` copies.
-foreach(folder c dbc project scenarios tests)
+foreach(folder c dbc plant project scenarios tests)
     file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
     liftbench_data(template/${folder} ${files})
 endforeach()
@@ -20,10 +20,11 @@ add_custom_target(liftbench_template ALL DEPENDS ${shipped_c}/messages.h)
 liftbench_install(FILES ${shipped_c}/messages.h DESTINATION share/liftbench/template/c)
 
 if(LIFTBENCH_TESTS)
-    # So that our warnings and the linter see the C sources.
-    file(GLOB sources CONFIGURE_DEPENDS c/*.c tests/*.c)
+    # So that our warnings and the linter see the sources.
+    file(GLOB sources CONFIGURE_DEPENDS c/*.c plant/*.c plant/*.cpp tests/*.c)
     add_library(template_sources OBJECT ${sources})
     target_include_directories(template_sources PRIVATE ${PROJECT_BINARY_DIR}/include ${shipped_c})
+    target_link_libraries(template_sources PRIVATE liftbench_plant_sim)
     add_dependencies(template_sources liftbench_template)
     set_target_properties(template_sources PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 endif()

@@ -18,7 +18,7 @@ Sensors::Sensors(Lift& lift, SafetyChain& safety, const MessageSet& messages)
       brake_id_{msg::emergency_brake().id},
       change_alarm_{lift.simulator(), sim::Phase::nodes, [this] { send_changes(); }} {
     for (const MessageInfo& message : messages.network()) {
-        if (message.sender != MessageInfo::Sender::plant) continue;
+        if (message.sender != MessageInfo::Sender::plant || message.is_carrier()) continue;
         const auto found = std::ranges::find(cadences_, message.period, &Cadence::period);
         Cadence& cadence =
             found != cadences_.end() ? *found : cadences_.emplace_back(*this, message.period);

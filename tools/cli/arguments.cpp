@@ -356,6 +356,8 @@ void add_init(CLI::App& app, InitOptions& init) {
     command.add_option("--bitrate", init.bitrate, "In bit/s, instead of the DBC's")->type_name("N");
     command.add_option("--data-bitrate", init.data_bitrate, "The same for CAN FD")->type_name("N");
     command.get_option("--controller")->excludes("--dbc");
+    command.add_flag("--plant", init.plant, "Start a plant library instead of firmware")
+        ->excludes("--controller", "--dbc");
     for (const char* name :
          {"--node", "--sends", "--receives", "--encoding", "--bitrate", "--data-bitrate"})
         command.get_option(name)->needs("--dbc");
@@ -429,6 +431,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     CLI::App& dbc = *app.add_subcommand("dbc", "Print the building's DBC, network and wires");
     add_bench_options(dbc, given.options);
     add_bitrate_option(dbc, given.options);
+    dbc.add_flag("--map", given.map, "Print a bench file's map to start from instead");
     add_sniff(app, given.can);
     add_export(app, given.can);
     add_analyze(app, given.can);

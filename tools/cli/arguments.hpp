@@ -36,6 +36,7 @@ struct Arguments {
     std::optional<std::string> report;
     bool json = false;
     bool force = false;
+    bool map = false;
     std::vector<std::string> boards;
     std::vector<std::string> vm_flags;
     std::vector<std::string> vm_command;

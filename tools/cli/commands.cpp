@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <liftbench/bench/config/map_entries.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
@@ -33,11 +34,13 @@ void print(const std::string& text) {
     }
 }
 
-int dbc_command(const bench::Options& options) {
+int dbc_command(const bench::Options& options, bool map) {
     const bench::RunSpec spec = bench::resolve(options);
     if (spec.bench.network)
-        throw UserError{"this bench has no plant, and so no DBC but its own files"};
-    print(write_dbc(*spec.messages, spec.bench.node_names(), spec.bitrate));
+        throw UserError{"this bench has no lift, and so no DBC but its own files"};
+    const MessageSet messages = spec.plant->messages(spec.bench);
+    print(map ? bench::starting_map(*spec.plant, messages)
+              : write_dbc(messages, spec.bench.node_names(), spec.bitrate));
     return 0;
 }
 

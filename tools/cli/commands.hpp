@@ -55,7 +55,8 @@ struct InitOptions {
     std::string language = "c++";
     std::optional<std::string> bitrate;
     std::optional<std::string> data_bitrate;
-    DbcNodeOptions dbc;  ///< with no file, the project is a lift's
+    bool plant = false;  ///< the project is a plant library, and no firmware
+    DbcNodeOptions dbc;  ///< with no file, the firmware is a lift's
 };
 
 struct GenerateOptions {
@@ -72,7 +73,8 @@ int run_command(const std::string& program, const bench::Options& options, const
 int show_command(const std::string& recording, bool json);
 int report_command(const std::string& recording, const std::optional<std::string>& output,
                    bool force);
-int dbc_command(const bench::Options& options);
+/// With `map`, prints a map to start from in place of the DBC.
+int dbc_command(const bench::Options& options, bool map);
 int up_command(const bench::Options& options);
 int down_command(const bench::Options& options);
 int flash_command(const bench::Options& options, const std::vector<std::string>& names);

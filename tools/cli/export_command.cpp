@@ -78,7 +78,7 @@ bool tell_losses(const Selection& frames, const LogWriter& writer) {
     if (!writer.trouble().empty()) print_warning(where, writer.trouble());
     if (writer.mistimed() > 0) {
         print_warning(where,
-                      bench::counted(writer.mistimed(), "frame is", "frames are") +
+                      counted(writer.mistimed(), "frame is", "frames are") +
                           " from before the first, and written at its start; sort the log by time");
     }
     if (frames.capture().unread() > 0)
@@ -138,8 +138,7 @@ int export_command(const CanOptions& options) {
     if (untimed && format.kind != bench::FileKind::csv)
         print_warning({frames.capture().name()}, "frames that have no time are written at time 0");
     if (options.out != "-")
-        fmt::print(stderr, "{}: {}\n", printable(options.out),
-                   bench::counted(count, "frame", "frames"));
+        fmt::print(stderr, "{}: {}\n", printable(options.out), counted(count, "frame", "frames"));
     const bool incomplete = tell_losses(frames, *writer);
     return std::max(frames.exit_code(), incomplete ? exit_incomplete : 0);
 }

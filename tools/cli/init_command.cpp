@@ -46,6 +46,29 @@ private:
     std::vector<std::filesystem::path> made_;
 };
 
+ProjectFiles plant_project_files(const std::string& language) {
+    const bool plain_c = is_plain_c(language);
+    const std::string source = plain_c ? "plant.c" : "plant.cpp";
+    const std::map<std::string_view, std::string> values{{"VERSION", LIFTBENCH_VERSION},
+                                                         {"LANGUAGE", plain_c ? "C" : "CXX"},
+                                                         {"STANDARD", plain_c ? "99" : "20"},
+                                                         {"SOURCE", source}};
+    ProjectFiles files{{"src/" + source, read_template("plant/" + source)},
+                       {"scenarios/heats.yaml", read_template("plant/heats.yaml")},
+                       {"bench.yaml", read_template("plant/bench.yaml")},
+                       {"plant.dbc", read_template("plant/plant.dbc")}};
+    for (const std::string file : {"CMakeLists.txt", "README.md"})
+        files[file] = fill_template(read_template("plant/" + file + ".in"), values);
+    add_common_files(files);
+    return files;
+}
+
+ProjectFiles files_for(const InitOptions& options) {
+    if (options.plant) return plant_project_files(options.language);
+    return options.dbc.dbc.empty() ? project_files(options.controller, options.language)
+                                   : dbc_project_files(options);
+}
+
 }  // namespace
 
 int init_command(const InitOptions& options) {
@@ -53,9 +76,7 @@ int init_command(const InitOptions& options) {
     if (folder.empty()) throw UserError{"name the project's folder, such as my-door"};
     if (exists(folder) && !is_directory(folder))
         throw InputError{{printable(options.folder)}, "this is a file; name a folder"};
-    const ProjectFiles files = options.dbc.dbc.empty()
-                                   ? project_files(options.controller, options.language)
-                                   : dbc_project_files(options);
+    const ProjectFiles files = files_for(options);
 
     std::vector<std::string> taken;
     for (const auto& [path, text] : files) {

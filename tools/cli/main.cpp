@@ -28,7 +28,7 @@ int carry_out(const std::string& program, const Arguments& given) {
     if (command == "report") return report_command(given.recording, given.report, given.force);
     if (command == "replay") return replay_command(given.replay);
     if (command == "serve") return serve_command(program, given.options, given.serve);
-    if (command == "dbc") return dbc_command(given.options);
+    if (command == "dbc") return dbc_command(given.options, given.map);
     if (command == "sniff") return sniff_command(given.can);
     if (command == "export") return export_command(given.can);
     if (command == "analyze") return analyze_command(given.can);

@@ -11,7 +11,7 @@ namespace {
 
 class Subjects {
 public:
-    explicit Subjects(const BenchSpec& bench) : bench_{bench} {}
+    explicit Subjects(const RunSpec& spec) : bench_{spec.bench}, messages_{*spec.messages} {}
 
     bool has(ControllerId controller) const {
         return everything_ || kinds_.contains(controller.kind) ||
@@ -19,7 +19,7 @@ public:
     }
 
     void add(const Signal& signal) {
-        if (signal.source != Signal::Source::plant) return add(signal.id().id);
+        if (signal.source != Signal::Source::plant) return add_frame(signal.id());
         using enum LiftSignal;
         switch (static_cast<LiftSignal>(signal.place)) {
         case gap_front: return add_door(Hallway::front);
@@ -35,7 +35,7 @@ public:
 
     void add(const Fault& fault) {
         everything_ = everything_ || fault.every_id || fault.kind == Fault::Kind::babble;
-        for (const BusId each : fault.ids) add(each.id);
+        for (const BusId each : fault.ids) add_frame(each);
         for (const std::size_t node : fault.nodes) {
             for (const Controller* controller : bench_.nodes[node].controllers)
                 controllers_.push_back(id_of(*controller));
@@ -45,7 +45,8 @@ public:
 
     void add(const Step& each) {
         if (each.acts()) set_lift_going();
-        if (const auto* send = std::get_if<step::Send>(&each.action)) add(send->frame.id);
+        if (const auto* send = std::get_if<step::Send>(&each.action))
+            add_frame(send->frame.bus_id());
         const auto* action = std::get_if<PlantAction>(&each.action);
         if (const auto* press =
                 action == nullptr ? nullptr : std::any_cast<step::Press>(&action->what)) {
@@ -78,6 +79,13 @@ private:
         return sender.has_value();
     }
 
+    void add_frame(BusId id) {
+        const MessageInfo* message = messages_.find(id);
+        if (message == nullptr || !message->from_dbc) return add(id.id);
+        everything_ = everything_ || !message->is_carrier();
+        for (const std::size_t row : message->carried) add(messages_.all()[row].id);
+    }
+
     /// The controller that sends this message, or that moves what this sensor reads.
     void add(FrameId id) {
         if (add_sender(id)) return;
@@ -97,6 +105,7 @@ private:
     }
 
     const BenchSpec& bench_;
+    const MessageSet& messages_;
     bool everything_ = false;
     std::set<ControllerKind> kinds_;
     std::vector<ControllerId> controllers_;
@@ -123,7 +132,7 @@ bool is_off_throughout(const Controller* controller, const Scenario& scenario,
 Controllers LiftSyntax::subjects(const Scenario& scenario, const RunSpec& spec,
                                  const Controllers& declared) const {
     const bool has_passengers = spec.has_work() || scenario.gives_work();
-    Subjects subjects{spec.bench};
+    Subjects subjects{spec};
     if (lift_setup_of(spec).start_position) subjects.set_lift_going();
     for (const Fault* fault : scenario.all_faults()) subjects.add(*fault);
     for (const Step* each : scenario.all_steps()) subjects.add(*each);

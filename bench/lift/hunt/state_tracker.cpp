@@ -28,15 +28,18 @@ constexpr States when(bool holds, State state) { return holds ? set_of(state) : 
 
 }  // namespace
 
-LiftStateTracker::LiftStateTracker(Rig& rig) : lift_{lift_of(rig)}, building_{lift_.building()} {
-    rig.watch_buses(*this);
+LiftStateTracker::LiftStateTracker(Rig& rig)
+    : lift_{lift_of(rig)},
+      building_{lift_.building()},
+      desired_id_{rig.messages().find(msg::desired_floor().id)->bus_id()} {
+    rig.watch_messages(*this);
     rig.wires().watch(*this);
 }
 
-bool LiftStateTracker::watches(FrameId id) const { return id == msg::desired_floor().id; }
+bool LiftStateTracker::watches(FrameId id) const { return id == desired_id_.id; }
 
 void LiftStateTracker::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate /*fate*/) {
-    if (type_of(frame.id) == Type::desired_floor) desired_ = decode<DesiredFloor>(frame.classic());
+    if (frame.bus_id() == desired_id_) desired_ = decode<DesiredFloor>(frame.classic());
 }
 
 void LiftStateTracker::wire_changed(const Frame& value) {

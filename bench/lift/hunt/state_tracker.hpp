@@ -47,6 +47,7 @@ private:
 
     const plant::Lift& lift_;
     const plant::Building& building_;
+    BusId desired_id_;
     DesiredFloor desired_;
     std::array<std::uint64_t, 6> lamps_{};  // by direction and hallway, with a bit for each floor
     bool new_call_ = false;

@@ -35,6 +35,7 @@ std::string LiftDescription::text() const {
 void LiftDescription::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate /*fate*/) {
     if (!watches(frame.id) || (desired_floor_ && frame.equals(*desired_floor_))) return;
     const MessageInfo& message = *rig_.messages().find(frame.id);
+    if (frame.bus_id() != message.bus_id()) return;
     if (message.node && rig_.is_at(*message.node, sender) &&
         field_out_of_range(*find_type(frame.id), frame.classic(), Floor::highest) == nullptr)
         desired_floor_ = frame.classic();

@@ -12,7 +12,7 @@ namespace liftbench::bench {
 class LiftDescription final : private BusWatcher {
 public:
     LiftDescription(Rig& rig, const plant::Lift& lift) : rig_{rig}, lift_{lift} {
-        rig.watch_buses(*this);
+        rig.watch_messages(*this);
     }
 
     /// Describes the car, the doors and the dispatcher's last order.

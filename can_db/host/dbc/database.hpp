@@ -2,6 +2,7 @@
 
 // What a DBC file says of a bus. Names, units and labels are already `printable`.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -114,6 +115,13 @@ struct Message {
     };
 
     Sending sending;
+
+    /// Whether it has a cycle while a signal differs from its inactive value, by its own send type
+    /// or by a signal's.
+    bool can_be_active() const {
+        return sending.if_active ||
+               std::ranges::count(signals, Signal::Sending::if_active, &Signal::sending) > 0;
+    }
     std::vector<std::string> senders;    ///< the one of its BO_ first; empty if it has none
     std::vector<std::string> receivers;  ///< of any of its signals
     int line = 0;                        ///< of its BO_

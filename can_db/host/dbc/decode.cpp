@@ -46,16 +46,6 @@ std::string wide_decimal(const Signal& signal, Bytes data) {
                        fmt::join(limbs.rbegin() + 1, limbs.rend(), ""));
 }
 
-double raw_number(const Signal& signal, Bytes data) {
-    if (signal.bits > 64) return std::strtod(wide_decimal(signal, data).c_str(), nullptr);
-    if (signal.type == Signal::Type::signed_integer)
-        return static_cast<double>(sign_extended(signal, data));
-    const std::uint64_t raw = raw_bits(signal, data);
-    if (signal.type == Signal::Type::unsigned_integer) return static_cast<double>(raw);
-    return signal.bits == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(raw))
-                             : std::bit_cast<double>(raw);
-}
-
 bool is_whole(double value) { return std::abs(value) < exact_limit && value == std::trunc(value); }
 
 template <typename... Arguments>
@@ -195,6 +185,16 @@ std::int64_t raw_value(const Signal& signal, Bytes data) {
         return static_cast<std::int64_t>(bits);
     const std::size_t spare = 64 - signal.bits;
     return static_cast<std::int64_t>(bits << spare) >> spare;
+}
+
+double raw_number(const Signal& signal, Bytes data) {
+    if (signal.bits > 64) return std::strtod(wide_decimal(signal, data).c_str(), nullptr);
+    if (signal.type == Signal::Type::signed_integer)
+        return static_cast<double>(sign_extended(signal, data));
+    const std::uint64_t raw = raw_bits(signal, data);
+    if (signal.type == Signal::Type::unsigned_integer) return static_cast<double>(raw);
+    return signal.bits == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(raw))
+                             : std::bit_cast<double>(raw);
 }
 
 double to_physical(const Signal& signal, std::int64_t raw) {

@@ -29,6 +29,9 @@ std::int64_t raw_value(const Signal& signal, Bytes data);
 /// `count` bits, up to 64, from the signal's bit of weight 2^`low` upward.
 std::uint64_t bits_of(const Signal& signal, Bytes data, std::size_t low, std::size_t count);
 
+/// The raw value of a signal of any type and size, as a number.
+double raw_number(const Signal& signal, Bytes data);
+
 /// The value of a signal of any type and size, in its unit.
 double physical_value(const Signal& signal, Bytes data);
 

@@ -176,6 +176,24 @@ private:
 
 }  // namespace
 
+std::uint64_t nearest_bits(const Signal& signal, double number) {
+    if (signal.type == Signal::Type::floating) {
+        if (signal.bits == 64) return std::bit_cast<std::uint64_t>(number);
+        constexpr double most = std::numeric_limits<float>::max();
+        return std::bit_cast<std::uint32_t>(static_cast<float>(std::clamp(number, -most, most)));
+    }
+    const std::uint64_t all = UINT64_MAX >> (64 - signal.bits);
+    const double whole = std::round(number);
+    if (signal.type == Signal::Type::unsigned_integer) {
+        if (whole <= 0) return 0;
+        return whole >= static_cast<double>(all) ? all : static_cast<std::uint64_t>(whole);
+    }
+    const std::uint64_t highest = all >> 1;
+    if (whole >= static_cast<double>(highest)) return highest;
+    if (whole <= -static_cast<double>(highest + 1)) return highest + 1;
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(whole)) & all;
+}
+
 void set_raw_value(const Signal& signal, std::span<std::uint8_t> data, std::int64_t raw) {
     if (signal.bits > 64) return write_raw(signal, data, raw_of_integer(signal, raw));
     put_bits(signal, data, 0, signal.bits, static_cast<std::uint64_t>(raw));
@@ -250,6 +268,13 @@ Signal::Limits span_of(const Signal& signal) {
         least = -most;
     }
     return ordered(least * signal.factor + signal.offset, most * signal.factor + signal.offset);
+}
+
+Signal::Limits range_of(const Signal& signal) {
+    const Signal::Limits span = span_of(signal);
+    const Signal::Limits limits = signal.limits.value_or(span);
+    const Signal::Limits both{std::max(span.least, limits.least), std::min(span.most, limits.most)};
+    return both.least <= both.most ? both : span;
 }
 
 Raw start_value(const Signal& signal) {

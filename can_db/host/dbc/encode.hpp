@@ -36,6 +36,10 @@ Raw raw_of_integer(const Signal& signal, std::int64_t raw);
 /// The raw value that is nearest to a physical one. Nothing if the signal's bits cannot hold it.
 std::optional<Raw> raw_of_physical(const Signal& signal, double physical);
 
+/// The bits for the raw value that is nearest to `number` among those that the signal can hold. The
+/// signal has up to 64 bits, and `number` is not NaN.
+std::uint64_t nearest_bits(const Signal& signal, double number);
+
 /// A whole raw value, exactly, from its sign and its decimal or `0x` digits. Nothing if the text is
 /// no such number, or the signal's bits cannot hold it. The signal must not be a float.
 std::optional<Raw> raw_of_digits(const Signal& signal, std::string_view text);
@@ -51,6 +55,9 @@ Raw on_ramp(const Signal& signal, double from, const Raw& to, Duration elapsed, 
 
 /// The least and the greatest physical value that the signal's bits can hold.
 Signal::Limits span_of(const Signal& signal);
+
+/// The part of that span which is within the signal's limits, or all of it if none is.
+Signal::Limits range_of(const Signal& signal);
 
 /// The signal's start value. If the file gives none, that is a raw 0, or else the nearest limit.
 Raw start_value(const Signal& signal);

@@ -190,7 +190,7 @@ TEST_F(RestBusRun, RefusesBadStepsWithTheirLineAndTheNearestName) {
         {"expect: bus.Engine.Gear == REVERSE", "has no label \"REVERSE\""},
         {"expect: bus.Engine.Gear == 9", "does not fit Gear"},
         {"expect: plant.floor == 1", "has no plant"},
-        {"press: HallCall_1_Front_Up", "needs a plant"},
+        {"press: HallCall_1_Front_Up", "needs the lift"},
         {"power_off: EMC", "did you mean \"ECM\""},
         {"silence: Lamps", "which is under test"},
         {"{corrupt: Hitch, part: checksum}", "has no checksum"},
@@ -204,7 +204,7 @@ TEST_F(RestBusRun, RefusesBadStepsWithTheirLineAndTheNearestName) {
     for (const auto& [step, cause] : cases)
         EXPECT_THAT(refusal("steps:\n  - wait: 1s\n  - " + step),
                     AllOf(HasSubstr("s.yaml:3: "), HasSubstr(cause)));
-    EXPECT_THAT(refusal("passengers: [0s 1 FRONT 2 BACK]"), HasSubstr("this bench has no plant"));
+    EXPECT_THAT(refusal("passengers: [0s 1 FRONT 2 BACK]"), HasSubstr("needs the lift"));
 }
 
 TEST_F(RestBusRun, RefusesBadBenchesWithTheirLine) {

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <utility>
+
+#include <liftbench/bench/bus/frame_packer.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
+
+namespace liftbench::bench {
+
+FramePacker::FramePacker(const MessageSet& messages, const MessageInfo& carrier)
+    : carrier_{&carrier}, frame_{carrier.initial} {
+    for (const std::size_t row : carrier.carried) {
+        const MessageInfo& message = messages.all()[row];
+        const bool paces = !message.is_wire() && (message.sender == MessageInfo::Sender::plant ||
+                                                  message.sender == MessageInfo::Sender::node);
+        members_.push_back({&message, message.initial.classic(), paces});
+        pacers_ += paces ? 1 : 0;
+    }
+    unwritten_pacers_ = pacers_;
+}
+
+FramePacker::Member& FramePacker::member_of(const MessageInfo& message) {
+    return *std::ranges::find(members_, &message, &Member::message);
+}
+
+bool FramePacker::confirms(const MessageInfo& message) const {
+    return !message.is_wire() && message.sender != MessageInfo::Sender::optional_echo &&
+           std::ranges::find(members_, &message, &Member::message)->written;
+}
+
+/// Returns whether the frame has changed.
+bool FramePacker::store(Member& member, const Frame& value) {
+    if (member.value == value) return false;
+    member.value = value;
+    const BusFrame before = frame_;
+    pack(*member.message, value, *carrier_, frame_);
+    return !frame_.has_data_of(before);
+}
+
+void FramePacker::update(const MessageInfo& message, const Frame& value) {
+    Member& member = member_of(message);
+    if (member.written) store(member, value);
+}
+
+void FramePacker::write(const MessageInfo& message, const Frame& value, Trigger trigger, Time now) {
+    Member& member = member_of(message);
+    const bool changed = store(member, value);
+    const bool first = !std::exchange(member.written, true);
+    if (first && member.paces) --unwritten_pacers_;
+    // A node need not send its status, so the frame waits for that only once it has.
+    if (first && message.sender == MessageInfo::Sender::node_status) {
+        member.paces = true;
+        ++pacers_;
+        if (std::exchange(running_, false)) periodic_due_ = never;
+    }
+
+    const bool periodic = carrier_->periodic();
+    if (periodic && pacers_ == 0 && !std::exchange(running_, true)) periodic_due_ = now;
+    if (periodic && member.paces && trigger == Trigger::period &&
+        now >= period_sent_at_ + carrier_->period / 2 && !std::exchange(member.fresh, true) &&
+        ++fresh_pacers_ == pacers_)
+        periodic_due_ = now;
+
+    const bool is_event = periodic
+                              ? changed && carrier_->on_change
+                              : changed || first || (member.paces && trigger == Trigger::event);
+    if (is_event && unwritten_pacers_ == 0) event_due_ = sent_at_ + carrier_->sending.least_gap;
+    if (event_due_ != never) event_due_ = std::max(event_due_, now);
+    if (periodic_due_ != never)
+        periodic_due_ = std::max(periodic_due_, sent_at_ + carrier_->sending.least_gap);
+}
+
+std::optional<Trigger> FramePacker::take(Time now) {
+    if (due() > now) return std::nullopt;
+    event_due_ = never;
+    sent_at_ = now;
+    if (periodic_due_ > now) return Trigger::event;
+    period_sent_at_ = now;
+    periodic_due_ = running_ ? now + carrier_->period : never;
+    for (Member& member : members_) member.fresh = false;
+    fresh_pacers_ = 0;
+    return Trigger::period;
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <liftbench/can_db/host/message_set.hpp>
+
+namespace liftbench::bench {
+
+/// Collects the mapped messages that one sender writes into one carrier, and says when that frame
+/// is to be sent.
+///
+/// A periodic frame goes as soon as each of its periodic messages has been written again, so that
+/// packing adds no delay, and no stale value passes for a fresh one. A frame with only wires and
+/// their echoes keeps its period by itself, from the first write on.
+class FramePacker {
+public:
+    FramePacker(const MessageSet& messages, const MessageInfo& carrier);
+
+    const MessageInfo& carrier() const { return *carrier_; }
+
+    /// Takes a well-formed value of one of the carrier's messages.
+    void write(const MessageInfo& message, const Frame& value, Trigger trigger, Time now);
+
+    /// Changes a value that has been written. That by itself sends no frame.
+    void update(const MessageInfo& message, const Frame& value);
+
+    /// Whether the sender is to be told that this message has gone out with the frame.
+    bool confirms(const MessageInfo& message) const;
+
+    /// When `take` next has a frame. That may be in the past.
+    Time due() const { return std::min(periodic_due_, event_due_); }
+
+    /// Why `frame` is to be sent now, if it is.
+    std::optional<Trigger> take(Time now);
+
+    /// The frame with the latest values, and with neither counter nor checksum.
+    const BusFrame& frame() const { return frame_; }
+
+private:
+    struct Member {
+        const MessageInfo* message;
+        Frame value;
+        bool paces;  ///< the frame waits for it
+        bool written = false;
+        bool fresh = false;  ///< written since the frame's last period
+    };
+
+    Member& member_of(const MessageInfo& message);
+    bool store(Member& member, const Frame& value);
+
+    const MessageInfo* carrier_;
+    std::vector<Member> members_;
+    BusFrame frame_;
+    int pacers_ = 0;
+    int unwritten_pacers_ = 0;
+    int fresh_pacers_ = 0;
+    bool running_ = false;  // it keeps its period by itself
+    Time periodic_due_ = never;
+    Time event_due_ = never;
+    Time period_sent_at_ = Time::min() / 2;
+    Time sent_at_ = Time::min() / 2;
+};
+
+/// The echo of a lamp's wire on the network, or null for any other message. A node need not send
+/// it, so a mapped echo follows the wire.
+inline const MessageInfo* echo_of(const MessageSet& messages, const MessageInfo& wire) {
+    const bool has_one = wire.is_wire() && wire.sender == MessageInfo::Sender::optional_echo;
+    return has_one ? messages.find(wire.twin) : nullptr;
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <liftbench/bench/spec/spec.hpp>
+
+namespace liftbench::bench {
+
+struct BenchSource;
+
+/// Reads a bench file's `connect` into `spec`, which has its bench, plant and messages. Throws
+/// InputError.
+void read_connections(const BenchSource& source, RunSpec& spec);
+
+}  // namespace liftbench::bench

@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <ranges>
+
+#include <liftbench/bench/rig/rig.hpp>
+#include <liftbench/bench/rig/translator.hpp>
+#include <liftbench/can_db/host/frame_map.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+/// Frames are packed once all nodes have had their turn at an instant.
+constexpr std::uint16_t after_nodes = 0xF000;
+
+}  // namespace
+
+Translator::Translator(Rig& rig, Endpoint& inner, Duration spacing)
+    : FdEndpoint{0},
+      rig_{rig},
+      messages_{rig.messages()},
+      inner_{inner},
+      spacing_{spacing},
+      packer_by_row_(messages_.all().size()),
+      wires_given_(messages_.all().size()),
+      heard_(messages_.network_size()),
+      sending_{rig.simulator(), sim::Phase::nodes, [this] { send_due_frames(); }, after_nodes},
+      giving_{rig.simulator(), sim::Phase::delivery, [this] { give_next(); }} {
+    inner.attach(*this);
+}
+
+void Translator::serve(std::optional<NodeIndex> node) {
+    if (node) nodes_.push_back(*node);
+    for (const MessageInfo& carrier : messages_.network()) {
+        if (!carrier.is_carrier() || carrier.node != node) continue;
+        FramePacker& packer = packers_.emplace_back(messages_, carrier);
+        packer_by_row_[row_of(carrier)] = &packer;
+        for (const std::size_t row : carrier.carried) {
+            packer_by_row_[row] = &packer;
+            const MessageInfo& message = messages_.all()[row];
+            if (message.medium == MessageInfo::Medium::wire_from_plant)
+                write(packer, message, message.initial.classic(), Trigger::event);
+        }
+    }
+    wants_changed();
+}
+
+bool Translator::hold_back(Endpoint& /*sender*/, const Frame& frame, Trigger trigger) {
+    const MessageInfo* message = messages_.find(frame.id);
+    if (message == nullptr || !message->is_mapped() || message->is_wire()) {
+        enqueue(BusFrame::from(frame), trigger);
+    } else if (FramePacker* packer = packer_of(*message);
+               packer != nullptr && frame.length == message->length) {
+        write(*packer, *message, frame, trigger);
+    } else {
+        // Another's message, or one of the wrong length, goes out for `bus-contract` to judge.
+        const MessageInfo& carrier = messages_.carrier_of(*message);
+        enqueue(on_carrier(*message, frame, carrier, rig_.unpacker()->latest(carrier)), trigger);
+    }
+    return true;
+}
+
+bool Translator::hold_back_whole(Endpoint& sender, const BusFrame& frame, Trigger trigger) {
+    if (!frame.fd) return hold_back(sender, frame.classic(), trigger);
+    enqueue(frame, trigger);
+    return true;
+}
+
+void Translator::wants_changed() {
+    heard_is_stale_ = true;
+    FdEndpoint::wants_changed();
+}
+
+void Translator::wire_written(const MessageInfo& wire, const Frame& value) {
+    if (FramePacker* packer = packer_of(wire)) write(*packer, wire, value, Trigger::event);
+    const MessageInfo* echo = echo_of(messages_, wire);
+    if (FramePacker* packer = echo != nullptr ? packer_of(*echo) : nullptr)
+        write(*packer, *echo, {echo->id, value.length, value.data}, Trigger::event);
+}
+
+void Translator::wire_rested(const MessageInfo& wire) {
+    if (FramePacker* packer = packer_of(wire)) packer->update(wire, wire.initial.classic());
+}
+
+void Translator::node_stopped(NodeIndex node) {
+    for (FramePacker& packer : packers_) {
+        if (packer.carrier().node == node) packer = {messages_, packer.carrier()};
+    }
+    discard([&](const BusFrame& frame) {
+        const MessageInfo* message = messages_.find(frame.bus_id());
+        return nodes_.size() == 1 || (message != nullptr && message->node == node);
+    });
+    std::ranges::fill(wires_given_, Frame{});
+}
+
+void Translator::write(FramePacker& packer, const MessageInfo& message, const Frame& value,
+                       Trigger trigger) {
+    const Time now = rig_.simulator().now();
+    packer.write(message, value, trigger, now);
+    sending_.set_no_later_than(std::max(packer.due(), now));
+}
+
+void Translator::send_due_frames() {
+    const Time now = rig_.simulator().now();
+    Time next = never;
+    for (FramePacker& packer : packers_) {
+        if (const std::optional<Trigger> trigger = packer.take(now)) {
+            // A wire from the plant may have changed since it was last published.
+            for (const std::size_t row : std::views::reverse(packer.carrier().carried)) {
+                const MessageInfo& wire = messages_.all()[row];
+                if (wire.medium != MessageInfo::Medium::wire_from_plant) break;
+                packer.update(wire, rig_.plant().read(wire.id));
+            }
+            enqueue(packer.frame(), *trigger);
+        }
+        next = std::min(next, packer.due());
+    }
+    sending_.set(next);
+}
+
+void Translator::complete(BusFrame& frame) {
+    const MessageInfo* message = messages_.find_on_network(frame.id);
+    if (message == nullptr || !message->protection) return;
+    rig_.counters().put_next(*message, frame);
+    seal(*message, message->protection, frame);
+}
+
+void Translator::sent(const BusFrame& frame) {
+    const MessageInfo* carrier = messages_.find_on_network(frame.id);
+    if (carrier == nullptr || !carrier->from_dbc) return inner_.sent_for_it(frame.classic());
+    const FramePacker* packer = packer_of(*carrier);
+    if (packer == nullptr || nodes_.empty() || frame.length != carrier->length) return;
+    for (const Unpacker::Member& member : rig_.unpacker()->members(*carrier)) {
+        if (packer->confirms(*member.message)) inner_.sent_for_it(member.sent.classic());
+    }
+}
+
+bool Translator::hears(const MessageInfo& message) const {
+    if (!message.is_wire()) return inner_.wants(message.id);
+    return message.medium == MessageInfo::Medium::wire_from_plant &&
+           std::ranges::any_of(nodes_,
+                               [&](NodeIndex node) { return message.node.value_or(node) == node; });
+}
+
+bool Translator::wants(FrameId id) const {
+    const MessageInfo* message = messages_.find_on_network(id);
+    if (message != nullptr && message->is_carrier()) {
+        return std::ranges::any_of(message->carried,
+                                   [&](std::size_t row) { return hears(messages_.all()[row]); });
+    }
+    // A frame with the ID of a mapped message is not that message.
+    return messages_.find({id, off_bus}) == nullptr && inner_.wants(id);
+}
+
+void Translator::take(const BusFrame& frame) {
+    const MessageInfo* carrier = messages_.find_on_network(frame.id);
+    if (carrier == nullptr || !carrier->is_carrier()) {
+        if (!frame.fd) give(frame.classic());
+        return;
+    }
+    if (!rig_.unpacker()->accepted()) return;
+    if (std::exchange(heard_is_stale_, false)) {
+        for (const MessageInfo& each : messages_.network()) {
+            std::vector<std::size_t>& places = heard_[row_of(each)];
+            places.clear();
+            for (std::size_t place = 0; place < each.carried.size(); ++place) {
+                if (hears(messages_.all()[each.carried[place]])) places.push_back(place);
+            }
+        }
+    }
+    const std::span<const Unpacker::Member> members = rig_.unpacker()->members(*carrier);
+    for (const std::size_t place : heard_[row_of(*carrier)]) {
+        const Unpacker::Member& member = members[place];
+        if (member.message->is_wire()) {
+            give_wire(*member.message, member.heard);
+        } else {
+            give(member.heard);
+        }
+    }
+}
+
+void Translator::give_wire(const MessageInfo& wire, const Frame& value) {
+    if (std::exchange(wires_given_[row_of(wire)], value) == value) return;
+    for (const NodeIndex node : nodes_) {
+        if (wire.node.value_or(node) == node) rig_.wires().give_arrived(node, wire);
+    }
+}
+
+inline void Translator::give(const Frame& frame) {
+    if (spacing_ == Duration{0}) return inner_.receive(frame);
+    if (waiting_for_inner_.size() < QueuedEndpoint::capacity) waiting_for_inner_.push_back(frame);
+    if (!giving_.pending()) give_next();
+}
+
+void Translator::give_next() {
+    if (waiting_for_inner_.empty()) return;
+    inner_.receive(waiting_for_inner_.front());
+    waiting_for_inner_.pop_front();
+    giving_.set_after(spacing_);
+}
+
+}  // namespace liftbench::bench

@@ -1,0 +1,12 @@
+# The controller is a library inside the bench, in virtual time.
+dbc: ../cart.dbc
+nodes:
+  Cruise:
+    library: ../build/cruise.so
+plant:
+  fmu: ../build/cart.fmu
+  step: 1ms
+  parameters: {mass: 1000}
+connect:
+  plant.force: bus.Command.Torque * 4  # the wheels have a radius of 0.25 m
+  bus.Wheel.Speed: plant.v * 3.6
