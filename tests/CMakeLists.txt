@@ -53,6 +53,12 @@ if(NOT LIFTBENCH_SANITIZE)
     target_compile_definitions(tell-allocations PRIVATE _DEFAULT_SOURCE)
     set_target_properties(tell-allocations PROPERTIES PREFIX "")
 
+    # The tests compile this themselves; here our warnings and the linter see it.
+    foreach(version 2 3)
+        add_library(probe-fmu-${version} OBJECT probes/probe_fmu.c)
+        target_compile_definitions(probe-fmu-${version} PRIVATE FMI=${version})
+    endforeach()
+
     foreach(silence mute after-reset)
         add_library(silent-${silence} MODULE soak/silent.c)
         target_link_libraries(silent-${silence} PRIVATE liftbench_firmware)

@@ -6,6 +6,7 @@
 #include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/map_entries.hpp>
 #include <liftbench/bench/config/targets.hpp>
+#include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/text.hpp>
 #include <liftbench/firmware/board/uds.hpp>
@@ -144,10 +145,19 @@ private:
         return {};
     }
 
+    static bool is_shipped_firmware(const std::filesystem::path& file) {
+        std::error_code missing;
+        const std::filesystem::path path = canonical(file, missing);
+        return path == product_prefix() / "lib/liftbench/reference.so" ||
+               path.native().starts_with((product_prefix() / "share/liftbench/images/").native());
+    }
+
     /// The reference firmware knows only the plant's messages, and a user's has the user's frames.
     void read_through_map(int index) {
         const schema::Node& entry = file_.nodes(index);
-        const bool is_reference = own_firmware(index).empty();
+        const bool is_reference = own_firmware(index).empty() ||
+                                  is_shipped_firmware(node_at(index).builtin.library) ||
+                                  is_shipped_firmware(node_at(index).board.image);
         if (entry.has_through_map() && !lines_.has("map"))
             throw InputError{where(index, "through_map"), "this bench has no map; remove this"};
         if (entry.has_through_map() && !entry.through_map() && is_reference)

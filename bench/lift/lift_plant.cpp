@@ -28,7 +28,8 @@ struct LiftService {
                 const LiftStimuli& stimuli, Plant::Run of_run)
         : run{std::move(of_run)},
           traffic{traffic_of(rig.spec())},
-          rules{lift, rig.findings()},
+          rules{lift, rig.findings(),
+                rig.messages().find(msg::car_position_indicator().wire().id)->is_mapped()},
           calls{lift, description, rig.findings(), [&stimuli] { return stimuli.hold_car_up(); }},
           crowd{lift, traffic.empty() ? lift_setup_of(rig.spec()).trips : traffic, rig.spec().seed},
           delivery{lift,

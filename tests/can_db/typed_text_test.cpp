@@ -96,7 +96,7 @@ TEST(Suggestion, IsMadeOnlyForANearMiss) {
         EXPECT_THAT(suggest(word, keys), HasSubstr("use one of: steps, seed")) << word;
     for (const char* text : {"5q", "5d", "5kg", "5ps"})
         EXPECT_THAT(quantity_error(text, "s"), Not(HasSubstr("did you mean"))) << text;
-    for (const char* text : {"5ms", "5km", "5ft"})
+    for (const char* text : {"5ms", "5km", "5yd"})
         EXPECT_THAT(quantity_error(text, "m"), Not(HasSubstr("did you mean"))) << text;
 }
 

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 
 def call(*command, cwd=None, fails=False, env=None):
@@ -19,6 +21,15 @@ def build(project, *options, folder="build"):
          *options)
     call("cmake", "--build", project / folder, "--parallel", 2)
     return project / folder
+
+
+def built_example(program, name, tmp_path_factory):
+    """A copy of an installed example, built as its README says."""
+    prefix = Path(program).parents[1]
+    folder = shutil.copytree(prefix / "share/liftbench/examples" / name,
+                             tmp_path_factory.mktemp(name) / "example")
+    build(folder, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    return folder
 
 
 def ignore_reversals(project):

@@ -3,24 +3,18 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from dbc_projects import checked, compile_library
-from projects import build
+from projects import built_example
 
 RUNS = 17
 
 
 @pytest.fixture(scope="module")
 def example(program, tmp_path_factory):
-    """A copy of the installed example, built as its README says."""
-    prefix = Path(program).parents[1]
-    folder = shutil.copytree(prefix / "share/liftbench/examples/body-controller",
-                             tmp_path_factory.mktemp("body") / "example")
-    build(folder, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    return folder
+    return built_example(program, "body-controller", tmp_path_factory)
 
 
 @pytest.mark.parametrize("bench", ["virtual", "emulated"])

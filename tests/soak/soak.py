@@ -12,6 +12,7 @@ from decoding import analysis, blf, decoding
 from ecu_projects import ecu_projects
 from emulated import emulated, power_cuts
 from examples import examples
+from fmus import fmu_speed, fmus
 from fuzz import fuzz
 from hunts import hunt, hunt_scaling
 from install import install
@@ -19,6 +20,7 @@ from instructions import instructions
 from libraries import libraries
 from library import library
 from live import live
+from mapped import mapped, mapped_emulated, mapped_mutants
 from mutants import mutants
 from punctuality import full_bus, punctuality
 from replay import replay, replay_from_vcan
@@ -69,7 +71,8 @@ def vcan(quick):
 
 PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchmark": benchmark,
          "scaling": scaling, "library": library, "resets": resets, "suite": suite, "fuzz": fuzz,
-         "verdicts": verdicts, "rest-bus": rest_bus,
+         "verdicts": verdicts, "rest-bus": rest_bus, "fmus": fmus, "fmu-speed": fmu_speed,
+         "map": mapped, "map-emulated": mapped_emulated, "map-mutants": mapped_mutants,
          "instructions": instructions, "bus": bus, "report": report, "live": live,
          "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,

@@ -120,14 +120,20 @@ void LanternRule::overdue() {
         dependence_for({Direction::up, Direction::down}));
 }
 
-IndicatorRule::IndicatorRule(plant::Lift& lift, Findings& findings)
-    : lift_{lift}, findings_{findings}, shown_{lift.panel().indicator()} {
+IndicatorRule::IndicatorRule(plant::Lift& lift, Findings& findings, bool in_frame)
+    : lift_{lift},
+      findings_{findings},
+      shown_{lift.panel().indicator()},
+      in_frame_{in_frame},
+      shows_placeholder_{in_frame && shown_ != lift.car().nearest_floor()} {
     lift.listen(*this);
 }
 
 void IndicatorRule::indicator_changed() {
     const std::optional<Floor> before = std::exchange(shown_, lift_.panel().indicator());
-    if (before && shown_ && std::abs(shown_->number() - before->number()) > 1) {
+    const bool may_jump = std::exchange(
+        shows_placeholder_, in_frame_ && !before && shown_ != lift_.car().nearest_floor());
+    if (before && shown_ && !may_jump && std::abs(shown_->number() - before->number()) > 1) {
         findings_.report_service(
             "indicator", {"jump"},
             fmt::format("the indicator jumped from {} to {}", before->number(), shown_->number()),

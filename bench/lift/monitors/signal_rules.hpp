@@ -45,7 +45,9 @@ private:
 /// a time.
 class IndicatorRule final : private plant::LiftListener {
 public:
-    IndicatorRule(plant::Lift& lift, Findings& findings);
+    /// A wire that is `in_frame` must have some value before its controller knows the floor. So the
+    /// indicator may then jump from a first value that was wrong.
+    IndicatorRule(plant::Lift& lift, Findings& findings, bool in_frame);
 
 private:
     void indicator_changed() override;
@@ -58,6 +60,8 @@ private:
     std::optional<Floor> shown_;
     Time opened_at_{0};
     bool blank_while_open_ = false;
+    bool in_frame_;
+    bool shows_placeholder_;
 };
 
 }  // namespace liftbench::bench

@@ -12,4 +12,4 @@ connect:
   bus.Progress.Filling: plant.filling
   bus.Progress.Bottles: plant.filled
 rules:
-  - {name: the tank never overflows, always: plant.litres < 42}
+  - {name: the tank never overflows, then: plant.litres < 42}

@@ -2,6 +2,7 @@
 # those frames through the map.
 plant: lift
 dbc: ../team.dbc
+bitrate: 1M  # the messages that are not mapped outrank every 11-bit frame, and hold those up
 nodes:
   door-front:
     library: ../build/door.so

@@ -24,7 +24,7 @@ public:
 
 private:
     void derive() override {
-        temperature_.set_derivative((power_ - loss_ * (temperature_.value() - room_)) / capacity_);
+        temperature_.set_derivative((power_ - loss_ * (temperature_.level() - room_)) / capacity_);
     }
 
     void receive() override {
@@ -38,7 +38,9 @@ private:
     double room_ = 20;
     sim::Input<double> power_port_{*this};
     sim::Input<double> room_port_{*this};
-    sim::Variable temperature_{*this, "temperature", room_};
+
+    // Its derivative depends on itself, so it has a quantum. The error stays within that.
+    sim::Variable temperature_{*this, "temperature", room_, 0.001};
 };
 
 class Heater {

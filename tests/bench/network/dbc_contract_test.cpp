@@ -247,6 +247,26 @@ TEST_F(ContractFromDbc, FailsAStuckCounterAlthoughItsNodeReplacesFrames) {
     EXPECT_THAT(outcome(play_with(twice, "steps: [wait: 1s]")), fails_with("stands still"));
 }
 
+TEST_F(ContractFromDbc, ALostFrameExcusesOnlyItsOwnCounterAndOnlyOneStep) {
+    dbc += "BO_ 513 Other: 1 BCM\nBA_ \"GenMsgCycleTime\" BO_ 513 20;\n";
+    bench = "dbc: body.dbc\nbitrate: 500k\nmessages: {Lamps: {counter: Count, period: events}}\n";
+    const auto stepping = [&](unsigned step, bool lamps_twice) {
+        const auto on_turn = [=](Ecu& ecu, unsigned turn) {
+            ecu.send(frame_of("201#00"));
+            ecu.send(frame_of("201#00"));
+            if (lamps_twice) ecu.send(lamps(step * turn - 1));
+            ecu.send(lamps(step * turn));
+        };
+        return outcome(play_with({20ms, on_turn}, "steps: [wait: 1s]"));
+    };
+    EXPECT_EQ(stepping(1, false), "pass");
+    EXPECT_EQ(stepping(2, true), "pass");
+    EXPECT_THAT(stepping(0, false), fails_with("stands still"));
+    EXPECT_THAT(stepping(0, true), fails_with("stands still"));
+    EXPECT_THAT(stepping(2, false), fails_with("jumps"));
+    EXPECT_THAT(stepping(3, true), fails_with("jumps"));
+}
+
 TEST_F(ContractFromDbc, GivesALibraryTheStartTimeOfItsBench) {
     const Ecu::Behaviour slow{20ms, [](Ecu& ecu, unsigned turn) {
                                   if (ecu.now >= 20s) ecu.send(lamps(turn));
