@@ -36,7 +36,7 @@ std::uint32_t whole_option(const std::string& option, const std::string& text,
     return static_cast<std::uint32_t>(std::llround(value));
 }
 
-/// How long a node of a bench without a plant may take to come back after a failure.
+/// How long a node of a bench without the lift may take to come back after a failure.
 constexpr Duration network_grace = 5s;
 
 RunSpec load_plant_and_bench(const Options& options) {

@@ -106,7 +106,7 @@ Controllers find_controllers(const PlantModel& plant, const std::string& pattern
             found.push_back(controller);
     }
     if (!found.empty()) return found;
-    if (names.empty()) throw InputError{where, "a bench without a plant has no controllers"};
+    if (names.empty()) throw InputError{where, "a bench without the lift has no controllers"};
     const MessageSet::Wording wording = plant.messages({}).wording();
     throw InputError{
         where, fmt::format("no controller of {} matches {}; {}{}", wording.owner, quote(pattern),

@@ -48,7 +48,7 @@ std::optional<std::string> Expectation::fault_in_config(std::uint32_t crc) const
                        has_plant_ ? "building or " : "");
 }
 
-// Without a plant, a board sends NodeStatus only while its firmware does not run.
+// Without the lift, a board sends NodeStatus only while its firmware does not run.
 std::optional<std::string> Expectation::examine_by_asking(PortBus& bus) const {
     if (!demanding_) return std::nullopt;
     if (const std::optional<NodeStatus> status = bus.status_of(number_, bus.now() + 1s)) {

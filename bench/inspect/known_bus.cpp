@@ -88,7 +88,7 @@ std::uint32_t parse_data_bitrate(const std::string& text) {
     return static_cast<std::uint32_t>(std::lround(value));
 }
 
-/// A bench without a plant need not be able to run: its buses may be overloaded, or lack a bit
+/// A bench without the lift need not be able to run: its buses may be overloaded, or lack a bit
 /// rate.
 RunSpec named_bench(const Options& options) {
     BenchCache cache;

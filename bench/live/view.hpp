@@ -45,7 +45,7 @@ struct Setup {
     std::string name, building, bench;
     std::uint32_t seed = 0;
     bool realtime = false;
-    sim::Bytes plant;  ///< empty on a bench without a plant
+    sim::Bytes plant;  ///< empty on a bench without the lift
     std::vector<Bus> buses;
     std::vector<Node> nodes;
     std::vector<Message> messages;

@@ -116,7 +116,7 @@ void ExternalNode::supervise(Time now) {
         for (Port* port : ports_) port->admit(index_);
         break;
     case Stage::running:
-        // Without a plant, no NodeStatus gives the image's CRC, so that is asked for first.
+        // Without the lift, no NodeStatus gives the image's CRC, so that is asked for first.
         if (bench_.network && !config_checked_ && now - asked_at_ >= request_interval)
             request({3, uds::read_data, uds::application_crc >> 8, uds::application_crc & 0xFF},
                     now);

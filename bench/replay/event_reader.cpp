@@ -22,7 +22,7 @@ constexpr std::size_t most_notes = 16;
 /// too.
 constexpr Duration longest_start = 10ms;
 
-/// Without a plant, a node that has no periodic message may say nothing until it is asked.
+/// Without the lift, a node that has no periodic message may say nothing until it is asked.
 bool owes_output(const RunSpec& run, std::size_t node) {
     return !run.bench.network ||
            std::ranges::any_of(run.messages->network(), [node](const MessageInfo& message) {

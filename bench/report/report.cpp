@@ -63,7 +63,7 @@ public:
 
     Time finish(RecordingReader::Ending ending, std::string_view result) {
         constexpr std::array endings{"whole", "cut short", "damaged"};
-        // A run without a plant may be shorter than one window.
+        // A run without the lift may be shorter than one window.
         if (!header_.has_plant && now_ > window_from_ &&
             (window_from_ == Time{0} || now_ - window_from_ >= load_window / 2))
             put_loads(window_from_, now_ - window_from_);

@@ -77,7 +77,7 @@ struct Header {
     std::shared_ptr<const PlantModel> plant;
     std::vector<Node> nodes;
     std::vector<DeclaredPeriod> periods;
-    std::string dbc;  ///< empty without a plant
+    std::string dbc;  ///< empty without the lift
     /// The messages of `plant`, with `nodes` and `periods`; or else those of the bench's DBCs.
     std::shared_ptr<const MessageSet> messages;
     std::vector<Bus> buses{{}};

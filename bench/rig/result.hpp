@@ -70,14 +70,14 @@ struct RestBus {
 
 struct Result {
     std::string name;
-    std::string building;  ///< empty on a bench without a plant
+    std::string building;  ///< empty on a bench without the lift
     std::string bench;
     std::uint32_t seed = 0;
     std::uint32_t bitrate = 0;
     std::vector<NodeFirmware> firmware;
     std::vector<std::string> tags;
     std::vector<std::string> requirements;
-    std::optional<RestBus> rest_bus;  ///< on a bench without a plant
+    std::optional<RestBus> rest_bus;  ///< on a bench without the lift
 
     Verdict verdict = Verdict::invalid;
     std::string reason;  ///< why the run is invalid or skipped

@@ -194,7 +194,7 @@ private:
             }
             board.node->take(report);
             if (report.watchdog_bit()) bitten.push_back(board.index);
-            // Without a plant, NodeStatus is no message that the monitors know.
+            // Without the lift, NodeStatus is no message that the monitors know.
             const bool refused =
                 started_ && !has_plant() && board.node->live() && board.node->refused_at();
             if (refused)

@@ -16,7 +16,7 @@ const buttonNames = Array.from({length: 42}, (_, i) => i + 1).flatMap((floor) =>
         [`HallCall_${floor}_${side}_Up`, `HallCall_${floor}_${side}_Down`, `CarCall_${floor}_${side}`]));
 
 /**
- * A plant's fields come after their length in bytes, which is 0 on a bench without a plant.
+ * A plant's fields come after their length in bytes, which is 0 on a bench without the lift.
  * @template T
  * @param {Unpacker} u
  * @param {() => T} read

@@ -1,4 +1,4 @@
-// What a report shows of a bench without a plant, in place of a drawing: its buses and nodes.
+// What a report shows of a bench without the lift, in place of a drawing: its buses and nodes.
 
 import {cell, el, numberCell, table} from "./dom.js";
 import {grouped, percent} from "./outcome.js";

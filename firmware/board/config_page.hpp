@@ -30,7 +30,7 @@ public:
     std::uint32_t crc() const;
     Identity identity() const;
 
-    /// Whether the board is on a bench without a plant, and so has no wires and no controllers.
+    /// Whether the board is on a bench without the lift, and so has no wires and no controllers.
     bool is_plantless() const;
     const char* bus_name() const;
 

@@ -26,7 +26,7 @@ struct PageHead {
     Identity identity;
 };
 
-/// The whole configuration page of a board on a bench without a plant.
+/// The whole configuration page of a board on a bench without the lift.
 struct PlantlessPage {
     PageHead head;
     std::array<char, 16> bus_name{};  ///< ends with a zero

@@ -1,4 +1,4 @@
-"""The Python client and its fixture on a bench without a plant."""
+"""The Python client and its fixture on a bench without the lift."""
 
 import importlib
 import math

@@ -1,4 +1,4 @@
-"""Emulated boards on a bench without a plant: our platform, and images that know nothing of us."""
+"""Emulated boards on a bench without the lift: our platform, and images that know nothing of us."""
 
 from pathlib import Path
 

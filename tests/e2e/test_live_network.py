@@ -1,4 +1,4 @@
-"""`run --live` on a bench without a plant. Each bench is the test's own, on loopback."""
+"""`run --live` on a bench without the lift. Each bench is the test's own, on loopback."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Recordings of a bench without a plant, in `show`, `export`, `sniff`, `analyze` and `replay`."""
+"""Recordings of a bench without the lift, in `show`, `export`, `sniff`, `analyze` and `replay`."""
 
 import json
 import random

@@ -1,4 +1,4 @@
-"""The report of a bench without a plant, and requirements in a suite's index."""
+"""The report of a bench without the lift, and requirements in a suite's index."""
 
 import re
 

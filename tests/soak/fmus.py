@@ -16,7 +16,6 @@ from common import LIFTBENCH, ROOT, WORK, Skipped
 sys.path.append(str(ROOT / "tests/support"))
 from small_fmus import plant_samples, write_cart  # noqa: E402
 
-FMPY = "fmpy==0.3.19"
 LEAST_RATIO = 5
 TOLERANCE = 1e-9
 
@@ -36,13 +35,10 @@ fmpy.util.write_csv(sys.argv[2], fmpy.simulate_fmu(sys.argv[1], fmi_type="CoSimu
 
 
 def fmpy(program, *arguments):
-    folder = WORK / FMPY
-    if not folder.is_dir():
-        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, FMPY],
-                       check=True)
-    return subprocess.run([sys.executable, "-c", program, *map(str, arguments)], check=True,
-                          text=True, stdout=subprocess.PIPE,
-                          env={**os.environ, "PYTHONPATH": str(folder)}).stdout
+    if "FMPY_PYTHON" not in os.environ:
+        raise Skipped("FMPY_PYTHON names no Python that has FMPy")
+    return subprocess.run([os.environ["FMPY_PYTHON"], "-c", program, *map(str, arguments)],
+                          check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
 def bench_of(fmu, step_s, **keys):
@@ -55,7 +51,7 @@ def bench_of(fmu, step_s, **keys):
 def fmu_speed(quick):
     """A trivial FMU at steps of 1 ms, against FMPy."""
     if quick:
-        raise Skipped("it installs FMPy")
+        raise Skipped("it needs FMPy")
     cart, seconds = write_cart(WORK / "cart.fmu"), 1000
     bench = bench_of(cart, 0.001, parameters={"force": 100})
     [(ours, _)] = least_of(3, ["--bench", bench, "--duration", f"{seconds}s"])

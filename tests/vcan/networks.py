@@ -1,4 +1,4 @@
-"""DBC files, and the bench as its user calls it, for the tests of benches without a plant."""
+"""DBC files, and the bench as its user calls it, for the tests of benches without the lift."""
 
 import json
 import os

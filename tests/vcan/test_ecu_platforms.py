@@ -1,4 +1,4 @@
-"""Firmware on our platforms, on a bench without a plant. Run as `test_vcan.py` is."""
+"""Firmware on our platforms, on a bench without the lift. Run as `test_vcan.py` is."""
 
 from pathlib import Path
 
