@@ -533,11 +533,20 @@ inline const Bus::Route& Bus::route_of(const Frame& frame) {
     return route;
 }
 
-// Frames that come whole often differ each time, by a counter, so only their listeners are cached.
+// Frames that come whole often differ each time, by a counter. So their listeners, which cost most
+// to find, are cached by ID alone, and a classic one's time by itself.
 Bus::Route Bus::route_of(const BusFrame& frame) {
     Route route = route_of(Frame{frame.id});
     route.frame = frame.classic();
-    route.time = frame_time(frame, rates_);
+    if (frame.fd) {
+        route.time = frame_time(frame, rates_);
+        return route;
+    }
+    if (times_.empty()) times_.resize(routes_.size());
+    auto& [known, time] = times_[cache_slot(route.frame)];
+    if (known != route.frame)
+        std::tie(known, time) = std::pair{route.frame, frame_time(frame, rates_)};
+    route.time = time;
     return route;
 }
 

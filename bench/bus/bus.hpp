@@ -231,8 +231,9 @@ private:
     FrameAlterer* alterer_ = nullptr;
     std::vector<BusWatcher*> watchers_;
     LatencyMeter* meter_ = nullptr;
-    std::vector<Route> routes_;  // a cache, by a hash of the frame
-    std::uint64_t era_ = 1;      // a route from an earlier era is out of date
+    std::vector<Route> routes_;                      // a cache, by a hash of the frame
+    std::vector<std::pair<Frame, Duration>> times_;  // likewise
+    std::uint64_t era_ = 1;                          // a route from an earlier era is out of date
 
     // Whether the frame on the wire is classic, and nothing but rules and errors can happen to it
     // or to the next. Anything that may change this clears it, and the next frame sets it again.

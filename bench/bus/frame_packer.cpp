@@ -18,17 +18,12 @@ FramePacker::FramePacker(const MessageSet& messages, const MessageInfo& carrier)
     unwritten_pacers_ = pacers_;
 }
 
-FramePacker::Member& FramePacker::member_of(const MessageInfo& message) {
-    return *std::ranges::find(members_, &message, &Member::message);
-}
-
-bool FramePacker::confirms(const MessageInfo& message) const {
-    return !message.is_wire() && message.sender != MessageInfo::Sender::optional_echo &&
-           std::ranges::find(members_, &message, &Member::message)->written;
+inline FramePacker::Member& FramePacker::member_of(const MessageInfo& message) {
+    return members_[message.place_in_carrier];
 }
 
 /// Returns whether the frame has changed.
-bool FramePacker::store(Member& member, const Frame& value) {
+inline bool FramePacker::store(Member& member, const Frame& value) {
     if (member.value == value) return false;
     member.value = value;
     const BusFrame before = frame_;
@@ -46,6 +41,9 @@ void FramePacker::write(const MessageInfo& message, const Frame& value, Trigger 
     const bool changed = store(member, value);
     const bool first = !std::exchange(member.written, true);
     if (first && member.paces) --unwritten_pacers_;
+    if (first)
+        member.confirmed =
+            !message.is_wire() && message.sender != MessageInfo::Sender::optional_echo;
     // A node need not send its status, so the frame waits for that only once it has.
     if (first && message.sender == MessageInfo::Sender::node_status) {
         member.paces = true;

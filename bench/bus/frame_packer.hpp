@@ -25,8 +25,9 @@ public:
     /// Changes a value that has been written. That by itself sends no frame.
     void update(const MessageInfo& message, const Frame& value);
 
-    /// Whether the sender is to be told that this message has gone out with the frame.
-    bool confirms(const MessageInfo& message) const;
+    /// Whether the sender is to be told that the message at this place of the carrier has gone out
+    /// with the frame.
+    bool confirms(std::size_t place) const { return members_[place].confirmed; }
 
     /// When `take` next has a frame. That may be in the past.
     Time due() const { return std::min(periodic_due_, event_due_); }
@@ -43,6 +44,7 @@ private:
         Frame value;
         bool paces;  ///< the frame waits for it
         bool written = false;
+        bool confirmed = false;
         bool fresh = false;  ///< written since the frame's last period
     };
 

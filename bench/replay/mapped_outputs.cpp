@@ -71,7 +71,7 @@ std::vector<BusFrame> MappedOutputs::confirmations_of(const BusFrame& frame) con
     std::vector<BusFrame> confirmed;
     for (const BusFrame& part : parts_of(frame)) {
         const MessageInfo& message = *messages_.find(part.bus_id());
-        if (message.is_mapped() && packer->confirms(message))
+        if (message.is_mapped() && packer->confirms(message.place_in_carrier))
             confirmed.push_back(BusFrame::from(part.classic()));
     }
     return confirmed;

@@ -91,11 +91,11 @@ void Translator::node_stopped(NodeIndex node) {
     std::ranges::fill(wires_given_, Frame{});
 }
 
-void Translator::write(FramePacker& packer, const MessageInfo& message, const Frame& value,
-                       Trigger trigger) {
+inline void Translator::write(FramePacker& packer, const MessageInfo& message, const Frame& value,
+                              Trigger trigger) {
     const Time now = rig_.simulator().now();
     packer.write(message, value, trigger, now);
-    sending_.set_no_later_than(std::max(packer.due(), now));
+    if (packer.due() != never) sending_.set_no_later_than(std::max(packer.due(), now));
 }
 
 void Translator::send_due_frames() {
@@ -121,6 +121,7 @@ void Translator::complete(BusFrame& frame) {
     if (message == nullptr || !message->protection) return;
     rig_.counters().put_next(*message, frame);
     seal(*message, message->protection, frame);
+    rig_.unpacker()->vouch_for(*message, frame);
 }
 
 void Translator::sent(const BusFrame& frame) {
@@ -128,8 +129,9 @@ void Translator::sent(const BusFrame& frame) {
     if (carrier == nullptr || !carrier->from_dbc) return inner_.sent_for_it(frame.classic());
     const FramePacker* packer = packer_of(*carrier);
     if (packer == nullptr || nodes_.empty() || frame.length != carrier->length) return;
-    for (const Unpacker::Member& member : rig_.unpacker()->members(*carrier)) {
-        if (packer->confirms(*member.message)) inner_.sent_for_it(member.sent.classic());
+    const std::span<const Unpacker::Member> members = rig_.unpacker()->members(*carrier);
+    for (std::size_t place = 0; place < members.size(); ++place) {
+        if (packer->confirms(place)) inner_.sent_for_it(members[place].sent);
     }
 }
 
@@ -157,22 +159,22 @@ void Translator::take(const BusFrame& frame) {
         return;
     }
     if (!rig_.unpacker()->accepted()) return;
-    if (std::exchange(heard_is_stale_, false)) {
-        for (const MessageInfo& each : messages_.network()) {
-            std::vector<std::size_t>& places = heard_[row_of(each)];
-            places.clear();
-            for (std::size_t place = 0; place < each.carried.size(); ++place) {
-                if (hears(messages_.all()[each.carried[place]])) places.push_back(place);
+    if (std::exchange(heard_is_stale_, false)) find_heard();
+    const Heard& heard = heard_[row_of(*carrier)];
+    for (const Frame* value : heard.messages) give(*value);
+    for (const auto& [wire, value] : heard.wires) give_wire(*wire, *value);
+}
+
+void Translator::find_heard() {
+    for (const MessageInfo& carrier : messages_.network()) {
+        Heard& heard = heard_[row_of(carrier)] = {};
+        for (const Unpacker::Member& member : rig_.unpacker()->members(carrier)) {
+            if (!hears(*member.message)) continue;
+            if (member.message->is_wire()) {
+                heard.wires.emplace_back(member.message, &member.heard);
+            } else {
+                heard.messages.push_back(&member.heard);
             }
-        }
-    }
-    const std::span<const Unpacker::Member> members = rig_.unpacker()->members(*carrier);
-    for (const std::size_t place : heard_[row_of(*carrier)]) {
-        const Unpacker::Member& member = members[place];
-        if (member.message->is_wire()) {
-            give_wire(*member.message, member.heard);
-        } else {
-            give(member.heard);
         }
     }
 }

@@ -30,6 +30,12 @@ public:
     void serve(std::optional<NodeIndex> node);
 
 private:
+    /// What the inner endpoint wants of one carrier. The values are the unpacker's.
+    struct Heard {
+        std::vector<const Frame*> messages;
+        std::vector<std::pair<const MessageInfo*, const Frame*>> wires;
+    };
+
     void request_arbitration() override {}
     bool hold_back(Endpoint& sender, const Frame& frame, Trigger trigger) override;
     bool hold_back_whole(Endpoint& sender, const BusFrame& frame, Trigger trigger) override;
@@ -50,6 +56,7 @@ private:
     bool hears(const MessageInfo& message) const;
     void write(FramePacker& packer, const MessageInfo& message, const Frame& value,
                Trigger trigger);
+    void find_heard();
     void send_due_frames();
     void give_wire(const MessageInfo& wire, const Frame& value);
     void give(const Frame& frame);
@@ -64,8 +71,7 @@ private:
     std::vector<FramePacker*> packer_by_row_;  // for a carrier, and for each message in it
     std::vector<Frame> wires_given_;           // by row
 
-    /// By a carrier's row: the places of its messages that the inner endpoint wants.
-    std::vector<std::vector<std::size_t>> heard_;
+    std::vector<Heard> heard_;  // by a carrier's row
     bool heard_is_stale_ = true;
     std::deque<Frame> waiting_for_inner_;
     sim::Alarm sending_;

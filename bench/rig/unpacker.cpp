@@ -16,7 +16,8 @@ Unpacker::Unpacker(Rig& rig)
         state.latest = carrier.initial;
         for (const std::size_t row : carrier.carried) {
             const MessageInfo& message = messages_.all()[row];
-            state.members.push_back({&message, message.initial, message.initial.classic()});
+            state.members.push_back(
+                {&message, message.initial.classic(), message.initial, message.initial.classic()});
             for (const FieldLink& link : message.links)
                 dbc::set_raw_value(carrier.signals[link.signal], state.mapped_bits, -1);
         }
@@ -46,7 +47,8 @@ bool Unpacker::watches(FrameId id) const {
 }
 
 bool Unpacker::accepts(const MessageInfo& message, Carrier& carrier, const BusFrame& frame) {
-    if (frame.length != message.length || !is_sealed(message, message.protection, frame))
+    if (frame.length != message.length) return false;
+    if (!frame.has_data_of(carrier.sealed) && !is_sealed(message, message.protection, frame))
         return false;
     const std::optional<std::uint64_t> count = counter_in(message, message.protection, frame);
     return !count || std::exchange(carrier.count, count) != count;
@@ -61,8 +63,10 @@ void Unpacker::read_sent(const MessageInfo& message, Carrier& carrier, const Bus
     carrier.latest.data = sent.data;
     if (differing == 0) return;
     carrier.heard_latest = false;
-    for (Member& member : carrier.members)
-        member.sent.assign_classic(unpack(*member.message, message, sent));
+    for (Member& member : carrier.members) {
+        member.sent = unpack(*member.message, message, sent);
+        member.shown.assign_classic(member.sent);
+    }
 }
 
 void Unpacker::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
@@ -79,8 +83,7 @@ void Unpacker::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fat
     for (Member& member : carrier.members) {
         member.changed = false;
         if (news) {
-            const Frame value =
-                altered ? unpack(*member.message, message, frame) : member.sent.classic();
+            const Frame value = altered ? unpack(*member.message, message, frame) : member.sent;
             member.changed = std::exchange(member.heard, value) != value;
         }
         if (member.message->is_wire()) {
@@ -88,13 +91,13 @@ void Unpacker::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fat
         } else if (altered) {
             tell(sender, member, BusFrame::from(member.heard, off_bus));
         } else {
-            tell(sender, member, member.sent);
+            tell(sender, member, member.shown);
         }
     }
 }
 
 inline void Unpacker::tell(EndpointIndex sender, Member& member, const BusFrame& value) {
-    told_ = &member.sent;
+    told_ = &member.shown;
     for (BusWatcher* watcher : member.watchers)
         watcher->frame_ended(sender, value, accepted_ ? Fate::delivered : Fate::dropped);
 }
@@ -103,9 +106,9 @@ inline void Unpacker::tell(EndpointIndex sender, Member& member, const BusFrame&
 void Unpacker::drive_wire(EndpointIndex sender, const MessageInfo& carrier, Member& member) {
     const MessageInfo& wire = *member.message;
     const bool to_plant = wire.medium == MessageInfo::Medium::wire_to_plant;
-    if (to_plant && !wire.well_formed(member.sent.classic()) && rig_.sender_of(carrier) == sender &&
+    if (to_plant && !wire.well_formed(member.sent) && rig_.sender_of(carrier) == sender &&
         !rig_.findings().grace().forgives(Grace::Harm::forgery, carrier.bus_id().key()))
-        rig_.wires().report_malformed(wire, member.sent.classic());
+        rig_.wires().report_malformed(wire, member.sent);
     if (!accepted_) return;
     if (to_plant || member.changed) rig_.wires().arrived(wire, member.heard);
     if (!to_plant || !wire.traits.motor || !carrier.periodic() ||

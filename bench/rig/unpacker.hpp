@@ -17,7 +17,8 @@ public:
     /// One of the messages in a carrier.
     struct Member {
         const MessageInfo* message;
-        BusFrame sent;         ///< in the last frame of the right length, as its sender had it
+        Frame sent;            ///< in the last frame of the right length, as its sender had it
+        BusFrame shown;        ///< the same, as watchers get it
         Frame heard;           ///< in the last frame that was accepted
         bool changed = false;  ///< by that frame
         Time rests_at = never;
@@ -30,6 +31,11 @@ public:
     /// From now on `frame_ended` gets the mapped messages of the network too, as frames that are
     /// `off_bus`. Those of a rejected frame count as dropped.
     void watch(BusWatcher& watcher);
+
+    /// Says that this frame has a right checksum, which then need not be worked out again.
+    void vouch_for(const MessageInfo& carrier, const BusFrame& frame) {
+        carriers_[messages_.row(carrier)].sealed = frame;
+    }
 
     /// For watchers and receivers: whether the carrier that is ending is delivered and accepted.
     bool accepted() const { return accepted_; }
@@ -51,6 +57,7 @@ private:
     struct Carrier {
         std::vector<Member> members;
         BusFrame latest;
+        BusFrame sealed;
         dbc::Page mapped_bits{};
         std::optional<std::uint64_t> count;  ///< of the last frame that was accepted
         bool heard_latest = true;            ///< `heard` equals `sent` for each member

@@ -64,15 +64,16 @@ MessageSet::MessageSet(std::vector<MessageInfo> messages, Wording wording,
             low_rows_[offset] = place;
         }
     }
-    for (const MessageInfo& message : messages_) {
+    for (MessageInfo& message : messages_) {
         if (!message.is_mapped()) continue;
-        messages_.at(row_of(message.carrier)).carried.push_back(row(message));
+        std::vector<std::size_t>& carried = messages_.at(row_of(message.carrier)).carried;
+        message.place_in_carrier = carried.size();
+        carried.push_back(row(message));
         has_map_ = true;
     }
 }
 
 std::size_t MessageSet::other_row(std::uint64_t key) const {
-    if (BusId::from_key(key).bus == off_bus) return mapped_row(BusId::from_key(key).id);
     if (const std::optional<std::size_t> standard = standard_place(BusId::from_key(key)))
         return *standard < standard_rows_.size() ? standard_rows_[*standard] : no_row;
     const auto found = other_rows_.find(key);

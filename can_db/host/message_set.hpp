@@ -85,8 +85,9 @@ struct MessageInfo : dbc::Message {
     Frame at_rest;     ///< what a wire's actuator does while nothing drives it
     Traits traits;
 
-    FrameId carrier;               ///< the user's frame that a map has put the message into
-    std::vector<FieldLink> links;  ///< its fields in that frame
+    FrameId carrier;                   ///< the user's frame that a map has put the message into
+    std::size_t place_in_carrier = 0;  ///< among those that it has `carried`
+    std::vector<FieldLink> links;      ///< its fields in that frame
     /// For a user's frame: the rows of the plant's messages in it. `MessageSet` fills this in.
     std::vector<std::size_t> carried;
 
@@ -203,7 +204,8 @@ private:
     static std::uint64_t low_offset(BusId id) { return id.key() - FrameId::extended(0).raw(); }
     std::size_t row_of(BusId id) const {
         const std::uint64_t offset = low_offset(id);
-        return offset < low_rows_.size() ? low_rows_[offset] : other_row(id.key());
+        if (offset < low_rows_.size()) return low_rows_[offset];
+        return id.bus == off_bus ? mapped_row(id.id) : other_row(id.key());
     }
     std::size_t other_row(std::uint64_t key) const;
     std::size_t mapped_row(FrameId id) const {

@@ -38,7 +38,8 @@ def entries(liftbench):
     return map(json.loads, liftbench("show", "out/recording.lbr", "--json").stdout.splitlines())
 
 
-@pytest.mark.parametrize("options", [{}, {"fd": True}, {"timed": False}, {"wires": WIRES}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"fd": True}, {"timed": False}, {"wires": WIRES},
+                                     {"shaft_ms": 10}], ids=str)
 def test_the_suite_passes(liftbench, packed, options):
     assert re.search(r"(\d+) runs: \1 pass", liftbench("run", "suite", "--bench",
                                                        packed(**options)).stdout)
@@ -83,7 +84,8 @@ def test_another_decoder_reads_from_the_frames_what_the_lift_does(run, liftbench
             assert entry["carries"]["CarLevelPosition"] == f"{round(1000 * heights[-1])} mm"
         if "carweightvalue" in values:
             assert values["carweightvalue"] in (0, 68)  # 150 lb
-    assert sorted(set(heights))[:350] == pytest.approx([mark / 10 for mark in range(350)])
+    assert heights == sorted(heights) and heights[0] == 0 and heights[-1] >= 34.9
+    assert max(high - low for low, high in zip(heights, heights[1:])) == pytest.approx(0.3)
 
 
 def test_a_fault_on_a_message_takes_its_frame_and_stick_only_its_signal(run):
@@ -91,7 +93,7 @@ def test_a_fault_on_a_message_takes_its_frame_and_stick_only_its_signal(run):
       - wait: 300ms
       - {corrupt: DoorClosed_Front_Left, part: checksum, for: 300ms}
       - wait: 250ms
-      - expect: age(bus.DoorOpened_Back_Right) > 200ms and age(bus.CarLevelPosition) < 20ms
+      - expect: age(bus.DoorOpened_Back_Right) > 200ms and age(bus.CarLevelPosition) < 60ms
       - wait: 1s
       - {stick: DoorOpened_Back_Left, at: true, for: 100ms}
       - {expect: bus.DoorOpened_Back_Left, within: 60ms}
@@ -107,7 +109,7 @@ def test_a_failure_names_the_users_signal(run):
 
 def test_analyze_has_the_users_frames(liftbench, packed):
     text = liftbench("analyze", "--bench", packed()).stdout
-    assert re.search(r"048 +Shaft1 +\d +10\.000 .*ok; carries .*CarLevelPosition", text)
+    assert re.search(r"050 +Shaft1 +\d +50\.000 .*ok; carries .*CarLevelPosition", text)
     assert "00000600" not in text
 
 
@@ -124,7 +126,7 @@ def test_the_pages_name_both(run, liftbench, live, packed, report_page):  # noqa
 
     browser.get(live("--bench", packed(), "--paused", "--speed", 1000000).url)
     step(browser, "1 s")
-    sees(browser, "#bus tr", "^048Shaft1")
+    sees(browser, "#bus tr", "^050Shaft1")
     sees(browser, "#bus tr", r"^CarLevelPosition0 mmShaft1\.carlevelpositionvalue")
     browser.get("about:blank")
 

@@ -32,10 +32,13 @@ def serves(bench, seeds, files, drops):
 def cost(quick):
     traffic = scenario("map-traffic", "passengers: {traffic: lunch, rate: 3/min, "
                        f"count: {10 if quick else 200}}}")
-    (plain, _), (packed, _) = least_of(1 if quick else 9, [traffic],
-                                       [traffic, "--bench", packed_bench(LIFTBENCH, WORK)])
-    print(f"  CPU, every message mapped   {plain:.2f} to {packed:.2f} s, "
-          f"{packed / max(plain, 0.01):.2f} x (at most {MOST_COST})")
+    benches = [packed_bench(LIFTBENCH, WORK, name=f"packed-{ms}", shaft_ms=ms) for ms in (50, 10)]
+    (plain, _), (packed, _), (faster, _) = least_of(
+        1 if quick else 9, [traffic], *([traffic, "--bench", each] for each in benches))
+    plain = max(plain, 0.01)
+    print(f"  CPU, every message mapped       {plain:.2f} to {packed:.2f} s, "
+          f"{packed / plain:.2f} x (at most {MOST_COST})\n"
+          f"  with the shaft's at 10 ms, not 50 ms    {faster:.2f} s, {faster / plain:.2f} x")
     return quick or packed <= MOST_COST * plain  # a run so short is mostly noise
 
 

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 # stands once for each sender, and again whenever it is full.
 GROUPS = [
     ("Doors", 50, True, ["DoorReversal", "DoorClosed", "DoorOpened", "HoistwayLimit"]),
-    ("Shaft", 10, False, ["Level", "EmergencyBrake", "CarLevelPosition", "AtFloor"]),
+    ("Levels", 10, False, ["Level"]),
+    ("Shaft", 50, False, ["EmergencyBrake", "CarLevelPosition", "AtFloor"]),
     ("Motion", 20, False, ["DriveSpeed", "Drive"]),
     ("Motors", 50, False, ["DoorMotor"]),
     ("Dispatch", 50, False, ["DesiredFloor", "DesiredDwell"]),
@@ -89,9 +90,10 @@ def signals_for(message, fields):
             yield key, signal, (1,), "not %s" if kind in INVERTED else "%s"
 
 
-def layout(messages, most_bytes, wires):
+def layout(messages, most_bytes, wires, shaft_ms):
     frames, entries = [], []
     for group, period_ms, on_change, kinds in GROUPS:
+        period_ms = shaft_ms if group == "Shaft" else period_ms
         kinds = kinds + [f"Wire_{kind}" for kind in kinds if kind in wires]
         members = [each for each in messages if re.match("(Wire_)?[^_]*", each[0])[0] in kinds]
         members.sort(key=lambda each: each[1])
@@ -127,13 +129,14 @@ def dbc_text(frames, timed):
 
 
 def packed_bench(program, folder, rest="", name="packed", building="course", fd=False, timed=True,
-                 wires=()):
+                 wires=(), shaft_ms=50):
     """Writes NAME.dbc and NAME.yaml, and gives the latter's path.
 
     `rest` is more of the bench file, and `wires` the types of wire that travel on the bus too.
-    Unless it is `timed`, the DBC has no periods and no send types.
+    Unless it is `timed`, the DBC has no periods and no send types. `shaft_ms` is the period of the
+    car's position and the floors' sensors.
     """
-    frames, entries = layout(own_messages(program, building), 64 if fd else 8, wires)
+    frames, entries = layout(own_messages(program, building), 64 if fd else 8, wires, shaft_ms)
     (folder / f"{name}.dbc").write_text(dbc_text(frames, timed))
     lines = ["plant: lift", f"dbc: {name}.dbc", *["data_bitrate: 2M"] * fd, "messages:", '  "*":',
              "    counter: Alive", "    checksum: {signal: Crc, kind: j1850, with_id: true}",
