@@ -3,6 +3,7 @@
 #include <bench.pb.h>
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/chip_entry.hpp>
 #include <liftbench/bench/config/placement_entry.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -16,12 +17,24 @@ constexpr std::uint32_t least_wire_baud = 57'600;
 const std::vector<std::pair<std::string, std::vector<Placement>>>& placement_keys() {
     using enum Placement;
     static const std::vector<std::pair<std::string, std::vector<Placement>>> keys{
-        {"command", {process}},          {"flash", {external}},
-        {"commands", {external}},        {"image", {emulated, external}},
-        {"board", {emulated, external}}, {"wires", {emulated, external}},
-        {"baud", {emulated, external}},  {"port", {process, external}},
-        {"fifo", {builtin, process}},    {"library", {builtin}},
-        {"ports", {process, external}},  {"serial", {external}}};
+        {"command", {process}},
+        {"flash", {external}},
+        {"commands", {external}},
+        {"image", {emulated, external}},
+        {"board", {emulated, external}},
+        {"wires", {emulated, external}},
+        {"baud", {emulated, external}},
+        {"port", {process, external}},
+        {"fifo", {builtin, process}},
+        {"library", {builtin}},
+        {"ports", {process, external}},
+        {"serial", {external}},
+        {"chip", {emulated}},
+        {"crystal_mhz", {emulated}},
+        {"can_rx", {emulated}},
+        {"image_address", {emulated}},
+        {"memory", {emulated}},
+        {"skip_loops", {emulated}}};
     return keys;
 }
 
@@ -111,6 +124,7 @@ private:
         if (node_.placement == Placement::emulated) {
             if (node_.wires.empty() && !wires.empty() && wires != "serial")
                 reject("wires", "an emulated board has its wires on \"serial\" or on \"bus\"");
+            node_.board.chip = read_chip(entry_, lines_, path_);
             return;
         }
         read_commands();

@@ -4,6 +4,7 @@
 
 #include <liftbench/bench/config/bench_file.hpp>
 #include <liftbench/bench/config/bench_source.hpp>
+#include <liftbench/bench/config/chip_entry.hpp>
 #include <liftbench/bench/config/network_bench.hpp>
 #include <liftbench/bench/config/resolve.hpp>
 #include <liftbench/bench/config/targets.hpp>
@@ -111,6 +112,7 @@ RunSpec resolve(const Options& options, BenchCache& cache) {
         spec.duration = from_seconds(
             option_value("--duration", *options.duration, "s", 0.001, to_seconds(longest_run)));
     }
+    apply_debug_options(options, spec);
     return spec;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ struct Options {
     std::vector<std::string> ports;
     bool realtime = false;
     std::vector<std::string> matrix;  ///< `NAME=VALUE`: only the combinations that have these
+    std::optional<std::string> gdb;   ///< `NODE[:PORT]`
+    std::filesystem::path coverage_folder;
 };
 
 /// Reads each pair of a plant's settings and a bench once, for the many runs that share it.

@@ -143,6 +143,8 @@ private:
         if (spec_.bench.network) refuse_plant_keys();
         spec_.plant->syntax().read_setup(source(), spec_);
         read_monitors();
+        for (NodeSpec& node : spec_.bench.nodes)
+            node.board.chip.runs_fault_handlers = file_.fault_handlers();
         read_each("faults", file_.faults(), max_faults, [&](const auto& entry, const auto& path) {
             scenario_.faults.push_back(read_fault(entry, lines_, path, spec_));
         });

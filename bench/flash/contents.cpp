@@ -14,9 +14,27 @@ std::filesystem::path image_path(const NodeSpec& node) {
     return node.board.image.empty() ? shipped_image("reference") : node.board.image;
 }
 
+ChipMemory memory_of(const NodeSpec& node) {
+    const ChipSettings& chip = node.board.chip;
+    ChipMemory memory = chip.flash_size == 0 ? ChipMemory::of(node.board.model)
+                                             : ChipMemory{chip.flash_size, chip.ram_size};
+    memory.binary_address = chip.image_address;
+    return memory;
+}
+
+// Flashing writes from the start of the flash, and so would erase another's bootloader.
 Image image_of(const NodeSpec& node) {
-    return node.board.image.empty() ? load_shipped("reference", node.board.model)
-                                    : load_image(node.board.image, node.board.model);
+    if (node.board.image.empty()) return load_shipped("reference", node.board.model);
+    Image image = load_image(node.board.image, memory_of(node));
+    if (node.placement == Placement::emulated || image.is_application() ||
+        image.address == board::flash_start)
+        return image;
+    throw InputError{
+        {printable(node.board.image.string())},
+        fmt::format(
+            "this image begins at 0x{:08X}, so it is for another bootloader; link it at 0x{:08X} "
+            "for ours, or at 0x{:08X} to do without, or give the node a flash command",
+            image.address, board::application_start, board::flash_start)};
 }
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
@@ -52,7 +70,10 @@ FlashBytes flash_contents(const RunSpec& run, const NodeSpec& node) {
                                            image.crc()};
         place_at(flash, board::record_page, board::bytes_of(record));
     }
-    if (flash.size() <= board::spare_config_page - board::flash_start)
+    // Firmware that knows nothing of us may keep its own settings in that page.
+    const bool is_foreign = run.bench.network && !image.is_application() && !image.is_marked();
+    if (flash.size() <= board::spare_config_page - board::flash_start &&
+        !(is_foreign && node.placement == Placement::emulated))
         place_at(flash, board::config_page, config_page_of(run, node));
     return flash;
 }

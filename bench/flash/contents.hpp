@@ -11,6 +11,7 @@ namespace liftbench::bench {
 /// The node's own image, or else the reference firmware's.
 std::filesystem::path image_path(const NodeSpec& node);
 Image image_of(const NodeSpec& node);
+ChipMemory memory_of(const NodeSpec& node);
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node);
 

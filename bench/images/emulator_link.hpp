@@ -5,6 +5,8 @@
 
 #include <emulator.pb.h>
 
+#include <liftbench/bench/images/pin_name.hpp>
+#include <liftbench/bench/images/pin_signals.hpp>
 #include <liftbench/can_db/core/frame.hpp>
 
 namespace liftbench::bench {
@@ -37,6 +39,32 @@ void put_frame(Entry& entry, const Frame& frame) {
     entry.set_id(frame.id.raw());
     entry.set_length(frame.length);
     entry.set_data(std::bit_cast<std::uint64_t>(frame.data));
+}
+
+inline void put_drive(schema::PinDriven& entry, const PinDrive& drive) {
+    entry.set_kind(static_cast<std::uint32_t>(drive.kind));
+    entry.set_volts(drive.volts);
+    entry.set_duty(drive.duty);
+    entry.set_hz(drive.hz);
+}
+
+inline PinDrive drive_in(const schema::PinDriven& entry) {
+    return {static_cast<PinDrive::Kind>(entry.kind()), entry.volts(), entry.duty(), entry.hz()};
+}
+
+inline void put_state(schema::PinChanged& entry, Pin pin, const PinState& state) {
+    entry.set_pin(pin.index());
+    entry.set_time_ns(state.time.count());
+    entry.set_high(state.high);
+    entry.set_floating(state.floating);
+    entry.set_volts(state.volts);
+    entry.set_duty(state.duty);
+    entry.set_hz(state.hz);
+}
+
+inline PinState state_in(const schema::PinChanged& entry) {
+    return {Time{entry.time_ns()}, entry.high(), entry.floating(),
+            entry.volts(),         entry.duty(), entry.hz()};
 }
 
 }  // namespace liftbench::bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@
 
 namespace liftbench::bench {
 
-/// A program for an STM32F103: an application for our bootloader, or one that starts by itself.
+/// A program for an STM32F103: an application for our bootloader or another, or one that starts by
+/// itself.
 struct Image {
     std::uint32_t address = 0;
     std::vector<std::uint8_t> bytes;
@@ -24,9 +26,22 @@ struct Image {
 
 std::size_t flash_size(board::Model model);
 
-/// Reads ELF, Intel HEX or plain binary, whichever the contents are. Throws UserError if the image
-/// is for another chip, too large, or cut short.
-Image parse_image(const std::string& contents, board::Model model, const Location& where);
-Image load_image(const std::filesystem::path& file, board::Model model);
+/// What an image must fit.
+struct ChipMemory {
+    static constexpr std::uint32_t most_ram = 96 * 1024;
+
+    /// The memories of the chip that a board comes with.
+    static ChipMemory of(board::Model model) { return {flash_size(model), board::ram_size}; }
+
+    std::size_t flash = 0;
+    std::uint32_t ram = 0;
+    std::optional<std::uint32_t> binary_address;  ///< where a plain binary is linked, if known
+};
+
+/// Reads ELF, Intel HEX, S-records or plain binary, whichever the contents are. The image may begin
+/// anywhere in the flash, with its vector table. Throws UserError if it is for another chip, too
+/// large, or cut short.
+Image parse_image(const std::string& contents, const ChipMemory& memory, const Location& where);
+Image load_image(const std::filesystem::path& file, const ChipMemory& memory);
 
 }  // namespace liftbench::bench

@@ -25,7 +25,7 @@ Image load_shipped(const std::string& name, board::Model model) {
             "this liftbench was built without the board images; in its source, run "
             "`tools/install-packages boards`, and build again"};
     }
-    return load_image(shipped_image(name), model);
+    return load_image(shipped_image(name), ChipMemory::of(model));
 }
 
 void require_board_bitrate(std::uint32_t bitrate) {

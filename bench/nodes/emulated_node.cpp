@@ -62,6 +62,15 @@ bool EmulatedNode::type(std::string_view text) {
     return live();
 }
 
+void EmulatedNode::drive_pin(Pin pin, const PinDrive& how) {
+    put_drive(*tell(Input::drive_pin, pin.index()).mutable_drive(), how);
+}
+
+void EmulatedNode::watch_pin(Pin pin, std::function<void(const PinState&)> on_change) {
+    pin_watchers_[pin.index()] = std::move(on_change);
+    tell(Input::watch_pin, pin.index());
+}
+
 // A board may write a wire before it listens, and one with only lamps need never send a frame.
 void EmulatedNode::wire_heard() {
     constexpr Duration time_to_finish_starting = 50ms;
@@ -104,9 +113,15 @@ void EmulatedNode::hand_over(schema::BoardStep& step) {
 
 void EmulatedNode::take(const schema::BoardReport& report) {
     wake_ = Time{report.wake_ns()};
+    for (const schema::PinChanged& change : report.pins()) {
+        PinState state = state_in(change);
+        state.time = clock_.when_it_reads(state.time);
+        pin_watchers_.at(change.pin())(state);
+    }
     if (!live()) return;
     on_bus_ = report.on_bus();
     take_serial(report.serial());
+    for (const std::string& line : report.lines()) callbacks_.output(line);
     if (report.offers_changed()) take_offers(report);
     if (!report.failure().empty()) fail({"stopped: " + report.failure(), {"chip stopped"}});
 }

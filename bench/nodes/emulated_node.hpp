@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include <liftbench/bench/images/emulator_link.hpp>
 #include <liftbench/bench/nodes/node_clock.hpp>
@@ -37,6 +38,17 @@ public:
     bool type(std::string_view text) override;
 
     bool live() const { return health_.powered && !health_.failure; }
+
+    /// Drives a pin from now on, also while the board has no power.
+    void drive_pin(Pin pin, const PinDrive& how);
+
+    /// Has `on_change` called with the pin's present state, and with each later one. A state comes
+    /// at the next exchange, and carries the simulator's time at which it began. A pin has one
+    /// watcher.
+    void watch_pin(Pin pin, std::function<void(const PinState&)> on_change);
+
+    /// Makes the board due, so that it learns of its error counters.
+    void wake() { wake_ = Time{0}; }
 
     /// One of the node's wire values has arrived.
     void wire_heard();
@@ -100,6 +112,7 @@ private:
     Time wake_ = never;
     schema::BoardStep step_;
     std::uint32_t counters_told_ = 0;
+    std::map<unsigned, std::function<void(const PinState&)>> pin_watchers_;
 
     Arbiter* bus_ = nullptr;
     std::vector<Offer> offers_;

@@ -1,23 +1,80 @@
+#include <cstdio>
+#include <fstream>
+
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
 
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/nodes/emulator_process.hpp>
 #include <liftbench/bench/os/data_files.hpp>
+#include <liftbench/bench/os/workers.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
 
+namespace {
+
+/// The image itself if it is an ELF file, and otherwise the one beside it.
+std::filesystem::path symbol_file_of(std::filesystem::path image) {
+    std::string head(4, ' ');
+    std::ifstream{image, std::ios::binary}.read(head.data(), std::ssize(head));
+    return head == "\177ELF" ? image : image.replace_extension(".elf");
+}
+
+void describe_chip(const ChipSettings& chip, schema::BoardSetup& setup) {
+    if (chip.ram_size != 0) setup.set_ram_size(chip.ram_size);
+    if (chip.pin_count != 0) setup.set_pin_count(chip.pin_count);
+    if (chip.crystal_hz != 0) setup.set_oscillator_hz(chip.crystal_hz);
+    if (const std::optional<Pin> pin = Pin::parse(chip.can_rx))
+        setup.set_can_receive_pin(pin->index());
+    for (const ChipSettings::Range& range : chip.ranges) {
+        schema::BoardSetup::Range& entry = *setup.add_ranges();
+        entry.set_address(range.address);
+        entry.set_size(range.size);
+        if (range.constant) entry.set_constant(*range.constant);
+    }
+    setup.set_runs_fault_handlers(chip.runs_fault_handlers);
+    setup.set_runs_every_loop(chip.runs_every_loop);
+}
+
+schema::BoardSetup::SerialUse serial_use(const RunSpec& run, const NodeSpec& node) {
+    if (node.board.chip.has_fixed_baud) return schema::BoardSetup::fixed;
+    return run.messages->wires().empty() || node.wires_on_bus() ? schema::BoardSetup::console
+                                                                : schema::BoardSetup::wires;
+}
+
+}  // namespace
+
 schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
+    const Image image = image_of(node);
     std::vector<std::uint8_t> flash = flash_contents(run, node);
-    flash.resize(flash_size(node.board.model), 0xFF);
+    flash.resize(memory_of(node).flash, 0xFF);
     schema::BoardSetup setup;
     setup.set_flash(flash.data(), flash.size());
     setup.set_model(static_cast<std::uint32_t>(node.board.model));
+    setup.set_number(static_cast<std::uint32_t>(node.number));
     setup.set_bitrate(run.rates(node.buses.front()).nominal);
     setup.set_baud(node.board.baud);
-    setup.add_symbol_files(image_path(node).replace_extension(".elf"));
-    if (image_of(node).is_application()) setup.add_symbol_files(shipped_image("bootloader"));
+    setup.set_serial_use(serial_use(run, node));
+    setup.add_symbol_files(symbol_file_of(image_path(node)));
+    if (image.is_application()) {
+        setup.add_symbol_files(shipped_image("bootloader"));
+    } else {
+        setup.set_vector_table(image.address);
+    }
+    describe_chip(node.board.chip, setup);
+    if (const auto& port = node.board.debugging.gdb_port) setup.set_gdb_port(*port);
+    setup.set_coverage_folder(node.board.debugging.coverage_folder);
     return setup;
+}
+
+std::string lcov_of(const std::filesystem::path& coverage_folder) {
+    schema::EmulatorRequest request;
+    schema::EmulatorReply reply;
+    request.set_lcov_of(coverage_folder);
+    EmulatorProcess{}.exchange(request, reply);
+    return reply.lcov();
 }
 
 EmulatorProcess::EmulatorProcess(bool realtime) {
@@ -25,7 +82,7 @@ EmulatorProcess::EmulatorProcess(bool realtime) {
     if (!exists(program)) {
         throw UserError{
             "emulated nodes need liftbench-emulator, which was not built; install "
-            "the package libunicorn-dev, and build again"};
+            "the packages libunicorn-dev and libdw-dev, and build again"};
     }
     fcntl(requests_.write.get(), F_SETFL, O_NONBLOCK);
     process_ = std::make_unique<ChildProcess>(
@@ -35,10 +92,28 @@ EmulatorProcess::EmulatorProcess(bool realtime) {
     if (!realtime) core_.emplace(process_->pid());
 }
 
+// While gdb holds a board, only the user can end the wait.
+void EmulatorProcess::await_reply() const {
+    constexpr int patience_ms = 100;
+    pollfd reply{replies_.read.get(), POLLIN, 0};
+    while (debugged_ && poll(&reply, 1, patience_ms) <= 0) {
+        if (interrupt_caught()) throw UserError{"the run was interrupted while it waited for gdb"};
+    }
+}
+
 void EmulatorProcess::exchange(const schema::EmulatorRequest& request,
                                schema::EmulatorReply& reply) {
     if (core_) core_->take_turn();
-    if (stream_.write(request) && stream_.read(reply)) return;
+    const bool asked = stream_.write(request);
+    if (asked) await_reply();
+    if (asked && stream_.read(reply)) {
+        if (!reply.refusal().empty()) throw UserError{reply.refusal()};
+        for (const std::uint32_t port : reply.gdb_ports()) {
+            debugged_ = true;
+            fmt::print(stderr, "waiting for gdb: target remote 127.0.0.1:{}\n", port);
+        }
+        return;
+    }
     std::string said = process_->ending(1s).value_or("stopped answering");
     process_->read_output([&](std::string_view line) { said += "; " + printable(line); }, true);
     throw std::runtime_error{"the emulator " + said};

@@ -14,6 +14,9 @@ namespace liftbench::bench {
 /// The node's board with its flash programmed. Throws UserError for a bad image.
 schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node);
 
+/// What runs have stored in a coverage folder, as an lcov tracefile. Throws UserError.
+std::string lcov_of(const std::filesystem::path& coverage_folder);
+
 /// liftbench-emulator, from its start until this is destroyed.
 class EmulatorProcess {
 public:
@@ -25,14 +28,18 @@ public:
     /// there is no emulator.
     explicit EmulatorProcess(bool realtime = false);
 
+    /// Throws UserError if the emulator refuses the request.
     void exchange(const schema::EmulatorRequest& request, schema::EmulatorReply& reply);
 
 private:
+    void await_reply() const;
+
     std::unique_ptr<ChildProcess> process_;
     Pipe requests_ = make_pipe();  // its read end stays open, so that no write raises SIGPIPE
     Pipe replies_ = make_pipe();
     MessageStream stream_{replies_.read.get(), requests_.write.get()};
     std::optional<SharedCore> core_;
+    bool debugged_ = false;
 };
 
 }  // namespace liftbench::bench

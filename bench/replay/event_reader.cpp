@@ -170,6 +170,8 @@ void EventReader::take(const recorded::SentFrame& sent) {
         if (message->medium == MessageInfo::Medium::wire_from_plant &&
             (!message->node || is_own(frame.bus_id())) && hears)
             add(read_, event::WireIn{frame.classic()});
+        if (played_as_ == Placement::emulated)
+            add(read_, event::WireFrame{frame, same_port && is_own(frame.bus_id()), hears});
     } else if (same_port && (!bus.shares_endpoint || is_own(frame.bus_id()))) {
         take_own(unaltered && unaltered->bus == frame.bus ? *unaltered : frame, began);
     } else if (same_port) {

@@ -83,6 +83,10 @@ NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec no
     }
     node.board.model = found->board.model;
     node.board.baud = found->board.baud;
+    const bool runs_fault_handlers = node.board.chip.runs_fault_handlers;
+    node.board.chip = found->board.chip;
+    node.board.chip.runs_fault_handlers = runs_fault_handlers;
+    node.wires = found->wires;
     return with_image(node, found->board.image);
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/nodes/emulator_process.hpp>
 #include <liftbench/bench/nodes/node_clock.hpp>
 #include <liftbench/bench/replay/player.hpp>
@@ -26,8 +27,9 @@ std::uint32_t quantum_bitrate(const RunSpec& run, const NodeSpec& recorded) {
     return fastest;
 }
 
-/// A frame leaves its mailbox when the recorded node's did, or when the recorded bus was free. The
-/// board's wires are on its serial port, wherever the recorded node had its own.
+/// A frame leaves its mailbox when the recorded node's did, or when the recorded bus was free. If
+/// both have their wires on the bus, the board gets the recorded frames of those. Otherwise its
+/// wires are on its serial port.
 class ImagePlayer final : public Player {
 public:
     ImagePlayer(PlayerHost& host, const RunSpec& run, const NodeSpec& recorded,
@@ -36,10 +38,17 @@ public:
           quantum_{bit_times(EmulatorProcess::quantum_bits, quantum_bitrate(run, recorded))},
           bus_{recorded.buses.front()},
           has_wires_{!run.messages->wires().empty()},
+          messages_{*run.messages},
+          wires_on_bus_{recorded.wires_on_bus() && firmware.wires_on_bus()},
           sends_at_once_{recorded.placement == Placement::process} {
         clock_.restart(earliest_event);
         NodeSpec board = firmware;
-        board.wires.clear();
+        if (!wires_on_bus_) board.wires.clear();
+        if (!wires_on_bus_ && firmware.wires_on_bus() && !image_of(board).is_marked()) {
+            throw UserError{fmt::format(
+                "this image has its wires on the bus, and node {} of the recording had not",
+                quote(recorded.name))};
+        }
         *request_.add_setups() = board_setup(run, board);
         emulator_.exchange(request_, reply_);
         request_.Clear();
@@ -74,8 +83,14 @@ public:
         if (powered_) tell(BoardInput::serial).set_text(std::string{text});
     }
 
+    void wire_frame(const event::WireFrame& wire) override {
+        if (!wires_on_bus_) return;
+        if (wire.own) return sent(wire.frame);
+        if (wire.heard) receive(wire.frame);
+    }
+
     void wire_changed(const Frame& value) override {
-        if (!powered_) return;
+        if (!powered_ || wires_on_bus_) return;
         tell(BoardInput::serial).set_text(std::string{SlcanText{value}.view()});
         if (listens_) return;
         for (Frame& wire : wires_) wire = wire.id == value.id ? value : wire;
@@ -141,6 +156,7 @@ private:
         for (const std::string& note : report.notes()) host_.log("warning: " + note);
         if (!powered_) return;
         take_serial(report.serial());
+        for (const std::string& line : report.lines()) host_.log(line);
         if (report.offers_changed()) {
             offers_.clear();
             for (const schema::BoardOffer& offer : report.offers())
@@ -159,7 +175,8 @@ private:
         for (const char byte : bytes) {
             const std::optional<std::string_view> line = lines_.feed(byte);
             if (!line) continue;
-            if (const std::optional<Frame> value = has_wires_ ? parse_slcan(*line) : std::nullopt) {
+            if (const std::optional<Frame> value =
+                    has_wires_ && !wires_on_bus_ ? parse_slcan(*line) : std::nullopt) {
                 spoke_ = true;
                 host_.write_wire(*value);
             } else {
@@ -180,6 +197,8 @@ private:
     // By a board's first frame, its serial port is surely listening too.
     void take(const Offer& offer) {
         tell(BoardInput::sent).set_number(offer.ticket);
+        if (wires_on_bus_ && messages_.is_wire(offer.frame.id))
+            return host_.write_wire(offer.frame);
         host_.send(BusFrame::from(offer.frame, bus_), Trigger::event);
         if (std::exchange(listens_, true)) return;
         for (const Frame& value : wires_) wire_changed(value);
@@ -189,6 +208,8 @@ private:
     Duration quantum_;
     BusIndex bus_;
     bool has_wires_;
+    const MessageSet& messages_;
+    bool wires_on_bus_;
     bool sends_at_once_;
     EmulatorProcess emulator_;
     schema::EmulatorRequest request_;

@@ -52,6 +52,7 @@ public:
     /// False if the firmware does not listen to this frame.
     virtual bool receive(const BusFrame& frame) = 0;
     virtual void wire_changed(const Frame& value) = 0;
+    virtual void wire_frame(const event::WireFrame& /*wire*/) {}
     virtual void type(std::string_view /*text*/) {}  ///< only an image has a serial port
 
     /// The recorded node's frame has gone out.

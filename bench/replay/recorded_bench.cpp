@@ -18,6 +18,7 @@ NodeSpec node_spec_of(const recorded::Node& recorded) {
     if (recorded.wires_on_bus) node.wires = "bus";
     if (recorded.blue_pill) node.board.model = board::Model::blue_pill;
     if (recorded.baud != 0) node.board.baud = recorded.baud;
+    node.board.chip = recorded.chip;
     return node;
 }
 

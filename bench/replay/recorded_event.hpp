@@ -96,13 +96,21 @@ struct WireOut {
     Frame value;
 };
 
+/// The frame of any node's wire, where the recorded node had its wires on the bus.
+struct WireFrame {
+    BusFrame frame;
+    bool own = false;
+    bool heard = false;
+};
+
 }  // namespace event
 
 struct RecordedEvent {
     Time time;
     std::variant<event::PowerOn, event::PowerOff, event::Drift, event::Lateness, event::Delays,
                  event::Silences, event::CutOff, event::Typed, event::NodesHaveRun, event::BusIdle,
-                 event::BusWon, event::FrameIn, event::WireIn, event::FrameOut, event::WireOut>
+                 event::BusWon, event::FrameIn, event::WireIn, event::WireFrame, event::FrameOut,
+                 event::WireOut>
         what;
 };
 

@@ -171,6 +171,8 @@ private:
         if (player_->receive(input.frame)) history_.add(now_, input.frame);
     }
 
+    void take(const event::WireFrame& wire) { player_->wire_frame(wire); }
+
     // The bench repeats a value among the first ones, which are those of every wire.
     void take(const event::WireIn& input) {
         if (input.value.id == continuous_) trace_.advance();

@@ -14,6 +14,7 @@
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/bus/latency_meter.hpp>
 #include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/spec/chip_settings.hpp>
 #include <liftbench/bench/spec/plant_event.hpp>
 #include <liftbench/bench/spec/plant_model.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
@@ -41,6 +42,7 @@ struct Node {
     bool blue_pill = false;
     std::uint32_t baud = 0;
     std::vector<BusIndex> buses{0};
+    ChipSettings chip;
 
     bool simulated() const { return placement == "simulated"; }
 };

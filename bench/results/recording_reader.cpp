@@ -11,6 +11,7 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
+#include <liftbench/bench/results/recorded_chip.hpp>
 #include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/bench/rig/no_plant.hpp>
@@ -57,6 +58,8 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.wires_on_bus = in.wires_on_bus();
     out.blue_pill = in.blue_pill();
     out.baud = in.baud();
+    out.chip = restore_chip(in.chip());
+    require_sound(out.chip.is_sound());
 }
 
 BusIndex restore_bus(std::uint64_t bus, const recorded::Header& header) {

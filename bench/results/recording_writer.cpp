@@ -10,6 +10,7 @@
 
 #include <liftbench/bench/os/batch_queue.hpp>
 #include <liftbench/bench/os/record_file.hpp>
+#include <liftbench/bench/results/recorded_chip.hpp>
 #include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_writer.hpp>
 
@@ -34,6 +35,7 @@ void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
     out.set_wires_on_bus(node.wires_on_bus);
     out.set_blue_pill(node.blue_pill);
     out.set_baud(node.baud);
+    if (node.placement == "emulated") store_chip(*out.mutable_chip(), node.chip);
 }
 
 void store_buses(recording::Header& out, const recorded::Header& header) {

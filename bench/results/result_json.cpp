@@ -68,6 +68,12 @@ void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_locked_memory(figures.locked_memory);
 }
 
+void fill(schema::Result::Board& out, const BoardOutcome& board) {
+    out.set_node(printable(board.node));
+    out.set_cpu_load(board.cpu_load);
+    out.set_stack_bytes(board.stack_bytes);
+}
+
 void fill(schema::Result::Failure& out, const Failure& failure) {
     out.set_file(printable(failure.where.file));
     out.set_line(static_cast<std::uint32_t>(failure.where.line));
@@ -105,6 +111,7 @@ std::string to_json(const Result& result) {
     for (const std::string& tag : result.tags) out.add_tags(tag);
     for (const std::string& requirement : result.requirements) out.add_requirements(requirement);
     if (result.real_time) fill(*out.mutable_realtime(), *result.real_time);
+    for (const BoardOutcome& board : result.boards) fill(*out.add_boards(), board);
     if (result.failure) fill(*out.mutable_failure(), *result.failure);
     for (const NodeFirmware& node : result.firmware) fill(*out.add_firmware(), node);
     for (const FaultOutcome& fault : result.faults) fill(*out.add_faults(), fault);

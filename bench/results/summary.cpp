@@ -135,6 +135,11 @@ std::string summarise(const Result& result) {
     if (result.plant) {
         for (const auto& [label, value] : result.plant->part_rows()) row(label, value);
     }
+    for (const BoardOutcome& board : result.boards) {
+        row(&board == result.boards.data() ? "emulated" : "",
+            fmt::format("{}: {:.1f}% CPU load, {} bytes of stack", printable(board.node),
+                        100 * board.cpu_load, board.stack_bytes));
+    }
     if (const auto& figures = result.real_time) {
         row("real time",
             fmt::format("late by {} in the median, {} at the 99th percentile, {} at worst",

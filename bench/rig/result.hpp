@@ -68,6 +68,13 @@ struct RestBus {
     std::size_t on_demand = 0;  ///< messages with no period
 };
 
+/// How much of its chip the firmware of an emulated node has used.
+struct BoardOutcome {
+    std::string node;
+    double cpu_load = 0;
+    std::uint32_t stack_bytes = 0;
+};
+
 struct Result {
     std::string name;
     std::string building;  ///< empty on a bench without a plant
@@ -92,6 +99,7 @@ struct Result {
     std::optional<Failure> failure;
     std::vector<std::string> warnings;
     std::optional<RealTimeFigures> real_time;
+    std::vector<BoardOutcome> boards;
 
     std::string recording;  ///< the recording's path, if there is one
     std::string rerun;      ///< the command that repeats the run

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <optional>
 
 #include <fmt/format.h>
@@ -24,7 +25,7 @@ std::uint32_t fastest_board_bitrate(const RunSpec& spec) {
 
 }  // namespace
 
-class Emulation::State {
+class Emulation::State final : private BusWatcher {
 public:
     State(Rig& rig, OutsideEvents events)
         : rig_{rig},
@@ -36,6 +37,26 @@ public:
         }
         process_ = std::make_unique<EmulatorProcess>(rig.spec().realtime);
         exchange();
+        rig.watch_buses(*this);
+    }
+
+    std::vector<BoardOutcome> finish() {
+        schema::EmulatorRequest request;
+        request.set_finish(true);
+        process_->exchange(request, reply_);
+        std::vector<BoardOutcome> outcomes;
+        for (const Board& board : boards_) {
+            const schema::BoardUse& use = reply_.uses(static_cast<int>(board.number));
+            outcomes.push_back(
+                {board.name, std::round(use.cpu_load() * 1e4) / 1e4, use.stack_bytes()});
+        }
+        return outcomes;
+    }
+
+    /// The board of a node. Null for a node that is not emulated.
+    EmulatedNode* find(NodeIndex index) {
+        const auto board = std::ranges::find(boards_, index, &Board::index);
+        return board != boards_.end() ? board->node.get() : nullptr;
     }
 
     bool all_heard() {
@@ -120,10 +141,12 @@ private:
         rig_.mount(index, *boards_.back().node);
     }
 
-    /// The board of a node. Null for a node that is not emulated.
-    EmulatedNode* find(NodeIndex index) {
-        const auto board = std::ranges::find(boards_, index, &Board::index);
-        return board != boards_.end() ? board->node.get() : nullptr;
+    // An error changes counters with no frame that would wake a board.
+    bool watches(FrameId /*id*/) const override { return false; }
+    void frame_ended(EndpointIndex /*sender*/, const BusFrame& /*frame*/, Fate /*fate*/) override {}
+    void bus_error(const BusError& /*error*/) override {
+        for (const Board& board : boards_) board.node->wake();
+        step_by(Time{0});
     }
 
     WirePort::Callbacks wire_callbacks() {
@@ -224,5 +247,9 @@ Emulation::Emulation(Rig& rig, OutsideEvents events)
 Emulation::~Emulation() = default;
 
 bool Emulation::all_heard() { return state_->all_heard(); }
+
+EmulatedNode* Emulation::board_of(NodeIndex node) { return state_->find(node); }
+
+std::vector<BoardOutcome> Emulation::finish() { return state_->finish(); }
 
 }  // namespace liftbench::bench

@@ -190,6 +190,7 @@ private:
         result.violations = findings_.violations();
         result.violations_omitted = findings_.omitted();
         if (active_) active_->report(result);
+        if (emulation_) result.boards = emulation_->finish();
         if (runner_) result.failure = runner_->checks().failure();
         if (findings_.failed()) hints_.warn_of_idle_motors();
         if (result.bus.overflowed > 0) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/spec/chip_settings.hpp>
 #include <liftbench/bench/spec/plant_model.hpp>
 #include <liftbench/bench/spec/rule.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
@@ -78,6 +79,8 @@ struct NodeSpec {
         liftbench::board::Model model = liftbench::board::Model::nucleo_f103rb;
         std::filesystem::path image;  ///< if empty, the reference firmware
         std::uint32_t baud = liftbench::board::Identity{}.baud;
+        ChipSettings chip;
+        ChipDebugging debugging;
     };
 
     struct External {

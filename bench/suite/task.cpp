@@ -120,7 +120,10 @@ public:
     Result result(Transcript& transcript) {
         std::vector<Observer*> observers = task_.observers;
         observers.push_back(&transcript);
-        const bool repeatable = !spec_.realtime && task_.driver == nullptr;
+        const bool debugged = std::ranges::any_of(spec_.bench.nodes, [](const NodeSpec& node) {
+            return node.board.debugging.gdb_port.has_value();
+        });
+        const bool repeatable = !spec_.realtime && task_.driver == nullptr && !debugged;
         const bool as_it_goes = task_.always_recorded || !repeatable;
         if (as_it_goes && open_recording()) observers.push_back(recorder_.get());
         Result result = run_with(observers);
@@ -162,6 +165,7 @@ private:
     /// Virtual time repeats itself, so only a run that has failed need pay for a recording.
     void record_again(Result& first) {
         if (!open_recording()) return;
+        for (NodeSpec& node : spec_.bench.nodes) node.board.debugging = {};
         Transcript unheard;
         const Result second = run_with({&unheard, recorder_.get()});
         if (to_json(second) == to_json(first)) return;

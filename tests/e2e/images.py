@@ -55,8 +55,11 @@ def bare(body, before="", flags=("-mcpu=cortex-m3",), address=0x08000000):
         __attribute__((weak)) void on_svc(void);
         __attribute__((weak)) void on_pendsv(void);
         __attribute__((weak)) void on_tick(void);
-        __attribute__((section(".vectors"))) const void* const vectors[16] = {
-            (void*)0x20005000, start, [11] = on_svc, [14] = on_pendsv, on_tick};
+        __attribute__((weak)) void on_fault(void);
+        __attribute__((weak)) void on_irq(void);
+        __attribute__((section(".vectors"))) const void* const vectors[59] = {
+            (void*)0x20005000, start, [2 ... 6] = on_fault, [11] = on_svc, [14] = on_pendsv,
+            on_tick, [16 ... 58] = on_irq};
         void say(const char* text) {
             for (; *text; REG(0x40004404) = *text++) while (!(REG(0x40004400) & 0x80)) {}
         }
@@ -71,6 +74,7 @@ def bare(body, before="", flags=("-mcpu=cortex-m3",), address=0x08000000):
             for (;;) __asm__ volatile("wfi");
         }""")
     Path("mine.ld").write_text(
-        f"SECTIONS {{ .text {address} : {{ *(.vectors) *(.text* .rodata*) }} }}")
+        f"SECTIONS {{ .text {address} : {{ *(.vectors) *(.text* .rodata*) }}"
+        " .bss 0x20000400 (NOLOAD) : { *(.bss*) } }")
     subprocess.run(["arm-none-eabi-gcc", *flags, "-mthumb", "-Og", "-nostdlib", "-Tmine.ld",
                     "mine.c", "-o", "mine.elf"], check=True)

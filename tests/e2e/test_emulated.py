@@ -200,10 +200,10 @@ def test_a_silent_message_says_where_the_board_hung_before_its_watchdog_reset_it
 
 
 @pytest.mark.parametrize("action, verdict, words", [
-    ("REG(0x40000000) = 1;", "invalid", "does not model the write of 0x1 to TIM2"),
-    ("REG(0x40012400);", "invalid", "does not model the read of ADC1"),
-    ("REG(0xE000ED10) = 4;", "invalid", "does not model the write of 0x4"),
-    ("REG(0xE000ED04) = 1U << 31;", "invalid", "does not model the write of 0x80000000"),
+    ("REG(0x40005C00) = 1;", "invalid", "does not model the write of 0x1 to USB"),
+    ("REG(0x40024000);", "invalid", "does not model the read of an unknown"),
+    ("REG(0xE000ED14) = 1;", "invalid", "does not model the write of 0x1"),
+    ("REG(0x40004410) = 1 << 14;", "invalid", "does not model the write of 0x4000 to USART2"),
     ("((void (*)(void))0x1FFFF021)();", "invalid", "does not model a jump to 0x1FFFF020"),
     ("REG(0x60000000);", "fail", "hard fault"),
 ])
@@ -217,7 +217,7 @@ def test_a_board_that_stops_in_a_run_is_blamed_only_if_silicon_would_stop(action
 def test_replay_does_not_call_the_emulators_limit_a_difference():
     nodes = "nodes: {dial: {controllers: [CarPositionControl]}}"
     assert run(nodes, scenario("steps: [wait: 1s]"), "--out", "out").returncode == 0
-    images.bare("REG(0x40000000) = 1;")
+    images.bare("REG(0x40005C00) = 1;")
     done = subprocess.run([os.environ["LIFTBENCH"], "replay", "out/recording.lbr", "--node", "dial",
                            "--image", "mine.elf"], text=True, capture_output=True)
     assert done.returncode == 2 and "does not model" in done.stderr, done.stdout + done.stderr
@@ -227,7 +227,7 @@ UNLOCK = "REG(0x40022004) = 0x45670123; REG(0x40022004) = 0xCDEF89AB; REG(0x4002
 
 
 @pytest.mark.parametrize("body, words", [
-    ("REG(0x40000000) = 1;", "does not model the write of 0x1 to TIM2 register at 0x40000000"),
+    ("REG(0x40005C00) = 1;", "does not model the write of 0x1 to USB register at 0x40005C00"),
     ("REG(0x60000000);", "hard fault: a read of 0x60000000"),
     ("REG(0x20004FFE) = 1;", "hard fault: a write to 0x20005000"),
     ("REG(4) = 1;", "null pointer"),

@@ -1,7 +1,8 @@
 // The model of the CAN controller, by its registers.
 
-#include <emulator/peripherals.hpp>
 #include <gmock/gmock.h>
+
+#include "emulator/chip_fixture.hpp"
 
 namespace liftbench::emulator {
 namespace {
@@ -11,11 +12,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-struct Can : testing::Test, Chip {
+struct Can : BareChip {
     Can() {
-        parts.store(0x40021018, 4, 0x05);
-        parts.store(0x4002101C, 4, 1U << 25);
-        parts.store(0x40010804, 4, 0x444B4444);
+        store(0x40021018, 0x05);
+        store(0x4002101C, 1U << 25);
+        store(0x40010804, 0x444B4444);
         set(0x00, 0x03);  // INRQ, with SLEEP still set
         pass(20us);
         set(0x1C, 0x001C0001);  // 250 kbit/s from 8 MHz
@@ -26,21 +27,8 @@ struct Can : testing::Test, Chip {
         set(0x200, 0);
     }
 
-    Time now() const override { return time; }
-    void note(const std::string& text) override { notes.push_back(text); }
-    void note_state(const std::string& text) override { notes.push_back(text); }
-    void fail(const std::string& text) override { ADD_FAILURE() << text; }
-    void not_modelled(const std::string& what) override { ADD_FAILURE() << what; }
-
-    void set(std::uint32_t offset, std::uint32_t value) {
-        parts.store(0x40006400 + offset, 4, value);
-    }
-    std::uint32_t get(std::uint32_t offset) { return parts.load(0x40006400 + offset, 4); }
-
-    void pass(Duration duration) {
-        time += duration;
-        parts.advance();
-    }
+    void set(std::uint32_t offset, std::uint32_t value) { store(0x40006400 + offset, value); }
+    std::uint32_t get(std::uint32_t offset) { return load(0x40006400 + offset); }
 
     void join(std::uint32_t mcr = 0) {
         set(0x00, mcr);
@@ -52,10 +40,10 @@ struct Can : testing::Test, Chip {
     }
 
     std::vector<std::uint32_t> offered() {
-        parts.can.settle(offers);
+        chip->can().settle(offers);
         std::vector<std::uint32_t> ids;
         ids.reserve(offers.size());
-        for (const BxCan::Offer& offer : offers) ids.push_back(offer.frame.id.number());
+        for (const CanController::Offer& offer : offers) ids.push_back(offer.frame.id.number());
         return ids;
     }
 
@@ -66,14 +54,10 @@ struct Can : testing::Test, Chip {
     }
 
     void receive(std::initializer_list<std::uint32_t> ids) {
-        for (const std::uint32_t id : ids) parts.can.receive({FrameId::standard(id)});
+        for (const std::uint32_t id : ids) chip->can().receive({FrameId::standard(id)});
     }
 
-    Time time{0};
-    std::vector<std::string> notes;
-    std::vector<BxCan::Offer> offers;
-    KeptOverReset lasting{.bus_bitrate = 250'000};
-    Peripherals parts{*this, lasting};
+    std::vector<CanController::Offer> offers;
 };
 
 TEST_F(Can, LeavesInitialisationOnlyAfterElevenBits) {
@@ -99,10 +83,10 @@ TEST_F(Can, AbortsAFrameUnlessItIsOnTheWire) {
     request(0, 0x100);
     request(1, 0x200);
     offered();
-    parts.can.send_started(offers[0].ticket);
+    chip->can().send_started(offers[0].ticket);
     set(0x08, 0x8080);
     EXPECT_THAT(offered(), ElementsAre(0x100));
-    parts.can.send_ended(offers[0].ticket, BxCan::Ending::sent);
+    chip->can().send_ended(offers[0].ticket, CanController::Ending::sent);
     EXPECT_EQ(get(0x08), 0x1C000103U);
 }
 
@@ -136,8 +120,8 @@ TEST_F(Can, FiltersByListsAndMasksOfSixteenBits) {
 TEST_F(Can, StaysBusOffWithoutAbomUntilItIsInitialisedAgain) {
     join();
     request(0, 0x100);
-    parts.can.count_errors(256, 0);
-    parts.can.count_errors(0, 0);
+    chip->can().count_errors(256, 0);
+    chip->can().count_errors(0, 0);
     EXPECT_THAT(offered(), IsEmpty());
     EXPECT_EQ(get(0x18) & 7, 7U);
     join(0x01);
@@ -145,9 +129,62 @@ TEST_F(Can, StaysBusOffWithoutAbomUntilItIsInitialisedAgain) {
     EXPECT_THAT(offered(), IsEmpty());
     pass(5ms);  // 128 times 11 bits
     EXPECT_THAT(offered(), ElementsAre(0x100));
-    parts.can.count_errors(256, 0);
-    parts.can.count_errors(0, 0);
+    chip->can().count_errors(256, 0);
+    chip->can().count_errors(0, 0);
     EXPECT_THAT(offered(), ElementsAre(0x100));
+}
+
+TEST_F(Can, InLoopBackHearsOnlyItselfAndShowsOnTheBusUnlessSilent) {
+    set(0x1C, 0x401C0001);
+    join();
+    request(0, 0x123);
+    receive({0x7});
+    EXPECT_THAT(offered(), ElementsAre(0x123));
+    EXPECT_THAT(drain(), IsEmpty());
+    pass(250us);
+    EXPECT_THAT(drain(), ElementsAre(0x123));
+    EXPECT_EQ(get(0x08) & 3, 3U);
+    chip->can().send_ended(offers[0].ticket, CanController::Ending::sent);
+
+    join(0x01);
+    set(0x1C, 0xC01C0001);
+    join();
+    request(0, 0x124);
+    pass(250us);
+    EXPECT_THAT(offered(), IsEmpty());
+    EXPECT_THAT(drain(), ElementsAre(0x124));
+    EXPECT_FALSE(chip->can().on_bus());
+}
+
+TEST_F(Can, InSilentModeListensAndSendsNothing) {
+    set(0x1C, 0x801C0001);
+    join();
+    request(0, 0x123);
+    receive({0x7});
+    EXPECT_THAT(offered(), IsEmpty());
+    EXPECT_THAT(drain(), ElementsAre(0x7));
+}
+
+TEST_F(Can, WakesFromSleepByItselfOnlyWithAwum) {
+    join(0x02);
+    receive({1});
+    pass(1ms);
+    EXPECT_EQ(get(0x04) & 0xB, 0xAU);
+    join(0x22);
+    receive({1});
+    pass(1ms);
+    receive({2});
+    EXPECT_THAT(drain(), ElementsAre(2));
+}
+
+TEST_F(Can, WarnsOfASamplePointBelowSeventyPercent) {
+    set(0x1C, 0x003A0001);  // 12 of 16 quanta
+    join();
+    EXPECT_THAT(notes, testing::Not(Contains(HasSubstr("sample point"))));
+    join(0x01);
+    set(0x1C, 0x00490001);  // 11 of 16
+    join();
+    EXPECT_THAT(notes, Contains(HasSubstr("sample point is at 68.8%")));
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ public:
             if (offers_.empty()) continue;
             board.can().send_started(offers_[0].ticket);
             pass(offers_[0].frame);
-            board.can().send_ended(offers_[0].ticket, BxCan::Ending::sent);
+            board.can().send_ended(offers_[0].ticket, CanController::Ending::sent);
             if (!lose()) return offers_[0].frame;
         }
         return std::nullopt;
@@ -61,7 +61,7 @@ private:
         board.run_until(now() + bit_times(frame_bits(frame), 250'000));
     }
 
-    std::vector<BxCan::Offer> offers_;
+    std::vector<CanController::Offer> offers_;
 };
 
 /// Two pages that start the watchdog and then hang, as the worst of applications would.

@@ -38,8 +38,9 @@ struct GuardedFlash final : board::Flash {
 }  // namespace
 
 bool image(const std::string& input) {
-    return test::error_of([&] { bench::parse_image(input, board::Model::blue_pill, {}); }) ==
-           "no error";
+    return test::error_of([&] {
+               bench::parse_image(input, bench::ChipMemory::of(board::Model::blue_pill), {});
+           }) == "no error";
 }
 
 std::vector<std::string> image_seeds() {

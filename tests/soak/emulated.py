@@ -4,11 +4,16 @@ import json
 import os
 import re
 import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
-from common import CORPUS, LIFTBENCH, Skipped, corpus_files, run_all
+from common import CORPUS, LIFTBENCH, ROOT, Skipped, corpus_files, run_all
 from suite import judge, results_of
+
+sys.path.append(str(ROOT / "tests/support"))
+import polling_images  # noqa: E402
 
 
 def peak_megabytes(pid):
@@ -37,6 +42,44 @@ def emulated(quick):
     return all([run.returncode == 0, speed >= 3, memory <= 300,
                 *run_all([[*arguments, "--drop", 50]]),
                 judge(results_of("--bench", "emulated"), 1)])
+
+
+def speed_of(*arguments, folder=None):
+    """Simulated seconds to a second of the wall clock, in the best of three runs that pass."""
+    speeds = []
+    for _ in range(3):
+        began = time.monotonic()
+        done = subprocess.run([LIFTBENCH, "run", *arguments, "--json"], cwd=folder, check=True,
+                              stdout=subprocess.PIPE)
+        speeds.append(json.loads(done.stdout)["sim_seconds"] / (time.monotonic() - began))
+    return max(speeds)
+
+
+def emulator_speed(quick):
+    """Firmware that waits without WFI, six reference boards, and a hunt on a polling image."""
+    if quick:
+        raise Skipped("these figures go by the wall clock")
+    corpus_files()
+    figures = []
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Path(folder, "bench.yaml")
+        Path(folder, "case.yaml").write_text("steps: [wait: 30s]")
+        bench.write_text(polling_images.BENCH + "nodes: {Ecu: {image: polling.elf}}")
+        for kind in ["delay", "main loop", "RTOS"]:
+            polling_images.link(polling_images.KINDS[kind], folder)
+            figures.append((f"{kind}, times real time", 20,
+                            speed_of("case.yaml", "--bench", bench, folder=folder)))
+        figures.append(("six reference boards, times real time", 15,
+                        speed_of(CORPUS / "proj10acceptance1.pass", "--bench", "emulated")))
+
+        polling_images.link(polling_images.INDICATOR, folder)
+        bench.write_text("nodes: {dial: {controllers: [CarPositionControl], image: polling.elf}}")
+        hunted = subprocess.run([LIFTBENCH, "hunt", "--bench", bench, "--budget", "1min", "--json",
+                                 "--no-shrink"], cwd=folder, stdout=subprocess.PIPE)
+        figures.append(("runs of a hunt in a minute", 20, json.loads(hunted.stdout)["runs"]))
+    for name, least, figure in figures:
+        print(f"{name}: {figure:.1f} (at least {least})")
+    return all(figure >= least for _, least, figure in figures)
 
 
 def power_cuts(quick):

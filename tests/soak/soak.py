@@ -10,7 +10,7 @@ from bus import bus
 from common import LIFTBENCH, WORK, Skipped, corpus_files, run_all
 from decoding import analysis, blf, decoding
 from ecu_projects import ecu_projects
-from emulated import emulated, power_cuts
+from emulated import emulated, emulator_speed, power_cuts
 from examples import examples
 from fuzz import fuzz
 from hunts import hunt, hunt_scaling
@@ -75,6 +75,7 @@ PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchma
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
          "decoding": decoding, "blf": blf, "analysis": analysis,
          "ecu-projects": ecu_projects, "emulated": emulated, "power-cuts": power_cuts,
+         "emulator-speed": emulator_speed,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "includes": includes, "debian-13": debian_13,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}

@@ -67,6 +67,17 @@ void add_force_option(CLI::App& command, bool& force) {
     command.add_flag("--force", force, "Let an output replace an input, or a file of another kind");
 }
 
+void add_gdb_option(CLI::App& command, std::optional<std::string>& gdb) {
+    command
+        .add_option("--gdb", gdb, "Wait for gdb to debug this emulated node (default port: 3333)")
+        ->type_name("NODE[:PORT]");
+}
+
+void add_coverage_option(CLI::App& command, std::optional<std::string>& file) {
+    command.add_option("--coverage", file, "Write what the emulated images have run, for lcov")
+        ->type_name("FILE");
+}
+
 void add_scenario_options(CLI::App& command, bench::Options& options) {
     add_bench_options(command, options);
     add_network_options(command, options);
@@ -102,6 +113,8 @@ void add_run_options(CLI::App& command, bench::Options& options, RunOptions& run
     command.add_flag("--json", run.json, "Print each result as one line of JSON");
     command.add_option("--out", run.out, "Write results, JUnit, report.html and recordings there")
         ->type_name("DIR");
+    add_gdb_option(command, options.gdb);
+    add_coverage_option(command, run.coverage);
     add_force_option(command, run.force);
 }
 
@@ -153,6 +166,7 @@ void add_hunt(CLI::App& app, bench::Options& options, HuntOptions& hunt) {
     command.add_flag("--resume", hunt.resume, "Go on with the hunt in that folder, if it has one");
     command.add_flag("--json", hunt.json, "Print the result as one line of JSON");
     command.add_flag("--no-shrink", hunt.no_shrink, "Leave the failures as they were found");
+    add_coverage_option(command, hunt.coverage);
 
     command.option_defaults()->group("Budget");
     command.add_option("--budget", hunt.wall, "By the wall clock (default: 1min)")
@@ -296,6 +310,7 @@ void add_replay(CLI::App& app, ReplayOptions& replay) {
         ->capture_default_str();
     command.add_option("--tolerance", replay.tolerance, "How early or late an output may be")
         ->type_name("TIME");
+    add_gdb_option(command, replay.gdb);
     command.add_flag("--json", replay.json, "Print one line of JSON");
     command.footer("Exit code: 0 no difference, 1 a difference, 2 bad input or set-up");
 }

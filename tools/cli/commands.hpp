@@ -24,6 +24,7 @@ struct RunOptions {
     std::optional<std::string> trace;
     std::optional<std::string> wire_trace;
     std::optional<std::string> out;
+    std::optional<std::string> coverage;
     bool json = false;
     bool flash = false;
     bool force = false;

@@ -16,6 +16,7 @@
 #include <liftbench/can_db/support/text.hpp>
 
 #include "commands.hpp"
+#include "coverage_output.hpp"
 #include "run_command.hpp"
 
 namespace liftbench::cli {
@@ -124,9 +125,11 @@ int hunt_command(const std::string& program, const bench::Options& options,
     }
     if (hunt.resume && !hunt.out)
         throw InputError{{"--resume"}, "name the hunt's folder with --out"};
+    const CoverageOutput coverage{hunt.coverage};
+    if (hunt.coverage) coverage.require_emulated_node(std::array{bench::resolve(options)});
     ProgressLine line;
     bench::hunt::Settings settings{
-        .options = options,
+        .options = coverage.counted(options),
         .model = bench::hunt::lift_hunt_model,
         .envelope = hunt.envelope,
         .budget = budget_of(hunt),
@@ -143,7 +146,9 @@ int hunt_command(const std::string& program, const bench::Options& options,
     bench::catch_interrupts();
     const bench::hunt::Report report = bench::hunt::hunt(settings, program);
     line.write("");
-    return show(report, settings.out, hunt.json);
+    const int code = show(report, settings.out, hunt.json);
+    coverage.write();
+    return code;
 }
 
 int merge_command(const std::string& program, const MergeOptions& merge) {

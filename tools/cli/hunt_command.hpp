@@ -19,6 +19,7 @@ struct HuntOptions {
     std::optional<std::size_t> jobs;
     std::optional<std::uint32_t> lanes;
     std::optional<std::string> shard;
+    std::optional<std::string> coverage;
     bool until_fail = false;
     bool no_shrink = false;
     bool resume = false;

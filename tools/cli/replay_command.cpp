@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/chip_entry.hpp>
+#include <liftbench/bench/config/targets.hpp>
 #include <liftbench/bench/lift/lift_model.hpp>
 #include <liftbench/bench/lift/speed_trace.hpp>
 #include <liftbench/bench/replay/firmware_choice.hpp>
@@ -34,6 +36,18 @@ Duration parse_tolerance(const std::string& text) {
     return from_seconds(seconds);
 }
 
+void debug_with_gdb(const std::string& option, bench::replay::Request& request) {
+    const Location where{"--gdb"};
+    const std::string name = bench::read_gdb_option(option, request.firmware.board.debugging);
+    if (bench::find_nodes(request.run.bench, name, where) != std::vector{request.node})
+        throw InputError{where,
+                         fmt::format("only node {} is played", quote(request.firmware.name))};
+    if (request.firmware.placement != bench::Placement::emulated)
+        throw InputError{
+            where,
+            "this needs an image; give --image, or for a library run liftbench itself under gdb"};
+}
+
 }  // namespace
 
 int replay_command(const ReplayOptions& options) {
@@ -53,6 +67,7 @@ int replay_command(const ReplayOptions& options) {
     request.firmware =
         replay::choose_firmware({options.library, options.image, options.bench, options.encoding},
                                 reader.header(), request.run, request.node);
+    if (options.gdb) debug_with_gdb(*options.gdb, request);
     request.on_log = [&request](Time clock, std::string_view line) {
         fmt::print(stderr, "[{:9.3f}] {}: {}\n", to_seconds(clock),
                    printable(request.firmware.name), printable(line));

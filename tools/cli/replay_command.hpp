@@ -13,6 +13,7 @@ struct ReplayOptions {
     std::optional<std::string> bench;
     std::string encoding = "UTF-8";
     std::optional<std::string> tolerance;
+    std::optional<std::string> gdb;
     bool json = false;
 };
 

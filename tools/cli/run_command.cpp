@@ -20,6 +20,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "coverage_output.hpp"
 #include "live_view.hpp"
 
 namespace liftbench::cli {
@@ -220,12 +221,16 @@ void check_out_folder(const std::string& folder, const std::vector<fs::path>& ta
 }
 
 int run_command(const std::string& program, const bench::Options& options, const RunOptions& run) {
-    std::vector<bench::RunSpec> specs = bench::resolve_runs(options, run.inputs);
+    const CoverageOutput coverage{run.coverage, run.force};
+    std::vector<bench::RunSpec> specs = bench::resolve_runs(coverage.counted(options), run.inputs);
+    coverage.require_emulated_node(specs);
     std::optional<LiveView> live;
     if (run.live.wanted) live.emplace(specs, options, run);
     const bench::Protected files{input_files(options, specs), run.force};
     const bench::Plan plan{std::move(specs), selection_of(run)};
     check_outputs(run, plan, files);
+    if (options.gdb && plan.size() != 1)
+        throw InputError{{"--gdb"}, "this debugs one run; give one file and no repeats"};
     bench::SuiteSettings settings{
         .jobs = run.jobs.value_or(bench::usable_cores()),
         .until_fail = run.until_fail,
@@ -260,6 +265,7 @@ int run_command(const std::string& program, const bench::Options& options, const
     const bench::Tally tally =
         live ? live->run(program, plan, settings) : bench::run_suite(plan, settings);
     if (!lone && !run.json) print(firmware_rows(plan) + count_line(tally, plan.size()));
+    coverage.write();
 
     const Verdict verdict = tally.verdict(run.no_skips);
     if (verdict == Verdict::skipped) {

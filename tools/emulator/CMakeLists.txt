@@ -4,20 +4,19 @@ if(NOT unicorn_FOUND)
     return()
 endif()
 
-add_library(liftbench_chip STATIC
-    board.cpp
-    bxcan.cpp
-    can_filters.cpp
-    clock_tree.cpp
-    core.cpp
-    flash_memory.cpp
-    peripherals.cpp
-    rom_loader.cpp
-    system_control.cpp
-    usart.cpp)
+pkg_check_modules(dw IMPORTED_TARGET libdw)
+if(NOT dw_FOUND)
+    message(STATUS "No libdw, so no emulated boards")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS chip/*.cpp core/*.cpp debug/*.cpp peripherals/*.cpp stm32f1/*.cpp)
+add_library(liftbench_chip STATIC board.cpp microcontroller.cpp rom_loader.cpp ${sources})
 liftbench_compile_by_folder(liftbench_chip)
-target_include_directories(liftbench_chip INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(liftbench_chip PUBLIC liftbench_bench_images liftbench_firmware PRIVATE PkgConfig::unicorn)
+liftbench_precompile(liftbench_chip)
+target_include_directories(liftbench_chip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(liftbench_chip PUBLIC liftbench_bench_images liftbench_firmware
+    PRIVATE PkgConfig::unicorn PkgConfig::dw)
 
 add_executable(liftbench-emulator main.cpp serve_bench.cpp stand_alone.cpp)
 liftbench_compile_by_folder(liftbench-emulator)

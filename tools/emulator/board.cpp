@@ -1,4 +1,4 @@
-#include "board.hpp"
+#include "emulator/board.hpp"
 
 #include <algorithm>
 
@@ -6,178 +6,258 @@
 
 #include <liftbench/bench/images/elf_file.hpp>
 
+#include "emulator/debug/backtrace.hpp"
+#include "emulator/stm32f1/f103.hpp"
+
 namespace liftbench::emulator {
 namespace {
 
-// Flags of RCC_CSR. Every reset pulses the pin.
-constexpr std::uint32_t by_pin = 1U << 26;
-constexpr std::uint32_t by_power = by_pin | 1U << 27;
-constexpr std::uint32_t by_software = by_pin | 1U << 28;
-constexpr std::uint32_t by_watchdog = by_pin | 1U << 29;
-
 constexpr std::size_t most_notes = 20;
-constexpr Duration longest_stretch = 10ms;
 
 /// Most interrupt handlers end sooner, so they do not hide the loop that they interrupt.
-constexpr std::int64_t long_run_cycles = 256;
+constexpr Ticks long_run_cycles = 256;
 constexpr Duration spinning_after = 20ms;
 
-/// The byte and the bit that an address in a bit-band region stands for.
-struct BandedBit {
-    explicit BandedBit(std::uint32_t address)
-        : byte{(address & 0xF0000000) | (address & 0x01FFFFFF) / 32}, position{address / 4 % 8} {}
-
-    static bool covers(std::uint32_t address) {
-        return address >> 25 == 0x11 || address >> 25 == 0x21;
-    }
-    bool in_ram() const { return byte >> 28 == 2; }
-    std::uint32_t word() const { return byte & ~3U; }
-    unsigned position_in_word() const { return byte % 4 * 8 + position; }
-
-    std::uint32_t byte;
-    unsigned position;
-};
+/// Skipping fewer rounds of a loop would cost more than running them.
+constexpr Ticks fewest_rounds_to_skip = 4;
 
 }  // namespace
 
-Board::Board(std::span<std::uint8_t> flash, const board::Identity& outside,
-             std::vector<std::filesystem::path> symbol_files)
-    : lasting_{.flash = flash,
-               .crystal = outside.model == board::Model::blue_pill,
-               .bus_bitrate = outside.bitrate,
-               .serial = {.usart = outside.model == board::Model::blue_pill ? 1 : 2,
-                          .baud = outside.baud}},
-      symbol_files_{std::move(symbol_files)},
-      parts_{std::make_unique<Peripherals>(static_cast<Chip&>(*this), lasting_)},
-      core_{*this, flash} {}
+Board::Board(std::span<std::uint8_t> flash, BoardSettings settings)
+    : settings_{std::move(settings)},
+      chip_{stm32f1::make_f103(*this, flash, settings_)},
+      core_{*this, chip_->system, chip_->flash, settings_} {
+    chip_->reset(Reset::power);
+    chip_->flash.on_operation = [this](const FlashOperation& operation) {
+        core_.flash_changed(operation.address, operation.size,
+                            clock().first_tick_from(chip_->flash.busy_until()));
+        cut_ = cut_ || (cuts_power && cuts_power(operation));
+    };
+}
 
 void Board::start(ResetCause cause) {
-    if (cause == ResetCause::power) {
-        lasting_.reset_flags = 0;
-        for (std::uint8_t& byte : core_.ram()) byte = static_cast<std::uint8_t>(random_() >> 8);
-    }
+    halt();
     failure_.reset();
     beyond_model_ = false;
     before_watchdog_.reset();
     running_ = true;
     cut_ = false;
-    lasting_.serial.to_board.clear();
-    reset(cause == ResetCause::power ? by_power : by_pin);
+    running_time_.set(true, time_);
+    chip_->serial.to_board.clear();
+    reset(cause == ResetCause::power ? Reset::power : Reset::pin);
 }
 
+// The chip's pins float from now on. What else it forgets depends on the cause of its next start.
 void Board::power_off() {
-    parts_->flash.interrupt(random_);
+    halt();
+    chip_->flash.interrupt(random_);
+    chip_->reset(Reset::pin);
+}
+
+void Board::halt() {
+    leave_loop();
     running_ = false;
+    running_time_.set(false, time_);
+    busy_time_.set(false, time_);
+    core_.stop();
 }
 
-void Board::reset(std::uint32_t flags) {
-    parts_->flash.interrupt(random_);
-    lasting_.reset_flags = (lasting_.reset_flags & ~1U) | flags;
-    parts_ = std::make_unique<Peripherals>(static_cast<Chip&>(*this), lasting_);
-    parts_->flash.on_operation = [this](const FlashOperation& operation) {
-        const std::size_t offset = operation.address - board::flash_start;
-        core_.flash_changed(offset, offset + operation.size);
-        cut_ = cut_ || (cuts_power && cuts_power(operation));
-    };
-    core_.reset(parts_->system);
-    busy_place_ = core_.place();
-    awake_since_ = time_;
-}
-
-Time Board::now() const {
-    return in_core_ ? time_ + Duration{core_.cycles() * 1'000'000'000 / core_hz_} : time_;
-}
-
-std::int64_t Board::cycles_until(Time time) const {
-    return std::min(time - time_, longest_stretch).count() * core_hz_ / 1'000'000'000 + 1;
-}
-
-Time Board::stalled_until() const {
-    return core_.place() >> 28 == 2 ? Time{0} : parts_->flash.busy_until();
-}
-
-void Board::catch_up() {
-    if (cut_) return power_off();
-    if (parts_->system.reset_requested()) reset(by_software);
-    if (parts_->watchdog.bites_at() <= time_) {
+void Board::reset(Reset cause) {
+    leave_loop();
+    if (cause == Reset::watchdog || cause == Reset::window_watchdog) {
         const std::string where = name_of(spinning() ? busy_place_ : core_.place());
         before_watchdog_ = fmt::format("{} at {}", spinning() ? "spun" : "was", where);
-        note_state(fmt::format("the watchdog has reset the chip (at {})", where));
+        note_state(fmt::format("the {}watchdog has reset the chip (at {})",
+                               cause == Reset::watchdog ? "" : "window ", where));
         watchdog_bit_ = true;
-        reset(by_watchdog);
     }
-    if (parts_->next_event() <= time_) parts_->advance();
-    parts_->update_lines();
+    if (cause == Reset::power || cause == Reset::standby) {
+        for (std::uint8_t& byte : core_.memory().ram())
+            byte = static_cast<std::uint8_t>(random_() >> 8);
+    }
+    chip_->flash.interrupt(random_);
+    chip_->reset(cause);
+    reset_due_.reset();
+    in_deep_sleep_ = false;
+    core_.reset(clock().first_tick_from(time_));
+    busy_place_ = core_.place();
+    awake_since_ = time_;
+    busy_time_.set(true, time_);
+    if (core_.memory().read(settings_.vector_table + 4, 4) == 0xFFFFFFFF)
+        fail("the flash is blank: it has no vector table");
+}
+
+/// Draws the consequences of whatever has happened at the present time.
+void Board::review() {
+    if (running_ && cut_) power_off();
+    if (running_ && reset_due_) reset(*reset_due_);
+    chip_->settle();
+    if (core_.sleeping() && core_.has_wake_reason()) {
+        if (std::exchange(in_deep_sleep_, false)) chip_->leave_deep_sleep();
+        core_.wake(clock().first_tick_from(time_));
+        awake_since_ = time_;
+        busy_time_.set(true, time_);
+    } else if (core_.state() == Core::State::in_loop) {
+        loop_until_ = repeats_until(core_.loop().accesses());
+        if (loop_until_ <= time_ || chip_->system.waiting() != core_.loop().state().waiting)
+            leave_loop();
+    }
+    chip_->bus.settle();
 }
 
 Time Board::next_wake() {
-    if (running_) catch_up();
+    review();
     if (!running_) return never;
-    return std::min(parts_->next_event(),
-                    core_.asleep() ? never : std::max(time_, stalled_until()));
+    const Time core_time =
+        core_.state() == Core::State::running ? clock().time_of(core_.cycles()) : never;
+    return std::max(time_, std::min(next_event(), core_time));
 }
 
 void Board::run_until(Time limit) {
-    for (Time wake = next_wake(); wake <= limit && time_ < limit; wake = next_wake()) {
-        if (wake > time_) {
-            time_ = wake;
-        } else {
-            run_core(std::min(limit, parts_->next_event()));
+    for (review(); running_; review()) {
+        const Time event = next_event();
+        const Time until = std::min(limit, event);
+        if (core_.state() == Core::State::running &&
+            core_.cycles() < clock().first_tick_from(until)) {
+            run_core(until);
+            continue;
         }
+        if (event > limit) break;
+        time_ = std::max(time_, event);
+        chip_->bus.advance();
     }
     time_ = std::max(time_, limit);
-    if (!running_) lasting_.serial.to_board.clear();
+    if (!running_) chip_->serial.to_board.clear();
 }
 
 void Board::run_core(Time until) {
-    if (core_.sleeping()) awake_since_ = time_;
-    core_hz_ = parts_->clocks.core_hz();
-    in_core_ = true;
-    core_.run(cycles_until(until));
-    time_ = std::max(now(), time_ + 1ns);
-    in_core_ = false;
-    if (!core_.sleeping() && core_.cycles() >= long_run_cycles) busy_place_ = core_.place();
+    const Ticks began = core_.cycles();
+    run_ends_at_ = until;
+    run_core_hz_ = clock().hz();
+    core_.run(clock().first_tick_from(until));
+    run_ends_at_ = never;
+    if (core_.state() == Core::State::in_loop) {
+        busy_place_ = core_.place();
+        busy_time_.set(false, clock().time_of(core_.cycles() - core_.loop().period()));
+    } else if (core_.sleeping()) {
+        enter_access();
+        busy_time_.set(false, time_);
+        in_deep_sleep_ = chip_->system.sleeps_deeply() && !core_.has_wake_reason();
+        if (in_deep_sleep_) chip_->enter_deep_sleep();
+    } else if (core_.cycles() - began >= long_run_cycles) {
+        busy_place_ = core_.place();
+    }
 }
+
+void Board::enter_access() { time_ = std::max(time_, clock().time_of(core_.began())); }
 
 /// Stops the core in time for whatever an access has brought about.
 void Board::after_access() {
-    parts_->update_lines();
-    const bool at_once = parts_->system.reset_requested() || parts_->clocks.core_hz() != core_hz_ ||
-                         stalled_until() > time_ || cut_;
-    core_.lower_limit(at_once ? 0 : cycles_until(parts_->next_event()));
+    chip_->settle();
+    core_.look_for_interrupts();
+    if (reset_due_ || cut_ || clock().hz() != run_core_hz_) return core_.lower_limit(0);
+    if (chip_->bus.next_event() >= run_ends_at_) return;
+    run_ends_at_ = chip_->bus.next_event();
+    core_.lower_limit(clock().first_tick_from(run_ends_at_));
 }
 
 std::uint32_t Board::load(std::uint32_t address, unsigned size) {
-    if (!BandedBit::covers(address)) {
-        const std::uint32_t value = parts_->load(address, size);
-        parts_->update_lines();
-        return value;
-    }
-    const BandedBit bit{address};
-    return as_bit(bit.in_ram() ? has_bit(core_.ram()[bit.byte & 0xFFFFF], bit.position)
-                               : has_bit(parts_->load(bit.word(), 4), bit.position_in_word()),
-                  0);
+    enter_access();
+    const std::uint32_t value = chip_->bus.load(address, size);
+    after_access();
+    return value;
 }
 
 void Board::store(std::uint32_t address, unsigned size, std::uint32_t value) {
-    const BandedBit bit{address};
-    const auto with_bit = [&](std::uint32_t before, unsigned position) {
-        return (before & ~(1U << position)) | (value & 1U) << position;
-    };
-    if (!BandedBit::covers(address)) {
-        parts_->store(address, size, value);
-    } else if (bit.in_ram()) {
-        std::uint8_t& byte = core_.ram()[bit.byte & 0xFFFFF];
-        byte = static_cast<std::uint8_t>(with_bit(byte, bit.position));
-    } else {
-        parts_->store(bit.word(), 4, with_bit(parts_->load(bit.word(), 4), bit.position_in_word()));
-    }
+    enter_access();
+    chip_->bus.store(address, size, value);
     after_access();
 }
 
 void Board::store_to_flash(std::uint32_t address, unsigned size, std::uint32_t value) {
-    if (!cut_) parts_->flash.store(address, size, value);
+    enter_access();
+    if (!cut_) chip_->store_to_flash(address, size, value);
     after_access();
+}
+
+Time Board::repeats_until(std::span<const Access> accesses) {
+    Time until = never;
+    for (const Access& access : accesses) {
+        until = std::min(until, chip_->bus.repeats_until(access));
+        if (until <= time_) break;
+    }
+    return until;
+}
+
+bool Board::would_repeat(std::span<const Access> accesses, Ticks period) {
+    time_ = std::max(time_, clock().time_of(core_.cycles()));
+    return repeats_until(accesses) >
+           clock().time_of(core_.cycles() + fewest_rounds_to_skip * period);
+}
+
+void Board::leave_loop() {
+    if (core_.state() != Core::State::in_loop) return;
+    loop_until_ = never;
+    core_.leave_loop(clock().first_tick_from(time_));
+    busy_time_.set(true, time_);
+}
+
+void Board::repeat_store(const Access& access) {
+    const Time present = std::exchange(time_, clock().time_of(core_.began()));
+    chip_->bus.repeat_store(access);
+    time_ = present;
+}
+
+std::optional<std::uint32_t> Board::dma_load(std::uint32_t address, unsigned size) {
+    if (core_.loop().borrows(address - ram_address)) leave_loop();
+    if (const std::optional<std::uint32_t> value = core_.memory().read(address, size)) return value;
+    outside_access_failed_ = false;
+    const std::uint32_t value = chip_->bus.load(address, size);
+    return std::exchange(outside_access_failed_, std::nullopt) == true ? std::nullopt
+                                                                       : std::optional{value};
+}
+
+bool Board::dma_store(std::uint32_t address, unsigned size, std::uint32_t value) {
+    if (core_.memory().in_ram(address, size) != nullptr) {
+        if (core_.loop().borrows(address - ram_address)) leave_loop();
+        if (core_.memory().read(address, size) == value) return true;
+        leave_loop();
+        core_.change_ram(address, size, value);
+        return true;
+    }
+    if (core_.memory().read(address, size)) {
+        not_modelled("DMA that writes to flash");
+        return true;
+    }
+    outside_access_failed_ = false;
+    chip_->bus.store(address, size, value);
+    return std::exchange(outside_access_failed_, std::nullopt) == false;
+}
+
+std::optional<std::uint32_t> Board::peek(std::uint32_t address, unsigned size) {
+    const std::optional<std::uint32_t> value = core_.memory().read(address, size);
+    return value ? value : chip_->bus.peek(address, size);
+}
+
+bool Board::poke(std::uint32_t address, unsigned size, std::uint32_t value) {
+    if (core_.memory().in_ram(address, size) != nullptr) {
+        core_.change_ram(address, size, value);
+        return true;
+    }
+    if (!chip_->bus.peek(address, size)) return false;
+    chip_->bus.store(address, size, value);
+    chip_->settle();
+    core_.lower_limit(0);
+    return true;
+}
+
+void Board::request_reset(Reset cause) { reset_due_ = reset_due_.value_or(cause); }
+
+double Board::cpu_load() const {
+    const Duration all = running_time_.read(time_);
+    return all == 0ns ? 0
+                      : std::min(1.0, static_cast<double>(busy_time_.read(time_).count()) /
+                                          static_cast<double>(all.count()));
 }
 
 bool Board::spinning() const { return !core_.sleeping() && time_ - awake_since_ >= spinning_after; }
@@ -186,12 +266,13 @@ std::string Board::activity() const {
     if (before_watchdog_)
         return fmt::format("it {} until its watchdog reset it", *before_watchdog_);
     if (spinning()) return "it spins at " + name_of(busy_place_);
+    if (in_deep_sleep_) return "it is in stop or standby mode at " + place();
     return fmt::format("it {} at {}", core_.sleeping() ? "waits for an interrupt" : "runs",
                        place());
 }
 
 std::string Board::name_of(std::uint32_t address) const {
-    for (const std::filesystem::path& file : symbol_files_) {
+    for (const std::filesystem::path& file : settings_.symbol_files) {
         if (const std::optional<std::string> name = bench::function_at(file, address))
             return fmt::format("0x{:08X} in {}", address, *name);
     }
@@ -212,13 +293,30 @@ void Board::note_state(const std::string& text) {
 
 void Board::fail(const std::string& text) {
     if (!failure_) failure_ = fmt::format("{} (at {})", text, place());
-    running_ = false;
-    core_.lower_limit(0);
+    halt();
 }
 
 void Board::not_modelled(const std::string& what) {
     if (!failure_) beyond_model_ = true;
     fail("the emulator does not model " + what);
+}
+
+void Board::bus_error(std::uint32_t address, const std::string& text) {
+    if (outside_access_failed_) {
+        outside_access_failed_ = true;
+    } else {
+        core_.raise({Fault::failed_access, text, address});
+    }
+}
+
+void Board::faulted(const std::string& text, bool handled) {
+    const std::string head = fmt::format("hard fault: {}", text);
+    if (failure_ || (handled && !is_new(fmt::format("{} {}", head, core_.place())))) return;
+    const std::string whole =
+        fmt::format("{} (at {}); {}", head, place(), describe_core(core_, settings_.symbol_files));
+    if (handled) return notes_.push_back("the firmware's own handler takes a " + whole);
+    failure_ = whole;
+    halt();
 }
 
 }  // namespace liftbench::emulator

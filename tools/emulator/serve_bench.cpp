@@ -3,43 +3,100 @@
 #include <utility>
 
 #include <liftbench/bench/images/emulator_link.hpp>
+#include <liftbench/can_db/support/error.hpp>
 
 #include "board.hpp"
+#include "debug/coverage.hpp"
+#include "debug/gdb_server.hpp"
 #include "programs.hpp"
 
 namespace liftbench::emulator {
 namespace {
 
+BoardSettings settings_in(const schema::BoardSetup& setup) {
+    BoardSettings settings{
+        .identity = {.bitrate = setup.bitrate(),
+                     .baud = setup.baud(),
+                     .number = static_cast<std::uint8_t>(setup.number()),
+                     .model = static_cast<board::Model>(setup.model())},
+        .symbol_files = {setup.symbol_files().begin(), setup.symbol_files().end()},
+        .serial_use = static_cast<SerialLine::Use>(setup.serial_use()),
+        .runs_fault_handlers = setup.runs_fault_handlers(),
+        .skips_loops = !setup.runs_every_loop()};
+    if (setup.has_ram_size()) settings.ram_size = setup.ram_size();
+    if (setup.has_pin_count()) settings.pin_count = setup.pin_count();
+    if (setup.has_oscillator_hz()) settings.oscillator_hz = setup.oscillator_hz();
+    if (setup.has_vector_table()) settings.vector_table = setup.vector_table();
+    if (setup.has_can_receive_pin()) settings.can_receive = Pin::at(setup.can_receive_pin());
+    for (const schema::BoardSetup::Range& range : setup.ranges()) {
+        settings.ranges.push_back(
+            {range.address(), range.size(),
+             range.has_constant() ? std::optional{range.constant()} : std::nullopt});
+    }
+    return settings;
+}
+
 class ServedBoard {
 public:
     explicit ServedBoard(const schema::BoardSetup& setup)
         : flash_{setup.flash().begin(), setup.flash().end()},
-          board_{flash_,
-                 {.bitrate = setup.bitrate(),
-                  .baud = setup.baud(),
-                  .model = static_cast<board::Model>(setup.model())},
-                 {setup.symbol_files().begin(), setup.symbol_files().end()}} {}
+          board_{flash_, settings_in(setup)},
+          coverage_folder_{setup.coverage_folder()} {
+        if (setup.has_gdb_port())
+            gdb_.emplace(board_, static_cast<std::uint16_t>(setup.gdb_port()));
+        if (coverage_folder_.empty()) return;
+        image_ = setup.symbol_files(0);
+        require_source_lines(image_, flash_);
+        board_.core().count_executions();
+    }
 
+    const std::optional<GdbServer>& gdb() const { return gdb_; }
+
+    void step(const schema::BoardStep& step, schema::BoardReport& report) {
+        for (const schema::BoardInput& input : step.inputs()) apply(input);
+        board_.run_until(Time{step.until_ns()});
+        report_offers(report);
+        report_outputs(report);
+        report.set_wake_ns(board_.next_wake().count());
+        report_troubles(report);
+    }
+
+    void heed_debugger() {
+        if (gdb_) gdb_->heed_interrupt();
+    }
+
+    std::string activity() const { return board_.activity(); }
+
+    void finish(schema::BoardUse& use) {
+        use.set_cpu_load(board_.cpu_load());
+        use.set_stack_bytes(board_.core().deepest_stack());
+        if (gdb_) gdb_->tell_of_end();
+        if (!coverage_folder_.empty()) store_coverage(coverage_folder_, image_, board_.core());
+    }
+
+private:
     void apply(const schema::BoardInput& input) {
         using Input = schema::BoardInput;
+        using Ending = CanController::Ending;
         board_.run_until(Time{input.time_ns()});
-        if (input.kind() == Input::start) {
+        switch (input.kind()) {
+        case Input::start:
             failure_told_ = false;
             return board_.start(static_cast<ResetCause>(input.number()));
-        }
-        if (input.kind() == Input::power_off) {
-            offers_.clear();
-            return board_.power_off();
+        case Input::power_off: offers_.clear(); return board_.power_off();
+        case Input::watch_pin: return board_.pins().watch(Pin::at(input.number()));
+        case Input::drive_pin:
+            return board_.pins().drive(Pin::at(input.number()), bench::drive_in(input.drive()));
+        default: break;
         }
         if (!board_.running()) return;
-        BxCan& can = board_.can();
+        CanController& can = board_.can();
         switch (input.kind()) {
         case Input::frame: return can.receive(bench::frame_in(input));
         case Input::send_started: return can.send_started(input.number());
-        case Input::sent: return can.send_ended(input.number(), BxCan::Ending::sent);
-        case Input::send_failed: return can.send_ended(input.number(), BxCan::Ending::error);
-        case Input::outranked:
-            return can.send_ended(input.number(), BxCan::Ending::lost_arbitration);
+        case Input::sent: return can.send_ended(input.number(), Ending::sent);
+        case Input::send_failed: return can.send_ended(input.number(), Ending::error);
+        case Input::outranked: return can.send_ended(input.number(), Ending::lost_arbitration);
         case Input::counters:
             return can.count_errors(input.number() >> 16, input.number() & 0xFFFF);
         case Input::serial: return board_.serial().send(input.text(), Time{input.time_ns()});
@@ -47,8 +104,7 @@ public:
         }
     }
 
-    void finish(Time until, schema::BoardReport& report) {
-        board_.run_until(until);
+    void report_offers(schema::BoardReport& report) {
         std::swap(offers_, told_);
         offers_.clear();
         if (board_.running()) board_.can().settle(offers_);
@@ -59,10 +115,18 @@ public:
             offer.set_ticket(offers_[i].ticket);
             offer.set_once(offers_[i].once);
         }
+        report.set_on_bus(board_.running() && board_.can().on_bus());
+    }
+
+    void report_outputs(schema::BoardReport& report) {
         if (!board_.serial().from_board.empty())
             report.set_serial(std::exchange(board_.serial().from_board, {}));
-        report.set_on_bus(board_.running() && board_.can().on_bus());
-        report.set_wake_ns(board_.next_wake().count());
+        for (std::string& line : board_.take_lines()) report.add_lines(std::move(line));
+        for (const auto& [pin, state] : board_.pins().take_changes())
+            bench::put_state(*report.add_pins(), pin, state);
+    }
+
+    void report_troubles(schema::BoardReport& report) {
         for (std::string& note : board_.take_notes()) report.add_notes(std::move(note));
         report.set_watchdog_bit(board_.take_watchdog_bite());
         const std::optional<std::string>& failure = board_.failure();
@@ -71,15 +135,32 @@ public:
         report.set_beyond_model(board_.beyond_model());
     }
 
-    std::string activity() const { return board_.activity(); }
-
-private:
     std::vector<std::uint8_t> flash_;
     Board board_;
-    std::vector<BxCan::Offer> offers_;
-    std::vector<BxCan::Offer> told_;
+    std::optional<GdbServer> gdb_;
+    std::filesystem::path coverage_folder_;
+    std::filesystem::path image_;
+    std::vector<CanController::Offer> offers_;
+    std::vector<CanController::Offer> told_;
     bool failure_told_ = false;
 };
+
+void answer_request(std::deque<ServedBoard>& boards, const schema::EmulatorRequest& request,
+                    schema::EmulatorReply& reply) {
+    for (const schema::BoardSetup& setup : request.setups()) {
+        if (const auto& gdb = boards.emplace_back(setup).gdb()) reply.add_gdb_ports(gdb->port());
+    }
+    for (const schema::BoardStep& step : request.steps()) {
+        ServedBoard& board = boards.at(step.board());
+        board.heed_debugger();
+        board.step(step, *reply.add_reports());
+    }
+    if (request.has_activity_of()) reply.set_activity(boards.at(request.activity_of()).activity());
+    if (request.finish()) {
+        for (ServedBoard& board : boards) board.finish(*reply.add_uses());
+    }
+    if (!request.lcov_of().empty()) reply.set_lcov(lcov_of(request.lcov_of()));
+}
 
 }  // namespace
 
@@ -90,14 +171,11 @@ void serve_bench(int requests, int replies) {
     schema::EmulatorReply reply;
     while (stream.read(request)) {
         reply.Clear();
-        for (const schema::BoardSetup& setup : request.setups()) boards.emplace_back(setup);
-        for (const schema::BoardStep& step : request.steps()) {
-            ServedBoard& board = boards.at(step.board());
-            for (const schema::BoardInput& input : step.inputs()) board.apply(input);
-            board.finish(Time{step.until_ns()}, *reply.add_reports());
+        try {
+            answer_request(boards, request, reply);
+        } catch (const UserError& error) {
+            reply.set_refusal(error.what());
         }
-        if (request.has_activity_of())
-            reply.set_activity(boards.at(request.activity_of()).activity());
         if (!stream.write(reply)) return;
     }
 }

@@ -98,9 +98,9 @@ public:
         : settings_{settings},
           flash_{map_flash(settings)},
           board_{flash_,
-                 settings.identity,
-                 {bench::shipped_image("bootloader"),
-                  settings.symbols.value_or(bench::shipped_image("reference"))}} {
+                 {settings.identity,
+                  {settings.symbols.value_or(bench::shipped_image("reference")),
+                   bench::shipped_image("bootloader")}}} {
         if (settings.interface) {
             bench::create_interface(*settings.interface);
             socket_ = std::make_unique<CanSocket>(*settings.interface);
@@ -119,6 +119,7 @@ public:
             take_input(now);
             run_until(now);
             if (pty_) pty_->write(std::exchange(board_.serial().from_board, {}));
+            for (const std::string& line : board_.take_lines()) say(printable(line));
             for (const std::string& note : board_.take_notes()) say(note);
             const std::optional<std::string>& failure = board_.failure();
             if (failure && !std::exchange(failure_told_, true)) say(*failure);
@@ -194,7 +195,7 @@ private:
         if (offers_.empty()) return;
         const bool written = socket_ && socket_->write(BusFrame::from(offers_[0].frame)) ==
                                             CanSocket::WriteResult::written;
-        ending_ = written ? BxCan::Ending::sent : BxCan::Ending::error;
+        ending_ = written ? CanController::Ending::sent : CanController::Ending::error;
         ticket_ = offers_[0].ticket;
         sent_at_ = board_.now() + time_of(offers_[0].frame);
         board_.can().send_started(ticket_);
@@ -218,9 +219,9 @@ private:
 
     std::deque<Arrival> inbound_;
     Time last_arrival_{0};
-    std::vector<BxCan::Offer> offers_;
+    std::vector<CanController::Offer> offers_;
     std::uint32_t ticket_ = 0;
-    BxCan::Ending ending_ = BxCan::Ending::sent;
+    CanController::Ending ending_ = CanController::Ending::sent;
     Time sent_at_ = never;
 };
 

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include <gmock/gmock.h>
+
+#include "emulator/stm32f1/f103.hpp"
+
+namespace liftbench::emulator {
+
+/// An STM32F103 with no core, on its 8 MHz oscillator. A test takes the core's place.
+struct BareChip : testing::Test, Chip {
+    explicit BareChip(std::size_t flash_kb = 128) : flash(flash_kb * 1024, 0xFF) {
+        settings.pin_count = flash_kb > 128 ? 144 : 64;
+        chip = stm32f1::make_f103(*this, flash, settings);
+        chip->reset(Reset::power);
+    }
+
+    Time now() const override { return time; }
+    void note(const std::string& text) override { notes.push_back(text); }
+    void note_state(const std::string& text) override { notes.push_back(text); }
+    void fail(const std::string& text) override { stopped(text); }
+    void bus_error(std::uint32_t /*address*/, const std::string& text) override { stopped(text); }
+    void not_modelled(const std::string& what) override { stopped(what); }
+    virtual void stopped(const std::string& why) { ADD_FAILURE() << why; }
+    void print(std::string_view line) override { lines.emplace_back(line); }
+    void request_reset(Reset cause) override { resets.push_back(cause); }
+
+    // DMA finds a word of its own at each address of the RAM.
+    std::optional<std::uint32_t> dma_load(std::uint32_t address, unsigned size) override {
+        if (address < ram_address) return std::nullopt;
+        return address >> 28 == 2 ? ram[address] : chip->bus.load(address, size);
+    }
+    bool dma_store(std::uint32_t address, unsigned size, std::uint32_t value) override {
+        if (address >> 28 == 2) {
+            ram[address] = value;
+        } else {
+            chip->bus.store(address, size, value);
+        }
+        return true;
+    }
+
+    std::uint32_t load(std::uint32_t address) const { return chip->bus.load(address, 4); }
+    void store(std::uint32_t address, std::uint32_t value) const {
+        chip->bus.store(address, 4, value);
+    }
+
+    void enable_all_clocks() const {
+        for (const std::uint32_t address : {0x40021014U, 0x40021018U, 0x4002101CU})
+            store(address, ~0U);
+    }
+
+    void pass(Duration duration) {
+        const Time end = time + duration;
+        for (chip->settle(); chip->bus.next_event() <= end; chip->settle(), ++events) {
+            time = std::max(time, chip->bus.next_event());
+            chip->bus.advance();
+        }
+        time = end;
+    }
+
+    bool raised(unsigned irq) const {
+        chip->settle();
+        return exception::is_in(chip->bus.lines(), exception::first_irq + irq);
+    }
+
+    /// Gives a pin its four bits of CRL or CRH.
+    void configure(Pin pin, std::uint32_t mode) const {
+        const std::uint32_t address = 0x40010800 + pin.index() / 16 * 0x400 + pin.number / 8 * 4;
+        const unsigned shift = pin.number % 8 * 4;
+        store(address, (load(address) & ~(0xFU << shift)) | mode << shift);
+    }
+
+    void drive(Pin pin, bool high) const { chip->pins.drive(pin, PinDrive::level(high)); }
+
+    /// The states of a watched pin since this was last called for it.
+    std::vector<PinState> states_of(Pin pin) {
+        for (const auto& [changed, state] : chip->pins.take_changes())
+            states[changed.index()].push_back(state);
+        return std::exchange(states[pin.index()], {});
+    }
+
+    Time time{0};
+    unsigned events = 0;
+    std::vector<std::string> notes;
+    std::vector<std::string> lines;
+    std::vector<Reset> resets;
+    std::map<std::uint32_t, std::uint32_t> ram;
+    std::map<unsigned, std::vector<PinState>> states;
+    std::vector<std::uint8_t> flash;
+    BoardSettings settings;
+    std::unique_ptr<Microcontroller> chip;
+};
+
+}  // namespace liftbench::emulator

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "emulator/chip/peripheral.hpp"
+
+namespace liftbench::emulator {
+
+inline constexpr std::uint32_t flash_address = 0x08000000;
+inline constexpr std::uint32_t ram_address = 0x20000000;
+
+struct FlashOperation {
+    bool erase = false;
+    std::uint32_t address = 0;
+    std::size_t size = 0;
+};
+
+/// The cells of the flash. A chip's flash controller says what may be done to them.
+class FlashMemory {
+public:
+    FlashMemory(Chip& chip, std::span<std::uint8_t> bytes) : chip_{chip}, bytes_{bytes} {}
+
+    std::span<std::uint8_t> bytes() const { return bytes_; }
+
+    /// Returns the bytes to change. They change at once, since nothing can read them before the
+    /// operation is over.
+    std::span<std::uint8_t> begin(const FlashOperation& operation, Duration takes);
+
+    /// Code in flash stalls until this time.
+    Time busy_until() const { return busy_until_; }
+    bool busy() const { return chip_.now() < busy_until_; }
+
+    /// A reset or loss of power. An operation under way leaves its bits half done, at random.
+    void interrupt(std::minstd_rand& random);
+
+    unsigned wait_states = 0;
+
+    /// Called as each operation begins.
+    std::function<void(const FlashOperation&)> on_operation;
+
+private:
+    Chip& chip_;
+    std::span<std::uint8_t> bytes_;
+    Time busy_until_{0};
+    std::span<std::uint8_t> changing_;
+    std::vector<std::uint8_t> before_;
+};
+
+}  // namespace liftbench::emulator

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "emulator/chip/flash_memory.hpp"
+#include "emulator/core/thumb.hpp"
+
+namespace liftbench::emulator {
+
+/// The flash and the RAM, and what is known of each instruction that has run there. The flash
+/// appears at address 0 too.
+class CodeMemory {
+public:
+    struct Instruction : thumb::Decoded {
+        static constexpr std::uint8_t decoded = 1, needs_care = 2, in_it_block = 4, loop_head = 8;
+
+        std::uint8_t marks = 0;
+
+        bool has(std::uint8_t mark) const { return (marks & mark) != 0; }
+    };
+
+    CodeMemory(std::span<std::uint8_t> flash, std::size_t ram_size)
+        : flash_{flash}, ram_(ram_size), instructions_((flash.size() + ram_size) / 2) {}
+
+    std::span<std::uint8_t> flash() const { return flash_; }
+    std::span<std::uint8_t> ram() { return ram_; }
+
+    /// Null unless all the bytes are in RAM.
+    std::uint8_t* in_ram(std::uint32_t address, std::size_t size) {
+        return address - ram_address <= ram_.size() - size ? &ram_[address - ram_address] : nullptr;
+    }
+
+    /// Up to four bytes of flash or RAM.
+    std::optional<std::uint32_t> read(std::uint32_t address, unsigned size) const {
+        const std::uint32_t offset = address >= flash_address ? address - flash_address : address;
+        std::uint32_t value = 0;
+        if (offset <= flash_.size() - size) {
+            std::memcpy(&value, &flash_[offset], size);
+        } else if (address - ram_address <= ram_.size() - size) {
+            std::memcpy(&value, &ram_[address - ram_address], size);
+        } else {
+            return std::nullopt;
+        }
+        return value;
+    }
+
+    /// The half-words of the flash are numbered from 0, and then come those of the RAM.
+    std::size_t half_words() const { return instructions_.size(); }
+    std::size_t index_of(std::uint32_t address) const {
+        return (address >= ram_address ? flash_.size() + address - ram_address
+                                       : address % flash_address) /
+               2;
+    }
+    std::uint32_t address_of(std::size_t index) const {
+        return static_cast<std::uint32_t>(2 * index < flash_.size()
+                                              ? flash_address + 2 * index
+                                              : ram_address + 2 * index - flash_.size());
+    }
+
+    /// The instruction, if it is in flash and needs nothing but its cycles counted.
+    const Instruction* find_simple(std::uint32_t address) const {
+        const std::uint32_t offset = address - flash_address;
+        if (offset >= flash_.size()) return nullptr;
+        const Instruction& found = instructions_[offset / 2];
+        return found.marks == Instruction::decoded ? &found : nullptr;
+    }
+
+    /// The address must be in flash or RAM.
+    Instruction& at(std::uint32_t address) {
+        Instruction& found = instructions_[index_of(address)];
+        if (!found.has(Instruction::decoded)) decode(address, found);
+        return found;
+    }
+
+    /// Whether any of these bytes of RAM has run as code.
+    bool ram_holds_code(std::uint32_t address, unsigned size) const {
+        return has_ram_code_ && any_decoded(address, size);
+    }
+
+    /// The bytes from `begin` to `end` have changed.
+    void forget(std::uint32_t begin, std::uint32_t end);
+
+private:
+    void decode(std::uint32_t address, Instruction& instruction);
+    bool any_decoded(std::uint32_t address, unsigned size) const;
+
+    std::span<std::uint8_t> flash_;
+    std::vector<std::uint8_t> ram_;
+    std::vector<Instruction> instructions_;
+    bool has_ram_code_ = false;
+};
+
+}  // namespace liftbench::emulator

@@ -1,0 +1,153 @@
+// Unicorn takes no exceptions, so the core does that itself between Unicorn's runs.
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "emulator/core/core.hpp"
+
+namespace liftbench::emulator {
+namespace {
+
+// The numbers by which QEMU, and so Unicorn, knows its traps.
+constexpr std::uint32_t trap_svc = 2, trap_prefetch = 3, trap_breakpoint = 7, trap_return = 8;
+constexpr std::uint32_t trap_coprocessor = 17;
+
+constexpr std::uint32_t rom_address = 0x1FFFE000, rom_size = 0x1800;
+
+constexpr std::size_t stacked_pc = 6, stacked_xpsr = 7;
+constexpr std::uint32_t stack_was_padded = 1U << 9;
+constexpr std::uint32_t thumb_state = 1U << 24;
+constexpr std::uint32_t exception_field = 0x1FF;
+constexpr Ticks stacking_cycles = 12;
+
+}  // namespace
+
+void Core::take_trap(std::uint32_t number) {
+    if (number == trap_svc) {
+        if (!system_.would_preempt(exception::svcall, masks_))
+            return take_fault({Fault::none, "SVC while it is masked"});
+        system_.pend(exception::svcall);
+    } else if ((number == trap_return || number == trap_prefetch) && pc_ >= 0xFFFFFFF0 &&
+               in_handler()) {
+        leave();
+    } else if (number == trap_prefetch || number == trap_return) {
+        fail_fetch(pc_ - 1);
+    } else if (number == trap_breakpoint) {
+        take_fault({Fault::none, "BKPT with no debugger"});
+    } else if (number == trap_coprocessor) {
+        take_fault({Fault::no_coprocessor, "an instruction for an FPU, which this core lacks"});
+    } else {
+        take_fault(
+            {Fault::undefined_instruction, "an instruction that this core cannot carry out"});
+    }
+}
+
+// Unicorn stops after WFE and YIELD as if it did not know them.
+void Core::take_invalid_instruction() {
+    const thumb::Kind kind = memory_.at(place_).kind;
+    if (kind == thumb::Kind::waits_for_event) {
+        if (!system_.take_event()) state_ = State::awaiting_event;
+    } else if (kind != thumb::Kind::yields) {
+        take_fault({Fault::undefined_instruction, "an undefined instruction"});
+    }
+}
+
+void Core::fail_fetch(std::uint32_t address) {
+    if (address - rom_address < rom_size)
+        return outside_.not_modelled(
+            fmt::format("a jump to 0x{:08X}, in ST's ROM loader", address));
+    for (const MemoryRange& range : settings_.ranges) {
+        if (address - range.address < range.size)
+            return outside_.not_modelled(fmt::format("code at 0x{:08X}, in \"memory\"", address));
+    }
+    const bool never_executable = address >> 29 == 2 || address >= 0xA0000000;
+    take_fault({never_executable ? Fault::forbidden_fetch : Fault::failed_fetch,
+                fmt::format("a jump to 0x{:08X}, where there is no code", address)});
+}
+
+void Core::take_fault(const Fault& fault) {
+    const unsigned number = system_.record(fault, masks_);
+    if (!settings_.runs_fault_handlers) return lock_up(fault.text);
+    if (number == 0) return lock_up(fault.text + ", where no handler can take it");
+    if (tracer_ != nullptr) tracer_->faulted(fault.text);
+    outside_.faulted(fault.text, true);
+    enter(number);
+}
+
+void Core::lock_up(const std::string& text) {
+    if (tracer_ != nullptr) tracer_->faulted(text);
+    stop();
+    outside_.faulted(text, false);
+}
+
+void Core::enter(unsigned number) {
+    Engine::Frame frame = engine_.frame();
+    frame[stacked_pc] = pc_ & ~1U;
+    const std::uint32_t before = engine_.get(CpuRegister::sp);
+    const bool padded = system_.aligns_stack() && has_bit(before, 2);
+    if (padded) frame[stacked_xpsr] |= stack_was_padded;
+    const std::uint32_t stack = before - (padded ? 36 : 32);
+    std::uint8_t* const bytes = memory_.in_ram(stack, sizeof frame);
+    if (bytes == nullptr) return lock_up("the stack has overflowed, or is not in RAM");
+    const std::optional<std::uint32_t> handler =
+        memory_.read(system_.vector_table() + 4 * number, 4);
+    if (!handler) return lock_up("VTOR points at no memory");
+    std::memcpy(bytes, frame.data(), sizeof frame);
+    if (on_main_stack_) stack_reaches(stack);
+
+    const bool from_thread = !in_handler();
+    engine_.set(CpuRegister::sp, stack);
+    engine_.set(CpuRegister::xpsr, thumb_state | number);
+    engine_.set(CpuRegister::lr, 0xFFFFFFF1 | as_bit(from_thread, 3) | as_bit(!on_main_stack_, 2));
+    on_main_stack_ = true;
+    pc_ = *handler;
+    next_ = pc_ & ~1U;
+    system_.enter(number);
+    loops_.spoil_round();
+    if (from_thread) loops_.entered_handlers(cycles_);
+    cycles_ += stacking_cycles;
+}
+
+void Core::leave() {
+    using enum CpuRegister;
+    const bool to_thread = has_bit(pc_, 3);
+    const bool to_process_stack = has_bit(pc_, 2);
+    const unsigned number = engine_.get(xpsr) & exception_field;
+    if (has_bit(pc_, 1) || (to_process_stack && !to_thread) ||
+        to_thread != (system_.active() == exception::only(number)))
+        return take_fault({Fault::bad_return, fmt::format("a handler returns by 0x{:08X}", pc_)});
+    const CpuRegister pointer = to_process_stack ? psp : sp;
+    const std::uint32_t stack = engine_.get(pointer);
+    Engine::Frame frame{};
+    const std::uint8_t* const bytes = memory_.in_ram(stack, sizeof frame);
+    if (bytes == nullptr) return lock_up("a handler returns with its stack outside RAM");
+    std::memcpy(frame.data(), bytes, sizeof frame);
+    if (to_thread != ((frame[stacked_xpsr] & exception_field) == 0))
+        return take_fault(
+            {Fault::bad_return, "a handler returns with its stack frame overwritten"});
+
+    if (number != exception::nmi && std::exchange(masks_.faultmask, false))
+        engine_.set(faultmask, 0);
+    system_.leave(number);
+    engine_.set(pointer, stack + ((frame[stacked_xpsr] & stack_was_padded) != 0 ? 36 : 32));
+    frame[stacked_xpsr] &= ~stack_was_padded;
+    if (to_thread && has_bit(control_, 1) != to_process_stack) {
+        // Only a privileged thread can choose its stack.
+        control_ ^= 2;
+        engine_.set(control, 0);
+        engine_.set(xpsr, thumb_state);
+        engine_.set(control, control_);
+    }
+    engine_.set_frame(frame);
+    on_main_stack_ = !to_process_stack;
+    next_ = frame[stacked_pc] & ~1U;
+    pc_ = next_ | as_bit((frame[stacked_xpsr] & thumb_state) != 0, 0);
+    cycles_ += stacking_cycles;
+    loops_.spoil_round();
+    if (!to_thread) return;
+    loops_.left_handlers(cycles_);
+    if (system_.sleeps_on_exit()) state_ = State::sleeping;
+}
+
+}  // namespace liftbench::emulator
