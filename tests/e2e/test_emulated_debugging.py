@@ -72,6 +72,12 @@ def test_gdb_changes_memory_and_registers_and_the_run_goes_on_without_it(program
     assert re.search(r" 100#\w{8}44332211", Path("bus.log").read_text())
 
 
+def test_a_breakpoint_in_a_waiting_loop_is_hit_in_every_round(program):
+    said = debug(program, RUN, "watch ticks if ticks == 25", "continue", "delete", "break answer",
+                 "ignore 2 100", "continue", "print ticks", "detach")
+    assert "$1 = 25" in said
+
+
 def test_gdb_debugs_a_replay(program, liftbench):
     liftbench(*RUN, "--out", "out")
     said = debug(program, ["replay", "out/recording.lbr", "--node", "Ecu"],

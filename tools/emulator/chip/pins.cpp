@@ -164,7 +164,7 @@ void Pins::report(unsigned index) {
     Line& line = lines_[index];
     const Time now = chip_.now();
     PinState state{now, line.high && !line.floating, line.floating, line.volts};
-    if (line.wave || line.meter.stale_at <= now) line.meter = {};
+    if (line.wave || line.floating || line.meter.stale_at <= now) line.meter = {};
     if (line.wave) {
         if (line.wave->period_ns < shortest_followed_period_ns) state.high = line.wave->duty >= 0.5;
         state.floating = false;

@@ -59,12 +59,10 @@ public:
                                               : ram_address + 2 * index - flash_.size());
     }
 
-    /// The instruction, if it is in flash and needs nothing but its cycles counted.
-    const Instruction* find_simple(std::uint32_t address) const {
+    /// What is known of an instruction in flash. Any other counts as not decoded.
+    Instruction known_at(std::uint32_t address) const {
         const std::uint32_t offset = address - flash_address;
-        if (offset >= flash_.size()) return nullptr;
-        const Instruction& found = instructions_[offset / 2];
-        return found.marks == Instruction::decoded ? &found : nullptr;
+        return offset < flash_.size() ? instructions_[offset / 2] : Instruction{};
     }
 
     /// The address must be in flash or RAM.
@@ -74,6 +72,7 @@ public:
         return found;
     }
 
+    bool has_ram_code() const { return has_ram_code_; }
     /// Whether any of these bytes of RAM has run as code.
     bool ram_holds_code(std::uint32_t address, unsigned size) const {
         return has_ram_code_ && any_decoded(address, size);

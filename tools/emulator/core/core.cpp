@@ -27,9 +27,13 @@ struct Core::Hooks {
                             void* data) {
         Core& core = core_of(data);
         const auto address = static_cast<std::uint32_t>(wide_address);
-        const Instruction* simple = core.memory_.find_simple(address);
-        if (simple != nullptr && core.cycles_ < core.attention_) [[likely]] {
-            core.charge(*simple, address, size);
+        const Instruction known = core.memory_.known_at(address);
+        if (known.marks == Instruction::decoded && core.cycles_ < core.attention_) [[likely]] {
+            core.began_ = core.cycles_;
+            core.charge(known, address, size);
+        } else if (known.marks == (Instruction::decoded | Instruction::in_it_block) &&
+                   core.cycles_ < core.attention_) {
+            core.charge(known, address, size);
         } else {
             core.before(address, size);
         }
@@ -237,9 +241,8 @@ void Core::before(std::uint32_t address, std::uint32_t size) {
         tracer_->before_instruction(address);
         if (pc_ != (address | 1)) return stop_at(pc_);
     }
-    const Ticks block_began = began_;
+    if (!in_it_block) began_ = cycles_;
     charge(instruction, address, size);
-    if (in_it_block) began_ = block_began;
     prepare(instruction, address);
     plan_attention();
 }
@@ -316,7 +319,10 @@ void Core::prepare(const Instruction& instruction, std::uint32_t address) {
     case sets_stack: unfinished_ = instruction; return;
     default: break;
     }
-    if (!system_.traps_unaligned()) return;
+    if (system_.traps_unaligned()) check_single_access(address);
+}
+
+void Core::check_single_access(std::uint32_t address) {
     if (const auto access = thumb::single_access(memory_.read(address, 2).value_or(0),
                                                  memory_.read(address + 2, 2).value_or(0))) {
         const std::uint32_t index = access->index ? engine_.get(*access->index) : 0;
@@ -326,7 +332,10 @@ void Core::prepare(const Instruction& instruction, std::uint32_t address) {
 }
 
 void Core::check_alignment(std::uint32_t address, unsigned size, std::string_view why) {
-    if (address % size == 0) return;
+    if (address % size != 0) raise_unaligned(address, why);
+}
+
+void Core::raise_unaligned(std::uint32_t address, std::string_view why) {
     raise(
         {Fault::unaligned, fmt::format("an unaligned access through 0x{:08X}; {}", address, why)});
 }
@@ -430,16 +439,29 @@ void Core::store_device(std::uint32_t address, unsigned size, std::uint32_t valu
 void Core::store_to_ram(std::uint32_t address, unsigned size, std::uint32_t value) {
     std::uint8_t* const bytes = memory_.in_ram(address, size);
     if (bytes == nullptr) return;
+    if (size == 4 && is_plain_store(address)) [[likely]] {
+        std::memcpy(bytes, &value, 4);
+    } else {
+        store_with_care(bytes, address, size, value);
+    }
+}
+
+bool Core::is_plain_store(std::uint32_t address) {
+    return !loops_.recording() && !memory_.has_ram_code() && tracer_ == nullptr &&
+           !deepens_stack(address);
+}
+
+bool Core::deepens_stack(std::uint32_t address) {
+    return address < stack_low_ && on_main_stack_ && memory_.at(place_).kind == thumb::Kind::push;
+}
+
+void Core::store_with_care(std::uint8_t* bytes, std::uint32_t address, unsigned size,
+                           std::uint32_t value) {
     if (loops_.recording() && std::memcmp(bytes, &value, size) != 0)
         loops_.record_change(address - ram_address, size);
     if (memory_.ram_holds_code(address, size)) code_changed(address, address + size);
-    if (address < stack_low_ && on_main_stack_ && memory_.at(place_).kind == thumb::Kind::push)
-        stack_low_ = address;
-    if (size == 4) {
-        std::memcpy(bytes, &value, 4);
-    } else {
-        std::memcpy(bytes, &value, size);
-    }
+    if (deepens_stack(address)) stack_low_ = address;
+    std::memcpy(bytes, &value, size);
     if (tracer_ != nullptr) tracer_->accessed(address, size, true);
 }
 

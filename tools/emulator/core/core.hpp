@@ -93,6 +93,8 @@ public:
     /// The loop in which the core has stopped. It may stay there only while no other interrupt
     /// comes, and while the loop's accesses would go the same way.
     const LoopFinder& loop() const { return loops_; }
+    /// A debugger has stopped in this round of a loop, and will want to in the next.
+    void skip_no_loop_yet() { loops_.spoil_round(); }
     /// Brings the core to where the loop would have taken it by `now`.
     void leave_loop(Ticks now);
 
@@ -129,7 +131,6 @@ private:
     /// A jump costs a cycle for each half-word that it leaves out, up to the refill of the
     /// pipeline. That also fits the instructions that an IT block leaves out.
     void charge(const Instruction& instruction, std::uint32_t address, std::uint32_t size) {
-        began_ = cycles_;
         cycles_ += instruction.cycles + std::min((address - next_) / 2, jump_cycles_);
         place_ = address;
         next_ = address + size;
@@ -138,11 +139,13 @@ private:
     // core.cpp: running instructions
     void map_devices(std::uint32_t begin, std::uint32_t end);
     void execute();
-    void before(std::uint32_t address, std::uint32_t size);
+    [[gnu::noinline]] void before(std::uint32_t address, std::uint32_t size);
     bool must_stop(std::uint32_t address, Instruction& instruction);
     bool finds_loop(std::uint32_t address, Instruction& instruction);
     void forget_loop_head();
+    void check_single_access(std::uint32_t address);
     void prepare(const Instruction& instruction, std::uint32_t address);
+    [[gnu::cold]] void raise_unaligned(std::uint32_t address, std::string_view why);
     void check_alignment(std::uint32_t address, unsigned size, std::string_view why);
     void finish_last(std::uint32_t next_address);
     void stop_at(std::uint32_t address);
@@ -152,6 +155,10 @@ private:
     std::uint32_t load_device(std::uint32_t address, unsigned size);
     void store_device(std::uint32_t address, unsigned size, std::uint32_t value);
     void store_to_ram(std::uint32_t address, unsigned size, std::uint32_t value);
+    bool is_plain_store(std::uint32_t address);
+    bool deepens_stack(std::uint32_t address);
+    [[gnu::noinline]] void store_with_care(std::uint8_t* bytes, std::uint32_t address,
+                                           unsigned size, std::uint32_t value);
     void code_changed(std::uint32_t begin, std::uint32_t end);
 
     // core_exceptions.cpp: why Unicorn has stopped, and what follows
@@ -169,8 +176,8 @@ private:
 
     // The members that each instruction needs come first.
     Ticks cycles_ = 0;
-    Ticks began_ = 0;
     Ticks attention_ = 0;  // from this cycle on, each instruction takes the slow way
+    Ticks began_ = 0;
     std::uint32_t place_ = 0;
     std::uint32_t next_ = 0;  // the address after that instruction
     std::uint32_t jump_cycles_ = 0;

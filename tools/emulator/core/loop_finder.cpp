@@ -9,7 +9,7 @@ namespace {
 // In cycles.
 constexpr Ticks least_patience = 256;
 constexpr Ticks most_patience = 16384;
-constexpr Ticks patience_after_sleep = 4096;
+constexpr Ticks patience_after_sleep = 16384;
 constexpr Ticks patience_in_handlers = 2048;
 
 constexpr std::size_t most_accesses = 128;

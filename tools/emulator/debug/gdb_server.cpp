@@ -117,6 +117,7 @@ void GdbServer::accessed(std::uint32_t address, unsigned size, bool is_store) {
         if (!overlaps || point.kind == (is_store ? '3' : '2')) continue;
         const char* const prefix = point.kind == '2' ? "" : (point.kind == '3' ? "r" : "a");
         halt_reason_ = fmt::format("{}{}watch:{:x};", by_trap, prefix, point.address);
+        board_.core().skip_no_loop_yet();
     }
 }
 
@@ -130,6 +131,7 @@ void GdbServer::faulted(const std::string& text) {
 
 void GdbServer::halt(const std::string& reason) {
     stepping_in_.reset();
+    board_.core().skip_no_loop_yet();
     if (link_.connect() && std::exchange(gdb_awaits_halt_, false)) link_.send(reason);
     while (const std::optional<std::string> packet = link_.receive()) {
         const std::optional<std::string> reply = answer(*packet, reason);
