@@ -47,7 +47,7 @@ struct Svd : BareChip {
         for (const PeripheralBus::Block& modelled : chip->bus.blocks()) {
             const pugi::xml_node block = block_named(modelled.name);
             if (!block || modelled.peripheral == nullptr) continue;
-            const pugi::xml_node source = block.child("registers")
+            const pugi::xml_node source = !block.child("registers").empty()
                                               ? block
                                               : block_named(block.attribute("derivedFrom").value());
             for (const pugi::xml_node each : source.child("registers").children())
@@ -69,7 +69,7 @@ struct Svd : BareChip {
             svd_number(node, "resetValue")};
         for (const pugi::xml_node field : node.child("fields").children()) {
             const std::string_view access =
-                (field.child("access") ? field : node).child_value("access");
+                (field.child("access").empty() ? node : field).child_value("access");
             const auto bits =
                 static_cast<std::uint32_t>(((std::uint64_t{1} << svd_number(field, "bitWidth")) - 1)
                                            << svd_number(field, "bitOffset"));

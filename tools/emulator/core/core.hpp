@@ -181,6 +181,7 @@ private:
     std::uint32_t place_ = 0;
     std::uint32_t next_ = 0;  // the address after that instruction
     std::uint32_t jump_cycles_ = 0;
+    std::uint32_t pc_ = 0;  // between runs and in a debugger, with the Thumb bit
     CodeMemory memory_;
 
     Surroundings& outside_;
@@ -193,12 +194,11 @@ private:
     Tracer* tracer_ = nullptr;
     std::vector<ExecutionCount> counts_;
 
-    State state_ = State::stopped;
-    std::uint32_t pc_ = 0;  // between runs and in a debugger, with the Thumb bit
     Ticks limit_ = 0;
     Ticks flash_ready_ = 0;
     ExceptionMasks masks_;
     std::uint32_t control_ = 0;
+    State state_ = State::stopped;
     bool on_main_stack_ = true;
     bool interrupts_changed_ = false;
     std::optional<thumb::Decoded> unfinished_;  // an instruction whose result is to be looked at
@@ -213,8 +213,8 @@ private:
     std::vector<std::pair<std::uint32_t, std::uint32_t>> changed_code_;
 
     std::optional<std::uint32_t> loop_head_;
-    bool replaying_ = false;  // the last round of a loop runs, with the loads that were recorded
     std::size_t replayed_ = 0;
+    bool replaying_ = false;  // the last round of a loop runs, with the loads that were recorded
 
     std::uint32_t stack_top_ = 0;
     std::uint32_t stack_low_ = 0;

@@ -10,7 +10,20 @@ namespace liftbench::emulator {
 
 /// The core's registers, numbered as gdb is told them.
 enum class CpuRegister : std::uint8_t {
-    sp = 13,
+    r0,
+    r1,
+    r2,
+    r3,
+    r4,
+    r5,
+    r6,
+    r7,
+    r8,
+    r9,
+    r10,
+    r11,
+    r12,
+    sp,
     lr,
     pc,
     xpsr,

@@ -29,6 +29,7 @@ GdbLink::GdbLink(std::uint16_t port) : listener_{socket(AF_INET, SOCK_STREAM | S
     sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     auto* const general = reinterpret_cast<sockaddr*>(&address);
     socklen_t size = sizeof address;
+    if (!listener_) throw UserError{fmt::format("--gdb needs a socket: {}", std::strerror(errno))};
     setsockopt(listener_.get(), SOL_SOCKET, SO_REUSEADDR, &enabled, sizeof enabled);
     if (bind(listener_.get(), general, size) != 0 || listen(listener_.get(), 1) != 0 ||
         getsockname(listener_.get(), general, &size) != 0) {

@@ -104,7 +104,7 @@ void GdbServer::tell_of_end() {
 }
 
 void GdbServer::before_instruction(std::uint32_t address) {
-    if (halt_reason_) return halt(*std::exchange(halt_reason_, std::nullopt));
+    if (halt_reason_) return halt(std::exchange(halt_reason_, std::nullopt).value_or(by_trap));
     if (breakpoints_.contains(address) ||
         (stepping_in_ && (board_.core().active_exceptions() & ~*stepping_in_) == 0))
         halt(by_trap);
