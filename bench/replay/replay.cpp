@@ -187,6 +187,8 @@ private:
                      is_mapped ? BusFrame::from(input.frame.classic(), off_bus) : input.frame);
     }
 
+    void take(const event::WireFrame& wire) { player_->wire_frame(wire); }
+
     // The bench repeats a value among the first ones, which are those of every wire.
     void take(const event::WireIn& input) {
         if (input.value.id == continuous_) trace_.advance();

@@ -14,6 +14,7 @@
 #include <liftbench/bench/bus/bus.hpp>
 #include <liftbench/bench/bus/latency_meter.hpp>
 #include <liftbench/bench/rig/observer.hpp>
+#include <liftbench/bench/spec/chip_settings.hpp>
 #include <liftbench/bench/spec/plant_event.hpp>
 #include <liftbench/bench/spec/plant_model.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
@@ -45,6 +46,7 @@ struct Node {
     std::uint32_t baud = 0;
     std::vector<BusIndex> buses{0};
     bool through_map = false;
+    ChipSettings chip;
 
     bool simulated() const { return placement == "simulated"; }
 };

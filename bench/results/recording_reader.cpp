@@ -11,6 +11,7 @@
 #include <recording.pb.h>
 #include <zstd.h>
 
+#include <liftbench/bench/results/recorded_chip.hpp>
 #include <liftbench/bench/results/recorded_map.hpp>
 #include <liftbench/bench/results/recorded_messages.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
@@ -60,6 +61,8 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.blue_pill = in.blue_pill();
     out.baud = in.baud();
     out.through_map = in.through_map();
+    out.chip = restore_chip(in.chip());
+    require_sound(out.chip.is_sound());
 }
 
 BusIndex restore_bus(std::uint64_t bus, const recorded::Header& header) {
