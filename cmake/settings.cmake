@@ -24,9 +24,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     if(LIFTBENCH_HAS_MOLD)
         add_link_options(-fuse-ld=mold)
     endif()
-    # Code that nothing calls would lie among the rest, and take memory with it.
+    # Code that nothing calls, or only an exception, would lie among the rest and take memory with it.
     add_compile_options(-ffunction-sections)
     add_link_options(LINKER:--gc-sections)
+    if(LIFTBENCH_HAS_MOLD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        add_compile_options(-freorder-functions -freorder-blocks-and-partition)
+        add_link_options(LINKER:-z,keep-text-section-prefix)
+    endif()
 endif()
 
 # For code that runs once for a file or a run, and not for each frame.

@@ -27,7 +27,7 @@ public:
           bench_{read_common_settings(source)} {}
 
     BenchSpec resolve() {
-        for (const char* key : {"buses", "connect"}) refuse_without_dbc(key, key);
+        refuse_without_dbc("buses", "buses");
         for (const char* key : {"dbc", "messages", "encoding"}) {
             if (lines_.has("map") || !lines_.has(key)) continue;
             throw InputError{lines_.of(key),

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <map>
 
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/connect_entries.hpp>
 #include <liftbench/bench/config/transform_text.hpp>
+#include <liftbench/can_db/host/signal_text.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -13,15 +13,15 @@ namespace {
 
 constexpr int most_connections = 10'000;
 
-Signal one_signal(std::string_view name, const RunSpec& spec, const Location& where) {
-    const std::vector<Signal> found = find_signals(trim(name), spec.signal_scope(), where);
+Signal one_signal(const std::vector<Signal>& found, std::string_view name, const Location& where) {
     if (found.size() > 1)
         throw InputError{where, fmt::format("{} fits {} signals; give each a line of its own",
                                             quote(name), found.size())};
     const Signal& signal = found.front();
-    if (signal.source != Signal::Source::plant && signal.source != Signal::Source::message)
-        throw InputError{where,
-                         fmt::format("{} is no signal of a frame or of the plant", quote(name))};
+    if (signal.source == Signal::Source::age || signal.source == Signal::Source::count)
+        throw InputError{
+            where,
+            fmt::format("{} is no signal of a frame, a wire, a pin or the plant", quote(name))};
     if (signal.message != nullptr &&
         (!signal.message->fits_a_frame() || signal.field->bytes_needed() > signal.message->length))
         throw InputError{where, signal.name() + " is in no single frame"};
@@ -32,12 +32,19 @@ void require_target(const Signal& to, const RunSpec& spec, const Location& where
     const auto refuse = [&](const std::string& cause) {
         throw InputError{where, fmt::format("{} {}", to.name(), cause)};
     };
+    if (to.source == Signal::Source::pin) return;
     if (to.source == Signal::Source::plant) {
         if (!spec.plant->is_input(to.place))
             refuse("is an output of the plant; what is driven stands on the left");
         return;
     }
     const MessageInfo& message = *to.message;
+    if (message.is_wire()) {
+        if (message.medium != MessageInfo::Medium::wire_to_plant)
+            refuse("comes from the plant; what is driven stands on the left");
+        if (message.is_mapped()) refuse("is in the map, so it would be driven twice");
+        return;
+    }
     if (!message.node) refuse("has no sender on this bench");
     const NodeSpec& node = spec.bench.nodes[message.node.value_or(0)];
     if (node.placement != Placement::simulated)
@@ -62,33 +69,93 @@ void warn_of_units(const ConnectLine& connection, const TransformText& text, Ben
                                     .what());
 }
 
+/// A wire's source must be a pin of the node that owns it.
+void require_own_pin(const ConnectLine& line, const RunSpec& spec) {
+    const std::size_t node = line.to.message->node.value_or(0);
+    if (!line.from || line.from->source != Signal::Source::pin ||
+        NodePin::at(line.from->place).node != node)
+        throw InputError{line.where,
+                         fmt::format("{} belongs to node {}; give a pin of that", line.to.name(),
+                                     quote(spec.bench.nodes[node].name))};
+    const bool is_choice = line.to.field->kind == dbc::Signal::Kind::choice;
+    if (is_choice && !line.choice)
+        throw InputError{
+            line.where,
+            fmt::format("{} is a choice; give each its pin, as in {{{}: {}}}", line.to.name(),
+                        format_field(*line.to.field, 1), line.from->name())};
+}
+
+/// Notes a wire that this line joins to a pin of the wire's own node.
+void note_pinned_wire(const Signal& wire, const Signal& pin, BenchSpec& bench) {
+    if (wire.message == nullptr || !wire.message->is_wire() || pin.source != Signal::Source::pin)
+        return;
+    const std::size_t node = NodePin::at(pin.place).node;
+    if (wire.message->node == node)
+        bench.nodes[node].board.chip.pinned_wires.push_back(wire.message->id.raw());
+}
+
+void add_line(ConnectLine line, const std::string& from, RunSpec& spec) {
+    const Location& where = line.where;
+    const TransformText text = parse_transform(from, where);
+    if (!text.signal.empty())
+        line.from = one_signal(find_signals(trim(text.signal), spec.signal_scope(), where),
+                               text.signal, where);
+    if (line.drives_wire()) require_own_pin(line, spec);
+    if (line.from) {
+        if (line.from->source == Signal::Source::plant && line.to.source == Signal::Source::plant &&
+            spec.plant->is_input(line.from->place))
+            throw InputError{where, "one input cannot drive another; give both the same source"};
+        note_pinned_wire(line.to, *line.from, spec.bench);
+        note_pinned_wire(*line.from, line.to, spec.bench);
+    }
+    line.transform = text.transform;
+    warn_of_units(line, text, spec.bench);
+    spec.connections.push_back(std::move(line));
+}
+
+void add_choices(const schema::ConnectEntry& entry, const ConnectLine& whole, RunSpec& spec) {
+    if (!whole.drives_wire() || whole.to.field->kind != dbc::Signal::Kind::choice)
+        throw InputError{whole.where, whole.to.name() + " takes one source, and no choices"};
+    for (const auto& given : entry.choices()) {
+        ConnectLine line = whole;
+        line.choice = parse_field(*line.to.field, given.choice(), line.where);
+        add_line(line, given.from(), spec);
+    }
+}
+
 }  // namespace
+
+bool drive_the_same(const Signal& one, const Signal& other) {
+    if (one.source != Signal::Source::pin || other.source != Signal::Source::pin)
+        return one.field == other.field;
+    // A wave has two aspects, and a resistor goes with anything.
+    const auto [low, high] = std::minmax({aspect_of(*one.field), aspect_of(*other.field)});
+    const bool combine = (low == PinAspect::duty && high == PinAspect::hz) ||
+                         (low != high && high == PinAspect::pull_up);
+    return one.place == other.place && !combine;
+}
 
 void read_connections(const BenchSource& source, RunSpec& spec) {
     if (source.file.connect_size() > most_connections)
         throw InputError{source.lines.of("connect"),
                          fmt::format("connect may have {} lines", most_connections)};
-    std::map<const dbc::Signal*, int> driven_at;
     for (int i = 0; i < source.file.connect_size(); ++i) {
         const schema::ConnectEntry& entry = source.file.connect(i);
-        ConnectLine connection{.where = source.lines.of(fmt::format("connect.{}", i))};
-        const Location& where = connection.where;
-        connection.to = one_signal(entry.to(), spec, where);
-        require_target(connection.to, spec, where);
-        const auto [earlier, fresh] = driven_at.emplace(connection.to.field, where.line);
-        if (!fresh)
-            throw InputError{where,
-                             fmt::format("{} is driven twice, here and in line {}; remove one",
-                                         connection.to.name(), earlier->second)};
-        const TransformText text = parse_transform(entry.from(), where);
-        if (!text.signal.empty()) connection.from = one_signal(text.signal, spec, where);
-        if (connection.from && connection.from->source == Signal::Source::plant &&
-            spec.plant->is_input(connection.from->place) &&
-            connection.to.source == Signal::Source::plant)
-            throw InputError{where, "one input cannot drive another; give both the same source"};
-        connection.transform = text.transform;
-        warn_of_units(connection, text, spec.bench);
-        spec.connections.push_back(std::move(connection));
+        ConnectLine line{.where = source.lines.of(fmt::format("connect.{}", i))};
+        line.to = one_signal(find_driven_signals(trim(entry.to()), spec.signal_scope(), line.where),
+                             entry.to(), line.where);
+        require_target(line.to, spec, line.where);
+        for (const ConnectLine& earlier : spec.connections) {
+            if (drive_the_same(earlier.to, line.to))
+                throw InputError{line.where,
+                                 fmt::format("{} is driven twice, here and in line {}; remove one",
+                                             line.to.name(), earlier.where.line)};
+        }
+        if (entry.choices().empty()) {
+            add_line(line, entry.from(), spec);
+        } else {
+            add_choices(entry, line, spec);
+        }
     }
 }
 

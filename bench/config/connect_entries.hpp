@@ -10,4 +10,7 @@ struct BenchSource;
 /// InputError.
 void read_connections(const BenchSource& source, RunSpec& spec);
 
+/// Whether two targets cannot both have a source.
+bool drive_the_same(const Signal& one, const Signal& other);
+
 }  // namespace liftbench::bench

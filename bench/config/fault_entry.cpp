@@ -179,7 +179,13 @@ private:
         if (!lower(name).starts_with("plant."))
             throw InputError{at, "one fault sticks signals either of the plant or of the bus"};
         fault_.kind = Fault::Kind::stick_plant;
-        fault_.plant_signals.push_back({find_signals(name, spec_.signal_scope(), at)[0].place});
+        const Signal signal = find_signals(name, spec_.signal_scope(), at)[0];
+        if (!spec_.plant->is_input(signal.place) &&
+            std::ranges::count(spec_.connections, signal, &ConnectLine::from) == 0)
+            throw InputError{
+                at,
+                signal.name() + " is in no line of \"connect\", so to stick it would do nothing"};
+        fault_.plant_signals.push_back({signal.place});
     }
 
     /// A plant's parts stick as a whole. A signal on the bus is named after its message and a

@@ -110,7 +110,7 @@ private:
         }
         reject(
             fmt::format("{} is in {}, which the bench cannot turn into the {} of {}; give the "
-                        "factor, as in \"{} * 2.5\"",
+                        "factor, as in \"{} * FACTOR\"",
                         source_.signal_name, quote(signal_.unit), field_.unit, source_.field_name,
                         source_.signal_name));
     }

@@ -235,6 +235,7 @@ StepMeaning read_send(const StepSource& source) {
 }
 
 StepMeaning read_set(const StepSource& source) {
+    if (sets_pins(source)) return read_pin_set(source);
     if (sets_plant(source)) return read_plant_set(source);
     const MessageValues given = read_message_values(source, "set", source.entry.set());
     require_settable(source, given);

@@ -22,6 +22,9 @@ constexpr Duration period_of_wires = 50ms;
 /// A wire in a frame that is slower than this, and not sent on change, may miss a short press.
 constexpr Duration slowest_wire_period = 100ms;
 
+/// In one that is slower than this, firmware cannot keep the lift's rules.
+constexpr Duration longest_wire_period = 200ms;
+
 /// A message or one of its fields, as a map spells it.
 std::string map_name(const MessageInfo& message, const dbc::Signal* field = nullptr) {
     return fmt::format("{}{}{}", message.is_wire() ? "wire." : "", message.short_name(),
@@ -259,6 +262,12 @@ private:
                 fmt::format("{} is in the map, so its period must be 1ms to 60s", frame.name)};
         for (const MessageInfo* message : members) {
             const Location& where = mapped_.at(message).where;
+            if (message->is_wire() && frame.period > longest_wire_period && !frame.on_change)
+                throw InputError{
+                    where,
+                    fmt::format("{} comes every {}, and {} needs it every {} or on each change",
+                                frame.name, format_duration(frame.period), map_name(*message),
+                                format_duration(longest_wire_period))};
             const bool is_slow = message->is_wire()
                                      ? frame.period > slowest_wire_period && !frame.on_change
                                      : is_owed(*message) && frame.period > message->usual_period;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/config/connect_entries.hpp>
 #include <liftbench/bench/config/step_source.hpp>
 #include <liftbench/bench/user_plant/user_plant.hpp>
 #include <liftbench/can_db/host/dbc/value_text.hpp>
@@ -38,11 +39,12 @@ void add_input_value(const StepSource& source, const std::string& name, const st
 
 void require_undriven(const StepSource& source, const Signal& signal) {
     for (const ConnectLine& connection : source.spec.connections) {
-        if (connection.to.field != signal.field) continue;
+        if (!drive_the_same(connection.to, signal)) continue;
         throw InputError{source.at("set"),
                          fmt::format("{} would be driven twice, since {} connects it; to force it, "
-                                     "use the fault \"stick\"",
-                                     connection.to.name(), place_of(connection.where))};
+                                     "use the fault \"stick\"{}",
+                                     connection.to.name(), place_of(connection.where),
+                                     signal.source == Signal::Source::pin ? " on its source" : "")};
     }
 }
 

@@ -40,6 +40,18 @@ std::uint32_t whole_option(const std::string& option, const std::string& text,
 /// How long a node of a bench without the lift may take to come back after a failure.
 constexpr Duration network_grace = 5s;
 
+std::vector<PinOwner> pin_owners_of(const BenchSpec& bench) {
+    std::vector<PinOwner> owners;
+    for (const NodeSpec& node : bench.nodes) {
+        PinOwner& owner = owners.emplace_back(PinOwner{node.name});
+        if (node.placement != Placement::emulated) continue;
+        owner.package = node.board.model == board::Model::blue_pill ? 48 : 64;
+        if (node.board.chip.pin_count != 0) owner.package = node.board.chip.pin_count;
+        owner.runs_own_image = !node.board.image.empty();
+    }
+    return owners;
+}
+
 RunSpec load_plant_and_bench(const Options& options) {
     if (!options.dbc.empty() && options.bench)
         throw InputError{
@@ -60,13 +72,14 @@ RunSpec load_plant_and_bench(const Options& options) {
                                             : no_plant(*options.plant, grace);
         std::ranges::copy(spec.plant->files(), std::back_inserter(spec.bench.files));
         spec.messages = spec.bench.network;
-        read_connections(source, spec);
     } else {
         spec.plant = options.plant->load(
             options.building.value_or(options.plant->default_settings()), options.encoding);
         spec.bench = load_bench(source, *spec.plant);
         spec.messages = std::make_shared<const MessageSet>(messages_of(*spec.plant, spec.bench));
     }
+    spec.pin_owners = std::make_shared<const std::vector<PinOwner>>(pin_owners_of(spec.bench));
+    read_connections(source, spec);
     for (const RuleText& rule : spec.bench.rules)
         spec.rules.emplace_back(rule, spec.signal_scope());
     return spec;

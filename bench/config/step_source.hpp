@@ -49,6 +49,10 @@ void require_undriven(const StepSource& source, const Signal& signal);
 bool sets_plant(const StepSource& source);
 StepMeaning read_plant_set(const StepSource& source);
 
+/// Whether a step `set` is for a node's pins.
+bool sets_pins(const StepSource& source);
+StepMeaning read_pin_set(const StepSource& source);
+
 // Each of these reads the step of its name, and throws InputError.
 
 StepMeaning read_send(const StepSource& source);

@@ -251,10 +251,12 @@ private:
             const auto& type = *item.GetDescriptor();
             item.GetReflection()->SetString(&item, type.FindFieldByName(rule.key()), key.Scalar());
             const std::string& target =
-                value.IsScalar() && rule.value().empty() ? rule.scalar() : rule.value();
+                value.IsScalar() && !rule.scalar().empty() ? rule.scalar() : rule.value();
             if (target.empty()) return read_message(value, item, item_path, rule.key());
             const FieldDescriptor& inner = *type.FindFieldByName(target);
             if (!inner.is_repeated()) return read_scalar(value, item, inner, item_path);
+            if (inner.message_type() != nullptr)
+                return read_keyed_list(value, item, inner, item_path);
             if (!value.IsSequence() && !value.IsNull())
                 return add_strings(value, item, inner, item_path);
             for (const YAML::Node& each : value) add_strings(each, item, inner, item_path);

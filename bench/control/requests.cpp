@@ -68,8 +68,7 @@ void read_value(control::Value& value, Signal signal, const Probe& probe) {
     } else if (signal.source == Signal::Source::message && signal.message->from_dbc) {
         put_dbc_value(value, *signal.field, probe.read(signal));
         value.set_label(label_of(signal, probe));
-    } else if (signal.source == Signal::Source::plant &&
-               signal.field->kind == dbc::Signal::Kind::mixed) {
+    } else if (signal.message == nullptr && signal.field->kind == dbc::Signal::Kind::mixed) {
         put_dbc_value(value, *signal.field, probe.read(signal));
     } else {
         put_value(value, signal, static_cast<double>(probe.read(signal)));

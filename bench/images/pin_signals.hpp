@@ -13,6 +13,8 @@ namespace liftbench::bench {
 struct PinDrive {
     enum class Kind : std::uint8_t { released, pull_up, pull_down, voltage, wave };
 
+    static constexpr double slowest_hz = 1e-3;
+
     Kind kind = Kind::released;
     double volts = 0;
     double duty = 0;  ///< from 0 to 1

@@ -50,6 +50,7 @@ constexpr auto lift_monitors = std::to_array<Monitor>({{"hoistway-limit", true},
 /// The types of message that decide what a signal does.
 std::vector<Type> causes_of(const Signal& signal) {
     using enum Type;
+    if (signal.source == Signal::Source::pin) return {};
     Type type = type_of(signal.id().id);
     if (signal.source == Signal::Source::plant) {
         const auto quantity = static_cast<LiftSignal>(signal.place);

@@ -144,7 +144,8 @@ std::vector<std::string> BusContract::set_longest_gaps() {
         watch.latitude =
             bound.value_or(message.periodic() ? message.period : unbounded_wait) + jitter;
         if (!message.periodic()) continue;
-        if ((!bound || *bound > message.period) && !message.is_mapped())
+        if ((!bound || *bound > message.period) && !message.is_mapped() &&
+            message.sender != MessageInfo::Sender::nobody)
             can_miss.push_back(messages_.full_name(message));
         const std::int64_t drift = message.node ? std::min(0, drifts_[*message.node]) : 0;
         const Duration period = slowed(message.period, drift);

@@ -54,6 +54,14 @@ std::string_view format_name(bool fd, bool switches_bitrate) {
     return switches_bitrate ? "CAN FD with BRS" : "CAN FD without BRS";
 }
 
+/// The most frames of a message that its sender can have had in this time. `pace` is the shortest
+/// gap that it has shown. Its clock may run fast by half.
+double frames_in(const MessageInfo& message, Duration time, Duration pace) {
+    if (message.periodic())
+        pace = message.on_change ? std::min(pace, message.period) : message.period;
+    return 1 + 1.5 * to_seconds(time) / to_seconds(std::max<Duration>(pace, 1us));
+}
+
 }  // namespace
 
 DbcContract::DbcContract(Rig& rig, const HoldUps::Latitude& latitude)
@@ -202,11 +210,17 @@ void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message
     const Duration close = message.periodic() ? message.period / 2 : latitude_(message);
     past.draining = gap.disturbed || (past.draining && gap.length < close);
     const std::optional<std::uint64_t> before = std::exchange(past.count, count);
+    if (before && !may_jump) past.pace = std::min(past.pace, gap.length);
+    past.unsent = may_jump ? past.unsent + frames_in(message, gap.length, past.pace) : 0;
     const std::uint64_t skipped = before ? counter.values_between(*before, *count) : 0;
     const bool explained = skipped <= past.lost;
     past.lost -= std::min(past.lost, skipped);
     if (before && past.lost_at <= rig_.bus(message.bus).last_idle()) past.lost = 0;
-    if (*count <= counter.max && (may_jump || explained)) return;
+    // Events may have come faster than ever before, but hardly a whole round of the counter.
+    const bool has_events = !message.periodic() || message.on_change;
+    const bool held_up = may_jump && (static_cast<double>(skipped) <= past.unsent ||
+                                      (has_events && count != before));
+    if (*count <= counter.max && (held_up || explained)) return;
     report(sender, messages_.full_name(message), "counter", [&] {
         const std::string& name = message.signals[counter.signal].name;
         if (*count > counter.max)

@@ -52,6 +52,8 @@ private:
         std::optional<std::uint64_t> count;
         std::uint64_t lost = 0;  ///< frames lost in its sender's queue, which its count may skip
         Time lost_at{0};
+        double unsent = 0;      ///< the most frames that its node can have left out in a hold-up
+        Duration pace = never;  ///< the shortest gap between its frames outside hold-ups
         bool draining = false;  ///< its last frame may have been an old one, from before a hold-up
     };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <liftbench/bench/nodes/emulated_node.hpp>
+#include <liftbench/bench/nodes/emulator_process.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 
 namespace liftbench::bench {
@@ -13,11 +14,13 @@ EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
       index_{index},
       bus_index_{rig.spec().bench.nodes[index].buses.front()},
       callbacks_{std::move(callbacks)},
+      has_serial_wires_{has_serial_wires(rig.spec(), rig.spec().bench.nodes[index])},
       wires_{bus_wires},
       no_frame_{rig.simulator(), sim::Phase::nodes, [this] { start_listening(); }} {
     if (wires_ != nullptr) return;
     wire_callbacks.write = [this](const Frame& value) {
-        if (live()) tell(Input::serial).set_text(std::string{SlcanText{value}.view()});
+        if (live() && has_serial_wires_)
+            tell(Input::serial).set_text(std::string{SlcanText{value}.view()});
     };
     wire_callbacks.live = [this](NodeIndex node) { return node == index_ && live(); };
     serial_wires_ = std::make_unique<WirePort>(rig.simulator(), rig.messages(), rig.wires(),
@@ -66,8 +69,8 @@ void EmulatedNode::drive_pin(Pin pin, const PinDrive& how) {
     put_drive(*tell(Input::drive_pin, pin.index()).mutable_drive(), how);
 }
 
-void EmulatedNode::watch_pin(Pin pin, std::function<void(const PinState&)> on_change) {
-    pin_watchers_[pin.index()] = std::move(on_change);
+void EmulatedNode::watch_pin(Pin pin, const std::function<void(const PinState&)>& on_change) {
+    pin_watchers_[pin.index()] = on_change;
     tell(Input::watch_pin, pin.index());
 }
 
@@ -135,8 +138,7 @@ void EmulatedNode::take_serial(std::string_view bytes) {
     for (const char byte : bytes) {
         const std::optional<std::string_view> line = lines_.feed(byte);
         if (!line) continue;
-        const std::optional<Frame> value =
-            serial_wires_ && !rig_.messages().wires().empty() ? parse_slcan(*line) : std::nullopt;
+        const std::optional<Frame> value = has_serial_wires_ ? parse_slcan(*line) : std::nullopt;
         if (value) {
             wires_->take(*value);
         } else {

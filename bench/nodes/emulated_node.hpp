@@ -36,16 +36,10 @@ public:
     Health health() const override { return health_; }
     std::optional<std::string> activity() override;
     bool type(std::string_view text) override;
+    void drive_pin(Pin pin, const PinDrive& how) override;
+    void watch_pin(Pin pin, const std::function<void(const PinState&)>& on_change) override;
 
     bool live() const { return health_.powered && !health_.failure; }
-
-    /// Drives a pin from now on, also while the board has no power.
-    void drive_pin(Pin pin, const PinDrive& how);
-
-    /// Has `on_change` called with the pin's present state, and with each later one. A state comes
-    /// at the next exchange, and carries the simulator's time at which it began. A pin has one
-    /// watcher.
-    void watch_pin(Pin pin, std::function<void(const PinState&)> on_change);
 
     /// Makes the board due, so that it learns of its error counters.
     void wake() { wake_ = Time{0}; }
@@ -101,6 +95,7 @@ private:
     NodeIndex index_;
     BusIndex bus_index_;
     Callbacks callbacks_;
+    bool has_serial_wires_;
     std::unique_ptr<WirePort> serial_wires_;
     WirePort* wires_;
     LineSplitter<4096> lines_;

@@ -40,11 +40,20 @@ void describe_chip(const ChipSettings& chip, schema::BoardSetup& setup) {
 
 schema::BoardSetup::SerialUse serial_use(const RunSpec& run, const NodeSpec& node) {
     if (node.board.chip.has_fixed_baud) return schema::BoardSetup::fixed;
-    return run.messages->wires().empty() || node.wires_on_bus() ? schema::BoardSetup::console
-                                                                : schema::BoardSetup::wires;
+    return has_serial_wires(run, node) ? schema::BoardSetup::wires : schema::BoardSetup::console;
 }
 
 }  // namespace
+
+bool has_serial_wires(const RunSpec& run, const NodeSpec& node) {
+    if (run.messages->wires().empty() || node.wires_on_bus()) return false;
+    const auto needs_port = [&](const MessageInfo& wire) {
+        return wire.node && run.bench.nodes[*wire.node].name == node.name &&
+               (!wire.is_mapped() || node.through_map) &&
+               std::ranges::count(node.board.chip.pinned_wires, wire.id.raw()) == 0;
+    };
+    return std::ranges::any_of(run.messages->wires(), needs_port) || image_of(node).is_marked();
+}
 
 schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     const Image image = image_of(node);

@@ -14,6 +14,10 @@ namespace liftbench::bench {
 /// The node's board with its flash programmed. Throws UserError for a bad image.
 schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node);
 
+/// Whether an emulated board's serial port carries wires. It does not if all of the node's own are
+/// on pins or on the bus, unless the image is on our platform.
+bool has_serial_wires(const RunSpec& run, const NodeSpec& node);
+
 /// What runs have stored in a coverage folder, as an lcov tracefile. Throws UserError.
 std::string lcov_of(const std::filesystem::path& coverage_folder);
 

@@ -70,6 +70,13 @@ void SimulatedNode::power_on(ResetCause /*cause*/) {
     for (auto& [info, message] : messages_) rig_.counters().restart(*info);
     if (starts_ == 1) return first_start_.set(now());
     begin_cycles();
+    // A sensor that sends only on events says what it reads now.
+    for (const auto& [id, driven] : driven_) {
+        const auto [message, signal] = driven;
+        if (!message->periodic())
+            change({message, {{signal, present_value(*message, signal)}}},
+                   [](SimulatedMessage&) {});
+    }
 }
 
 void SimulatedNode::begin_cycles() {
@@ -176,6 +183,7 @@ void SimulatedNode::drive(const MessageInfo& message, const dbc::Assignment& val
     const bool causes_frames = !message.periodic() || message.on_change || message.sending.on_write;
     if (!causes_frames) return content.drive(value);
     if (content.value_of(value.signal, never) == value.raw) return;
+    driven_.try_emplace(message.bus_id().key(), &message, value.signal);
     change({&message, {value}}, [&](SimulatedMessage& changed) { changed.drive(value); });
 }
 

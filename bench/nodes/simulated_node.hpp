@@ -86,6 +86,8 @@ private:
     std::map<BusIndex, BusEnd> ends_;
     std::map<const MessageInfo*, Outgoing> messages_;
     std::map<std::pair<Duration, Duration>, Cycle> cycles_;
+    // By ID: each message that `connect` has caused a frame of, and one such signal.
+    std::map<std::uint64_t, std::pair<const MessageInfo*, std::size_t>> driven_;
     std::vector<Outgoing*> eventful_;  // those for which something beside a cycle is due
     NodeClock clock_;
     Duration lateness_{0};

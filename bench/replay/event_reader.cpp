@@ -48,6 +48,8 @@ EventReader::EventReader(RecordingReader& reader, std::string file, const RunSpe
       buses_(run.bench.buses.size()) {
     for (const BusIndex bus : node_.buses) buses_[bus].joined = true;
     power_on(ResetCause::power);
+    if (played_as == Placement::emulated && !node_.board.chip.pinned_wires.empty())
+        notes_.emplace_back("the wires on its pins are not compared, only its frames");
 }
 
 std::optional<RecordedEvent> EventReader::next() {
@@ -107,6 +109,12 @@ void EventReader::note(Time time, const std::string& text) {
     if (notes_.size() == most_notes) return;
     notes_.push_back(
         fmt::format("at {:.3f} s {}", to_seconds(time - origin_.value_or(time)), text));
+}
+
+// An image writes no such wire. A library in its place does.
+bool EventReader::is_on_pins(const MessageInfo& wire) const {
+    return played_as_ == Placement::emulated &&
+           std::ranges::count(node_.board.chip.pinned_wires, wire.id.raw()) > 0;
 }
 
 bool EventReader::is_own(BusId id) const {
@@ -258,6 +266,10 @@ void EventReader::take(const recorded::Typed& typed) {
     finish();
 }
 
+void EventReader::take(const recorded::PinDriven& driven) {
+    if (driven.pin.node == index_) add(read_, event::PinIn{driven.pin.pin, driven.drive});
+}
+
 // An unplugged sender's errors are not on the bus.
 void EventReader::take(const BusError& error) {
     BusState& bus = buses_[error.bus];
@@ -271,7 +283,7 @@ void EventReader::take(const recorded::WireValue& wire) {
         (message->node && !is_own(message->id)))
         return;
     if (message->medium == MessageInfo::Medium::wire_to_plant) {
-        if (!message->node) return;
+        if (!message->node || is_on_pins(*message)) return;
         add(read_, event::WireOut{wire.value});
         trace_.written(read_, message->id);
         if (booting_ && !wire.at_rest && read_ > booting_->powered())

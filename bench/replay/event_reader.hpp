@@ -59,6 +59,7 @@ private:
     bool is_own(BusId id) const;
     void power_on(ResetCause cause);
     void boot();
+    bool is_on_pins(const MessageInfo& wire) const;
     void watch_bus(const BusFrame& frame, Time began);
     void take_input(const BusFrame& frame, bool rejected);
     void take_own(const BusFrame& frame, Time began);
@@ -68,6 +69,7 @@ private:
     void take(const recorded::SentFrame& sent);
     void take(const recorded::Unaltered& sent) { unaltered_ = sent.frame; }
     void take(const recorded::Typed& typed);
+    void take(const recorded::PinDriven& driven);
     void take(const recorded::End& end);
     void take(const BusError& error);
     void take(const recorded::WireValue& wire);

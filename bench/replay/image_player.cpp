@@ -37,7 +37,6 @@ public:
         : host_{host},
           quantum_{bit_times(EmulatorProcess::quantum_bits, quantum_bitrate(run, recorded))},
           bus_{recorded.buses.front()},
-          has_wires_{!run.messages->wires().empty()},
           messages_{*run.messages},
           wires_on_bus_{recorded.wires_on_bus() && firmware.wires_on_bus()},
           sends_at_once_{recorded.placement == Placement::process} {
@@ -49,6 +48,7 @@ public:
                 "this image has its wires on the bus, and node {} of the recording had not",
                 quote(recorded.name))};
         }
+        has_serial_wires_ = has_serial_wires(run, board);
         *request_.add_setups() = board_setup(run, board);
         emulator_.exchange(request_, reply_);
         request_.Clear();
@@ -83,6 +83,12 @@ public:
         if (powered_) tell(BoardInput::serial).set_text(std::string{text});
     }
 
+    void drive_pin(const event::PinIn& input) override {
+        BoardInput& told = tell(BoardInput::drive_pin);
+        told.set_number(input.pin.index());
+        put_drive(*told.mutable_drive(), input.drive);
+    }
+
     void wire_frame(const event::WireFrame& wire) override {
         if (!wires_on_bus_) return;
         if (wire.own) return sent(wire.frame);
@@ -90,7 +96,7 @@ public:
     }
 
     void wire_changed(const Frame& value) override {
-        if (!powered_ || wires_on_bus_) return;
+        if (!powered_ || !has_serial_wires_) return;
         tell(BoardInput::serial).set_text(std::string{SlcanText{value}.view()});
         if (listens_) return;
         for (Frame& wire : wires_) wire = wire.id == value.id ? value : wire;
@@ -176,7 +182,7 @@ private:
             const std::optional<std::string_view> line = lines_.feed(byte);
             if (!line) continue;
             if (const std::optional<Frame> value =
-                    has_wires_ && !wires_on_bus_ ? parse_slcan(*line) : std::nullopt) {
+                    has_serial_wires_ ? parse_slcan(*line) : std::nullopt) {
                 spoke_ = true;
                 host_.write_wire(*value);
             } else {
@@ -207,10 +213,10 @@ private:
     PlayerHost& host_;
     Duration quantum_;
     BusIndex bus_;
-    bool has_wires_;
     const MessageSet& messages_;
     bool wires_on_bus_;
     bool sends_at_once_;
+    bool has_serial_wires_ = false;
     EmulatorProcess emulator_;
     schema::EmulatorRequest request_;
     schema::EmulatorReply reply_;

@@ -53,7 +53,8 @@ public:
     virtual bool receive(const BusFrame& frame) = 0;
     virtual void wire_changed(const Frame& value) = 0;
     virtual void wire_frame(const event::WireFrame& /*wire*/) {}
-    virtual void type(std::string_view /*text*/) {}  ///< only an image has a serial port
+    virtual void type(std::string_view /*text*/) {}           ///< only an image has a serial port
+    virtual void drive_pin(const event::PinIn& /*input*/) {}  ///< or pins
 
     /// The recorded node's frame has gone out.
     virtual void sent(const BusFrame& frame) = 0;

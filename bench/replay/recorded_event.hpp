@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <liftbench/bench/bus/delay_line.hpp>
+#include <liftbench/bench/spec/pin.hpp>
 #include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/can_db/core/node_status.hpp>
 
@@ -56,6 +57,11 @@ struct CutOff {
 /// Text for the node's serial port.
 struct Typed {
     std::string text;
+};
+
+struct PinIn {
+    Pin pin;
+    PinDrive drive;
 };
 
 /// Whatever the nodes had to do at this instant is done.
@@ -108,9 +114,9 @@ struct WireFrame {
 struct RecordedEvent {
     Time time;
     std::variant<event::PowerOn, event::PowerOff, event::Drift, event::Lateness, event::Delays,
-                 event::Silences, event::CutOff, event::Typed, event::NodesHaveRun, event::BusIdle,
-                 event::BusWon, event::FrameIn, event::WireIn, event::WireFrame, event::FrameOut,
-                 event::WireOut>
+                 event::Silences, event::CutOff, event::Typed, event::PinIn, event::NodesHaveRun,
+                 event::BusIdle, event::BusWon, event::FrameIn, event::WireIn, event::WireFrame,
+                 event::FrameOut, event::WireOut>
         what;
 };
 

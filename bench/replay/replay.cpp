@@ -162,6 +162,7 @@ private:
     void take(const event::Drift& drift) { player_->set_clock_drift(drift.ppm); }
     void take(const event::Delays& delays) { delays_ = delays.active; }
     void take(const event::Silences& silences) { silences_ = silences.ids; }
+    void take(const event::PinIn& input) { player_->drive_pin(input); }
     void take(const event::Typed& typed) { player_->type(typed.text); }
 
     void take(const event::CutOff& cut) {

@@ -137,6 +137,11 @@ private:
     // The page shows what was on the bus, and the step that typed.
     void take(const recorded::Entry& /*entry*/, const recorded::Unaltered& /*sent*/) {}
     void take(const recorded::Entry& /*entry*/, const recorded::Typed& /*typed*/) {}
+    void take(const recorded::Entry& /*entry*/, const recorded::PinDriven& /*driven*/) {}
+
+    void take(const recorded::Entry& entry, const recorded::PinChanged& changed) {
+        slices_.current().samples += pin_lines_[changed.pin.place()] = text_.line(entry);
+    }
 
     void take(const recorded::Entry& entry, const PlantEvent& event) {
         std::optional<std::string> line = header_.plant->records().sample_line(now_, event);
@@ -220,6 +225,7 @@ private:
         }
         slices_.current().opening = changes.bytes().size();
         for (const auto& [series, line] : plant_lines_) slices_.current().samples += line;
+        for (const auto& [pin, line] : pin_lines_) slices_.current().samples += line;
     }
 
     const recorded::Header& header_;
@@ -231,6 +237,7 @@ private:
     Time now_{0};
     Time window_from_{0};
     std::map<std::size_t, std::string> plant_lines_;  // the latest of each series
+    std::map<std::size_t, std::string> pin_lines_;    // and of each pin
     std::string events_;
     std::map<std::size_t, std::size_t> event_bytes_;  // by kind
     std::uint64_t omitted_ = 0;

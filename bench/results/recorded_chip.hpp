@@ -22,6 +22,7 @@ inline void store_chip(recording::Chip& out, const ChipSettings& chip) {
     out.set_fixed_baud(chip.has_fixed_baud);
     out.set_runs_fault_handlers(chip.runs_fault_handlers);
     out.set_runs_every_loop(chip.runs_every_loop);
+    for (const std::uint32_t id : chip.pinned_wires) out.add_pinned_wires(id);
 }
 
 inline ChipSettings restore_chip(const recording::Chip& in) {
@@ -32,7 +33,8 @@ inline ChipSettings restore_chip(const recording::Chip& in) {
                       .can_rx = in.can_rx(),
                       .has_fixed_baud = in.fixed_baud(),
                       .runs_fault_handlers = in.runs_fault_handlers(),
-                      .runs_every_loop = in.runs_every_loop()};
+                      .runs_every_loop = in.runs_every_loop(),
+                      .pinned_wires = {in.pinned_wires().begin(), in.pinned_wires().end()}};
     if (in.has_image_address()) chip.image_address = in.image_address();
     for (const recording::Chip::Range& entry : in.ranges()) {
         chip.ranges.push_back(

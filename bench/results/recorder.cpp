@@ -95,6 +95,8 @@ void Recorder::powering(Rig& rig) {
     const BenchSpec& bench = rig.spec().bench;
     if (!realtime_ && !bench.has(Placement::emulated)) return;  // the clock starts at once
     rig.wires().watch(*this);
+    rig.pins().on_drive(
+        [this](NodePin pin, const PinDrive& drive) { add_now(recorded::PinDriven{pin, drive}); });
     for (const Frame& value : rig.wires().values()) wire_changed(value);
     for (NodeIndex node = 0; node < bench.nodes.size(); ++node) {
         if (bench.nodes[node].placement == Placement::process) processes_.emplace_back(node, 0);
@@ -111,6 +113,13 @@ void Recorder::started(Rig& rig) {
     add(now(), recorded::Start{origin_, realtime_ ? wall.count() : 0});
     rig.plant().record([this](const PlantEvent& event) { add(now(), event); });
     rig.plant().record_state();
+    const auto add_pin = [this](NodePin pin, const PinState& state) {
+        add(now(), recorded::PinChanged{pin, state});
+    };
+    rig.pins().for_each([&](NodePin pin, const PinState& state) {
+        if (!state.floating) add_pin(pin, state);
+    });
+    rig.pins().on_change(add_pin);
 }
 
 void Recorder::wire(Time time, const Frame& value) {

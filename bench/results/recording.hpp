@@ -15,6 +15,7 @@
 #include <liftbench/bench/bus/latency_meter.hpp>
 #include <liftbench/bench/rig/observer.hpp>
 #include <liftbench/bench/spec/chip_settings.hpp>
+#include <liftbench/bench/spec/pin.hpp>
 #include <liftbench/bench/spec/plant_event.hpp>
 #include <liftbench/bench/spec/plant_model.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
@@ -134,6 +135,16 @@ struct Typed {
     std::string text;
 };
 
+struct PinChanged {
+    NodePin pin;
+    PinState state;
+};
+
+struct PinDriven {
+    NodePin pin;
+    PinDrive drive;
+};
+
 struct Heard {
     std::size_t node = 0;
     std::string name;  ///< a reader takes it from the header
@@ -168,7 +179,7 @@ struct End {
 struct Entry {
     Time time{0};
     std::variant<SentFrame, BusError, WireValue, Start, Sender, PlantEvent, Fault, Step, Violation,
-                 Warning, Output, Heard, Unaltered, Typed, End>
+                 Warning, Output, Heard, Unaltered, Typed, PinChanged, PinDriven, End>
         what;
     bool prelude = false;  ///< if so, `time` counts from when the nodes were powered
 };

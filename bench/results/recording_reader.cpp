@@ -151,6 +151,26 @@ recorded::Typed restore(const Event::Typed& in, const recorded::Header& header) 
     return {in.node(), in.text()};
 }
 
+NodePin restore_pin(const auto& in, const recorded::Header& header) {
+    const auto is_within = [](double value, double most) { return value >= 0 && value <= most; };
+    require_sound(in.node() < header.nodes.size() && in.pin() < Pin::count &&
+                  is_within(in.volts(), 100) && is_within(in.duty(), 1) && is_within(in.hz(), 1e9));
+    return {in.node(), Pin::at(in.pin())};
+}
+
+recorded::PinChanged restore(const Event::Pin& in, const recorded::Header& header) {
+    return {restore_pin(in, header),
+            {Time{0}, in.high(), in.floating(), in.volts(), in.duty(), in.hz()}};
+}
+
+recorded::PinDriven restore(const Event::PinDrive& in, const recorded::Header& header) {
+    require_sound(Event::PinDrive::Kind_IsValid(in.kind()) &&
+                  (in.kind() != Event::PinDrive::WAVE ||
+                   (in.hz() >= PinDrive::slowest_hz && in.hz() <= highest_value(PinAspect::hz))));
+    return {restore_pin(in, header),
+            {static_cast<PinDrive::Kind>(in.kind()), in.volts(), in.duty(), in.hz()}};
+}
+
 recorded::Fault restore(const Event::Fault& in) {
     recorded::Fault fault{in.text(), in.active()};
     require_sound(in.delay_ns() >= 0 && Duration{in.delay_ns()} <= longest_run);
@@ -180,6 +200,8 @@ std::optional<Entry> restore(const Event& event, const recorded::Header& header)
     case Event::kBusError:
         if (!Event::BusError::Cause_IsValid(event.bus_error().cause())) break;
         return Entry{time, restore(event.bus_error(), header)};
+    case Event::kPin: return Entry{time, restore(event.pin(), header)};
+    case Event::kPinDrive: return Entry{time, restore(event.pin_drive(), header)};
     case Event::kTyped: return Entry{time, restore(event.typed(), header)};
     case Event::kFault: return Entry{time, restore(event.fault())};
     case Event::kHeard:

@@ -65,6 +65,21 @@ struct EntryContext {
         return values;
     }
 
+    std::string pin_name(NodePin pin) const {
+        return fmt::format("{}.{}", printable(header.nodes[pin.node].name), pin.pin.name());
+    }
+
+    static std::string drive_words(const PinDrive& drive) {
+        switch (drive.kind) {
+        case PinDrive::Kind::pull_up: return "a pull-up";
+        case PinDrive::Kind::pull_down: return "a pull-down";
+        case PinDrive::Kind::voltage: return fmt::format("{:.6g} V", drive.volts);
+        case PinDrive::Kind::wave:
+            return fmt::format("{:.6g} Hz, duty {:.6g}", drive.hz, drive.duty);
+        default: return "nothing";
+        }
+    }
+
     std::string_view sender_name(EndpointIndex number) const {
         const auto found = senders.find(number);
         return found == senders.end() ? std::string_view{} : found->second;
@@ -119,6 +134,20 @@ struct EntryWords : EntryContext {
 
     Shown operator()(const recorded::Typed& typed) const {
         return {"typed", fmt::format("{}: {}", header.nodes[typed.node].name, trim(typed.text))};
+    }
+
+    Shown operator()(const recorded::PinChanged& changed) const {
+        const PinState& state = changed.state;
+        if (state.floating) return {"pin", pin_name(changed.pin) + " floats"};
+        return {"pin",
+                fmt::format(
+                    "{} {}, {:.6g} V{}", pin_name(changed.pin), state.high ? "high" : "low",
+                    state.volts,
+                    state.hz > 0 ? ", " + drive_words(PinDrive::wave(state.duty, state.hz)) : "")};
+    }
+
+    Shown operator()(const recorded::PinDriven& driven) const {
+        return {"pin", fmt::format("{} gets {}", pin_name(driven.pin), drive_words(driven.drive))};
     }
 
     Shown operator()(const BusError& error) const {
@@ -202,6 +231,22 @@ struct EntryMembers : EntryContext {
     void operator()(const recorded::Unaltered& sent) const {
         add_frame("unaltered", sent.frame);
         out["sender"] = sender_name(sent.sender);
+    }
+
+    void operator()(const recorded::PinChanged& changed) const {
+        out["type"] = "pin";
+        out["pin"] = pin_name(changed.pin);
+        out["high"] = changed.state.high;
+        out["floating"] = changed.state.floating;
+        out["volts"] = changed.state.volts;
+        out["duty"] = changed.state.duty;
+        out["hz"] = changed.state.hz;
+    }
+
+    void operator()(const recorded::PinDriven& driven) const {
+        out["type"] = "pin_drive";
+        out["pin"] = pin_name(driven.pin);
+        out["text"] = drive_words(driven.drive);
     }
 
     void operator()(const recorded::Typed& typed) const {

@@ -138,6 +138,27 @@ void store(recording::Event& event, const recorded::Typed& typed) {
     event.mutable_typed()->set_text(typed.text);
 }
 
+void store(recording::Event& event, const recorded::PinChanged& changed) {
+    recording::Event::Pin& out = *event.mutable_pin();
+    out.set_node(static_cast<std::uint32_t>(changed.pin.node));
+    out.set_pin(changed.pin.pin.index());
+    out.set_high(changed.state.high);
+    out.set_floating(changed.state.floating);
+    out.set_volts(changed.state.volts);
+    out.set_duty(changed.state.duty);
+    out.set_hz(changed.state.hz);
+}
+
+void store(recording::Event& event, const recorded::PinDriven& driven) {
+    recording::Event::PinDrive& out = *event.mutable_pin_drive();
+    out.set_node(static_cast<std::uint32_t>(driven.pin.node));
+    out.set_pin(driven.pin.pin.index());
+    out.set_kind(static_cast<recording::Event::PinDrive::Kind>(driven.drive.kind));
+    out.set_volts(driven.drive.volts);
+    out.set_duty(driven.drive.duty);
+    out.set_hz(driven.drive.hz);
+}
+
 void store(recording::Event& event, const recorded::Heard& heard) {
     event.mutable_heard()->set_node(static_cast<std::uint32_t>(heard.node));
 }

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
+#include <liftbench/bench/images/pin_name.hpp>
+#include <liftbench/bench/images/pin_signals.hpp>
 #include <liftbench/bench/rig/wires.hpp>
 #include <liftbench/bench/spec/violation.hpp>
 #include <liftbench/can_db/core/endpoint.hpp>
@@ -76,6 +79,14 @@ public:
 
     /// Writes to the node's serial port or standard input. False if the node cannot take it now.
     virtual bool type(std::string_view /*text*/) { return false; }
+
+    /// Drives a pin from now on, also while the node has no power. Only some placements have pins.
+    virtual void drive_pin(Pin /*pin*/, const PinDrive& /*how*/) {}
+
+    /// Has `on_change` called with the pin's present state, and with each later one. A state may
+    /// come a little after the time that it carries. A pin has one watcher.
+    virtual void watch_pin(Pin /*pin*/, const std::function<void(const PinState&)>& /*on_change*/) {
+    }
 
     /// Null unless the bench simulates the node.
     virtual SimulatedSender* simulated() { return nullptr; }

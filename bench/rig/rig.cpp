@@ -84,6 +84,7 @@ EndpointIndex Rig::connect(Endpoint& endpoint, const std::string& name, BusIndex
 void Rig::mount(NodeIndex index, Node& node) {
     const NodeSpec& spec = spec_.bench.nodes[index];
     nodes_[index] = &node;
+    pins_.mount(index, node);
     for (const BusIndex bus : spec.buses) {
         const EndpointIndex place =
             connect(outer_end(spec, node.endpoint(bus)), "node " + quote(spec.name), bus);

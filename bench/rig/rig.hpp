@@ -13,6 +13,7 @@
 #include <liftbench/bench/rig/message_counters.hpp>
 #include <liftbench/bench/rig/node.hpp>
 #include <liftbench/bench/rig/outside.hpp>
+#include <liftbench/bench/rig/pins.hpp>
 #include <liftbench/bench/rig/plant.hpp>
 #include <liftbench/bench/rig/translator.hpp>
 #include <liftbench/bench/rig/unpacker.hpp>
@@ -56,6 +57,7 @@ public:
 
     MessageCounters& counters() { return counters_; }
     Wires& wires() { return wires_; }
+    Pins& pins() { return pins_; }
     Findings& findings() { return findings_; }
 
     /// The scenario's clock, which stands at zero until it is started.
@@ -140,6 +142,7 @@ private:
     Findings findings_;
     OutsideEvents events_;
     std::vector<Node*> nodes_;
+    Pins pins_{nodes_.size()};
     std::vector<EndpointIndex> node_endpoints_;  // by node, and then bus
     std::vector<Endpoint*> endpoints_;
     std::vector<std::string> endpoint_names_;

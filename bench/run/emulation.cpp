@@ -248,8 +248,6 @@ Emulation::~Emulation() = default;
 
 bool Emulation::all_heard() { return state_->all_heard(); }
 
-EmulatedNode* Emulation::board_of(NodeIndex node) { return state_->find(node); }
-
 std::vector<BoardOutcome> Emulation::finish() { return state_->finish(); }
 
 }  // namespace liftbench::bench

@@ -8,8 +8,6 @@
 
 namespace liftbench::bench {
 
-class EmulatedNode;
-
 /// All that emulated nodes add to a rig: the emulator's process, and keeping it in step. The
 /// emulator is stepped at multiples of the shortest frame's time, but only when some board has
 /// something to do.
@@ -24,9 +22,6 @@ public:
     /// Whether each board has sent a frame or written a wire. Throws UserError if one has stopped,
     /// has taken too long, or cannot run its controllers.
     bool all_heard();
-
-    /// The node's board, for its pins. Null for a node that is not emulated.
-    EmulatedNode* board_of(NodeIndex node);
 
     /// Call this once, when the run is over. It also stores the boards' coverage, and tells gdb.
     std::vector<BoardOutcome> finish();

@@ -13,6 +13,7 @@
 #include <liftbench/bench/run/real_time.hpp>
 #include <liftbench/bench/run/run.hpp>
 #include <liftbench/bench/user_plant/connections.hpp>
+#include <liftbench/bench/user_plant/pinned_wires.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -41,7 +42,10 @@ public:
             runner_.emplace(rig_, driver,
                             [this](const StepEvent& event) { tell(&Observer::step, event); });
         rig_.report_to(outside_events());
-        if (!spec.connections.empty()) connections_.emplace(rig_);
+        if (!spec.connections.empty()) {
+            connections_.emplace(rig_);
+            pinned_wires_.emplace(rig_);
+        }
         rig_.plant().set_up();
     }
 
@@ -235,6 +239,7 @@ private:
     std::vector<std::unique_ptr<BuiltinNode>> builtin_;
     std::vector<std::unique_ptr<SimulatedNode>> simulated_;
     std::optional<Connections> connections_;
+    std::optional<PinnedWires> pinned_wires_;
     sim::Subscription<Violation> violations_;
     FailureHints hints_;
     std::optional<StepRunner> runner_;

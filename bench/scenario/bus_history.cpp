@@ -78,7 +78,7 @@ BusHistory::BusHistory(Rig& rig, const std::vector<Signal>& watched,
 }
 
 void BusHistory::watch(const Signal& signal) {
-    if (signal.source == Signal::Source::plant) return;
+    if (signal.message == nullptr) return;
     Row& row = rows_[row_of(signal.id())];
     row.watched = true;
     if (signal.source != Signal::Source::message) {
@@ -228,7 +228,7 @@ std::vector<std::string> BusHistory::evidence(const std::vector<Signal>& signals
     }
     std::ranges::reverse(entries);
     for (const Signal& signal : std::views::take(signals, signals_shown)) {
-        if (signal.source != Signal::Source::plant)
+        if (signal.message != nullptr)
             std::ranges::for_each(rows_[row_of(signal.id())].frames, add);
     }
     std::ranges::sort(entries, {}, [](const Entry& entry) {

@@ -57,6 +57,11 @@ void Effects::apply(const Step& step) {
         };
         if (set->length) rig_.after(*set->length, end, rig_.phase_of_steps());
     }
+    if (const auto* set = std::get_if<step::SetPins>(&step.action)) {
+        const void* const owner = set->stays ? nullptr : set;
+        for (const auto& [signal, value] : set->values) rig_.pins().set(signal, value, owner);
+        if (!set->stays) rig_.after(set->lasts, [this, set] { rig_.pins().release(set); });
+    }
     if (const auto* play = std::get_if<step::Play>(&step.action)) {
         faults_.inject(play->quiet);
         player_.begin(step, *play);
@@ -129,6 +134,7 @@ void Effects::end(const Step* begun) {
     if (const auto* fault = std::get_if<Fault>(&begun->action)) end(fault);
     if (const auto* send = std::get_if<step::Send>(&begun->action)) sender_of(*send).end(*send);
     if (const auto* set = std::get_if<step::Set>(&begun->action)) node_of(*set).undo(*set);
+    if (const auto* set = std::get_if<step::SetPins>(&begun->action)) rig_.pins().release(set);
     if (const auto* play = std::get_if<step::Play>(&begun->action)) {
         faults_.end(play->quiet);
         player_.end(*play);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -20,10 +21,11 @@ constexpr Duration sampling_period = 1ms;
 
 std::vector<Signal> signals_of(const std::vector<const Condition*>& conditions) {
     std::vector<Signal> all;
-    std::set<std::pair<std::uint64_t, const dbc::Signal*>> seen;
+    std::set<std::tuple<std::uint64_t, const dbc::Signal*, std::size_t>> seen;
     for (const Condition* condition : conditions) {
         for (const Signal& signal : condition->signals()) {
-            if (seen.emplace(signal.id().key(), signal.field).second) all.push_back(signal);
+            if (seen.emplace(signal.id().key(), signal.field, signal.place).second)
+                all.push_back(signal);
         }
     }
     return all;
@@ -36,18 +38,34 @@ Probe::Probe(Rig& rig, const std::vector<const Condition*>& conditions,
     : simulator_{rig.simulator()},
       messages_{rig.messages()},
       plant_{rig.plant()},
+      pins_{rig.pins()},
+      pin_owners_{*rig.spec().pin_owners},
       plant_signals_{rig.spec().plant->signals()},
-
       signals_{signals_of(conditions)},
       on_change_{on_change},
       history_{rig, signals_, on_change} {
     plant_.watch_signals([this] {
         if (!tracks_.empty()) on_change_();
     });
+    pins_.on_change([this](NodePin pin, const PinState&) {
+        if (contract_ != nullptr && pins_read_.contains(pin.place())) on_change_();
+    });
+    for (const Signal& signal : signals_) watch_pin(signal);
+}
+
+void Probe::watch_pin(const Signal& signal) {
+    if (signal.source != Signal::Source::pin) return;
+    pins_.watch(NodePin::at(signal.place));
+    pins_read_.insert(signal.place);
 }
 
 void Probe::watch_all() {
     history_.watch_all();
+    for (std::size_t place = 0; place < pin_owners_.size() * Pin::count; ++place) {
+        const NodePin each = NodePin::at(place);
+        const PinOwner& owner = pin_owners_[each.node];
+        if (owner.runs_own_image && owner.has(each.pin)) pins_.watch(each);
+    }
     for (std::size_t place = 0; place < plant_signals_.size(); ++place)
         signals_.push_back(Signal::of_plant(plant_signals_, place));
 }
@@ -57,6 +75,7 @@ void Probe::add(const Condition& condition) {
         if (std::ranges::count(signals_, signal) > 0) continue;
         signals_.push_back(signal);
         history_.watch(signal);
+        watch_pin(signal);
     }
 }
 
@@ -78,6 +97,8 @@ dbc::Raw Probe::raw_value(const MessageInfo& message, std::size_t signal) const 
 
 long double Probe::read(const Signal& signal) const {
     if (signal.source == Signal::Source::plant) return plant_.signal(signal.place);
+    if (signal.source == Signal::Source::pin)
+        return value_of(pins_.state(NodePin::at(signal.place)), aspect_of(*signal.field));
     const BusHistory::Value& value = history_.value(signal);
     if (signal.source == Signal::Source::message) return signal.value_in(value.frame);
     if (signal.source == Signal::Source::count)
@@ -201,6 +222,10 @@ std::string Probe::describe(const Signal& signal) const {
                                  to_seconds(changed - origin_));
     };
     if (signal.source == Signal::Source::plant) return since(tracks_.at(signal.place).changed);
+    if (signal.source == Signal::Source::pin) {
+        const PinState& state = pins_.state(NodePin::at(signal.place));
+        return since(state.time) + (state.floating ? "; nothing drives or pulls it" : "");
+    }
 
     const BusHistory::Value& value = history_.value(signal);
     if (!signal.message->is_wire() && value.delivered == never)

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,7 @@ private:
         Time changed = never;
     };
 
+    void watch_pin(const Signal& signal);
     bool flows(const Signal& signal) const;
     Time overdue_at(const Signal& signal) const;
     Time reaches(const Signal& signal, long double exact_level) const;
@@ -65,6 +67,8 @@ private:
     const sim::Simulator& simulator_;
     const MessageSet& messages_;
     Plant& plant_;
+    Pins& pins_;
+    std::span<const PinOwner> pin_owners_;
     std::span<const dbc::Signal> plant_signals_;
     std::vector<Signal> signals_;
     std::function<void()> on_change_;
@@ -73,6 +77,7 @@ private:
     const BusContract* contract_ = nullptr;
     Time origin_{0};
     std::map<std::size_t, Track> tracks_;  // by index among the plant's signals
+    std::set<std::size_t> pins_read_;      // by place
 };
 
 }  // namespace liftbench::bench

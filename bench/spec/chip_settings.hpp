@@ -28,6 +28,7 @@ struct ChipSettings {
     bool has_fixed_baud = false;  ///< the serial port must run at the node's `baud`
     bool runs_fault_handlers = false;
     bool runs_every_loop = false;
+    std::vector<std::uint32_t> pinned_wires;  ///< the IDs of the node's wires that are in `connect`
 
     /// Whether the emulator can make such a chip.
     bool is_sound() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,9 @@ struct ConnectLine {
     std::optional<Signal> from;  ///< nothing for a constant, which is the transform's offset
     Transform transform;
     Location where;
+    std::optional<std::int64_t> choice;  ///< what a wire's field is while the source is true
+
+    bool drives_wire() const { return to.message != nullptr && to.message->is_wire(); }
 };
 
 }  // namespace liftbench::bench

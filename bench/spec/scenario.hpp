@@ -96,6 +96,12 @@ struct Type {
     std::string text;  ///< with its line end
 };
 
+struct SetPins {
+    std::vector<std::pair<Signal, double>> values;
+    Duration lasts{0};
+    bool stays = true;
+};
+
 struct ExpectOutput {
     std::size_t node = 0;
     std::string text;
@@ -117,8 +123,8 @@ struct End {
 struct Step {
     using Action =
         std::variant<step::Wait, step::Expect, step::ExpectViolation, PlantAction, step::Send,
-                     step::Set, step::Play, step::ExpectFrame, step::ExpectNoFrame, step::Uds,
-                     step::Type, step::ExpectOutput, step::EndNamed, step::End, Fault>;
+                     step::Set, step::SetPins, step::Play, step::ExpectFrame, step::ExpectNoFrame,
+                     step::Uds, step::Type, step::ExpectOutput, step::EndNamed, step::End, Fault>;
 
     Action action;
     Location where;

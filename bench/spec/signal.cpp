@@ -44,6 +44,12 @@ Signal find_plant_signal(std::span<const dbc::Signal> signals, std::string_view 
                      fmt::format("the plant has no {}; {}", quote(name), suggest(name, names))};
 }
 
+Signal pin_signal(std::string_view name, const SignalScope& scope, const Location& where) {
+    const auto [pin, aspect] = find_pin(scope.pin_owners, name.substr(4), where);
+    return {Signal::Source::pin, nullptr, &pin_field(aspect), pin.place(),
+            scope.pin_owners[pin.node].name};
+}
+
 /// Refuses a signal of a DBC whose value a condition could not tell.
 void require_readable(const MessageInfo& message, const dbc::Signal& field, const Location& where) {
     if (field.bits > 64) {
@@ -140,6 +146,9 @@ long double Signal::value_in(const BusFrame& frame) const {
 
 std::string Signal::name() const {
     if (source == Source::plant) return "plant." + written_name(field->name);
+    if (source == Source::pin)
+        return fmt::format("pin.{}.{}{}{}", bus, NodePin::at(place).pin.name(),
+                           field->name.empty() ? "" : ".", field->name);
     std::string of_message = fmt::format("{}.{}", message->is_wire() ? "wire" : bus,
                                          written_name(message->short_name()));
     if (source == Source::count) return fmt::format("count({})", of_message);
@@ -174,7 +183,7 @@ bool names_a_signal(std::string_view word, const SignalScope& scope) {
     std::string_view rest = word;
     take_bus(scope.messages, rest);
     return rest.size() < word.size() || text.starts_with("wire.") || text.starts_with("plant.") ||
-           argument_of("age", word) || argument_of("count", word);
+           text.starts_with("pin.") || argument_of("age", word) || argument_of("count", word);
 }
 
 std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope,
@@ -185,6 +194,12 @@ std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope
     if (!names_a_signal(rest, scope)) reject_medium(rest, scope, where);
     if (lower(name).starts_with("plant."))
         return {find_plant_signal(scope.of_plant, name.substr(6), where)};
+
+    if (lower(name).starts_with("pin.")) {
+        const Signal found = pin_signal(name, scope, where);
+        if (aspect_of(*found.field) < PinAspect::open_drain) return {found};
+        throw InputError{where, found.name() + " can only be driven; read the pin itself"};
+    }
 
     const std::vector<const MessageInfo*> messages = take_messages(rest, scope.messages, where);
     if ((aged || counted) && (!rest.empty() || messages.front()->is_wire()))
@@ -201,6 +216,12 @@ std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope
         signal.bus = scope.messages.buses()[message->bus];
     }
     return signals;
+}
+
+std::vector<Signal> find_driven_signals(std::string_view name, const SignalScope& scope,
+                                        const Location& where) {
+    if (lower(name).starts_with("pin.")) return {pin_signal(name, scope, where)};
+    return find_signals(name, scope, where);
 }
 
 Time next_passing(const sim::Segment& segment, double level, Time now) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <liftbench/bench/spec/pin.hpp>
 #include <liftbench/can_db/host/message_set.hpp>
 #include <liftbench/can_db/support/error.hpp>
 #include <liftbench/plant/sim/polynomial.hpp>
@@ -19,16 +20,18 @@ struct Signal {
         age,      ///< the time since a network message was last delivered
         count,    ///< how often it has been delivered since the scenario's clock started
         plant,
+        pin,
     };
 
     /// Values are compared to this step of their unit, so that rounding errors decide nothing.
     static constexpr double resolution = 1e-6;
 
     Source source = Source::plant;
-    const MessageInfo* message = nullptr;  ///< null for a signal of the plant
+    const MessageInfo* message = nullptr;  ///< null for a signal of the plant, or a pin
     const dbc::Signal* field = nullptr;
-    std::size_t place = 0;  ///< the index among the plant's signals, for a signal of the plant
-    std::string_view bus = MessageSet::lone_bus;  ///< the name of the message's bus
+    std::size_t place = 0;  ///< the index among the plant's signals, or that of a `NodePin`
+    std::string_view bus =
+        MessageSet::lone_bus;  ///< the name of the message's bus, or the pin's node
 
     static Signal of_plant(std::span<const dbc::Signal> signals, std::size_t place) {
         return {.field = &signals[place], .place = place};
@@ -48,21 +51,27 @@ struct Signal {
     bool operator==(const Signal&) const = default;
 };
 
-/// The signals that a run has. Both parts must outlive whatever is found in them.
+/// The signals that a run has. All parts must outlive whatever is found in them.
 struct SignalScope {
     const MessageSet& messages;
     std::span<const dbc::Signal> of_plant;
+    std::span<const PinOwner> pin_owners{};
 };
 
 /// Reads a value for a signal or a parameter of a user's plant. Throws InputError.
 double parse_plant_value(const dbc::Signal& field, std::string_view text, const Location& where);
 
-/// Whether the word begins with `bus.`, `wire.`, `plant.`, a bus's name, `age(` or `count(`.
+/// Whether the word begins with `bus.`, `wire.`, `plant.`, `pin.`, a bus's name, `age(` or
+/// `count(`.
 bool names_a_signal(std::string_view word, const SignalScope& scope);
 
 /// The signal of that name, or several for a pattern. Throws InputError.
 std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope,
                                  const Location& where);
+
+/// Like `find_signals`, and also finds what a pin has only for driving it.
+std::vector<Signal> find_driven_signals(std::string_view name, const SignalScope& scope,
+                                        const Location& where);
 
 /// The next time at which `segment` is just below `level`, at it, or just above.
 Time next_passing(const sim::Segment& segment, double level, Time now);

@@ -194,6 +194,9 @@ struct RunSpec {
     /// The run's steps and faults. A file that only gives the plant work has none.
     std::shared_ptr<const Scenario> scenario;
 
+    /// One for each node. Copies of a run share them, since signals point into them.
+    std::shared_ptr<const std::vector<PinOwner>> pin_owners =
+        std::make_shared<const std::vector<PinOwner>>();
     std::vector<ConnectLine> connections;
     std::vector<Rule> rules;  ///< the bench's, and then the scenario's
     std::vector<std::string> tags;
@@ -210,7 +213,7 @@ struct RunSpec {
     /// only if it has a periodic message.
     bool must_speak(std::size_t node) const;
 
-    SignalScope signal_scope() const { return {*messages, plant->signals()}; }
+    SignalScope signal_scope() const { return {*messages, plant->signals(), *pin_owners}; }
     bool has_work() const { return setup && setup->has_work(); }
 };
 

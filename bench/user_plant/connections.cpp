@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -7,32 +8,81 @@
 #include <liftbench/can_db/support/quantity.hpp>
 
 namespace liftbench::bench {
+namespace {
 
-Connections::Connections(Rig& rig) : rig_{rig}, from_bus_(rig.messages().network_size()) {
+/// A source that changes without an event, such as a door's gap, is read this often.
+constexpr Duration source_sampling_period = 5ms;
+
+const Signal& from_of(const ConnectLine& line) {
+    static const Signal none;
+    return line.from ? *line.from : none;
+}
+
+dbc::Signal::Limits range_of_target(const Signal& to) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (to.message != nullptr) return dbc::range_of(*to.field);
+    if (to.field->kind == dbc::Signal::Kind::flag) return {-infinity, infinity};
+    if (to.source == Signal::Source::pin) return {0, highest_value(aspect_of(*to.field))};
+    return dbc::range_of(*to.field);
+}
+
+}  // namespace
+
+Connections::Connections(Rig& rig)
+    : rig_{rig},
+      from_messages_(rig.messages().all().size()),
+      sampling_{rig.simulator(), sim::Phase::monitors, [this] { read_plant(); }} {
     for (const ConnectLine& connection : rig.spec().connections) {
-        Line line{&connection};
-        if (connection.to.message != nullptr) line.range = dbc::range_of(*connection.to.field);
+        if (connection.drives_wire()) continue;
+        Line line{&connection, range_of_target(connection.to)};
+        const Signal& from = from_of(connection);
         if (!connection.from) {
             pass_on(line, 0);
-        } else if (connection.from->source == Signal::Source::plant) {
+        } else if (from.source == Signal::Source::pin) {
+            rig.pins().watch(NodePin::at(from.place));
+            pass_on(from_pins_.emplace_back(line), 0);
+        } else if (from.message == nullptr ||
+                   (from.message->is_wire() && from.message->traits.continuous)) {
             from_plant_.push_back(line);
         } else {
-            from_bus_[rig.messages().row(*connection.from->message)].push_back(line);
+            from_messages_[rig.messages().row(*from.message)].push_back(line);
         }
     }
-    rig.watch_buses(*this);
-    rig.plant().watch_signals([this] {
-        for (Line& line : from_plant_)
-            pass_on(line, rig_.plant().sensed(line.connection->from.value_or(Signal{}).place));
+    rig.watch_messages(*this);
+    rig.wires().watch(*this);
+    for (const Frame& value : rig.wires().values()) wire_changed(value);
+    rig.pins().on_change([this](NodePin pin, const PinState& state) {
+        for (Line& line : from_pins_) {
+            const Signal& from = from_of(*line.connection);
+            if (from.place == pin.place()) pass_on(line, value_of(state, aspect_of(*from.field)));
+        }
     });
+    rig.plant().watch_signals([this] { read_plant(); });
+    if (!rig.spec().bench.network) sampling_.set_after(Duration{0});
+}
+
+// The lift's signals may change without a call. A user's plant changes only at its steps.
+void Connections::read_plant() {
+    for (Line& line : from_plant_) {
+        const Signal& from = from_of(*line.connection);
+        pass_on(line,
+                from.message == nullptr
+                    ? rig_.plant().sensed(from.place)
+                    : dbc::physical_value(*from.field, rig_.plant().read(from.message->id).data));
+    }
+    if (!rig_.spec().bench.network && !from_plant_.empty())
+        sampling_.set_no_later_than(rig_.simulator().now() + source_sampling_period);
 }
 
 bool Connections::watches(FrameId id) const {
+    const auto is_source = [&](BusIndex bus) {
+        const MessageInfo* message = rig_.messages().find_on_network({id, bus});
+        return message != nullptr && !from_messages_[rig_.messages().row(*message)].empty();
+    };
     for (std::size_t bus = 0; bus < rig_.buses().size(); ++bus) {
-        const std::size_t row = rig_.messages().network_row({id, static_cast<BusIndex>(bus)});
-        if (row < from_bus_.size() && !from_bus_[row].empty()) return true;
+        if (is_source(static_cast<BusIndex>(bus))) return true;
     }
-    return false;
+    return is_source(off_bus);
 }
 
 void Connections::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate fate) {
@@ -40,47 +90,52 @@ void Connections::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, F
     if (message == nullptr || fate != Fate::delivered || frame.length != message->length ||
         !is_sealed(*message, message->protection, frame))
         return;
-    for (Line& line : from_bus_[rig_.messages().row(*message)]) {
-        const dbc::Signal& field = *line.connection->from.value_or(Signal{}).field;
+    for (Line& line : from_messages_[rig_.messages().row(*message)]) {
+        const dbc::Signal& field = *from_of(*line.connection).field;
         if (presence(*message, field, frame.bytes()) == dbc::Presence::present)
             pass_on(line, dbc::physical_value(field, frame.data));
     }
 }
 
+void Connections::wire_changed(const Frame& value) {
+    const MessageInfo& wire = *rig_.messages().find(value.id);
+    const Frame present = is_rest(value) ? wire.initial.classic() : value;
+    for (Line& line : from_messages_[rig_.messages().row(wire)])
+        pass_on(line, dbc::physical_value(*from_of(*line.connection).field, present.data));
+}
+
 // A NaN from firmware must not become the plant's, which would make the run invalid.
 void Connections::pass_on(Line& line, double source) {
     const ConnectLine& connection = *line.connection;
+    const Signal& to = connection.to;
     const double value = connection.transform.of(source);
     if (!std::isfinite(value)) {
-        if (!connection.from || connection.from->message == nullptr ||
-            std::exchange(line.warned, true))
-            return;
-        return rig_.findings().report(
-            contract_monitor, {"range", connection.from->name()},
-            fmt::format("{} is {}, which {} cannot take", connection.from->name(), source,
-                        connection.to.name()));
+        if (from_of(connection).message == nullptr || std::exchange(line.warned, true)) return;
+        return rig_.findings().report(contract_monitor, {"range", from_of(connection).name()},
+                                      fmt::format("{} is {}, which {} cannot take",
+                                                  from_of(connection).name(), source, to.name()));
     }
     if (std::exchange(line.value, value) == value) return;
-    if (connection.to.source == Signal::Source::plant)
-        return rig_.plant().drive(connection.to.place, value);
-    drive_bus_signal(line, value);
+    const double held = within_range(line, value);
+    if (to.source == Signal::Source::plant) return rig_.plant().drive(to.place, held);
+    if (to.source == Signal::Source::pin) return rig_.pins().set(to, held, this);
+    rig_.node(to.message->node.value_or(0))
+        .simulated()
+        ->drive(*to.message, {static_cast<std::size_t>(to.field - to.message->signals.data()),
+                              {dbc::nearest_bits(*to.field, dbc::to_raw(*to.field, held))}});
 }
 
 // A sensor stops at the ends of its range.
-void Connections::drive_bus_signal(Line& line, double value) {
+double Connections::within_range(Line& line, double value) {
     const Signal& to = line.connection->to;
-    const dbc::Signal& field = *to.field;
-    const auto [least, most] = line.range;
-    const double held = std::clamp(value, least, most);
-    if (std::abs(held - value) > std::abs(field.factor) && !std::exchange(line.warned, true))
-        rig_.events().warn(
-            fmt::format("at {:.3f} s {} should be {:.6g}, and stops at the end of its "
-                        "range, {:.6g}",
-                        to_seconds(rig_.clock()), to.name(), value, held));
-    rig_.node(to.message->node.value_or(0))
-        .simulated()
-        ->drive(*to.message, {static_cast<std::size_t>(&field - to.message->signals.data()),
-                              {dbc::nearest_bits(field, dbc::to_raw(field, held))}});
+    const double held = std::clamp(value, line.range.least, line.range.most);
+    const double step = to.field->type == dbc::Signal::Type::floating ? Signal::resolution
+                                                                      : std::abs(to.field->factor);
+    if (std::abs(held - value) >= step && !std::exchange(line.warned, true))
+        rig_.events().warn(fmt::format(
+            "at {:.3f} s {} should be {:.6g}, and stops at the end of its range, {:.6g}",
+            to_seconds(rig_.clock()), to.name(), value, held));
+    return held;
 }
 
 }  // namespace liftbench::bench

@@ -141,8 +141,14 @@ private:
         StartValue& value = starts.emplace_back(StartValue{&variable});
         for (const std::string& text : given.values) {
             if (variable.is_number()) {
-                value.numbers.push_back(
-                    parse_plant_value(variable.as_signal(variable.name), text, given.where));
+                const double number =
+                    parse_plant_value(variable.as_signal(variable.name), text, given.where);
+                if (number < variable.least || number > variable.most)
+                    throw InputError{
+                        given.where,
+                        fmt::format("{} is out of range for {}; the FMU allows {} to {}",
+                                    quote(text), variable.name, variable.least, variable.most)};
+                value.numbers.push_back(number);
             } else {
                 value.texts.push_back(text);
             }

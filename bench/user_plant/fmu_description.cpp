@@ -148,7 +148,9 @@ private:
             .settable = has_start &&
                         std::string_view{element.attribute("variability").value()} != "constant",
             .start = numbers_in(typed.attribute("start").value()),
-            .labels = of_type.labels};
+            .labels = of_type.labels,
+            .least = typed.attribute("min").as_double(-HUGE_VAL),
+            .most = typed.attribute("max").as_double(HUGE_VAL)};
         for (const pugi::xml_node dimension : element.children("Dimension")) {
             FmuVariable::Dimension& added = variable.dimensions.emplace_back(
                 FmuVariable::Dimension{dimension.attribute("start").as_double()});

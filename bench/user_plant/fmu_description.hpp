@@ -46,6 +46,8 @@ struct FmuVariable {
     std::vector<double> start;
     std::vector<Dimension> dimensions;
     std::shared_ptr<const dbc::Labels> labels;
+    double least = 0;
+    double most = 0;
 
     bool is_number() const { return type != FmuType::string; }
 

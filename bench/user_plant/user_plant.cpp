@@ -175,7 +175,7 @@ private:
             const Time next =
                 dynamics_->step(plant_time(), inputs, std::span{values_}.subspan(inputs.size()));
             check_outputs();
-            if (std::exchange(stepped_at_, plant_time()) != plant_time()) ++steps_;
+            count_step();
             if (origin_)
                 alarm_.set(
                     std::min(next > longest_run ? never : *origin_ + next, next_ramp_step()));
@@ -186,6 +186,16 @@ private:
                 fmt::format("at {:.6f} s the plant {}", to_seconds(plant_time()), failure.what()));
         }
         tell_changes();
+    }
+
+    void count_step() {
+        constexpr int most_calls_at_once = 10'000;
+        if (std::exchange(stepped_at_, plant_time()) != plant_time()) {
+            ++steps_;
+            calls_at_once_ = 0;
+        } else if (++calls_at_once_ > most_calls_at_once) {
+            throw PlantFailure{"never settles, since connect leads its outputs back to its inputs"};
+        }
     }
 
     void check_outputs() {
@@ -224,6 +234,7 @@ private:
     bool failed_ = false;
     Time stepped_at_{0};
     std::uint64_t steps_ = 0;
+    int calls_at_once_ = 0;
     std::vector<std::function<void()>> watchers_;
     std::vector<std::function<void(const PlantEvent&)>> writers_;
     sim::Alarm alarm_;

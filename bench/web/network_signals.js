@@ -48,7 +48,7 @@ function userPlantSignal({unit, flag, track}) {
 }
 
 /**
- * Each message that was delivered, each of its signals, and those of a user's plant.
+ * Each message that was delivered, each of its signals, those of a user's plant, and pins.
  * @param {Recording} recording
  */
 export function listNetworkSignals(recording) {

@@ -145,7 +145,25 @@ function followSignals(blocks, messages, buses) {
     }
     /** @type {Map<string, {type: string, mapped?: string, track: Track<Uint8Array>}>} */
     const signals = new Map();
-    /** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
+    /** @typedef {{unit: string, flag: boolean, input: boolean, track: Track<number>}} Sampled */
+
+/**
+ * Adds a pin's state to its signals. All but its level appear only once they say more than that.
+ * @param {Map<string, Sampled>} signals
+ * @param {{time_s: number, pin: string, high: boolean, volts: number, duty: number, hz: number}} state
+ */
+function addPin(signals, {time_s: time, pin, high, volts, duty, hz}) {
+    /** @type {[string, string, number, boolean][]} */
+    const aspects = [["", "", Number(high), true], [".volts", "V", volts, volts > 0 && volts < 3.3],
+        [".duty", "", duty, hz > 0], [".hz", "Hz", hz, hz > 0]];
+    for (const [aspect, unit, value, matters] of aspects) {
+        const name = `pin.${pin}${aspect}`;
+        if (matters && !signals.has(name)) signals.set(name, {unit, flag: !aspect, input: true, track: new Track()});
+        signals.get(name)?.track.add(time, value);
+    }
+}
+
+/** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
     const dbcMessages = new Map();
     ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, key) => {
         const {name = "", type, layout, mapped, bus = 0} = messages.get(key) || {};
@@ -170,13 +188,14 @@ export async function readRecording() {
     const plant = new Track();
     /** @type {Track<{busy: number, dropped: number, errors: number}>[]} by bus */
     const loads = summary.header.buses.map(() => new Track());
-    /** @type {Map<string, {unit: string, flag: boolean, input: boolean, track: Track<number>}>} */
+    /** @type {Map<string, Sampled>} those of a user's plant, and then the pins */
     const plantSignals = new Map((summary.userPlant?.signals || [])
         .map((signal) => [signal.name, {...signal, track: new Track()}]));
     const plantTracks = [...plantSignals.values()].map(({track}) => track);
     for (const sample of samples.flat()) {
         if (sample[0] === "plant") addPlant(plant, sample.slice(1));
         else if (sample[0] === "signal") plantTracks[sample[2]].add(sample[1], sample[3]);
+        else if (sample.type === "pin") addPin(plantSignals, sample);
         else if (sample[0] === "load")
             loads[sample[5] || 0].add(sample[1], {busy: sample[2], dropped: sample[3], errors: sample[4]});
         else events.push(sample);

@@ -92,6 +92,17 @@ def test_a_sensor_stops_at_the_end_of_its_range_with_a_warning(run):
     assert "stops at the end of its range" in done.stdout + done.stderr
 
 
+def test_an_integer_input_stops_at_the_end_of_its_type(run):
+    done = run(["expect: plant.n == 2147483647"], rest="connect: {plant.n: 3e9}")
+    assert "stops at the end of its range" in done.stdout + done.stderr
+
+
+def test_an_event_message_says_the_plants_value_after_a_restart(run):
+    run(["{power_off: B, for: 100ms}", "set: plant n=10", "wait: 110ms",
+         "expect: bus.Reading.Level == 20"],
+        rest="messages: {Reading: {period: events}}\nconnect: {bus.Reading.Level: plant.twice}")
+
+
 def test_an_input_ramps_and_returns(run):
     run(["{set: plant u=10, over: 1s}", "wait: 505ms", "expect: plant.u > 4.9 and plant.u < 5.1",
          "wait: 1s", "{set: plant u=-1, for: 100ms}", "{expect: plant.u == -1, for: 90ms}",
@@ -141,6 +152,8 @@ def test_a_plant_in_trouble_makes_the_run_invalid(run, version, trouble, reason)
     ("", CONNECT + "nodes: {B: {command: [/bin/true]}}", "", "b.yaml:8: .*under test"),
     ("", CONNECT, "set: plant u=1", "s.yaml:2: plant.u would be driven twice, since b.yaml:6"),
     ("", CONNECT, "set: Reading Level=1", "s.yaml:2: .*would be driven twice"),
+    ("", "", "stick: plant.x", 's.yaml:2: plant.x is in no line of "connect"'),
+    ("parameters: {gain: -1}", "", "", "b.yaml:3: .* the FMU allows 0 to 100"),
     ("", "", "set: plant x=1", "s.yaml:2: plant.x is an output"),
     ("", "", "set: plant n=1.5", "s.yaml:2: "),
     ("", "", "expect: plant.twcie == 1", 's.yaml:2: .*did you mean "twice"'),

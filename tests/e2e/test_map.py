@@ -176,6 +176,13 @@ def test_a_wrong_map_is_refused_with_its_line(liftbench, packed, file, right, wr
     assert re.match(r" +[\w.]+: .*\d\.", bench.read_text().splitlines()[int(line[1]) - 1])
 
 
+def test_a_frame_too_slow_for_a_button_is_refused(liftbench, packed):
+    bench = packed(wires=["CarCall"])
+    dbc = bench.with_suffix(".dbc")
+    dbc.write_text(re.sub(r"(SendType. BO_ \d+) 1;", r"\1 0;", dbc.read_text()).replace(" 100;", " 500;"))
+    assert "needs it every 200 ms" in liftbench("run", "--bench", bench, expect=2).stderr
+
+
 @pytest.fixture(scope="module")
 def door(program, tmp_path_factory):
     return built_example(program, "packed-door", tmp_path_factory)

@@ -123,6 +123,14 @@ def test_init_starts_a_plant_that_follows_its_equation(liftbench, program, tmp_p
         assert value == pytest.approx(70 - 50 * math.exp((since - time) / 10), abs=1e-3)
 
 
+def test_a_library_that_never_settles_in_its_own_loop_is_invalid(liftbench, program, tmp_path):
+    liftbench("init", ".", "--plant", "--language", "c")
+    compile_library(program, tmp_path / "build/plant.so", tmp_path / "src/plant.c", "-lm")
+    with open(tmp_path / "bench.yaml", "a") as bench:
+        bench.write("  plant.room: plant.temperature + 1\n")
+    assert "never settles" in liftbench("run", "--bench", "bench.yaml", expect=3).stdout
+
+
 @pytest.mark.parametrize("right, wrong, code, message", [
     ("return now + SAMPLING_PERIOD;", "return LIFTBENCH_PLANT_FAILED;", 3, "failed a step"),
     ("return now + SAMPLING_PERIOD;", "return now;", 3, "which is not after now"),

@@ -18,7 +18,7 @@ TEST(EmulatedPins, AreDrivenAndWatchedWithTheirOwnTimes) {
     Emulation emulation{rig,
                         {.output = [](auto, auto) {},
                          .warn = [](const std::string& text) { ADD_FAILURE() << text; }}};
-    EmulatedNode& board = *emulation.board_of(0);
+    Node& board = rig.node(0);
     std::vector<PinState> input;
     std::vector<PinState> transmit;
     board.watch_pin({'B', 0}, [&](const PinState& state) { input.push_back(state); });

@@ -24,6 +24,7 @@ def description(version):
     for reference, (name, kind, causality, start) in enumerate(VARIABLES):
         common = f'name="{name}" valueReference="{reference}" causality="{causality}"'
         start = f' start="{start}"' if start else ""
+        start += ' min="0" max="100"' if name == "gain" else ""
         if version == 2:
             elements.append(f"<ScalarVariable {common}><{kind}{start}/></ScalarVariable>")
         else:

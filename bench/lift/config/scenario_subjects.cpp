@@ -19,6 +19,10 @@ public:
     }
 
     void add(const Signal& signal) {
+        if (signal.source == Signal::Source::pin) {
+            everything_ = true;
+            return;
+        }
         if (signal.source != Signal::Source::plant) return add_frame(signal.id());
         using enum LiftSignal;
         switch (static_cast<LiftSignal>(signal.place)) {
@@ -57,7 +61,7 @@ public:
         }
         // Of the checks, only `expect` says whose signals it is about.
         everything_ = everything_ || (each.checks() && !each.is<step::Expect>()) ||
-                      each.is<step::Play, step::Type>();
+                      each.is<step::Play, step::Type, step::SetPins>();
     }
 
     /// A stimulus reaches the dispatcher, the drive and the doors, which all wait for each other.

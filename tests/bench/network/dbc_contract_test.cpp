@@ -267,6 +267,23 @@ TEST_F(ContractFromDbc, ALostFrameExcusesOnlyItsOwnCounterAndOnlyOneStep) {
     EXPECT_THAT(stepping(3, true), fails_with("jumps"));
 }
 
+TEST_F(ContractFromDbc, AShortHoldUpExcusesOnlyTheCountsThatFitIntoIt) {
+    const std::string blip = "steps: [wait: 995ms, {short: bus, for: 30ms}, wait: 10s]";
+    const auto jumping = [&](unsigned by) {
+        const auto on_turn = [by](Ecu& ecu, unsigned turn) {
+            if (turn < 50 || turn > 52) ecu.send(lamps(turn < 50 ? turn : turn + by));
+        };
+        return outcome(play_with({20ms, on_turn}, blip));
+    };
+    EXPECT_THAT(jumping(0), testing::Not(HasSubstr("counter")));
+    EXPECT_THAT(jumping(10), fails_with("counter that jumps"));
+
+    bench = "dbc: body.dbc\nbitrate: 500k\nmessages: {Lamps: {counter: Count, period: events}}\n";
+    const Ecu::Behaviour stuck_once{
+        5s, [](Ecu& ecu, unsigned turn) { ecu.send(lamps(turn / 2), Trigger::event); }};
+    EXPECT_THAT(outcome(play_with(stuck_once, blip)), fails_with("stands still"));
+}
+
 TEST_F(ContractFromDbc, GivesALibraryTheStartTimeOfItsBench) {
     const Ecu::Behaviour slow{20ms, [](Ecu& ecu, unsigned turn) {
                                   if (ecu.now >= 20s) ecu.send(lamps(turn));

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <liftbench/bench/spec/pin.hpp>
+#include <liftbench/can_db/core/enum_index.hpp>
+#include <liftbench/can_db/host/signal_text.hpp>
+#include <liftbench/can_db/support/text.hpp>
+
+namespace liftbench::bench {
+namespace {
+
+const std::array<dbc::Signal, 6>& pin_fields() {
+    const auto flag = [](const char* name) {
+        return dbc::Signal{
+            .name = name, .bits = 1, .kind = dbc::Signal::Kind::flag, .least = 0, .most = 1};
+    };
+    const auto real = [](const char* name, const char* unit) {
+        return dbc::Signal{.name = name,
+                           .unit = unit,
+                           .bits = 64,
+                           .type = dbc::Signal::Type::floating,
+                           .kind = dbc::Signal::Kind::mixed};
+    };
+    static const std::array fields{flag(""),         real("volts", "V"), real("duty", ""),
+                                   real("hz", "Hz"), flag("open_drain"), flag("pull_up")};
+    return fields;
+}
+
+std::size_t find_owner(std::span<const PinOwner> owners, std::string_view name,
+                       const Location& where) {
+    std::vector<std::string> names;
+    for (const PinOwner& owner : owners) {
+        if (lower(owner.name) != lower(name)) {
+            names.push_back(owner.name);
+        } else if (owner.package > 0) {
+            return names.size();
+        } else {
+            throw InputError{where, fmt::format("node {} is no emulated board, so the bench cannot "
+                                                "reach its pins",
+                                                quote(owner.name))};
+        }
+    }
+    throw InputError{where,
+                     fmt::format("there is no node {}; {}", quote(name), suggest(name, names))};
+}
+
+PinAspect find_aspect(std::string_view name, const Location& where) {
+    std::vector<std::string> names;
+    for (const dbc::Signal& field : pin_fields()) {
+        if (field.name == lower(name)) return aspect_of(field);
+        if (!field.name.empty()) names.push_back(field.name);
+    }
+    throw InputError{where, fmt::format("a pin has no {}; {}", quote(name), suggest(name, names))};
+}
+
+}  // namespace
+
+// The packages of the STM32F103, as in the pin tables of its data sheets.
+bool PinOwner::has(Pin pin) const {
+    switch (pin.port) {
+    case 'A': return package > 0;
+    case 'B': return package >= (pin.number < 8 ? 36U : 48U);
+    case 'C': return package >= (pin.number < 13 ? 64U : 48U);
+    case 'D': return package >= (pin.number < 2 ? 36U : pin.number == 2 ? 64U : 100U);
+    case 'E': return package >= 100;
+    default: return package >= 144;
+    }
+}
+
+const dbc::Signal& pin_field(PinAspect aspect) { return pin_fields().at(index_of(aspect)); }
+
+PinAspect aspect_of(const dbc::Signal& field) {
+    return static_cast<PinAspect>(&field - pin_fields().data());
+}
+
+double highest_value(PinAspect aspect) {
+    if (aspect == PinAspect::volts) return PinDrive::level(true).volts;
+    return aspect == PinAspect::hz ? 100'000 : 1;
+}
+
+double value_of(const PinState& state, PinAspect aspect) {
+    switch (aspect) {
+    case PinAspect::volts: return state.volts;
+    case PinAspect::duty: return state.duty;
+    case PinAspect::hz: return state.hz;
+    default: return state.high ? 1 : 0;
+    }
+}
+
+NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, const Location& where) {
+    const auto take_part = [&] {
+        const std::string_view part = take_name(name, ".");
+        if (name.starts_with('.')) name.remove_prefix(1);
+        return part;
+    };
+    const std::size_t node = find_owner(owners, take_part(), where);
+    std::string text{take_part()};
+    for (char& letter : text)
+        letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    const std::optional<Pin> pin = Pin::parse(text);
+    if (!pin)
+        throw InputError{where, fmt::format("{} is no pin; name one as in pin.{}.PA0", quote(text),
+                                            printable(owners[node].name))};
+    if (!owners[node].has(*pin))
+        throw InputError{where, fmt::format("the chip of node {} has {} pins, and no {}; name a "
+                                            "larger \"chip\"",
+                                            quote(owners[node].name), owners[node].package, text)};
+    return {{node, *pin}, find_aspect(name, where)};
+}
+
+}  // namespace liftbench::bench

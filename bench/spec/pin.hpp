@@ -1,0 +1,57 @@
+#pragma once
+
+// The pins of a bench's nodes, as conditions, steps and `connect` name them.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <liftbench/bench/images/pin_name.hpp>
+#include <liftbench/bench/images/pin_signals.hpp>
+#include <liftbench/can_db/host/dbc/database.hpp>
+#include <liftbench/can_db/support/error.hpp>
+
+namespace liftbench::bench {
+
+/// A node, as far as its pins go.
+struct PinOwner {
+    std::string name;
+    std::uint32_t package = 0;  ///< the chip's count of pins, or 0 if the bench cannot reach them
+    bool runs_own_image = false;
+
+    bool has(Pin pin) const;
+};
+
+struct NodePin {
+    std::size_t node = 0;
+    Pin pin;
+
+    static NodePin at(std::size_t place) {
+        return {place / Pin::count, Pin::at(static_cast<unsigned>(place % Pin::count))};
+    }
+    std::size_t place() const { return node * Pin::count + pin.index(); }
+};
+
+/// The last two can only be driven.
+enum class PinAspect : std::uint8_t { level, volts, duty, hz, open_drain, pull_up };
+
+/// An aspect as a signal. The level's name is empty.
+const dbc::Signal& pin_field(PinAspect aspect);
+PinAspect aspect_of(const dbc::Signal& field);
+
+/// The highest value that the bench can give an aspect. The lowest is 0.
+double highest_value(PinAspect aspect);
+
+double value_of(const PinState& state, PinAspect aspect);
+
+struct NamedPin {
+    NodePin pin;
+    PinAspect aspect;
+};
+
+/// Reads `NODE.PIN` or `NODE.PIN.ASPECT`. Throws InputError.
+NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, const Location& where);
+
+}  // namespace liftbench::bench
