@@ -61,7 +61,7 @@ endfunction()
 # HEADERS, so including across a forbidden edge does not compile. Those are files or folders below
 # the root, and by default the layer's folder. Without SOURCES it takes all in that folder.
 # One that is SHIPPED is installed, and can go into a user's shared library. One that is SELDOM_RUN
-# is optimised less, to build sooner.
+# is optimised for size.
 function(liftbench_layer layer)
     cmake_parse_arguments(PARSE_ARGV 1 arg "BARE_METAL;SHIPPED;SELDOM_RUN" "" "HEADERS;SOURCES")
     string(REPLACE "/" "_" target liftbench_${layer})

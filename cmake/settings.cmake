@@ -34,7 +34,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 # For code that runs once for a file or a run, and not for each frame.
-set(LIFTBENCH_SELDOM_RUN $<$<CONFIG:Release>:-O1>)
+set(LIFTBENCH_SELDOM_RUN $<$<CONFIG:Release>:-Os>)
 
 # A fused multiply-add rounds differently, and a trace must not depend on the build type.
 add_compile_options(-ffp-contract=off)

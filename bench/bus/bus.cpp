@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <tuple>
 
 #include <liftbench/bench/bus/bus.hpp>
@@ -13,9 +14,6 @@ constexpr int cache_bits = 12;
 
 /// A route has a bit for this many endpoints or watchers. Any others are asked each time.
 constexpr std::size_t route_bits = 64;
-
-/// The bits below a bid that hold its endpoint's index.
-constexpr int place_bits = 30;
 
 /// Receivers notice a silent sender at the sixth equal bit.
 constexpr int stuff_error_bits = 6;
@@ -282,15 +280,16 @@ void Bus::abort_send() {
 }
 
 inline bool Bus::find_winner() {
-    // The lowest of these sums is the best bid, and among equal bids the first endpoint's.
-    std::uint64_t best = UINT64_MAX;
-    EndpointIndex place = 0;
-    for (const Endpoint* endpoint : endpoints_)
-        best = std::min(best, endpoint->bid() << place_bits | place++);
-    if (best >> place_bits == Endpoint::ask_for_offer || confinement_.troubled())
-        return find_winner_by_asking();
-    if (best >> place_bits >= Endpoint::no_offer) return false;
-    sender_ = best & ((std::uint64_t{1} << place_bits) - 1);
+    Endpoint::Bid best = std::numeric_limits<Endpoint::Bid>::max();
+    auto winner = endpoints_.begin();
+    for (auto each = endpoints_.begin(); each != endpoints_.end(); ++each) {
+        const Endpoint::Bid bid = (*each)->bid();
+        winner = bid < best ? each : winner;
+        best = std::min(best, bid);
+    }
+    if (best == Endpoint::ask_for_offer || confinement_.troubled()) return find_winner_by_asking();
+    if (best >= Endpoint::no_offer) return false;
+    sender_ = static_cast<EndpointIndex>(winner - endpoints_.begin());
     return true;
 }
 
@@ -534,11 +533,12 @@ inline const Bus::Route& Bus::route_of(const Frame& frame) {
 }
 
 // Frames that come whole often differ each time, by a counter. So their listeners, which cost most
-// to find, are cached by ID alone, and a classic one's time by itself.
+// to find, are cached by ID alone. The few frames of a map come round again, so their times are
+// too.
 Bus::Route Bus::route_of(const BusFrame& frame) {
     Route route = route_of(Frame{frame.id});
     route.frame = frame.classic();
-    if (frame.fd) {
+    if (frame.fd || messages_ == nullptr || !messages_->has_map()) {
         route.time = frame_time(frame, rates_);
         return route;
     }

@@ -59,7 +59,11 @@ public:
     const BusFrame* whole_offer() final;
     void send_started() final;
     void send_ended(SendResult result) final;
-    void receive(const Frame& frame) final { take(BusFrame::from(frame, bus_index_)); }
+    void receive(const Frame& frame) final {
+        received_.assign_classic(frame);
+        received_.bus = bus_index_;
+        take(received_);
+    }
     void receive_fd(const BusFrame& frame) final { take(frame); }
     SendLosses losses() const final { return losses_; }
 
@@ -96,6 +100,7 @@ private:
     std::vector<BusFrame> frames_;
     std::vector<std::uint32_t> free_slots_;
     Frame offer_{.length = ask_for_whole};
+    BusFrame received_;  // only ever a classic frame, so the rest of its bytes stay zero
     BusFrame on_wire_;
     Trigger trigger_on_wire_ = Trigger::event;
     bool sending_ = false;

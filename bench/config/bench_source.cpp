@@ -150,14 +150,14 @@ std::vector<RuleText> read_rules(
 
 FrameId parse_id(const std::string& text, const Location& where) {
     const std::string word = lower(trim(text));
-    const std::optional<std::uint64_t> number =
-        word.starts_with("0x") ? whole_in(word.substr(2), 16) : std::nullopt;
-    if (!number || *number > 0x1FFFFFFF) {
+    const std::uint64_t number =
+        word.starts_with("0x") ? whole_in(word.substr(2), 16).value_or(UINT64_MAX) : UINT64_MAX;
+    if (number > 0x1FFFFFFF) {
         throw InputError{where, fmt::format("{} is not an ID; write it in hex, from 0x000 to 0x7FF "
                                             "or from 0x00000000 to 0x1FFFFFFF",
                                             quote(text))};
     }
-    const auto value = static_cast<std::uint32_t>(*number);
+    const auto value = static_cast<std::uint32_t>(number);
     return value > 0x7FF || word.size() == 2 + 8 ? FrameId::extended(value)
                                                  : FrameId::standard(value);
 }

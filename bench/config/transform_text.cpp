@@ -113,12 +113,14 @@ private:
         return {0, number};
     }
 
-    /// A bus's name may have a hyphen, which is no minus before the first point.
+    /// The name of a bus, or of a pin's node, may have a hyphen, which is no minus.
     void take_signal() {
-        std::size_t size = 0;
+        const std::size_t name_from = lower(rest_.substr(0, 4)) == "pin." ? 4 : 0;
+        std::size_t size = name_from;
         while (size < rest_.size()) {
             const char next = rest_[size];
-            const bool has_point = rest_.substr(0, size).find('.') != std::string_view::npos;
+            const bool has_point =
+                rest_.substr(0, size).find('.', name_from) != std::string_view::npos;
             if (next == '"' || next == '\'') {
                 size = std::min(rest_.find(next, size + 1), rest_.size() - 1) + 1;
             } else if (std::string_view{" \t*/+(),"}.find(next) == std::string_view::npos &&

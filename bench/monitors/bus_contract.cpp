@@ -101,7 +101,6 @@ BusContract::BusContract(Rig& rig)
                         count, fmt::join(can_miss, ", "), count > can_miss.size() ? ", ..." : "");
     }
     rig.watch_buses(*this);
-    if (rig.unpacker() != nullptr) rig.unpacker()->watch(mapped_values_);
     const bool any_has_own_frames =
         messages_.has_map() && !std::ranges::all_of(spec.bench.nodes, &NodeSpec::through_map);
     if ((spec.bench.network && judges_) || any_has_own_frames) {
@@ -178,6 +177,8 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
 [[gnu::noinline]] void BusContract::check_frame(EndpointIndex sender, const MessageInfo& message,
                                                 const BusFrame& on_wire) {
     Watch& watch = watches_[messages_.row(message)];
+    if (message.is_carrier() && rig_.unpacker()->has_malformed(message))
+        check_mapped_values(sender, message);
     if (has_only_dbc_rules(message)) {
         if (sender == watch.sender && !watch.timed_at_queue) end_gap(message, watch);
         return;
@@ -212,16 +213,19 @@ void BusContract::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate 
     if (!watch.timed_at_queue) end_gap(message, watch);
 }
 
-void BusContract::MappedValues::frame_ended(EndpointIndex sender, const BusFrame& frame,
-                                            Fate fate) {
-    Rig& rig = contract_.rig_;
-    const MessageInfo& message = *contract_.messages_.find(frame.id);
-    Watch& watch = contract_.watches_[contract_.messages_.row(message)];
-    if (fate == Fate::delivered) watch.delivered = rig.simulator().now();
-    const BusFrame& sent = rig.as_sent(frame);
-    if (sent.equals(watch.checked)) return;
-    contract_.check_form(message, sent.classic(), rig.endpoint_name(sender),
-                         contract_.is_firmware(sender));
+// All else about a mapped message is judged on its carrier.
+void BusContract::check_mapped_values(EndpointIndex sender, const MessageInfo& carrier) {
+    if (rig_.bus(carrier.bus).as_sent().length != carrier.length) return;
+    for (const Unpacker::Member& member : rig_.unpacker()->members(carrier)) {
+        if (!member.message->is_wire())
+            check_form(*member.message, member.sent, rig_.endpoint_name(sender),
+                       is_firmware(sender));
+    }
+}
+
+Time BusContract::delivered_at(const MessageInfo& message) const {
+    return message.is_mapped() ? rig_.unpacker()->accepted_at(messages_.carrier_of(message))
+                               : watches_[messages_.row(message)].delivered;
 }
 
 void BusContract::frame_queued(EndpointIndex sender, BusId id) {
@@ -347,7 +351,7 @@ bool BusContract::waits_for_input(const MessageInfo& message, Watch& watch) {
         };
         return input.periodic() && !input.from_dbc && input.node != message.node && faulted &&
                holds_within(messages_, message, waits) &&
-               watches_[messages_.row(input)].delivered < started_[*message.node];
+               delivered_at(input) < started_[*message.node];
     };
     const Time now = rig_.simulator().now();
     if (std::ranges::any_of(messages_.network(), withheld)) watch.blind_at = now;
@@ -479,7 +483,7 @@ void BusContract::sweep() {
         }
         // A gap that is timed at the queue does not show what a crowded bus does to it.
         if (watch.timed_at_queue && watch.longest_gap != never &&
-            watch.delivered < now - watch.longest_gap - findings_.grace().lag(message))
+            delivered_at(message) < now - watch.longest_gap - findings_.grace().lag(message))
             findings_.grace().note_congestion();
     }
     swept_ = rig_.simulator().now();

@@ -81,19 +81,11 @@ private:
         Reported gap;
     };
 
-    /// Checks the values of mapped messages. All else is judged on their carriers.
-    class MappedValues final : public BusWatcher {
-    public:
-        explicit MappedValues(BusContract& contract) : contract_{contract} {}
-        void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
-
-    private:
-        BusContract& contract_;
-    };
-
     bool watches(FrameId /*id*/) const override { return judges_; }
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void check_frame(EndpointIndex sender, const MessageInfo& message, const BusFrame& on_wire);
+    void check_mapped_values(EndpointIndex sender, const MessageInfo& carrier);
+    Time delivered_at(const MessageInfo& message) const;
     void frame_queued(EndpointIndex sender, BusId id) override;
     void delays_over(BusIndex bus) override;
     void wire_malformed(const MessageInfo& wire, const Frame& value) override;
@@ -130,7 +122,6 @@ private:
     std::vector<Time> rejoined_;           // by node: when it was last cut off
     bool judges_;                          // false if the bench simulates every node
     std::optional<DbcContract> of_dbc_;
-    MappedValues mapped_values_{*this};
     bool expected_ = false;  // a step of the scenario expects this monitor to trip
     bool ended_ = false;
     Time swept_{0};

@@ -1,11 +1,12 @@
 #include <fstream>
 #include <initializer_list>
-#include <stdexcept>
+#include <memory>
+#include <new>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/format.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/report/page.hpp>
@@ -81,13 +82,13 @@ std::string json_element(std::string_view kind, std::string_view json) {
 std::string packed_element(std::string_view kind, std::string_view bytes) {
     namespace iterators = boost::archive::iterators;
     using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-    constexpr int quick_level = 2;
-    uLongf size = compressBound(bytes.size());
-    std::string packed(size, '\0');
-    const int status =
-        compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
-                  reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), quick_level);
-    if (status != Z_OK) throw std::runtime_error{zError(status)};
+    constexpr int quick_level = 1;
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor{
+        libdeflate_alloc_compressor(quick_level), libdeflate_free_compressor};
+    if (!compressor) throw std::bad_alloc{};
+    std::string packed(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()), '\0');
+    const std::size_t size = libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
+                                                      packed.data(), packed.size());
     return fmt::format("<script type=\"text/plain\" class=\"{}\">{}</script>\n", kind,
                        std::string(Base64{packed.data()}, Base64{packed.data() + size}));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -38,16 +39,14 @@ public:
         if (!last.used || !is_same_frame(last.frame, frame) || last.sender != sender)
             flags |= fresh;
         const auto micros = std::chrono::floor<std::chrono::microseconds>(time).count();
-        put(std::uint64_t{slot} << 4 | flags);
-        put(static_cast<std::uint64_t>(micros - micros_));
+        put(std::uint64_t{slot} << 4 | flags, static_cast<std::uint64_t>(micros - micros_));
         micros_ = micros;
         if ((flags & fresh) == 0) return;
         last.frame = frame;
         last.sender = sender;
         last.used = true;
-        put(frame.id.raw());
-        put(sender);
-        put(frame.length | recorded::flags_of(frame) << 7 | std::uint32_t{frame.bus} << 10);
+        put(frame.id.raw(), sender,
+            frame.length | recorded::flags_of(frame) << 7 | std::uint32_t{frame.bus} << 10);
         bytes_.append(reinterpret_cast<const char*>(frame.data.data()), frame.length);
     }
 
@@ -60,9 +59,16 @@ private:
         bool used = false;
     };
 
-    void put(std::uint64_t number) {
-        for (; number >= 0x80; number >>= 7) bytes_.push_back(static_cast<char>(number | 0x80));
-        bytes_.push_back(static_cast<char>(number));
+    /// Appends each number as a varint.
+    void put(auto... numbers) {
+        std::array<char, 10 * sizeof...(numbers)> buffer;  // NOLINT(*-member-init)
+        char* end = buffer.data();
+        const auto put_one = [&](std::uint64_t number) {
+            for (; number >= 0x80; number >>= 7) *end++ = static_cast<char>(number | 0x80);
+            *end++ = static_cast<char>(number);
+        };
+        (put_one(numbers), ...);
+        bytes_.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
     }
 
     std::string bytes_;

@@ -118,10 +118,7 @@ void Translator::send_due_frames() {
 
 void Translator::complete(BusFrame& frame) {
     const MessageInfo* message = messages_.find_on_network(frame.id);
-    if (message == nullptr || !message->protection) return;
-    rig_.counters().put_next(*message, frame);
-    seal(*message, message->protection, frame);
-    rig_.unpacker()->vouch_for(*message, frame);
+    if (message != nullptr && message->protection) rig_.unpacker()->complete(*message, frame);
 }
 
 void Translator::sent(const BusFrame& frame) {

@@ -46,11 +46,17 @@ bool Unpacker::watches(FrameId id) const {
     return message != nullptr && message->is_carrier();
 }
 
-bool Unpacker::accepts(const MessageInfo& message, Carrier& carrier, const BusFrame& frame) {
+void Unpacker::complete(const MessageInfo& message, BusFrame& frame) {
+    carriers_[messages_.row(message)].sealed.complete(message, frame,
+                                                      rig_.counters().next(message));
+}
+
+inline bool Unpacker::accepts(const MessageInfo& message, Carrier& carrier, const BusFrame& frame) {
     if (frame.length != message.length) return false;
-    if (!frame.has_data_of(carrier.sealed) && !is_sealed(message, message.protection, frame))
-        return false;
-    const std::optional<std::uint64_t> count = counter_in(message, message.protection, frame);
+    std::optional<std::uint64_t> count = carrier.sealed.count_of(frame);
+    if (!count && !is_sealed(message, message.protection, frame)) return false;
+    if (!message.protection.counter) return true;
+    if (!count) count = counter_in(message, message.protection, frame);
     return !count || std::exchange(carrier.count, count) != count;
 }
 
@@ -62,10 +68,11 @@ void Unpacker::read_sent(const MessageInfo& message, Carrier& carrier, const Bus
             static_cast<unsigned>(sent.data[i] ^ carrier.latest.data[i]) & carrier.mapped_bits[i];
     carrier.latest.data = sent.data;
     if (differing == 0) return;
-    carrier.heard_latest = false;
+    carrier.heard_latest = carrier.has_malformed = false;
     for (Member& member : carrier.members) {
         member.sent = unpack(*member.message, message, sent);
         member.shown.assign_classic(member.sent);
+        if (!member.message->well_formed(member.sent)) carrier.has_malformed = true;
     }
 }
 
@@ -74,8 +81,13 @@ void Unpacker::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fat
     Carrier& carrier = carriers_[messages_.row(message)];
     const BusFrame& sent = rig_.bus(0).as_sent();
     accepted_ = fate == Fate::delivered && accepts(message, carrier, frame);
+    if (accepted_) carrier.accepted_at = rig_.simulator().now();
     if (sent.length != message.length) return;
-    rig_.counters().sent(message, sent);
+    if (const std::optional<std::uint64_t> count = carrier.sealed.count_of(sent)) {
+        rig_.counters().sent(message, *count);
+    } else {
+        rig_.counters().sent(message, sent);
+    }
     read_sent(message, carrier, sent);
 
     const bool altered = accepted_ && !frame.has_data_of(sent);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <liftbench/bench/bus/bus.hpp>
+#include <liftbench/bench/rig/sealed_frames.hpp>
 
 namespace liftbench::bench {
 
@@ -32,16 +33,24 @@ public:
     /// `off_bus`. Those of a rejected frame count as dropped.
     void watch(BusWatcher& watcher);
 
-    /// Says that this frame has a right checksum, which then need not be worked out again.
-    void vouch_for(const MessageInfo& carrier, const BusFrame& frame) {
-        carriers_[messages_.row(carrier)].sealed = frame;
-    }
+    /// Gives a frame of the bench its next counter and its checksum.
+    void complete(const MessageInfo& message, BusFrame& frame);
 
     /// For watchers and receivers: whether the carrier that is ending is delivered and accepted.
     bool accepted() const { return accepted_; }
 
     /// For watchers: the mapped message that they are being given, as its sender had it.
     const BusFrame& as_sent() const { return *told_; }
+
+    /// When the carrier was last accepted, or the earliest time of all.
+    Time accepted_at(const MessageInfo& carrier) const {
+        return carriers_[messages_.row(carrier)].accepted_at;
+    }
+
+    /// Whether a member's `sent` is out of range.
+    bool has_malformed(const MessageInfo& carrier) const {
+        return carriers_[messages_.row(carrier)].has_malformed;
+    }
 
     std::span<const Member> members(const MessageInfo& carrier) const {
         return carriers_[messages_.row(carrier)].members;
@@ -57,10 +66,12 @@ private:
     struct Carrier {
         std::vector<Member> members;
         BusFrame latest;
-        BusFrame sealed;
+        SealedFrames sealed;
         dbc::Page mapped_bits{};
         std::optional<std::uint64_t> count;  ///< of the last frame that was accepted
-        bool heard_latest = true;            ///< `heard` equals `sent` for each member
+        Time accepted_at = Time::min();
+        bool has_malformed = false;
+        bool heard_latest = true;  ///< `heard` equals `sent` for each member
     };
 
     bool watches(FrameId id) const override;

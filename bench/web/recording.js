@@ -145,7 +145,17 @@ function followSignals(blocks, messages, buses) {
     }
     /** @type {Map<string, {type: string, mapped?: string, track: Track<Uint8Array>}>} */
     const signals = new Map();
-    /** @typedef {{unit: string, flag: boolean, input: boolean, track: Track<number>}} Sampled */
+    /** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
+    const dbcMessages = new Map();
+    ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, key) => {
+        const {name = "", type, layout, mapped, bus = 0} = messages.get(key) || {};
+        if (layout) dbcMessages.set(`${buses[bus].name}.${name}`, {name, bus, layout, track});
+        if (type) signals.set(`${medium}.${name}`, {type, mapped, track});
+    }));
+    return {signals, dbcMessages};
+}
+
+/** @typedef {{unit: string, flag: boolean, input: boolean, track: Track<number>}} Sampled */
 
 /**
  * Adds a pin's state to its signals. All but its level appear only once they say more than that.
@@ -161,16 +171,6 @@ function addPin(signals, {time_s: time, pin, high, volts, duty, hz}) {
         if (matters && !signals.has(name)) signals.set(name, {unit, flag: !aspect, input: true, track: new Track()});
         signals.get(name)?.track.add(time, value);
     }
-}
-
-/** @type {Map<string, {name: string, bus: number, layout: import("./dbc.js").Layout, track: Track<Uint8Array>}>} */
-    const dbcMessages = new Map();
-    ["bus", "wire"].forEach((medium, place) => media[place].forEach((track, key) => {
-        const {name = "", type, layout, mapped, bus = 0} = messages.get(key) || {};
-        if (layout) dbcMessages.set(`${buses[bus].name}.${name}`, {name, bus, layout, track});
-        if (type) signals.set(`${medium}.${name}`, {type, mapped, track});
-    }));
-    return {signals, dbcMessages};
 }
 
 export async function readRecording() {
