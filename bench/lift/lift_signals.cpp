@@ -22,13 +22,14 @@ std::vector<dbc::Signal> lift_signals(int floors) {
 }
 
 void LiftSignals::watch(std::function<void()> on_change) {
-    on_change_ = std::move(on_change);
+    watchers_.push_back(std::move(on_change));
+    if (watchers_.size() > 1) return;
     lift_.listen(*this);
 }
 
 void LiftSignals::leaf_changed(Hallway /*hallway*/, Side /*side*/) {
     doors_may_start_ = lift_.now() + lift_.building().doors.start_delay;
-    on_change_();
+    tell_watchers();
 }
 
 double LiftSignals::read(LiftSignal signal) const {

@@ -43,14 +43,17 @@ public:
     Time next_reading(LiftSignal signal, bool just_changed) const;
 
 private:
-    void car_moved() override { on_change_(); }
-    void load_changed() override { on_change_(); }
-    void brake_engaged() override { on_change_(); }
+    void tell_watchers() const {
+        for (const auto& watcher : watchers_) watcher();
+    }
+    void car_moved() override { tell_watchers(); }
+    void load_changed() override { tell_watchers(); }
+    void brake_engaged() override { tell_watchers(); }
     void leaf_changed(Hallway hallway, Side side) override;
 
     plant::Lift& lift_;
     std::function<std::size_t()> delivered_;
-    std::function<void()> on_change_;
+    std::vector<std::function<void()>> watchers_;
     Time doors_may_start_{0};
 };
 

@@ -3,7 +3,7 @@
 import images
 
 BENCH = """nodes:
-  button: {controllers: [HallButtonControl_3_Front_Up], image: button.elf, board: blue-pill}
+  button: {controllers: [HallButtonControl_3_Front_Up], image: button.elf}
   door-front: {image: door.elf}
 connect:
   pin.button.PA0.open_drain: not wire.HallCall_3_Front_Up

@@ -127,6 +127,20 @@ def test_a_button_and_a_door_on_gpio_pass_the_scenarios_about_them(liftbench, tm
     assert {each["verdict"] for each in results} == {"pass"}
 
 
+def test_the_lifts_own_signals_reach_a_pin(liftbench, tmp_path):
+    gpio_lift.build(tmp_path)
+    with open("bench.yaml", "a") as bench:
+        bench.write("  pin.door-front.PA1.volts: plant.gap_front * 0.033\n")
+    Path("s.yaml").write_text("""
+        passengers: [0s 1 FRONT 3 FRONT]
+        steps:
+          - {expect: plant.gap_front > 50, within: 10s}
+          - expect: 1.6 < pin.door-front.PA1.volts < 1.7
+          - {expect: pin.door-front.PA1.volts == 3.3, within: 2s}
+    """)
+    assert not liftbench("run", "s.yaml", "--bench", "bench.yaml").stderr
+
+
 def test_their_recording_replays(liftbench, tmp_path):
     gpio_lift.build(tmp_path)
     Path("ride.pass").write_text("0s 3 FRONT 4 FRONT\n")
