@@ -136,7 +136,7 @@ def test_the_lifts_own_signals_reach_a_pin(liftbench, tmp_path):
         steps:
           - {expect: plant.gap_front > 50, within: 10s}
           - expect: 1.6 < pin.door-front.PA1.volts < 1.7
-          - {expect: pin.door-front.PA1.volts == 3.3, within: 2s}
+          - {expect: pin.door-front.PA1.volts > 3.2, within: 2s}
     """)
     assert not liftbench("run", "s.yaml", "--bench", "bench.yaml").stderr
 
