@@ -120,6 +120,13 @@ void add_choices(const schema::ConnectEntry& entry, const ConnectLine& whole, Ru
         ConnectLine line = whole;
         line.choice = parse_field(*line.to.field, given.choice(), line.where);
         add_line(line, given.from(), spec);
+        const ConnectLine& added = spec.connections.back();
+        const auto is_same = [&](const ConnectLine& each) {
+            return each.to == added.to && each.from == added.from &&
+                   each.transform.negates == added.transform.negates;
+        };
+        if (std::ranges::count_if(spec.connections, is_same) > 1)
+            throw InputError{whole.where, quote(given.from()) + " stands for two choices"};
     }
 }
 

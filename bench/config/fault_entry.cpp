@@ -191,6 +191,9 @@ private:
     /// A plant's parts stick as a whole. A signal on the bus is named after its message and a
     /// point.
     void add_stuck(const std::string& name, const Location& at) {
+        if (lower(name).starts_with("pin."))
+            throw InputError{
+                at, "a pin cannot stick; drive it with \"set\", or stick what it is connected to"};
         if (spec_.bench.network && lower(name).starts_with("plant."))
             throw InputError{at, "one fault sticks signals either of the plant or of the bus"};
         std::string_view rest = name;

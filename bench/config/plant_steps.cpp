@@ -41,10 +41,11 @@ void require_undriven(const StepSource& source, const Signal& signal) {
     for (const ConnectLine& connection : source.spec.connections) {
         if (!drive_the_same(connection.to, signal)) continue;
         throw InputError{source.at("set"),
-                         fmt::format("{} would be driven twice, since {} connects it; to force it, "
-                                     "use the fault \"stick\"{}",
+                         fmt::format("{} would be driven twice, since {} connects it{}",
                                      connection.to.name(), place_of(connection.where),
-                                     signal.source == Signal::Source::pin ? " on its source" : "")};
+                                     signal.source == Signal::Source::pin
+                                         ? ""
+                                         : "; to force it, use the fault \"stick\"")};
     }
 }
 

@@ -64,7 +64,7 @@ void read_value(control::Value& value, Signal signal, const Probe& probe) {
     value.set_signal(signal.name());
     if (probe.lack(signal) != Probe::Lack::none) {
         signal.source = Signal::Source::age;
-        value.set_age_s(static_cast<double>(probe.read(signal)));
+        value.set_age_s(signal.message == nullptr ? 0 : static_cast<double>(probe.read(signal)));
     } else if (signal.source == Signal::Source::message && signal.message->from_dbc) {
         put_dbc_value(value, *signal.field, probe.read(signal));
         value.set_label(label_of(signal, probe));

@@ -31,12 +31,17 @@ struct PinDrive {
 /// duty. A timer's wave above 1 kHz is not followed edge by edge: it counts as high from a duty of
 /// one half. The voltage of any wave is its mean.
 struct PinState {
+    static constexpr double fastest_followed_hz = 1000;
+
     Time time{0};
     bool high = false;
     bool floating = false;  ///< nothing drives or pulls the pin, and it counts as low
     double volts = 0;
     double duty = 0;
     double hz = 0;
+
+    /// Whether the pin changes too fast for `high` to follow it.
+    bool is_blurred() const { return hz > fastest_followed_hz * (1 + 1e-9); }
 
     bool operator==(const PinState&) const = default;
 };

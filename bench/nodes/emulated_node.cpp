@@ -53,6 +53,8 @@ void EmulatedNode::fall_silent() {
 
 void EmulatedNode::set_clock_drift(std::int32_t ppm) {
     clock_.set_drift(ppm, rig_.simulator().now());
+    clock_rate_ = 1 + ppm / 1e6;
+    for (const auto& [pin, watcher] : pin_watchers_) tell(Input::watch_pin, pin);
     callbacks_.has_input();
 }
 
@@ -119,6 +121,7 @@ void EmulatedNode::take(const schema::BoardReport& report) {
     for (const schema::PinChanged& change : report.pins()) {
         PinState state = state_in(change);
         state.time = clock_.when_it_reads(state.time);
+        state.hz *= clock_rate_;
         pin_watchers_.at(change.pin())(state);
     }
     if (!live()) return;

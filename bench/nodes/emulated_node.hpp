@@ -105,6 +105,7 @@ private:
     std::optional<Time> refused_at_;
     sim::Alarm no_frame_;
     NodeClock clock_;
+    double clock_rate_ = 1;
     Time wake_ = never;
     schema::BoardStep step_;
     std::uint32_t counters_told_ = 0;

@@ -35,16 +35,18 @@ void Pins::subscribe(NodePin pin, Watched& watched) {
     });
 }
 
-void Pins::set(const Signal& signal, double value, const void* owner) {
-    const NodePin pin = NodePin::at(signal.place);
-    const PinAspect aspect = aspect_of(*signal.field);
-    watch(pin);
-    Watched& watched = pins_.at(signal.place);
-    std::erase_if(watched.settings, [&](const Setting& each) {
-        return each.owner == owner && each.aspect == aspect;
-    });
-    watched.settings.push_back({aspect, value, owner});
-    update(pin, watched);
+void Pins::set(std::span<const std::pair<Signal, double>> values, const void* owner, bool stays) {
+    for (const auto& [signal, value] : values) {
+        const PinAspect aspect = aspect_of(*signal.field);
+        watch(NodePin::at(signal.place));
+        std::vector<Setting>& settings = pins_.at(signal.place).settings;
+        std::erase_if(settings, [&](const Setting& each) {
+            return stays && each.stays && each.aspect == aspect;
+        });
+        settings.push_back({aspect, value, owner, stays});
+    }
+    for (const auto& [signal, value] : values)
+        update(NodePin::at(signal.place), pins_.at(signal.place));
 }
 
 void Pins::release(const void* owner) {
@@ -60,7 +62,7 @@ PinDrive Pins::drive_of(const std::vector<Setting>& settings) {
     PinDrive strong;
     PinDrive weak;
     PinDrive wave = PinDrive::wave(0.5, 1000);
-    for (const auto& [aspect, value, owner] : settings) {
+    for (const auto& [aspect, value, owner, stays] : settings) {
         switch (aspect) {
         case PinAspect::level: strong = PinDrive::level(value != 0); break;
         case PinAspect::volts: strong = PinDrive::voltage(value); break;

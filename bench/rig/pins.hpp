@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <map>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include <liftbench/bench/rig/node.hpp>
@@ -25,9 +27,9 @@ public:
     /// A pin that is not watched seems to float.
     const PinState& state(NodePin pin) const;
 
-    /// Drives one aspect of a pin, and watches that pin. The latest value outranks the others until
-    /// its `owner` is released.
-    void set(const Signal& signal, double value, const void* owner);
+    /// Drives these aspects of pins together, and watches those pins. The latest value outranks the
+    /// others until its `owner` is released. One that `stays` takes the place of any that did.
+    void set(std::span<const std::pair<Signal, double>> values, const void* owner, bool stays);
     void release(const void* owner);
 
     void on_change(OnChange callback) { on_change_.push_back(std::move(callback)); }
@@ -43,6 +45,7 @@ private:
         PinAspect aspect;
         double value;
         const void* owner;
+        bool stays;
     };
 
     struct Watched {

@@ -58,9 +58,8 @@ void Effects::apply(const Step& step) {
         if (set->length) rig_.after(*set->length, end, rig_.phase_of_steps());
     }
     if (const auto* set = std::get_if<step::SetPins>(&step.action)) {
-        const void* const owner = set->stays ? nullptr : set;
-        for (const auto& [signal, value] : set->values) rig_.pins().set(signal, value, owner);
-        if (!set->stays) rig_.after(set->lasts, [this, set] { rig_.pins().release(set); });
+        rig_.pins().set(set->values, set, set->lasts == never);
+        if (set->lasts != never) rig_.after(set->lasts, [this, set] { rig_.pins().release(set); });
     }
     if (const auto* play = std::get_if<step::Play>(&step.action)) {
         faults_.inject(play->quiet);

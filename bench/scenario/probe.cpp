@@ -117,6 +117,9 @@ Time Probe::overdue_at(const Signal& signal) const {
 }
 
 Probe::Lack Probe::lack(const Signal& signal) const {
+    if (signal.source == Signal::Source::pin && aspect_of(*signal.field) == PinAspect::level &&
+        pins_.state(NodePin::at(signal.place)).is_blurred())
+        return Lack::blurred;
     if (signal.source != Signal::Source::message || signal.message->is_wire()) return Lack::none;
     // Silence means "no change" only for a message that its node is bound to send.
     const MessageInfo& message = *signal.message;
@@ -131,7 +134,7 @@ Probe::Lack Probe::lack(const Signal& signal) const {
 Truth Probe::judge(const Condition& condition) {
     return condition.judge([this](const Signal& signal) -> std::optional<long double> {
         if (lack(signal) == Lack::none) return read(signal);
-        history_.await(signal.id());
+        if (signal.message != nullptr) history_.await(signal.id());
         return std::nullopt;
     });
 }
@@ -201,6 +204,8 @@ std::string Probe::describe(const Signal& signal) const {
     };
     switch (lack(signal)) {
     case Lack::none: break;
+    case Lack::blurred:
+        return unknown("it carries a wave that is too fast to follow; read its .duty");
     case Lack::first_frame:
         if (signal.message->sender == MessageInfo::Sender::optional_echo)
             return unknown("no node has sent this optional echo; wire. reads the lamp itself");

@@ -33,7 +33,7 @@ public:
     dbc::Raw raw_value(const MessageInfo& message, std::size_t signal) const;
 
     /// Why a signal is not known, if it is not.
-    enum class Lack : std::uint8_t { none, first_frame, frame_after_restart, overdue };
+    enum class Lack : std::uint8_t { none, first_frame, frame_after_restart, overdue, blurred };
     Lack lack(const Signal& signal) const;
 
     Truth judge(const Condition& condition);

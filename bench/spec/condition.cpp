@@ -296,6 +296,8 @@ private:
     long double value(const Signal& signal, Relation relation, const std::string& text) const {
         const dbc::Signal& field = *signal.field;
         const bool exact = relation.less == relation.greater;
+        if (signal.source == Signal::Source::pin)
+            return parse_pin_value(aspect_of(field), text, out_.where_);
         if (field.kind == Kind::mixed) return value_of_dbc(signal, exact, text);
         if (field.kind == Kind::flag || field.kind == Kind::choice ||
             (field.kind == Kind::ordinal && exact && text != "0"))

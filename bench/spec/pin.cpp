@@ -8,6 +8,7 @@
 #include <liftbench/bench/spec/pin.hpp>
 #include <liftbench/can_db/core/enum_index.hpp>
 #include <liftbench/can_db/host/signal_text.hpp>
+#include <liftbench/can_db/support/quantity.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -87,8 +88,29 @@ double value_of(const PinState& state, PinAspect aspect) {
     case PinAspect::volts: return state.volts;
     case PinAspect::duty: return state.duty;
     case PinAspect::hz: return state.hz;
-    default: return state.high ? 1 : 0;
+    default: return state.is_blurred() ? state.duty : static_cast<double>(state.high);
     }
+}
+
+double parse_pin_value(PinAspect aspect, std::string_view text, const Location& where) {
+    const dbc::Signal& field = pin_field(aspect);
+    const std::string word = lower(trim(text));
+    const bool is_bare = word.empty() || std::isdigit(static_cast<unsigned char>(word.back())) != 0;
+    if (field.kind == dbc::Signal::Kind::flag) {
+        if (word == "high" || word == "low") return word == "high" ? 1 : 0;
+        if (word.find_first_of(".v") != std::string::npos)
+            throw InputError{where, quote(text) + " is no level; give 0 or 1, or use .volts"};
+        return parse_flag(text, where) ? 1 : 0;
+    }
+    const bool is_percent = !is_bare && aspect == PinAspect::duty;
+    const double value = is_percent ? parse_quantity(text, "%", where) / 100
+                                    : parse_quantity(text, is_bare ? "" : field.unit, where);
+    if (value < 0 || (aspect != PinAspect::hz && value > highest_value(aspect)))
+        throw InputError{where,
+                         fmt::format("{} is out of range for .{}; give 0 to {}{}", quote(text),
+                                     field.name, highest_value(aspect),
+                                     field.unit.empty() ? ", or a percentage" : " " + field.unit)};
+    return value;
 }
 
 NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, const Location& where) {

@@ -44,7 +44,11 @@ PinAspect aspect_of(const dbc::Signal& field);
 /// The highest value that the bench can give an aspect. The lowest is 0.
 double highest_value(PinAspect aspect);
 
+/// A blurred level counts as its duty.
 double value_of(const PinState& state, PinAspect aspect);
+
+/// Reads a value such as `high`, `1.2V`, `20%` or `1kHz`. Throws InputError if no pin can have it.
+double parse_pin_value(PinAspect aspect, std::string_view text, const Location& where);
 
 struct NamedPin {
     NodePin pin;

@@ -98,8 +98,7 @@ struct Type {
 
 struct SetPins {
     std::vector<std::pair<Signal, double>> values;
-    Duration lasts{0};
-    bool stays = true;
+    Duration lasts = never;
 };
 
 struct ExpectOutput {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -40,7 +41,7 @@ Connections::Connections(Rig& rig)
             pass_on(line, 0);
         } else if (from.source == Signal::Source::pin) {
             rig.pins().watch(NodePin::at(from.place));
-            pass_on(from_pins_.emplace_back(line), 0);
+            follow_pin(from_pins_.emplace_back(line), {.floating = true});
         } else if (from.message == nullptr ||
                    (from.message->is_wire() && from.message->traits.continuous)) {
             from_plant_.push_back(line);
@@ -53,12 +54,35 @@ Connections::Connections(Rig& rig)
     for (const Frame& value : rig.wires().values()) wire_changed(value);
     rig.pins().on_change([this](NodePin pin, const PinState& state) {
         for (Line& line : from_pins_) {
-            const Signal& from = from_of(*line.connection);
-            if (from.place == pin.place()) pass_on(line, value_of(state, aspect_of(*from.field)));
+            if (from_of(*line.connection).place == pin.place()) follow_pin(line, state);
         }
     });
     rig.plant().watch_signals([this] { read_plant(); });
     if (!rig.spec().bench.network) sampling_.set_after(Duration{0});
+}
+
+// A floating pin asserts nothing, and a wave that is too fast to follow reaches another pin whole.
+void Connections::follow_pin(Line& line, const PinState& state) {
+    const ConnectLine& connection = *line.connection;
+    const PinAspect aspect = aspect_of(*from_of(connection).field);
+    const bool negates = connection.transform.negates;
+    const bool to_pin = connection.to.source == Signal::Source::pin;
+    const bool is_wave = aspect == PinAspect::level && state.is_blurred();
+    if (to_pin && state.floating) {
+        line.value.reset();
+        return rig_.pins().release(&connection);
+    }
+    if (!to_pin || !is_wave || aspect_of(*connection.to.field) != PinAspect::level)
+        return pass_on(line, state.floating && negates ? 1 : value_of(state, aspect));
+    line.value.reset();
+    Signal duty = connection.to;
+    Signal hz = connection.to;
+    duty.field = &pin_field(PinAspect::duty);
+    hz.field = &pin_field(PinAspect::hz);
+    const std::array<std::pair<Signal, double>, 2> wave{
+        {{duty, negates ? 1 - state.duty : state.duty},
+         {hz, std::min(state.hz, highest_value(PinAspect::hz))}}};
+    rig_.pins().set(wave, &connection, true);
 }
 
 // The lift's signals may change without a call. A user's plant changes only at its steps.
@@ -118,7 +142,8 @@ void Connections::pass_on(Line& line, double source) {
     if (std::exchange(line.value, value) == value) return;
     const double held = within_range(line, value);
     if (to.source == Signal::Source::plant) return rig_.plant().drive(to.place, held);
-    if (to.source == Signal::Source::pin) return rig_.pins().set(to, held, this);
+    if (to.source == Signal::Source::pin)
+        return rig_.pins().set(std::array{std::pair{to, held}}, &connection, true);
     rig_.node(to.message->node.value_or(0))
         .simulated()
         ->drive(*to.message, {static_cast<std::size_t>(to.field - to.message->signals.data()),

@@ -27,6 +27,7 @@ private:
     void frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) override;
     void wire_changed(const Frame& value) override;
     void read_plant();
+    void follow_pin(Line& line, const PinState& state);
     void pass_on(Line& line, double source);
     double within_range(Line& line, double value);
 

@@ -16,6 +16,9 @@ namespace {
 constexpr Duration settling_time = 20us;
 constexpr Duration longest_conflict = 1ms;
 
+/// A motor or a lamp does not follow the edges of a wave that is this fast.
+constexpr double slowest_pwm_hz = 50;
+
 NodePin source_of(const ConnectLine& line) {
     return NodePin::at(line.from.value_or(Signal{}).place);
 }
@@ -36,6 +39,16 @@ PinnedWires::PinnedWires(Rig& rig) : rig_{rig} {
         rig.pins().watch(source_of(line));
     }
     rig.pins().on_change([this](NodePin pin, const PinState&) { pin_changed(pin); });
+    rig.wires().watch(*this);
+}
+
+// The bench puts the wires of a chip that has stopped to rest, but its pins stay as they were.
+void PinnedWires::wire_changed(const Frame& value) {
+    for (Wire& wire : wires_) {
+        if (is_rest(value) && wire.message.id == value.id &&
+            rig_.node(wire.message.node.value_or(0)).health().failure)
+            wire.settled.set_no_later_than(rig_.simulator().now());
+    }
 }
 
 void PinnedWires::pin_changed(NodePin pin) {
@@ -49,8 +62,7 @@ void PinnedWires::pin_changed(NodePin pin) {
 
 void PinnedWires::write(Wire& wire) {
     const NodeIndex node = wire.message.node.value_or(0);
-    const Health health = rig_.node(node).health();
-    if (!health.powered || health.failure) {
+    if (!rig_.node(node).health().powered) {
         wire.conflict_since = never;
         return;
     }
@@ -58,12 +70,14 @@ void PinnedWires::write(Wire& wire) {
     std::vector<const ConnectLine*> asserted;
     for (const ConnectLine* line : wire.lines) {
         const PinState& state = rig_.pins().state(source_of(*line));
-        if (state.time + settling_time > rig_.simulator().now())
+        const PinAspect aspect = aspect_of(*line->from.value_or(Signal{}).field);
+        const bool is_pwm = state.hz >= slowest_pwm_hz;
+        if (!is_pwm && state.time + settling_time > rig_.simulator().now())
             return wire.settled.set_after(longest_conflict);
         if (state.floating) continue;
         const dbc::Signal& field = *line->to.field;
         const double level =
-            line->transform.of(value_of(state, aspect_of(*line->from.value_or(Signal{}).field)));
+            is_pwm && aspect == PinAspect::level ? 1 : line->transform.of(value_of(state, aspect));
         if (!line->choice) {
             const auto [least, most] = dbc::range_of(field);
             dbc::set_raw_value(field, value.data,

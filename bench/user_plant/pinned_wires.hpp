@@ -8,8 +8,8 @@
 namespace liftbench::bench {
 
 /// Writes the wires that `connect` puts on a node's pins. A floating pin asserts nothing, whether
-/// or not its line says `not`.
-class PinnedWires {
+/// or not its line says `not`, and a PWM asserts its line all the time.
+class PinnedWires final : private WireWatcher {
 public:
     explicit PinnedWires(Rig& rig);
 
@@ -23,6 +23,7 @@ private:
         sim::Alarm settled;
     };
 
+    void wire_changed(const Frame& value) override;
     void pin_changed(NodePin pin);
     void write(Wire& wire);
     void note_conflict(Wire& wire, const ConnectLine& one, const ConnectLine& other);

@@ -34,6 +34,7 @@ constexpr auto units = std::to_array<Unit>({
     {"kg", "kg", 1}, {"kg", "lb", 0.45359237}, {"kg", "lbs", 0.45359237},
     {"N/m", "n/m", 1}, {"N/m", "kn/m", 1e3}, {"N/m", "n/mm", 1e3},
     {"K", "k", 1},
+    {"V", "v", 1}, {"V", "mv", 1, 1e3}, {"Hz", "hz", 1}, {"Hz", "khz", 1e3}, {"Hz", "mhz", 1e6},
     {"%", "%", 1}, {"%", "", 1},
     {"ppm", "ppm", 1}, {"ppm", "%", 1e4},
     {"bit/s", "bit/s", 1}, {"bit/s", "kbit/s", 1e3}, {"bit/s", "mbit/s", 1e6}, {"bit/s", "bps", 1},

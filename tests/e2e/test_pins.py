@@ -81,6 +81,33 @@ def test_a_wave_has_its_edges(run):
          "{expect_output: edges 7, within: 50ms}"])
 
 
+def test_the_parts_of_a_set_act_together_and_watching_makes_no_edge(run, liftbench):
+    run(["set: pin.ecu PB6=low", "wait: 1ms"] + ["{set: pin.ecu PB6.hz=1kHz PB6.duty=0%, for: 1ms}",
+                                                 "wait: 2ms"] * 10
+        + ["type: count", "{expect_output: edges 0, within: 50ms}"])
+    images.bare("""
+        for (;;) if (!(REG(0x40010808) & 1)) say("low\\n");""")
+    assert "low" not in run(["wait: 10ms", "expect: not pin.ecu.PA0"]).stderr
+
+
+def test_a_fast_wave_has_no_level_but_reaches_another_pin(run):
+    half = "set: pin.ecu PA1.volts=1650mV"
+    done = run([half, "wait: 2ms", "{expect: not pin.ecu.PA6, for: 1ms}"], expect=1)
+    assert "too fast to follow" in done.stdout
+    run([half, soon("pin.ecu.PC1.hz == 10kHz and pin.ecu.PC1.duty > 49%")],
+        rest="connect: {pin.ecu.PC1: pin.ecu.PA6}")
+
+
+def test_one_pulse_is_no_wave_and_a_wave_follows_its_clock(run):
+    run(["wait: 20ms", "{set: pin.ecu PA0=0, for: 5ms}", "{expect: pin.ecu.PB0.hz == 0, for: 100ms}",
+         "set: pin.ecu PA1.volts=1", "{clock_drift: ecu, by: 10%}",
+         soon("10999 < pin.ecu.PA6.hz < 11001")])
+
+
+def test_a_floating_source_drives_nothing(run):
+    run(["{expect: pin.ecu.PB0, for: 10ms}"], rest="connect: {pin.ecu.PA0: pin.ecu.PC1}")
+
+
 def test_a_failure_says_that_a_pin_floats(run):
     assert "nothing drives or pulls it" in run(["expect: pin.ecu.PC1"], expect=1).stdout
 
@@ -111,6 +138,9 @@ connect:
     ("", "expect: pin.ecu.PA0.pull_up", "s.yaml:2: .* can only be driven"),
     ("", "set: pin.ecu PA1.volts=5", "s.yaml:2: .*give 0 to 3.3 V"),
     ("", "set: pin.ecu PA1.hz=1e6", "s.yaml:2: .*give 0 to 100000 Hz"),
+    ("", "expect: pin.ecu.PA6.duty < 20", "s.yaml:2: .*give 0 to 1, or a percentage"),
+    ("", "set: pin.ecu PA0=1 PA0.volts=0.2", "s.yaml:2: .*driven twice here"),
+    ("", "stick: pin.ecu.PA0", "s.yaml:2: a pin cannot stick"),
     ("connect: {pin.ecu.PA1: 1}", "set: pin.ecu PA1.volts=1", "s.yaml:2: .*driven twice"),
     ("connect:\n  pin.ecu.PA1: 1\n  pin.ecu.PA1.hz: 5", "wait: 1s", "b.yaml:5: .*driven twice"),
 ])
@@ -139,6 +169,18 @@ def test_the_lifts_own_signals_reach_a_pin(liftbench, tmp_path):
           - {expect: pin.door-front.PA1.volts > 3.2, within: 2s}
     """)
     assert not liftbench("run", "s.yaml", "--bench", "bench.yaml").stderr
+
+
+@pytest.mark.parametrize("then, steps", [
+    ("for (;;) REG(0x40010C0C) ^= 2, wait_for_tick();", []),
+    ("*(volatile int*)0xFFFFFFF0 = 0;", ["{expect_violation: node-health, within: 1s}"]),
+])
+def test_a_motor_runs_on_a_pwm_and_after_a_fault(liftbench, tmp_path, then, steps):
+    gpio_lift.build(tmp_path, "REG(0x40010C0C) = high;",
+                    f"if (turn == 50) {{ REG(0x40010C0C) = 2; wait_for_tick(); {then} }}")
+    Path("s.yaml").write_text("monitors: {bus-contract: off}\nsteps: [%s]" % ", ".join(
+        [*steps, "wait: 600ms", "{expect: wire.DoorMotor_Front_Left == CLOSE, for: 100ms}"]))
+    liftbench("run", "s.yaml", "--bench", "bench.yaml")
 
 
 def test_their_recording_replays(liftbench, tmp_path):

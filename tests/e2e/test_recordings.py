@@ -157,7 +157,7 @@ def test_a_recording_of_version_1_still_opens(show):
 @pytest.mark.parametrize("content, message", [
     (b"(0.0) vcan0 100#00\n", "is not a recording"),
     (b"", "cut short before its first record"),
-    (b"\x89LBR\r\n\x1a\n\x09\x0a\x07\x08\x03\x12\x039.0", 'version 3, and this liftbench reads up'),
+    (b"\x89LBR\r\n\x1a\n\x09\x0a\x07\x08\x04\x12\x039.0", 'version 4, and this liftbench reads up'),
     (b"\x89LBR\r\n\x1a\n\xff\xff\xff\xff\x0f", "damaged"),
 ])
 def test_what_cannot_be_shown_is_refused_with_the_cause(liftbench, tmp_path, content, message):

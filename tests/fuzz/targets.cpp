@@ -173,7 +173,17 @@ bitrate: 1M
 nodes: {BCM: {placement: absent}, Other: {placement: simulated, sends: [Engine]}}
 messages: {"*": {checksum: {signal: Crc, kind: crc, poly: 0x1D, reflect: true, with_id: true}}}
 ---
-steps: [{send: Engine Page=1 Oil=0, every: 1ms}, reset: Other, wait: 5ms])"};
+steps: [{send: Engine Page=1 Oil=0, every: 1ms}, reset: Other, wait: 5ms])",
+            R"(dbc: car.dbc
+bitrate: 500k
+connect: {bus.Engine.Rpm: -(bus.Engine.Alive - 20) * 2.5, bus.Engine.Gear: not bus.Engine.Crc}
+---
+steps: [set: Engine Alive=3, wait: 5ms])",
+            R"(dbc: car.dbc
+messages: {Engine: {period: 10ms, checksum: {signal: Crc, kind: xor}}}
+map: {CarWeight: Engine.Rpm * 0.5 + 0, CarWeightAlarm: {signal: Engine.Alive, values: {true: 9, false: 6}}}
+---
+steps: [{stick: CarWeight, at: 90lb, for: 5ms}, {corrupt: CarWeightAlarm, part: length, for: 9ms}])"};
 }
 
 /// The small languages within a file: conditions, message values with their quantities, and frames.

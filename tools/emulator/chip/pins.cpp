@@ -12,7 +12,7 @@ namespace {
 constexpr double highest_low_volts = 1.2;
 constexpr double lowest_high_volts = 1.9;
 
-constexpr double shortest_followed_period_ns = 1e6;
+constexpr double shortest_followed_period_ns = 1e9 / PinState::fastest_followed_hz;
 
 double ns_between(Time from, Time to) { return static_cast<double>((to - from).count()); }
 double rail(bool high) { return high ? Pins::supply_volts : 0; }
@@ -44,9 +44,11 @@ void Pins::Meter::edge(Time now, bool high) {
         return;
     }
     if (rose < fell && fell < now) {
-        hz = 1e9 / ns_between(rose, now);
-        duty = ns_between(rose, fell) / ns_between(rose, now);
-        stale_at = now + 2 * (now - rose);
+        const double period = ns_between(rose, now);
+        const bool repeats = std::abs(period - std::exchange(last_period_ns, period)) <= period / 4;
+        hz = repeats ? 1e9 / period : 0;
+        duty = ns_between(rose, fell) / period;
+        stale_at = repeats ? now + (now - rose) * 5 / 4 : never;
     }
     rose = now;
 }
@@ -72,14 +74,10 @@ void Pins::put(Pin pin, const Peripheral& source, const std::optional<PinOutput>
     resolve(pin.index());
 }
 
-void Pins::attach(Line& line) {
-    if (!std::exchange(line.attached, true) && line.floating) line.high = false;
-}
-
 // A new duty at the same frequency keeps the wave's phase.
 void Pins::drive(Pin pin, const PinDrive& how) {
     Line& line = lines_[pin.index()];
-    attach(line);
+    if (!std::exchange(line.attached, true) && line.floating) line.high = false;
     const bool waves =
         how.kind == PinDrive::Kind::wave && how.hz > 0 && how.duty > 0 && how.duty < 1;
     const Time rises_at =
@@ -99,7 +97,6 @@ void Pins::dip(Pin pin) {
 
 void Pins::watch(Pin pin) {
     Line& line = lines_[pin.index()];
-    attach(line);
     line.watched = true;
     line.reported.reset();
     add_once(timed_, pin.index());

@@ -47,7 +47,7 @@ struct PinSetUp {
 };
 
 /// The chip's pins, where its own drivers meet what is connected outside. A pin that nothing drives
-/// or pulls reads high. Once the bench drives or watches such a pin, it keeps its last level
+/// or pulls reads high. Once the bench drives such a pin, it keeps its last level
 /// instead, so that a missing pull-up or pull-down shows.
 class Pins final : public Peripheral {
 public:
@@ -99,13 +99,14 @@ public:
     void advance() override;
 
 private:
-    /// Finds duty and frequency from single edges.
+    /// Finds duty and frequency from single edges, once two periods in a row are alike.
     struct Meter {
         Time rose = never;
         Time fell = never;
         Time stale_at = never;
         double duty = 0;
         double hz = 0;
+        double last_period_ns = 0;
 
         void edge(Time now, bool high);
     };
@@ -134,7 +135,6 @@ private:
     static std::optional<PinOutput> own_output(const Line& line);
     static std::optional<double> outside_volts(const Line& line, Time now);
     bool follows_edges(unsigned index) const;
-    void attach(Line& line);
     void resolve(unsigned index);
     void report(unsigned index);
     void set_input(Pin pin, bool high);
