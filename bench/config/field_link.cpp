@@ -89,6 +89,7 @@ private:
 
     [[noreturn]] void refuse_choice(std::int64_t raw) const {
         std::vector<std::string> example;
+        example.reserve(static_cast<std::size_t>(choice_count()));
         for (std::int64_t each = 0; each < choice_count(); ++each)
             example.push_back(fmt::format("{}: {}", format_field(field_, each), each));
         reject(fmt::format("{} of {} has no value in {}; give each choice one that fits, as in "

@@ -69,7 +69,8 @@ private:
     void check_checksum(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame);
     void check_counter(EndpointIndex sender, const MessageInfo& message, const BusFrame& frame,
                        const Gap& gap, Past& past);
-    void check_rate(EndpointIndex sender, const MessageInfo& message, const Gap& gap, Past& past);
+    void check_rate(EndpointIndex sender, const MessageInfo& message, const Gap& before,
+                    Past& past);
     void check_least_gap(EndpointIndex sender, const MessageInfo& message, Duration gap,
                          bool disturbed, Past& past);
     Duration on_its_clock(NodeIndex node, Duration time) const;

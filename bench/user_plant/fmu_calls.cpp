@@ -44,9 +44,10 @@ void log_of_version_3(void* code, int /*status*/, const char* /*category*/, cons
 
 std::string file_uri(const std::filesystem::path& path) {
     std::string uri = "file://";
-    for (const unsigned char c : path.native()) {
+    for (const char letter : path.native()) {
+        const auto c = static_cast<unsigned char>(letter);
         const bool plain = std::isalnum(c) != 0 || c == '/' || c == '-' || c == '_' || c == '.';
-        uri += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+        uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", c);
     }
     return uri;
 }

@@ -34,11 +34,11 @@ function around(items, timeOf, time, wanted) {
  * @param {Row} row
  */
 function frameCells({messages, types, labels, senders}, row) {
-    const {name = "", type, layout, carries = []} = messages.get(keyOf(row)) || {};
+    const {name = "", type, layout, carries} = messages.get(keyOf(row)) || {};
     const dropped = (row.flags & rowFlags.dropped) > 0;
     const value = layout ? layoutText(labels, layout, row.data)
         : type && row.data.length > 0 && valueText(types[type], row.data);
-    return [el("td", {class: "fate"}, dropped && "✕"), el("td", {title: carries.join(", ")}, name),
+    return [el("td", {class: "fate"}, dropped && "✕"), el("td", {title: carries?.join(", ")}, name),
         el("td", {title: layout && value}, dropped && el("i", {}, "dropped "), value),
         el("td", {class: "muted"}, rawFrame(row)), el("td", {class: "muted"}, senders.get(row.sender))];
 }
@@ -111,8 +111,8 @@ export function frameList(recording, view) {
             if ((row.flags & flag) !== flag) return false;
             const {bus, data, sender} = row;
             if (!judged.has(data)) {
-                const {name = "", carries = []} = messages.get(keyOf(row)) || {};
-                const names = [`${buses.length > 1 ? `${buses[bus].name}.` : ""}${name}`, ...carries].join(" ");
+                const {name = "", carries} = messages.get(keyOf(row)) || {};
+                const names = [`${buses.length > 1 ? `${buses[bus].name}.` : ""}${name}`, ...carries || []].join(" ");
                 judged.set(data, fits(`${names} ${rawFrame(row)} ${senders.get(sender)}`));
             }
             return judged.get(data) === true;

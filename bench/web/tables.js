@@ -168,8 +168,8 @@ export function messageTable({messages, header}, view) {
         const worstGap = unsent && isSilent(message) ? goTo(view, unsent.to, milliseconds(lengthOf(unsent)))
             : frames > 1 && goTo(view, gapAt, milliseconds(gap));
         const place = header.buses.length > 1 ? `${header.buses[bus].name} ${hexId(id)}` : hexId(id);
-        return [cell([el("span", {class: "mono muted"}, place), " ", name,
-            carries && el("div", {class: "muted carries", title: carries.join(", ")}, carries.join(", "))]),
+        const carried = carries && el("div", {class: "muted carries", title: carries.join(", ")}, carries.join(", "));
+        return [cell([el("span", {class: "mono muted"}, place), " ", name, carried]),
             numberCell(grouped(frames)), numberCell(grouped(dropped)),
             numberCell(period && Number((1000 * period).toFixed(3))),
             numberCell(worstGap), numberCell(milliseconds(latency?.mean)),

@@ -178,6 +178,7 @@ const MessageInfo& owner_of_signal(const MessageSet& set, const MessageInfo& mes
         return std::ranges::any_of(
             each.signals, [&](const dbc::Signal& field) { return matches(signal, field.name); });
     };
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): messages live in their set
     if (!set.has_map() || message.is_wire() || has_it(message)) return message;
     const auto found = std::ranges::find_if(set.network(), [&](const MessageInfo& each) {
         return lower(each.name) == lower(message.name) && has_it(each);

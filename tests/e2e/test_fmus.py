@@ -176,7 +176,8 @@ def described(old, new):
 @pytest.mark.parametrize("change, error", [
     (lambda files: {name.replace("linux64", "win64"): each for name, each in files.items()},
      "has no binary for Linux"),
-    (lambda files: {**files, "binaries/linux64/probe.so": "text"}, "has a binary that is of no use"),
+    (lambda files: {**files, "binaries/linux64/probe.so": "text"},
+     "has a binary that is of no use"),
     (lambda files: {f"probe/{name}": each for name, each in files.items()},
      "has no modelDescription.xml at its top"),
     (described("CoSimulation", "ModelExchange"), "is for model exchange only"),

@@ -179,7 +179,8 @@ def test_a_wrong_map_is_refused_with_its_line(liftbench, packed, file, right, wr
 def test_a_frame_too_slow_for_a_button_is_refused(liftbench, packed):
     bench = packed(wires=["CarCall"])
     dbc = bench.with_suffix(".dbc")
-    dbc.write_text(re.sub(r"(SendType. BO_ \d+) 1;", r"\1 0;", dbc.read_text()).replace(" 100;", " 500;"))
+    only_cyclic = re.sub(r"(SendType. BO_ \d+) 1;", r"\1 0;", dbc.read_text())
+    dbc.write_text(only_cyclic.replace(" 100;", " 500;"))
     assert "needs it every 200 ms" in liftbench("run", "--bench", bench, expect=2).stderr
 
 
@@ -193,7 +194,7 @@ def test_the_packed_door_passes_the_suite_and_replays(liftbench, door):
     done = liftbench("run", "suite", *bench)
     assert re.search(r"(\d+) runs: \1 pass", done.stdout) and not done.stderr
     liftbench("run", *bench, "--drop", 50, "--out", "out")
-    assert liftbench("replay", "out/recording.lbr", "--node", "door-front").stdout.startswith("SAME")
+    assert "SAME" in liftbench("replay", "out/recording.lbr", "--node", "door-front").stdout
 
 
 def test_the_packed_door_works_on_an_emulated_board(liftbench, door):

@@ -99,7 +99,8 @@ def test_a_fast_wave_has_no_level_but_reaches_another_pin(run):
 
 
 def test_one_pulse_is_no_wave_and_a_wave_follows_its_clock(run):
-    run(["wait: 20ms", "{set: pin.ecu PA0=0, for: 5ms}", "{expect: pin.ecu.PB0.hz == 0, for: 100ms}",
+    run(["wait: 20ms", "{set: pin.ecu PA0=0, for: 5ms}",
+         "{expect: pin.ecu.PB0.hz == 0, for: 100ms}",
          "set: pin.ecu PA1.volts=1", "{clock_drift: ecu, by: 10%}",
          soon("10999 < pin.ecu.PA6.hz < 11001")])
 

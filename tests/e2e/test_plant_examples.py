@@ -36,7 +36,7 @@ def test_the_loop_follows_its_closed_form_and_repeats_itself(liftbench, program,
     for out in "ab":
         liftbench("run", cruise / "scenarios/step.yaml", "--bench", cruise / "benches/virtual.yaml",
                   "--out", out)
-    assert (tmp_path / "a/recording.lbr").read_bytes() == (tmp_path / "b/recording.lbr").read_bytes()
+    assert len({(tmp_path / out / "recording.lbr").read_bytes() for out in "ab"}) == 1
     speeds = plant_samples(program, tmp_path / "a/recording.lbr")["v"]
     assert len(speeds) > 4000
 
@@ -46,11 +46,12 @@ def test_the_loop_follows_its_closed_form_and_repeats_itself(liftbench, program,
     for time, speed in speeds[100:]:
         assert speed == pytest.approx(5 * (1 - math.exp(-time)), abs=0.1)
         rate = 1 / (1 - 0.95 * delay)
-        assert speed == pytest.approx(5 * (1 - math.exp(-rate * (time - start)) / 1.0), abs=0.02)
+        assert speed == pytest.approx(5 * (1 - math.exp(-rate * (time - start))), abs=0.02)
 
 
 def test_a_weak_controller_fails(liftbench, program, cruise, tmp_path):
-    (tmp_path / "weak.c").write_text((cruise / "src/cruise.c").read_text().replace("950.0", "475.0"))
+    source = (cruise / "src/cruise.c").read_text()
+    (tmp_path / "weak.c").write_text(source.replace("950.0", "475.0"))
     compile_library(program, tmp_path / "weak.so", tmp_path / "weak.c", "-w",
                     f"-I{cruise}/build/generated")
     text = (cruise / "benches/virtual.yaml").read_text().replace("../build/cruise.so", "weak.so")
@@ -59,7 +60,7 @@ def test_a_weak_controller_fails(liftbench, program, cruise, tmp_path):
     assert "plant.v > 3.16" in done.stdout
 
 
-def test_the_report_plots_the_plant(liftbench, program, cruise, tmp_path, report_page):  # noqa: F811
+def test_the_report_plots_it(liftbench, program, cruise, tmp_path, report_page):  # noqa: F811
     liftbench("run", cruise / "scenarios/hill.yaml", "--bench", cruise / "benches/virtual.yaml",
               "--out", "out")
     browser = report_page()
@@ -100,10 +101,8 @@ def test_the_bottling_line_is_run_over_the_bus(liftbench, program, tmp_path_fact
     liftbench("run", line / "scenarios/shift.yaml", *bench, "--out", "out")
     samples = plant_samples(program, tmp_path / "out/recording.lbr")
     changes = [time for time, _ in samples["pump"][1:]]
-    pumping = sum(off - on for on, off in zip(changes[::2], [*changes[1::2], math.inf])
-                  if off < math.inf)
-    if len(changes) % 2:
-        pumping += samples["litres"][-1][0] - changes[-1]
+    end = samples["litres"][-1][0]
+    pumping = sum(off - on for on, off in zip(changes[::2], [*changes[1::2], end]))
     assert samples["litres"][-1][1] == pytest.approx(35 + 3 * pumping - 12 * 10, abs=1e-3)
 
     fault = re.search(r"`(\{stick.*?\})`", (line / "README.md").read_text())[1]

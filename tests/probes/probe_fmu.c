@@ -96,7 +96,7 @@ int fmi2DoStep(void* own, double now, double length) {
     return own == values && now >= 0 ? step(length) : ERROR;
 }
 int fmi2GetBooleanStatus(const double* own, int kind, int* value) {
-    *value = kind == 3 && own[TROUBLE] == END;
+    *value = kind == 3 && (int)own[TROUBLE] == END;
     return OK;
 }
 ACCESSORS(Real, double)
@@ -126,7 +126,7 @@ void* fmi3InstantiateCoSimulation(const char* name, const char* token, const cha
 int fmi3DoStep(const double* own, double now, double length, bool no_return, bool* has_event,
                bool* ends, bool* is_early, double* reached) {
     *has_event = *is_early = false;
-    *ends = own[TROUBLE] == END;
+    *ends = (int)own[TROUBLE] == END;
     *reached = now + length;
     return no_return ? step(length) : ERROR;
 }

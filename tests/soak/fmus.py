@@ -2,7 +2,6 @@
 
 import bisect
 import csv
-import io
 import json
 import os
 import subprocess
@@ -66,7 +65,8 @@ def expected_rows(fmu):
     with zipfile.ZipFile(fmu) as archive:
         names = [name for name in archive.namelist() if name.endswith("_out.csv")]
         if names:
-            return "its own result", list(csv.DictReader(io.StringIO(archive.read(names[0]).decode())))
+            lines = archive.read(names[0]).decode().splitlines()
+            return "its own result", list(csv.DictReader(lines))
     fmpy(FMPY_RESULT, fmu, WORK / "fmpy.csv")
     with open(WORK / "fmpy.csv") as file:
         return "FMPy", list(csv.DictReader(file))
@@ -101,7 +101,8 @@ def agrees(fmu):
 
 def fmus(quick):
     """Each FMU below the folder FMUS against the result that it publishes, or else FMPy's."""
-    files = sorted(Path(os.environ["FMUS"]).resolve().rglob("*.fmu")) if "FMUS" in os.environ else []
+    folder = os.environ.get("FMUS")
+    files = sorted(Path(folder).resolve().rglob("*.fmu")) if folder else []
     if quick or not files:
         raise Skipped("FMUS names no folder with FMUs")
     return all([agrees(fmu) for fmu in files])

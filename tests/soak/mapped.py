@@ -43,7 +43,7 @@ def cost(quick):
 
 
 def mapped(quick):
-    """A packed layout, with libraries: the suite at 20 seeds, the corpus, and what the map costs."""
+    """A packed layout, with libraries: the suite at 20 seeds, the corpus, and the map's cost."""
     bench = bench_with(f"{{library: '{REFERENCE}'}}", "packed-libraries")
     files = corpus_files() if CORPUS.is_dir() or not quick else []
     return all([serves(bench, 1 if quick else 20, files[:1] if quick else files, [0, 50, 100]),

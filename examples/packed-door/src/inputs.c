@@ -12,9 +12,9 @@
 
 typedef struct Source {
     uint32_t id;
+    int count;
     LiftbenchTime lasts;
     LiftbenchTime good_until;
-    int count;
 } Source;
 
 enum { SENSORS, SHAFT, MOTION, DISPATCH, LOAD, SOURCE_COUNT };
