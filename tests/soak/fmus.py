@@ -28,8 +28,10 @@ fmpy.simulate_fmu(folder, stop_time=float(sys.argv[3]), output_interval=0.001, o
 print(time.process_time() - began)
 """
 FMPY_RESULT = """
-import sys, fmpy, fmpy.util
-fmpy.util.write_csv(sys.argv[2], fmpy.simulate_fmu(sys.argv[1], fmi_type="CoSimulation"))
+import csv, sys, fmpy
+result = fmpy.simulate_fmu(sys.argv[1], fmi_type="CoSimulation")
+with open(sys.argv[2], "w") as file:
+    csv.writer(file).writerows([result.dtype.names, *result.tolist()])
 """
 
 
