@@ -63,7 +63,7 @@ TEST_F(Peripherals, AnOpenDrainPullsLowOrLetsGoAndAPushPullOutputMustNotBeDriven
 TEST_F(Peripherals, APinThatSoftwareTogglesHasADutyUntilItRests) {
     configure(pb0, 0x3);
     chip->pins.watch(pb0);
-    for (int period = 0; period < 2; ++period) {
+    for (int period = 0; period < 3; ++period) {
         store(gpio_b + 0x10, 1);
         pass(1ms);
         store(gpio_b + 0x14, 1);
@@ -72,7 +72,7 @@ TEST_F(Peripherals, APinThatSoftwareTogglesHasADutyUntilItRests) {
     const PinState toggling = states_of(pb0).back();
     EXPECT_EQ(std::pair(toggling.duty, toggling.hz), std::pair(0.25, 250.0));
     pass(5ms);
-    EXPECT_THAT(states_of(pb0), ElementsAre(PinState{12ms}));
+    EXPECT_THAT(states_of(pb0), ElementsAre(PinState{13ms}));
 }
 
 TEST_F(Peripherals, TheDebugPortKeepsItsPinsAndItsLossIsAWarning) {

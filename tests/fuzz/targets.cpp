@@ -183,7 +183,8 @@ steps: [set: Engine Alive=3, wait: 5ms])",
 messages: {Engine: {period: 10ms, checksum: {signal: Crc, kind: xor}}}
 map: {CarWeight: Engine.Rpm * 0.5 + 0, CarWeightAlarm: {signal: Engine.Alive, values: {true: 9, false: 6}}}
 ---
-steps: [{stick: CarWeight, at: 90lb, for: 5ms}, {corrupt: CarWeightAlarm, part: length, for: 9ms}])"};
+steps: [{stick: CarWeight, at: 90lb, for: 5ms}, {corrupt: CarWeightAlarm, part: length, for: 9ms},
+        wait: 9ms])"};
 }
 
 /// The small languages within a file: conditions, message values with their quantities, and frames.
