@@ -199,8 +199,8 @@ void DbcContract::check_checksum(EndpointIndex sender, const MessageInfo& messag
 }
 
 // Each frame that its sender's queue has lost may leave a gap of one in the count. The gap shows by
-// the first frame after the bus was next idle. After a hold-up a count may jump by any amount,
-// which shows only when the old frames in a board's mailboxes are out.
+// the first frame after the bus was next idle. After a hold-up a count may jump by the frames that
+// fit into it, which shows only when the old frames in a board's mailboxes are out.
 void DbcContract::check_counter(EndpointIndex sender, const MessageInfo& message,
                                 const BusFrame& frame, const Gap& gap, Past& past) {
     const std::optional<std::uint64_t> count = counter_in(message, message.protection, frame);
