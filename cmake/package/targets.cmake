@@ -1,8 +1,15 @@
 # Defines the liftbench:: targets: the board's under its toolchain, and otherwise this machine's.
 function(_liftbench_import prefix)
     set(folder "${prefix}/lib/liftbench")
+    set(headers "${prefix}/include")
+    if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
+        # /usr/include also holds this machine's C library, which would hide the board's.
+        set(headers "${CMAKE_BINARY_DIR}/liftbench-include")
+        file(MAKE_DIRECTORY "${headers}")
+        file(CREATE_LINK "${prefix}/include/liftbench" "${headers}/liftbench" SYMBOLIC)
+    endif()
     add_library(liftbench::abi INTERFACE IMPORTED GLOBAL)
-    target_include_directories(liftbench::abi INTERFACE "${prefix}/include")
+    target_include_directories(liftbench::abi INTERFACE "${headers}")
     add_executable(liftbench::command IMPORTED GLOBAL)
     set_target_properties(liftbench::command PROPERTIES IMPORTED_LOCATION "${prefix}/bin/liftbench")
 

@@ -50,6 +50,22 @@ def test_find_package_gives_the_simulation_library(prefix, tmp_path):
     assert "jammed" in call(build(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}") / "bottling")
 
 
+def test_a_board_build_sees_no_header_of_this_machine_beside_ours(prefix, tmp_path):
+    usr = shutil.copytree(prefix, tmp_path / "usr", symlinks=True, copy_function=os.link)
+    (usr / "include/stdint.h").write_text("#error this one is not for a board\n")
+    (tmp_path / "door.c").write_text("#include <stdint.h>\n#include <liftbench/firmware/abi.h>\n")
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.25)
+        project(door C)
+        find_package(liftbench REQUIRED)
+        add_library(door door.c)
+        target_link_libraries(door liftbench::abi)""")
+    package = usr / "lib/cmake/liftbench"
+    built = build(tmp_path, "--toolchain", package / "arm-none-eabi.cmake",
+                  f"-Dliftbench_DIR={package}")
+    assert (built / "libdoor.a").exists()
+
+
 def options_of(liftbench):
     commands = re.findall(r"^  ([a-z]+)  ", liftbench("--help").stdout, re.MULTILINE)
     assert len(commands) > 12
