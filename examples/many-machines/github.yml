@@ -1,5 +1,5 @@
 # A nightly hunt in four shards, for a project made by `liftbench init`.
-# Save it as .github/workflows/hunt.yml.
+# Save it as .github/workflows/hunt.yml. It takes liftbench from the cache that test.yml saves.
 name: hunt
 on:
   schedule:
@@ -10,8 +10,6 @@ permissions:
   contents: read
 
 env:
-  LIFTBENCH_SOURCE: ${{ vars.LIFTBENCH_SOURCE }}
-  LIFTBENCH_REF: ${{ vars.LIFTBENCH_REF }}
   RUNS: 100000
   SEED: ${{ github.run_number }}
 
@@ -26,11 +24,12 @@ jobs:
     env:
       SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
     steps:
+      - run: command -v zstd || (apt-get update -qq && apt-get install -y -qq zstd)
       - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
         with:
           path: .cache
-          key: liftbench-${{ vars.LIFTBENCH_SOURCE }}-${{ vars.LIFTBENCH_REF }}
+          key: liftbench-${{ hashFiles('ci/liftbench.conf') }}
       - run: sh ci/run build
       - run: >-
           liftbench hunt --bench benches/virtual.yaml --runs "$RUNS" --seed "$SEED"
@@ -47,11 +46,12 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
+      - run: command -v zstd || (apt-get update -qq && apt-get install -y -qq zstd)
       - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
         with:
           path: .cache
-          key: liftbench-${{ vars.LIFTBENCH_SOURCE }}-${{ vars.LIFTBENCH_REF }}
+          key: liftbench-${{ hashFiles('ci/liftbench.conf') }}
       - run: sh ci/run install
       - uses: actions/download-artifact@v4
         with:

@@ -1,5 +1,8 @@
 """`liftbench init`. tests/guest/test_tutorial.py takes a project through vcan and onto a board."""
 
+import shutil
+import subprocess
+
 import pytest
 import yaml
 
@@ -45,6 +48,46 @@ def test_the_ci_files_run_the_script_and_publish_junit(liftbench, tmp_path):
     assert "ci/run" in gitlab["script"][0] and "ci/run" in str(steps)
     assert gitlab["artifacts"]["reports"]["junit"] in str(steps)
     assert not any(b"@NAME@" in text or b"@NODE@" in text for text in files_in(tmp_path).values())
+
+
+def test_the_workflow_needs_nothing_that_a_fork_lacks_and_saves_its_cache_when_red(
+        liftbench, tmp_path):
+    liftbench("init", ".")
+    workflow = yaml.safe_load((tmp_path / ".github/workflows/test.yml").read_text())
+    assert "vars." not in str(workflow) and "secrets." not in str(workflow)
+    assert workflow["permissions"] == {"contents": "read"}
+    steps = {step.get("uses", "").partition("@")[0]: step
+             for step in workflow["jobs"]["test"]["steps"]}
+    assert steps["mikepenz/action-junit-report"]["with"]["annotate_only"]
+    assert "ci/liftbench.conf" in steps["actions/cache/restore"]["with"]["key"]
+    assert "always()" in steps["actions/cache/save"]["if"]
+    gitlab = yaml.safe_load((tmp_path / ".gitlab-ci.yml").read_text())["test"]
+    assert gitlab["cache"]["when"] == "always"
+
+
+def test_the_script_takes_its_source_from_a_committed_file_and_caches_the_package(
+        liftbench, tmp_path):
+    liftbench("init", ".")
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ("cut", "dirname", "mkdir", "mv", "sed", "sha256sum"):
+        (tools / name).symlink_to(shutil.which(name))
+    for name, script in {"apt-get": ":", "dpkg-deb": ":", "curl": 'echo "$8" | tee "$6"'}.items():
+        (tools / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")
+        (tools / name).chmod(0o755)
+
+    def install(**variables):
+        done = subprocess.run(["/bin/sh", "ci/run", "install"], cwd=tmp_path, text=True,
+                              env={"PATH": str(tools), **variables}, capture_output=True)
+        return done.returncode, (done.stdout + done.stderr).strip()
+
+    code, said = install()
+    assert code == 2 and "ci/liftbench.conf: LIFTBENCH_SOURCE is empty" in said
+    settings = tmp_path / "ci/liftbench.conf"
+    settings.write_text(settings.read_text().replace('SOURCE=""', 'SOURCE="file:///ours.deb"'))
+    assert install(LIFTBENCH_SOURCE="") == (0, "file:///ours.deb")
+    assert install() == (0, "")
+    assert install(LIFTBENCH_SOURCE="file:///other.deb") == (0, "file:///other.deb")
 
 
 @pytest.mark.parametrize("name", ["README.md", "src/install.cpp", ".github/workflows/test.yml"])

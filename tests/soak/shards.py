@@ -95,8 +95,7 @@ def workflow_agrees(runs: int) -> bool:
     call([LIFTBENCH, "init", project], folder, 0)
     workflow = yaml.safe_load((RECIPES / "github.yml").read_text())
     matrix = workflow["jobs"]["hunt"]["strategy"]["matrix"]["shard"]
-    context = {"vars.LIFTBENCH_SOURCE": "", "vars.LIFTBENCH_REF": "", "github.run_number": 7,
-               "strategy.job-total": len(matrix)}
+    context = {"github.run_number": 7, "strategy.job-total": len(matrix)}
     variables = {**workflow["env"], "RUNS": runs}
     for shard in matrix:
         run_job(workflow["jobs"]["hunt"], project, artifacts, {**context, "matrix.shard": shard},

@@ -31,7 +31,7 @@ from scores import scores
 from shards import shards
 from slurm import slurm
 from suite import suite, suite_on_vcan
-from systems import debian_13, includes
+from systems import ci_template, debian_13, includes
 from verdicts import verdicts
 
 DROPS = [0, 50, 100]
@@ -80,7 +80,7 @@ PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchma
          "ecu-projects": ecu_projects, "emulated": emulated, "power-cuts": power_cuts,
          "emulator-speed": emulator_speed,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
-         "includes": includes, "debian-13": debian_13,
+         "includes": includes, "debian-13": debian_13, "ci-template": ci_template,
          "vcan": vcan, "vcan-suite": suite_on_vcan, "vcan-replay": replay_from_vcan}
 
 

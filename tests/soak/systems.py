@@ -1,4 +1,4 @@
-"""Builds in other ways than the usual one: each source by itself, and on Debian 13."""
+"""Builds in other ways than the usual one: each source by itself, and in clean Debian systems."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from common import ROOT, WORK, Skipped
+from common import LIFTBENCH, ROOT, WORK, Skipped
 
 ON_DEBIAN_13 = """
     grep 'VERSION_ID="13"' /etc/os-release
@@ -19,6 +19,13 @@ ON_DEBIAN_13 = """
     tools/demo --bench vcan
     apt-get install -y -qq --no-install-recommends "$(tools/package)" >/dev/null
     liftbench run --bench emulated door-front-cycle
+"""
+# The shell steps of the project's workflow, and the files that its other steps take.
+ON_A_RUNNER = """
+    cd /project
+    sh ci/run install
+    XDG_CACHE_HOME="$PWD/.cache" sh ci/run
+    ls .cache/*.deb .cache/liftbench/kernel-*/vmlinux build/results/{ctest,vcan,emulated}/junit.xml
 """
 # The mounts are those of a namespace of its own, and so go with it.
 ENTER = """
@@ -66,6 +73,11 @@ def debian_mirror():
     return found[1]
 
 
+def succeeds_in(system, script):
+    return subprocess.run(["unshare", "--mount", "sh", "-ec", ENTER, system, script],
+                          stdin=subprocess.DEVNULL).returncode == 0
+
+
 def debian_13(quick):
     """In a Debian 13 chroot: the demo, the unit tests, the suite, vcan and the package."""
     if quick or os.geteuid() != 0:
@@ -78,6 +90,45 @@ def debian_13(quick):
 
     shutil.rmtree(system / "liftbench", ignore_errors=True)
     subprocess.run(["git", "clone", "--quiet", ROOT, system / "liftbench"], check=True)
-    done = subprocess.run(["unshare", "--mount", "sh", "-ec", ENTER, system, ON_DEBIAN_13],
-                          stdin=subprocess.DEVNULL)
-    return done.returncode == 0
+    return succeeds_in(system, ON_DEBIAN_13)
+
+
+def fresh_runner(name, source):
+    """A system like the container debian:12, with a new project's committed files in /project."""
+    system, project = WORK / name, WORK / f"{name}-project"
+    for folder in (system, project):
+        shutil.rmtree(folder, ignore_errors=True)
+    subprocess.run(["mmdebstrap", "--quiet", "--variant=minbase", "bookworm", system,
+                    debian_mirror()], check=True)
+    subprocess.run([LIFTBENCH, "init", project], check=True, stdout=subprocess.DEVNULL)
+    settings = project / "ci/liftbench.conf"
+    settings.write_text(settings.read_text().replace('SOURCE=""', f'SOURCE="{source}"'))
+    for words in (["init", "--quiet"], ["add", "."],
+                  ["checkout-index", "--all", f"--prefix={system}/project/"]):
+        subprocess.run(["git", *words], cwd=project, check=True)
+    return system
+
+
+def package_from_git():
+    """The package that `ci/run install` builds and caches, or None."""
+    system = fresh_runner("ci-from-git", "file:///liftbench.git")
+    subprocess.run(["git", "clone", "--quiet", "--bare", ROOT, system / "liftbench.git"],
+                   check=True)
+    if not succeeds_in(system, "cd /project && sh ci/run install && liftbench run"):
+        return None
+    return next((system / "project/.cache").glob("*.deb"))
+
+
+def project_passes_with(package):
+    system = fresh_runner("ci-from-package", "file:///liftbench.deb")
+    shutil.copy(package, system / "liftbench.deb")
+    return succeeds_in(system, ON_A_RUNNER)
+
+
+def ci_template(quick):
+    """`ci/run` of a new project in clean Debian 12 chroots, from a git URL and from a package."""
+    if quick or os.geteuid() != 0:
+        raise Skipped("it takes a quarter of an hour, and root")
+    subprocess.run([ROOT / "tools/install-packages", "chroot"], check=True)
+    package = package_from_git()
+    return package is not None and project_passes_with(package)

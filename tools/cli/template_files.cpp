@@ -47,6 +47,7 @@ void add_common_files(ProjectFiles& files) {
     files[".gitignore"] = read_template("project/gitignore");
     files[".github/workflows/test.yml"] = read_template("project/github.yml");
     files[".gitlab-ci.yml"] = read_template("project/gitlab.yml");
+    files["ci/liftbench.conf"] = read_template("project/liftbench.conf");
     files["ci/on-vcan"] = read_template("project/on-vcan");
     files["ci/run"] = read_template("project/ci-run");
 }

@@ -3,6 +3,8 @@ test:
   variables:
     XDG_CACHE_HOME: $CI_PROJECT_DIR/.cache
   cache:
+    key:
+      files: [ci/liftbench.conf]
     paths: [.cache]
     when: always
   script:
