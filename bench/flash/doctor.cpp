@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/flash/adapter_check.hpp>
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/doctor.hpp>
 #include <liftbench/bench/flash/ecu_check.hpp>
@@ -13,7 +14,6 @@
 #include <liftbench/bench/ports/slcan_line.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/support/text.hpp>
-#include <liftbench/firmware/board/uds.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -118,8 +118,9 @@ private:
         }
         // The request that tests for an acknowledgement may mean something else to a user's ECU.
         const bool ours_alone = !run_.bench.network;
-        if (is_physical(port) && ours_alone)
-            check([&] { return examine_acknowledgement(port, *bus); });
+        const Adapter* const adapter = bus->adapter();
+        if (adapter != nullptr && ours_alone)
+            check([&] { return examine_acknowledgement(*bus, *adapter); });
         for (std::size_t index = 0; index < run_.bench.nodes.size(); ++index) {
             const NodeSpec& node = run_.bench.nodes[index];
             if (node.placement != Placement::external || !node.has_port(port)) continue;
@@ -129,32 +130,8 @@ private:
             });
             if (is_serial_port(node.wires)) check([&] { return examine_wires(node); });
         }
-        if (is_physical(port) && !ours_alone) check([&] { return examine_errors(port, *bus); });
-    }
-
-    static std::string examine_errors(const std::string& port, const PortBus& bus) {
-        const std::optional<std::string> trouble = adapter_trouble(port);
-        if (!trouble && bus.last_error().empty()) return port + " has reported no error";
-        throw UserError{fmt::format("{} {}; check wiring, termination and bit rates", port,
-                                    trouble.value_or("reports " + bus.last_error()))};
-    }
-
-    // Whoever can send can acknowledge, and a frame that is sent in vain raises the error count.
-    static std::string examine_acknowledgement(const std::string& port, PortBus& bus) {
-        namespace uds = board::uds;
-        bus.send({uds::request_id(0), 3, {2, uds::tester_present, uds::no_answer}});
-        const bool heard = bus.receive(bus.now() + 1500ms).has_value();
-        for (const Time deadline = bus.now() + 100ms; bus.now() < deadline;) bus.receive(deadline);
-        if (bus.lost_frames())
-            throw UserError{
-                port +
-                ": the adapter refuses or loses frames; check that it is not set to listen only"};
-        const std::optional<std::string> trouble = adapter_trouble(port);
-        if (heard && !trouble)
-            return port + ": another node is on the bus, and there are no errors";
-        throw UserError{fmt::format(
-            "{}: {}{}{}", port, nobody_acknowledges, trouble ? "; the adapter " + *trouble : "",
-            bus.last_error().empty() ? "" : "; it reports " + bus.last_error())};
+        if (adapter != nullptr && !ours_alone)
+            check([&] { return examine_errors(*bus, *adapter); });
     }
 
     std::string examine_board(const NodeSpec& node, PortBus& bus) const {

@@ -6,6 +6,7 @@
 #include <liftbench/bench/inspect/capture.hpp>
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/can_driver.hpp>
 #include <liftbench/bench/results/recording_reader.hpp>
 #include <liftbench/can_db/host/log/live_bus.hpp>
 #include <liftbench/can_db/host/log/log_reader.hpp>
@@ -106,8 +107,8 @@ Capture::Capture(CaptureOptions options, const BusOptions& bus, const Idle& idle
     if (names_interface(source)) {
         if (!CanSocket::supported()) throw NoCanInKernel{"this kernel has no CAN sockets (AF_CAN)"};
         source_ = std::make_unique<LiveBus>(source, idle);
-        buses_ = std::make_unique<KnownBuses>(bus, nullptr,
-                                              is_physical(source) ? bitrate_of(source) : 0, warn);
+        buses_ = std::make_unique<KnownBuses>(
+            bus, nullptr, is_physical(source) ? driver_of(source)->settings().bitrate : 0, warn);
         return;
     }
     auto input = std::make_unique<LogInput>(source, idle);

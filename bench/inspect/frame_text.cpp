@@ -6,9 +6,9 @@
 #include <linux/can/error.h>
 
 #include <liftbench/bench/inspect/frame_text.hpp>
-#include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/host/dbc/decode.hpp>
+#include <liftbench/can_db/host/error_frame.hpp>
 #include <liftbench/can_db/host/log/log_writer.hpp>
 #include <liftbench/can_db/host/transfers/uds_names.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -52,19 +52,8 @@ void end_line(std::string& out) {
 
 }  // namespace
 
-// linux/can/error.h gives the meaning of each byte.
 std::string error_words(const LogFrame& frame) {
-    constexpr auto states = std::to_array<std::pair<int, std::string_view>>({
-        {CAN_ERR_CRTL_RX_OVERFLOW | CAN_ERR_CRTL_TX_OVERFLOW, "overflow"},
-        {CAN_ERR_CRTL_RX_WARNING | CAN_ERR_CRTL_TX_WARNING, "at the warning level"},
-        {CAN_ERR_CRTL_RX_PASSIVE | CAN_ERR_CRTL_TX_PASSIVE, "error-passive"},
-        {CAN_ERR_CRTL_ACTIVE, "error-active"},
-    });
     std::string words = describe_error_frame(frame.classic());
-    for (const auto& [bits, state] : states) {
-        if ((frame.id.number() & CAN_ERR_CRTL) != 0 && (frame.data[1] & bits) != 0)
-            (words += ", ") += state;
-    }
     if ((frame.id.number() & CAN_ERR_CNT) != 0)
         words += fmt::format(", TEC {}, REC {}", frame.data[6], frame.data[7]);
     return words;

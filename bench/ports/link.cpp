@@ -2,7 +2,7 @@
 #include <array>
 
 #include <liftbench/bench/ports/link.hpp>
-#include <liftbench/can_db/host/can_socket.hpp>
+#include <liftbench/can_db/host/error_frame.hpp>
 
 namespace liftbench::bench {
 namespace {
@@ -32,11 +32,11 @@ Link::Link(std::string name, std::unique_ptr<FrameDevice> device, sim::Simulator
 }
 
 void Link::write(const BusFrame& frame) {
-    const auto key = [](const Stamped& each) { return each.frame.id.arbitration_key(); };
-    outbound_.insert(physical()
-                         ? std::ranges::upper_bound(outbound_, frame.id.arbitration_key(), {}, key)
-                         : outbound_.end(),
-                     {simulator_.now(), frame});
+    const Stamped entry{simulator_.now(), frame};
+    outbound_.insert(
+        physical() ? std::ranges::upper_bound(outbound_, entry.priority(), {}, &Stamped::priority)
+                   : outbound_.end(),
+        entry);
     // An adapter must get each frame as the model starts it, or waiting frames would be reordered
     // by priority.
     if (!retry_.pending() && (physical() || !pacer_.will_flush())) flush();
@@ -44,13 +44,15 @@ void Link::write(const BusFrame& frame) {
 
 std::string_view Link::cause_of_loss() const {
     if (met_link_down_ > 0) return "the link was down";
-    return device_->overflows() > 0 ? "a buffer overflowed, or the adapter refused them"
+    return device_->overflows() > 0 ? "a buffer overflowed, or the adapter did not take them"
                                     : "its transmit queue stayed full";
 }
 
 std::string Link::last_error() const { return describe_error_frame(last_error_); }
 
 void Link::drain() {
+    // The input may be an adapter's answer that makes room, so a frame that waits is tried again.
+    if (physical() && retry_.pending()) retry_.set_no_later_than(present());
     std::array<FrameDevice::Received, FrameDevice::batch_size> batch;
     for (int i = 0; i < most_batches_a_drain; ++i) {
         const std::size_t count = device_->read_batch(batch);
@@ -60,7 +62,19 @@ void Link::drain() {
     if (!inbound_.empty()) input_.set(inbound_.front().time);
 }
 
+Time Link::present() const { return std::max(simulator_.now(), pacer_.now()); }
+
+// The frame keeps its age, and goes before the later ones of its ID.
+void Link::take_back(const BusFrame& frame) {
+    const auto last = std::ranges::find(written_.rbegin(), written_.rend(), frame, &Stamped::frame);
+    const Stamped entry = last != written_.rend() ? *last : Stamped{simulator_.now(), frame};
+    outbound_.insert(std::ranges::lower_bound(outbound_, entry.priority(), {}, &Stamped::priority),
+                     entry);
+    retry_.set(present() + retry_interval);
+}
+
 void Link::take(const FrameDevice::Received& received) {
+    if (received.refused) return take_back(received.frame);
     if (received.error_frame) {
         ++error_frames_;
         last_error_ = received.frame.classic();
@@ -88,7 +102,11 @@ void Link::flush() {
         const std::size_t size = std::min(outbound_.size(), batch.size());
         for (std::size_t i = 0; i < size; ++i) batch[i] = outbound_[i].frame;
         const auto [count, next] = device_->write_batch(std::span{batch}.first(size));
-        for (std::size_t i = 0; i < count; ++i) outbound_.pop_front();
+        for (std::size_t i = 0; i < count; ++i) {
+            if (physical()) written_.push_back(outbound_.front());
+            outbound_.pop_front();
+        }
+        while (written_.size() > FrameDevice::most_unanswered) written_.pop_front();
         if (next == FrameDevice::WriteResult::queue_full) return retry_.set_after(retry_interval);
         if (next == FrameDevice::WriteResult::link_down) {
             ++met_link_down_;

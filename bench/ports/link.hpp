@@ -28,9 +28,12 @@ public:
     const std::string& name() const { return name_; }
     void write(const BusFrame& frame);
 
+    /// Takes what the device has to give. The pacer calls this when there is input.
+    void drain();
+
     /// Marks the link as leading to a real bus. From now on frames that must wait go out by
-    /// priority. Frames that expire do not count as lost by the bench, unless the caller decides
-    /// so.
+    /// priority, and those that the adapter refuses wait again. Frames that expire do not count as
+    /// lost by the bench, unless the caller decides so.
     void make_physical(OnFrame on_error_frame) { on_error_frame_ = std::move(on_error_frame); }
 
     /// Frames that expired, met a link that was down, or overflowed.
@@ -52,11 +55,14 @@ private:
     struct Stamped {
         Time time;
         BusFrame frame;
+
+        std::uint32_t priority() const { return frame.id.arbitration_key(); }
     };
 
     bool physical() const { return on_error_frame_ != nullptr; }
-    void drain();
+    Time present() const;
     void take(const FrameDevice::Received& received);
+    void take_back(const BusFrame& frame);
     void post_input();
     void flush();
 
@@ -69,6 +75,7 @@ private:
     std::pmr::unsynchronized_pool_resource blocks_;  // lets the queues reuse their memory
     std::pmr::deque<Stamped> inbound_{&blocks_};
     std::pmr::deque<Stamped> outbound_{&blocks_};
+    std::pmr::deque<Stamped> written_{&blocks_};  // the last few, which an adapter may refuse
     Time last_input_{0};
     std::uint64_t expired_ = 0;
     std::uint64_t met_link_down_ = 0;

@@ -13,23 +13,6 @@
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
-namespace {
-
-/// The bit rates, by the digit of the S command. Adapters take S7 for 750 or for 800 kbit/s, so it
-/// is never sent.
-constexpr std::array<std::uint32_t, 9> slcan_bitrates{10'000,  20'000,  50'000, 100'000,  125'000,
-                                                      250'000, 500'000, 0,      1'000'000};
-
-constexpr Duration time_for_an_answer = 200ms;
-
-/// CANable 2.0 and its like write an FD frame as any other, but for the letter.
-bool is_fd_line(std::string_view line) {
-    constexpr std::size_t shortest = 5;
-    return line.size() >= shortest && line.find_first_of("dDbB") == 0 &&
-           line.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-}
-
-}  // namespace
 
 SlcanLine::SlcanLine(const std::string& path, std::uint32_t baud)
     : path_{printable(path)},
@@ -63,53 +46,17 @@ SlcanLine::SlcanLine(const std::string& path, std::uint32_t baud)
 }
 
 // Closing a port waits for its output, which a stuck adapter never takes.
-SlcanLine::~SlcanLine() {
-    if (channel_open_ && !gone_) accepts("C");
-    tcflush(port_.get(), TCOFLUSH);
-}
+SlcanLine::~SlcanLine() { tcflush(port_.get(), TCOFLUSH); }
 
-void SlcanLine::open_channel(std::uint32_t bitrate) {
-    const auto* rate = std::ranges::find(slcan_bitrates, bitrate);
-    if (rate == slcan_bitrates.end()) {
-        throw InputError{{path_},
-                         fmt::format("SLCAN has no {} bit/s that all adapters agree on; choose 10, "
-                                     "20, 50, 100, 125, 250, 500 or 1000 kbit/s",
-                                     bitrate)};
-    }
-    // These two commands end any half-sent command and close the channel. They fail if there is no
-    // need for them.
-    accepts("");
-    accepts("C");
-    for (const std::string& command :
-         {fmt::format("S{}", rate - slcan_bitrates.begin()), std::string{"O"}}) {
-        if (!accepts(command))
-            throw InputError{
-                {path_},
-                fmt::format(
-                    "the adapter refused the command {}; plug it in again, or try another bit rate",
-                    command)};
-    }
-    channel_open_ = true;
-}
-
-bool SlcanLine::accepts(const std::string& command) {
-    unwritten_ += command + '\r';
-    flush();
-    const auto deadline = std::chrono::steady_clock::now() + time_for_an_answer;
-    // Frames may come between, so success is a return with nothing before it.
-    for (char last = '\r'; !gone_ && await_input(deadline);) {
-        char byte = 0;
-        if (::read(port_.get(), &byte, 1) != 1) break;
-        if (byte == '\a' || (byte == '\r' && last == '\r')) return byte == '\r';
-        last = byte;
-    }
-    return true;
+bool SlcanLine::has_input() const {
+    pollfd input{port_.get(), POLLIN};
+    return taken_ < input_.size() || poll(&input, 1, 0) > 0;
 }
 
 bool SlcanLine::await_input(std::chrono::steady_clock::time_point deadline) const {
     const auto left = (deadline - std::chrono::steady_clock::now()) / 1ms;
     pollfd input{port_.get(), POLLIN};
-    return left > 0 && poll(&input, 1, static_cast<int>(left)) > 0;
+    return !gone_ && left > 0 && poll(&input, 1, static_cast<int>(left)) > 0;
 }
 
 std::optional<int> SlcanLine::ask_number() {
@@ -121,7 +68,7 @@ std::optional<int> SlcanLine::ask_number() {
     unwritten_ += "\rN\r";
     flush();
     for (const auto deadline = std::chrono::steady_clock::now() + 1s;
-         !number && !gone_ && await_input(deadline);) {
+         !number && await_input(deadline);) {
         while (read()) {
         }
     }
@@ -138,21 +85,24 @@ bool SlcanLine::fill() {
     return size > 0;
 }
 
-// A flood of text must not keep the caller for ever.
+// What is left in `input_` does not make the descriptor readable, so it is always taken.
+std::optional<std::string_view> SlcanLine::next_line(int& reads_left) {
+    while (taken_ < input_.size() || (reads_left-- > 0 && fill())) {
+        const char byte = input_[taken_++];
+        if (const std::optional<std::string_view> line = lines_.feed(byte)) return line;
+        if (byte == '\r') return "";
+    }
+    return std::nullopt;
+}
+
 std::optional<FrameDevice::Received> SlcanLine::read() {
-    for (int reads = 0; taken_ < input_.size() || (reads++ < 8 && fill());) {
-        const std::optional<std::string_view> line = lines_.feed(input_[taken_++]);
-        if (line && all_text_) on_text(*line);
-        if (!line || all_text_) continue;
-        if (const std::optional<Frame> frame = parse_slcan(*line))
+    int reads_left = most_reads;
+    while (const std::optional<std::string_view> line = next_line(reads_left)) {
+        if (line->empty()) continue;
+        if (const std::optional<Frame> frame = all_text_ ? std::nullopt : parse_slcan(*line))
             return Received{BusFrame::from(*frame)};
-        if (*line == "\a") {
-            refusals_ += channel_open_ ? 1 : 0;
-        } else if (channel_open_ && is_fd_line(*line)) {
-            ++fd_frames_;
-        } else if (on_text && lower(*line) != "z") {
-            on_text(*line);
-        }
+        const bool is_answer = !all_text_ && (*line == "\a" || lower(*line) == "z");
+        if (on_text && !is_answer) on_text(*line);
     }
     return std::nullopt;
 }

@@ -10,26 +10,33 @@
 
 namespace liftbench::bench {
 
-/// Frames as SLCAN text on a serial port, 8N1: a board's wires, or an adapter.
+/// Frames as SLCAN text on a serial port, 8N1: a board's wires, or the line to an adapter.
 class SlcanLine final : public FrameDevice {
 public:
+    /// One call reads the port no more often than this, so that a flood of text cannot keep it.
+    static constexpr int most_reads = 8;
+
     /// Throws UserError.
     SlcanLine(const std::string& path, std::uint32_t baud);
     ~SlcanLine() override;
 
-    /// Gives an adapter its bit rate and opens its channel, until this line closes. An adapter that
-    /// does not answer is assumed to agree. Throws UserError.
-    void open_channel(std::uint32_t bitrate);
-
     std::optional<Received> read() override;
     WriteResult write(const BusFrame& frame) override;
-    std::uint32_t overflows() const override { return refusals_; }
-    std::uint64_t fd_frames() const override { return fd_frames_; }
+    std::uint32_t overflows() const override { return 0; }
     bool gone() const override { return gone_; }
     int descriptor() const override { return port_.get(); }
 
     /// Writes text that is no frame. False if the port does not take all of it at once.
     bool write_text(std::string_view text);
+
+    /// The next whole line, valid until the next call. A carriage return by itself is an empty
+    /// line, and BEL is a line too. Each read of the port uses up one of `reads_left`.
+    std::optional<std::string_view> next_line(int& reads_left);
+
+    bool has_input() const;
+
+    /// Waits until the port has something to read. False at the deadline, or if the port has gone.
+    bool await_input(std::chrono::steady_clock::time_point deadline) const;
 
     /// From now on every line is text, as on a console.
     void take_all_as_text() { all_text_ = true; }
@@ -43,8 +50,6 @@ public:
 private:
     bool fill();
     bool flush();
-    bool await_input(std::chrono::steady_clock::time_point deadline) const;
-    bool accepts(const std::string& command);
 
     std::string path_;
     Descriptor port_;
@@ -52,9 +57,6 @@ private:
     std::size_t taken_ = 0;
     LineSplitter<4096> lines_;
     std::string unwritten_;  // the rest of a line that was begun
-    std::uint32_t refusals_ = 0;
-    std::uint64_t fd_frames_ = 0;
-    bool channel_open_ = false;
     bool all_text_ = false;
     bool gone_ = false;
 };

@@ -60,8 +60,9 @@ void fill(schema::Result::Firmware& out, const NodeFirmware& firmware) {
 void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_worst_lateness_s(to_seconds(figures.worst_lateness));
     out.set_worst_node_stall_s(to_seconds(figures.worst_node_stall));
-    out.set_lost_frames(static_cast<double>(figures.lost_frames));
-    out.set_error_frames(static_cast<double>(figures.error_frames));
+    if (figures.lost_frames) out.set_lost_frames(static_cast<double>(*figures.lost_frames));
+    if (figures.error_frames) out.set_error_frames(static_cast<double>(*figures.error_frames));
+    for (const std::string& text : figures.uncounted) out.add_uncounted(text);
     out.set_median_lateness_s(to_seconds(figures.median_lateness));
     out.set_p99_lateness_s(to_seconds(figures.p99_lateness));
     out.set_priority(figures.priority);

@@ -142,10 +142,14 @@ std::string summarise(const Result& result) {
                         format_duration(figures->median_lateness),
                         format_duration(figures->p99_lateness),
                         format_duration(figures->worst_lateness)));
-        row("", fmt::format("longest wait of a node {}, {} frames lost, {} priority, memory {}",
-                            format_duration(figures->worst_node_stall), figures->lost_frames,
+        const std::string lost = figures->lost_frames
+                                     ? fmt::format("{} frames lost", *figures->lost_frames)
+                                     : "lost frames unknown";
+        row("", fmt::format("longest wait of a node {}, {}, {} priority, memory {}",
+                            format_duration(figures->worst_node_stall), lost,
                             figures->priority ? "real-time" : "ordinary",
                             figures->locked_memory ? "locked" : "not locked"));
+        for (const std::string& gap : figures->uncounted) row("", gap);
     }
 
     const std::uint64_t count = result.violations.size() + result.violations_omitted;

@@ -23,10 +23,12 @@ struct RealTimeFigures {
     Duration p99_lateness{0};
     Duration worst_lateness{0};
     Duration worst_node_stall{0};
-    std::uint64_t lost_frames = 0;
-    std::uint64_t error_frames = 0;
+    /// Each of these two is nothing if none were seen, but an adapter could not have told.
+    std::optional<std::uint64_t> lost_frames = 0;
+    std::optional<std::uint64_t> error_frames = 0;
     bool priority = false;  ///< the pacer got a real-time policy
     bool locked_memory = false;
+    std::vector<std::string> uncounted;  ///< what the two counts miss, a sentence each
 };
 
 /// A step or an `always` that did not hold.

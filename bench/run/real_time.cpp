@@ -135,16 +135,21 @@ std::unique_ptr<SlcanLine> RealTime::open_serial_line(const std::string& path,
 Port& RealTime::open_port(const std::string& name, BusIndex bus, bool has_board) {
     if (const auto found = ports_.find(name); found != ports_.end()) return found->second;
     const BitRates rates = rig_.spec().rates(bus);
-    const bool is_adapter = use_of_port(rig_.spec(), name).joins_real_bus;
-    std::unique_ptr<FrameDevice> device = has_board || is_adapter
-                                              ? open_board_port(name, rates)
-                                              : open_link_socket(name, rates.data > 0);
+    std::unique_ptr<FrameDevice> device;
+    Adapter* adapter = nullptr;
+    if (use_of_port(rig_.spec(), name).joins_real_bus) {
+        std::unique_ptr<Adapter> opened = open_adapter(name, rates);
+        adapter = opened.get();
+        device = std::move(opened);
+    } else {
+        device = open_link_socket(name, rates.data > 0);
+    }
     const auto on_input = [this, name](const BusFrame& frame) { port_input(name, frame); };
     Port& port = ports_
                      .try_emplace(name, name, std::move(device), rig_.simulator(), pacer_,
                                   rig_.messages(), on_input, bus)
                      .first->second;
-    if (is_adapter) watch_adapter(port);
+    if (adapter != nullptr) watch_adapter(port, *adapter);
     if (!has_board) return port;
     port.on_any_frame = [this, name](const BusFrame& frame) {
         for (auto& [index, node] : externals_) {
@@ -154,7 +159,7 @@ Port& RealTime::open_port(const std::string& name, BusIndex bus, bool has_board)
     return port;
 }
 
-void RealTime::watch_adapter(Port& port) {
+void RealTime::watch_adapter(Port& port, Adapter& adapter) {
     const std::string& name = port.link().name();
     for (const auto& [other, watch] : adapters_) {
         if (ports_.at(other).bus() != port.bus()) continue;
@@ -168,7 +173,7 @@ void RealTime::watch_adapter(Port& port) {
     };
     if (std::ranges::none_of(bench_.nodes, is_behind_map)) port.make_physical(rig_.bus(port.bus()));
     adapters_.try_emplace(
-        name, port.link(),
+        name, port.link(), adapter,
         AdapterWatch::Callbacks{
             .invalid = [this](const std::string& why) { punctuality_.invalidate(why); },
             .unacknowledged = [this, name] { nobody_acknowledges_on(name); },
@@ -385,10 +390,10 @@ void RealTime::await_nodes() {
     callbacks_.start();
 }
 
-RealTimeFigures RealTime::finish() {
+RealTimeFigures RealTime::finish(bool failed) {
     std::uint64_t error_frames = 0;
     if (cpu_waits_) cpu_waits_->finish();
-    for (auto& [name, adapter] : adapters_) adapter.finish();
+    for (auto& [name, adapter] : adapters_) adapter.finish(failed);
     check_for_fd_frames();
     for (const Link* link : links_) {
         punctuality_.frames_lost(link->name(), link->lost() - lost_before_start_[link],
@@ -399,14 +404,16 @@ RealTimeFigures RealTime::finish() {
                                            link->error_frames(), link->name(), link->last_error()));
     }
     const Lateness& lateness = punctuality_.lateness();
-    return {.median_lateness = lateness.percentile(50),
-            .p99_lateness = lateness.percentile(99),
-            .worst_lateness = lateness.worst(),
-            .worst_node_stall = punctuality_.worst_stall(),
-            .lost_frames = punctuality_.lost_frames(),
-            .error_frames = error_frames,
-            .priority = had_priority_,
-            .locked_memory = had_locked_memory_};
+    RealTimeFigures figures{.median_lateness = lateness.percentile(50),
+                            .p99_lateness = lateness.percentile(99),
+                            .worst_lateness = lateness.worst(),
+                            .worst_node_stall = punctuality_.worst_stall(),
+                            .lost_frames = punctuality_.lost_frames(),
+                            .error_frames = error_frames,
+                            .priority = had_priority_,
+                            .locked_memory = had_locked_memory_};
+    for (const auto& [name, adapter] : adapters_) adapter.correct(figures);
+    return figures;
 }
 
 }  // namespace liftbench::bench

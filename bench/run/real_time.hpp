@@ -45,8 +45,9 @@ public:
 
     Punctuality& punctuality() { return punctuality_; }
 
-    /// Counts the losses on every link, once the run is over.
-    RealTimeFigures finish();
+    /// Counts the losses on every link, once the run is over. If it has `failed`, an adapter may
+    /// take the blame.
+    RealTimeFigures finish(bool failed);
 
 private:
     void lock(const std::string& interface);
@@ -54,7 +55,7 @@ private:
     Port& open_port(const std::string& name, BusIndex bus, bool has_board);
     SlcanLine* open_console(const NodeSpec& node);
     std::unique_ptr<SlcanLine> open_serial_line(const std::string& path, const NodeSpec& node);
-    void watch_adapter(Port& port);
+    void watch_adapter(Port& port, Adapter& adapter);
     WirePort& wire_port(const NodeSpec& node);
     void port_input(const std::string& port, const BusFrame& frame);
     void heard(NodeIndex index);

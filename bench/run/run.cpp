@@ -204,7 +204,7 @@ private:
                              result.bus.overflowed));
         }
         if (real_time_) {
-            result.real_time = real_time_->finish();
+            result.real_time = real_time_->finish(findings_.failed());
             // A library that hangs makes the bench late, and only the library is to blame.
             if (std::ranges::none_of(builtin_, &BuiltinNode::has_failed))
                 result.reason = real_time_->punctuality().fault().value_or("");

@@ -25,7 +25,7 @@
  * @property {{file: string, line: number, step: number, time_s: number, expected: string,
  *     seen: string[], frames: string[]}} [failure]
  * @property {{median_lateness_s?: number, p99_lateness_s?: number, worst_lateness_s: number,
- *     lost_frames: number}} [realtime]
+ *     lost_frames?: number}} [realtime]
  */
 
 /** @param {Violation} violation */

@@ -228,24 +228,4 @@ CanSocket::WriteResult CanSocket::write_failure() {
     return full ? WriteResult::queue_full : WriteResult::link_down;
 }
 
-std::string describe_error_frame(const Frame& frame) {
-    constexpr auto classes = std::to_array<std::pair<canid_t, std::string_view>>({
-        {CAN_ERR_TX_TIMEOUT, "transmit time-out"},
-        {CAN_ERR_LOSTARB, "lost arbitration"},
-        {CAN_ERR_CRTL, "controller problem"},
-        {CAN_ERR_PROT, "protocol violation"},
-        {CAN_ERR_TRX, "transceiver problem"},
-        {CAN_ERR_ACK, "no acknowledgement"},
-        {CAN_ERR_BUSOFF, "bus-off"},
-        {CAN_ERR_BUSERROR, "bus error"},
-        {CAN_ERR_RESTARTED, "controller restarted"},
-    });
-    std::vector<std::string_view> causes;
-    for (const auto& [bit, cause] : classes) {
-        if ((frame.id.number() & bit) != 0) causes.push_back(cause);
-    }
-    if (causes.empty()) return fmt::format("error class {:#x}", frame.id.number());
-    return fmt::format("{}", fmt::join(causes, ", "));
-}
-
 }  // namespace liftbench

@@ -68,7 +68,4 @@ private:
     bool gone_ = false;
 };
 
-/// An error frame's causes, in words.
-std::string describe_error_frame(const Frame& frame);
-
 }  // namespace liftbench

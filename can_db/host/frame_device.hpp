@@ -8,7 +8,7 @@
 
 namespace liftbench {
 
-/// A way to a bus that never blocks, and never receives its own frames.
+/// A way to a bus that never blocks, and never takes its own frames for input.
 class FrameDevice {
 public:
     struct Received {
@@ -16,6 +16,9 @@ public:
         bool error_frame = false;
         /// The kernel's timestamp, if it gave one.
         std::optional<std::chrono::system_clock::time_point> stamp;
+        /// The frame is one that was written, and that the adapter had no room for. No later frame
+        /// of its ID has been written, so it can be written again.
+        bool refused = false;
     };
 
     enum class WriteResult : std::uint8_t { written, queue_full, link_down };
@@ -27,6 +30,9 @@ public:
 
     /// This many frames go through one system call, where a device can do that.
     static constexpr std::size_t batch_size = 32;
+
+    /// A refused frame is always among this many that were written last.
+    static constexpr std::size_t most_unanswered = 128;
 
     FrameDevice() = default;
     FrameDevice(FrameDevice&&) = default;

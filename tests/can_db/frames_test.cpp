@@ -14,6 +14,7 @@
 #include <liftbench/can_db/core/send_queue.hpp>
 #include <liftbench/can_db/host/can_socket.hpp>
 #include <liftbench/can_db/host/candump.hpp>
+#include <liftbench/can_db/host/error_frame.hpp>
 #include <liftbench/can_db/host/response_time.hpp>
 
 #include "fixtures.hpp"
@@ -356,6 +357,31 @@ TEST_F(CanSockets, TellErrorFramesApart) {
     const CanSocket::Received received = pass(raw).value();
     EXPECT_TRUE(received.error_frame);
     EXPECT_EQ(describe_error_frame(received.frame.classic()), "no acknowledgement, bus-off");
+}
+
+TEST(ErrorFrames, SayWhichProblemTheControllerHas) {
+    const auto words = [](canid_t classes, Payload data) {
+        return describe_error_frame({FrameId::from_raw(classes), 8, data});
+    };
+    EXPECT_EQ(words(CAN_ERR_CRTL, {}), "controller problem");
+    EXPECT_EQ(words(CAN_ERR_CRTL, {0, 0x01}), "receive overflow");
+    EXPECT_EQ(words(CAN_ERR_CRTL, {0, 0x06}),
+              "transmit overflow, at the warning level from receive errors");
+    EXPECT_EQ(words(CAN_ERR_CRTL, {0, 0x20}), "error-passive from transmit errors");
+    EXPECT_EQ(words(CAN_ERR_CRTL, {0, 0x30}), "error-passive");
+    EXPECT_EQ(words(CAN_ERR_CRTL, {0, 0x40}), "error-active");
+    EXPECT_EQ(words(CAN_ERR_PROT | CAN_ERR_BUSERROR, {0, 0, 0x04}), "stuff error, bus error");
+    EXPECT_EQ(words(CAN_ERR_PROT, {0, 0, 0, 0x08}), "CRC error");
+    EXPECT_EQ(words(CAN_ERR_TRX, {0, 0, 0, 0, 0x47}), "CANH shorted to ground, CANL not connected");
+}
+
+TEST(ErrorFrames, TellARecoveryFromANewError) {
+    const Frame warning{FrameId::from_raw(CAN_ERR_CRTL | CAN_ERR_BUSERROR), 8, {0, 0x08}};
+    EXPECT_TRUE(reports_new_error(warning, ControllerState::active));
+    EXPECT_TRUE(reports_new_error(warning, ControllerState::warning));
+    EXPECT_FALSE(reports_new_error(warning, ControllerState::passive));
+    EXPECT_FALSE(reports_new_error({FrameId::from_raw(CAN_ERR_LOSTARB)}, ControllerState::active));
+    EXPECT_TRUE(reports_new_error({FrameId::from_raw(CAN_ERR_ACK)}, ControllerState::passive));
 }
 
 TEST_F(CanSockets, ReportAFullQueueWithoutBlocking) {

@@ -12,6 +12,7 @@
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/os/interfaces.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
+#include <liftbench/bench/ports/adapter_setup.hpp>
 #include <liftbench/bench/ports/fd_mode.hpp>
 #include <liftbench/bench/ports/port_use.hpp>
 #include <liftbench/can_db/host/dbc_writer.hpp>
@@ -23,6 +24,19 @@ std::vector<std::string> interfaces_of(const bench::RunSpec& spec) {
     std::vector<std::string> interfaces = spec.bench.interfaces();
     if (interfaces.empty()) print("this bench uses no interface\n");
     return interfaces;
+}
+
+/// Any change takes the link down, which would spoil a run that is using it.
+void bring_adapter_up(const std::string& interface, BitRates rates) {
+    const std::unique_ptr<bench::CanDriver> driver = bench::driver_of(interface);
+    const std::optional<std::string> shortfall = bench::adapter_shortfall(*driver, rates);
+    if (!shortfall) return;
+    const std::optional<Descriptor> lock = bench::try_lock_interface(interface);
+    if (!lock && driver->settings().up && driver->status().state != ControllerState::bus_off) {
+        throw UserError{
+            fmt::format("{} {}, but a run is using it; let that end first", interface, *shortfall)};
+    }
+    bench::set_up_adapter(*driver, rates);
 }
 
 }  // namespace
@@ -50,7 +64,7 @@ int up_command(const bench::Options& options) {
         const bool created = bench::create_interface(interface);
         const bench::PortUse use = bench::use_of_port(spec, interface);
         if (use.joins_real_bus) {
-            bench::set_up_adapter(interface, use.rates);
+            bring_adapter_up(interface, use.rates);
             print(bench::describe_adapter(interface, use.rates) + "\n");
             continue;
         }

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <pty.h>
 
-#include <liftbench/bench/ports/slcan_line.hpp>
+#include <liftbench/bench/ports/slcan_adapter.hpp>
 #include <liftbench/can_db/core/frame_bits.hpp>
 #include <liftbench/can_db/lift/message_set.hpp>
 
@@ -82,14 +82,14 @@ TEST(FifoNode, SendsInTheOrderOfQueueing) {
     EXPECT_EQ(node.losses().replaced, 0U);
 }
 
-struct Serial : testing::Test {
-    Serial() {
+template <typename Device>
+struct OnPty : testing::Test {
+    OnPty() {
         std::array<int, 2> ends{};
         EXPECT_EQ(openpty(ends.data(), &ends[1], nullptr, nullptr, nullptr), 0);
         far = Descriptor{ends[0]};
         path = ttyname(Descriptor{ends[1]}.get());
         fcntl(far.get(), F_SETFL, O_NONBLOCK);
-        line.emplace(path, 460'800);
     }
 
     void say(std::string_view text) const {
@@ -111,25 +111,65 @@ struct Serial : testing::Test {
 
     Descriptor far;
     std::string path;
-    std::optional<SlcanLine> line;
+    std::optional<Device> line;
 };
 
-TEST_F(Serial, OpensAnAdapterThatNeverAnswers) {
+struct Serial : OnPty<SlcanLine> {
+    Serial() { line.emplace(path, 460'800); }
+};
+
+/// Each test gives the adapter's answers ahead.
+struct Slcan : OnPty<SlcanAdapter> {
+    Slcan() { line.emplace(path); }
+};
+
+TEST_F(Slcan, OpensAnAdapterThatNeverAnswers) {
     line->open_channel(250'000);
     EXPECT_EQ(heard(), "\rC\rS5\rO\r");
 }
 
-TEST_F(Serial, ForgivesABellUntilTheBitRateAndCountsOneForAFrame) {
-    say("\a\a\r\r\a");
-    line->open_channel(500'000);
-    EXPECT_FALSE(next());
-    EXPECT_EQ(line->overflows(), 1U);
-    say("\r\r\a");
+TEST_F(Slcan, ForgivesABellUntilTheBitRate) {
+    say("\a\a\a");
     EXPECT_THAT(test::error_of([&] { line->open_channel(500'000); }),
                 HasSubstr("refused the command S6"));
 }
 
-TEST_F(Serial, RefusesTheRatesThatAdaptersDisagreeOn) {
+TEST_F(Slcan, CountsABellThatAnswersNoFrame) {
+    line->open_channel(500'000, 0s);
+    say("\a");
+    EXPECT_FALSE(next());
+    EXPECT_EQ(line->overflows(), 1U);
+}
+
+TEST_F(Slcan, TakesAnEmptyLineForTheAnswerToAFrame) {
+    say("\a\a\r\r\a\a");
+    line->open_channel(500'000);
+    const BusFrame second{FrameId::standard(2)};
+    line->write({FrameId::standard(1)});
+    line->write(second);
+    say("\r\a");
+    const FrameDevice::Received answer = next().value();
+    EXPECT_TRUE(answer.refused);
+    EXPECT_EQ(answer.frame, second);
+    EXPECT_EQ(line->reports().gaps(), "does not report receive overruns or bus errors");
+}
+
+TEST_F(Slcan, TakesTheTopFlagForBusOffOnlyFromUsbtin) {
+    say("\a\a\r\r\aF00\r");
+    line->open_channel(500'000);
+    say("FA4\r");
+    EXPECT_EQ(describe_error_frame(next().value().frame.classic()), "error-passive, bus error");
+    EXPECT_EQ(line->status().state, ControllerState::passive);
+}
+
+TEST_F(Slcan, DoesNotVouchForOverrunsWhileAnOldFlagHidesThem) {
+    say("\a\a\r\r\aF08\r");
+    line->open_channel(500'000);
+    EXPECT_EQ(line->overruns(), 0U);
+    EXPECT_EQ(line->reports().gaps(), "does not report receive overruns");
+}
+
+TEST_F(Slcan, RefusesTheRatesThatAdaptersDisagreeOn) {
     for (const std::uint32_t rate : {750'000U, 800'000U, 200'000U})
         EXPECT_THAT(test::error_of([&] { line->open_channel(rate); }),
                     HasSubstr("all adapters agree"));
@@ -147,9 +187,8 @@ TEST_F(Serial, TellsTextFromFramesAndNoticesTheEnd) {
     EXPECT_TRUE(line->gone());
 }
 
-TEST_F(Serial, CountsAnAdaptersFdFrames) {
-    say("\r\r\r\r");
-    line->open_channel(250'000);
+TEST_F(Slcan, CountsAnAdaptersFdFrames) {
+    line->open_channel(250'000, 0s);
     say("d1231AA\rB000001000\rBad command\rt1230\r");
     EXPECT_TRUE(next());
     EXPECT_EQ(line->fd_frames(), 2U);
