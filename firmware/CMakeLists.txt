@@ -1,6 +1,6 @@
 # What a bench must know of any firmware: the C ABI, the host's calls, and how to reach a board.
-set(edge abi.h abi/frames.hpp board/bit_timing.hpp board/identity.hpp board/memory_map.hpp
-    board/page_head.hpp board/uds.hpp runtime/host.hpp)
+set(edge abi.h abi/frames.hpp board/bit_timing.hpp board/identity.hpp board/io_protocol.hpp
+    board/memory_map.hpp board/page_head.hpp board/uds.hpp runtime/host.hpp)
 list(TRANSFORM edge PREPEND firmware/)
 liftbench_layer(firmware/edge BARE_METAL SHIPPED HEADERS ${edge} SOURCES board/uds.cpp)
 
@@ -34,7 +34,7 @@ liftbench_ship_library(liftbench_exports)
 
 if(NOT LIFTBENCH_HOST)
     target_compile_options(liftbench_exports PRIVATE -fno-exceptions -fno-rtti)
-    add_subdirectory(platforms/stm32f103)
+    add_subdirectory(platforms/stm32)
     return()
 endif()
 

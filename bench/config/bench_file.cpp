@@ -288,7 +288,7 @@ private:
             if (node.placement == Placement::process || !is_serial_port(node.port))
                 check_interface_name(node.port, where(i, "port"));
             check_port_mates(i);
-            if (!node.wires.empty()) continue;
+            if (!node.wires.empty() || node.wires_on_pins()) continue;
             bench_.wires = file_.wires().empty() ? "vcan1" : file_.wires();
             check_interface_name(bench_.wires, lines_.of("wires"));
             if (node.port == bench_.wires) {

@@ -8,6 +8,7 @@
 #include <liftbench/bench/config/bench_source.hpp>
 #include <liftbench/bench/config/chip_entry.hpp>
 #include <liftbench/bench/config/targets.hpp>
+#include <liftbench/bench/images/image.hpp>
 #include <liftbench/can_db/support/text.hpp>
 
 namespace liftbench::bench {
@@ -15,8 +16,26 @@ namespace {
 
 constexpr std::uint16_t usual_gdb_port = 3333;
 
+[[noreturn]] void refuse_part(const std::string& given, const Location& where) {
+    throw InputError{where, fmt::format("{} is no chip that the emulator has; name an STM32F103 of "
+                                        "64 KB or more, or an STM32G474 of 512 KB, such as "
+                                        "stm32f103c8, stm32f103ret6 or stm32g474re",
+                                        quote(given))};
+}
+
+bool names_g474(const std::string& part) { return lower(part).starts_with("stm32g474"); }
+
 /// In a part's name, a letter for its package and then one for its memories follow the family.
-void read_part(const std::string& given, const Location& where, ChipSettings& chip) {
+void read_g474_part(const std::string& given, const Location& where, ChipSettings& chip) {
+    constexpr std::string_view family = "stm32g474", packages = "crmvq";
+    constexpr std::array<std::uint32_t, 5> pin_counts{48, 64, 80, 100, 128};
+    const std::string name = lower(given) + "??";
+    const std::size_t package = packages.find(name[family.size()]);
+    if (package == std::string::npos || name[family.size() + 1] != 'e') refuse_part(given, where);
+    chip.pin_count = pin_counts.at(package);
+}
+
+void read_f103_part(const std::string& given, const Location& where, ChipSettings& chip) {
     constexpr std::string_view family = "stm32f103", packages = "tcrvz", memories = "8bcdefg";
     constexpr std::array<std::uint32_t, 5> pin_counts{36, 48, 64, 100, 144};
     constexpr std::array<std::uint32_t, 7> flash_kb{64, 128, 256, 384, 512, 768, 1024};
@@ -25,12 +44,7 @@ void read_part(const std::string& given, const Location& where, ChipSettings& ch
     const bool known = name.starts_with(family);
     const std::size_t package = known ? packages.find(name[family.size()]) : std::string::npos;
     const std::size_t memory = known ? memories.find(name[family.size() + 1]) : std::string::npos;
-    if (package == std::string::npos || memory == std::string::npos) {
-        throw InputError{where,
-                         fmt::format("{} is no chip that the emulator has; name an STM32F103 of "
-                                     "64 KB or more, such as stm32f103c8 or stm32f103ret6",
-                                     quote(given))};
-    }
+    if (package == std::string::npos || memory == std::string::npos) refuse_part(given, where);
     chip.pin_count = pin_counts.at(package);
     chip.flash_size = flash_kb.at(memory) * 1024;
     chip.ram_size = ram_kb.at(memory) * 1024;
@@ -41,7 +55,8 @@ std::uint32_t read_word(const std::string& text, const Location& where) {
 }
 
 ChipSettings::Range read_range(const schema::MemoryEntry& entry, const FieldLines& lines,
-                               const std::string& path, const ChipSettings& chip) {
+                               const std::string& path, const NodeSpec::Board& board) {
+    const ChipSettings& chip = board.chip;
     const Location where = lines.of(path);
     if (!entry.has_at() || (!entry.has_size() && !entry.has_constant()))
         throw InputError{
@@ -62,10 +77,13 @@ ChipSettings::Range read_range(const schema::MemoryEntry& entry, const FieldLine
             throw InputError{where,
                              fmt::format("this range overlaps {}, at 0x{:08X}", what, address)};
     };
-    const std::uint32_t own_flash = chip.flash_size != 0 ? chip.flash_size : 128 * 1024;
+    const BoardFacts& usual = facts_of(board.model);
+    const std::uint32_t own_flash = chip.flash_size != 0 ? chip.flash_size : usual.flash_size;
     refuse_overlap(0, own_flash, "the flash");
     refuse_overlap(0x08000000, own_flash, "the flash");
-    refuse_overlap(0x20000000, std::max(chip.ram_size, 20U * 1024), "the RAM");
+    refuse_overlap(0x20000000, std::max(chip.ram_size, usual.ram_size), "the RAM");
+    if (board.family() == board::Family::stm32g474)
+        refuse_overlap(ccm_address, ccm_size, "the RAM");
     refuse_overlap(0x22000000, 0x02000000, "a bit-band");
     refuse_overlap(0x42000000, 0x02000000, "a bit-band");
     refuse_overlap(0xE000E000, 0x1000, "the core's registers");
@@ -75,30 +93,66 @@ ChipSettings::Range read_range(const schema::MemoryEntry& entry, const FieldLine
     return range;
 }
 
+std::vector<Pin> read_can_pins(const schema::Node& entry, board::Family family,
+                               const Location& where) {
+    std::vector<Pin> pins;
+    for (const std::string& name : entry.can_rx()) {
+        const Pin pin = parse_pin(name).value_or(Pin{});
+        const std::optional<std::size_t> controller = can_controller_of(family, pin);
+        if (!controller) {
+            throw InputError{
+                where,
+                fmt::format("an {} cannot receive CAN on {}; give {}", name_of(family), quote(name),
+                            family == board::Family::stm32f103
+                                ? "PA11, PB8 or PD0"
+                                : "PA11, PB8 or PD0 for FDCAN1, PB5 or PB12 for "
+                                  "FDCAN2, and PA8 or PB3 for FDCAN3")};
+        }
+        for (const Pin other : pins) {
+            if (can_controller_of(family, other) == controller)
+                throw InputError{where, fmt::format("{} and {} belong to one controller; give each "
+                                                    "bus its own",
+                                                    other.name(), pin.name())};
+        }
+        pins.push_back(pin);
+    }
+    return pins;
+}
+
 }  // namespace
 
-ChipSettings read_chip(const schema::Node& entry, const FieldLines& lines,
-                       const std::string& path) {
+void read_chip(const schema::Node& entry, const FieldLines& lines, const std::string& path,
+               NodeSpec::Board& board) {
     constexpr int most_ranges = 64;
-    ChipSettings chip{
-        .crystal_hz = static_cast<std::uint32_t>(std::lround(entry.crystal_mhz() * 1e6)),
-        .has_fixed_baud = entry.has_baud(),
-        .runs_every_loop = entry.has_skip_loops() && !entry.skip_loops()};
-    if (entry.has_chip()) read_part(entry.chip(), lines.of(path + ".chip"), chip);
+    ChipSettings& chip = board.chip;
+    chip = {.crystal_hz = static_cast<std::uint32_t>(std::lround(entry.crystal_mhz() * 1e6)),
+            .has_fixed_baud = entry.has_baud(),
+            .runs_every_loop = entry.has_skip_loops() && !entry.skip_loops()};
+    const bool names_board = lines.has(path + ".board");
+    if (entry.has_chip()) {
+        const Location where = lines.of(path + ".chip");
+        const bool is_g474 = names_g474(entry.chip());
+        (is_g474 ? read_g474_part : read_f103_part)(entry.chip(), where, chip);
+        if (is_g474 && !names_board) board.model = board::Model::nucleo_g474re;
+        if (is_g474 != (board.family() == board::Family::stm32g474))
+            throw InputError{where, fmt::format("the board has an {}; remove \"board\" or \"chip\"",
+                                                name_of(board.family()))};
+    }
+    if (!chip.is_sound(board.family()))
+        throw InputError{lines.of(path + ".crystal_mhz"), "an STM32F103 takes at most 25 MHz"};
     if (entry.has_image_address())
         chip.image_address = read_word(entry.image_address(), lines.of(path + ".image_address"));
-    if (entry.has_can_rx()) {
-        chip.can_rx = std::array{"PA11", "PB8", "PD0"}.at(static_cast<std::size_t>(entry.can_rx()));
-    } else if (lines.has(path + ".board")) {
-        chip.can_rx = "PB8";
+    chip.can_rx = read_can_pins(entry, board.family(), lines.of(path + ".can_rx"));
+    if (chip.can_rx.empty() && names_board) {
+        const std::span<const Pin> usual = usual_can_pins(board.family());
+        chip.can_rx.assign(usual.begin(), usual.end());
     }
     if (entry.memory_size() > most_ranges)
         throw InputError{lines.of(path + ".memory"),
                          fmt::format("memory may have {} ranges", most_ranges)};
     for (int i = 0; i < entry.memory_size(); ++i)
         chip.ranges.push_back(
-            read_range(entry.memory(i), lines, fmt::format("{}.memory.{}", path, i), chip));
-    return chip;
+            read_range(entry.memory(i), lines, fmt::format("{}.memory.{}", path, i), board));
 }
 
 std::string read_gdb_option(const std::string& text, ChipDebugging& debugging) {

@@ -12,7 +12,8 @@ class Node;
 namespace liftbench::bench {
 
 /// Reads the keys that only an emulated node has. Throws InputError.
-ChipSettings read_chip(const schema::Node& entry, const FieldLines& lines, const std::string& path);
+void read_chip(const schema::Node& entry, const FieldLines& lines, const std::string& path,
+               NodeSpec::Board& board);
 
 /// Reads the `NODE[:PORT]` of `--gdb`, and returns the node's name. Throws InputError.
 std::string read_gdb_option(const std::string& text, ChipDebugging& debugging);

@@ -189,6 +189,28 @@ private:
         });
     }
 
+    void require_controllers(int index, const NodeSpec& node) const {
+        const board::Family family = node.board.family();
+        const std::size_t controllers = usual_can_pins(family).size();
+        if (node.buses.size() > controllers) {
+            throw InputError{
+                source_.of_node(index, "buses"),
+                fmt::format("node {} is on {} buses, and an {} has {}", quote(node.name),
+                            node.buses.size(), name_of(family),
+                            controllers == 1
+                                ? "one CAN controller; name one under \"buses\", or "
+                                  "give it \"board: nucleo-g474re\""
+                                : "three CAN controllers; name three under \"buses\"")};
+        }
+        const auto pins = static_cast<std::size_t>(file_.nodes(index).can_rx_size());
+        if (pins != 0 && pins != node.buses.size()) {
+            throw InputError{source_.of_node(index, "can_rx"),
+                             fmt::format("give one pin for each of this node's {} buses, in the "
+                                         "order of the bench's \"buses\"",
+                                         node.buses.size())};
+        }
+    }
+
     std::vector<BusIndex> own_buses(int index) const {
         std::vector<BusIndex> buses;
         const schema::Node& entry = file_.nodes(index);
@@ -205,12 +227,7 @@ private:
                 source_.of_node(index, "buses"),
                 fmt::format("no DBC names node {}; list its \"buses\"", quote(node.name))};
         std::ranges::sort(node.buses);
-        if (node.buses.size() > 1 && node.board.known) {
-            throw InputError{source_.of_node(index, "buses"),
-                             fmt::format("node {} is on {} buses, and an STM32F103 has one CAN "
-                                         "controller; name one under \"buses\"",
-                                         quote(node.name), node.buses.size())};
-        }
+        if (node.board.known) require_controllers(index, node);
         if (!node.diagnostics) return;
         const schema::Diagnostics& given = file_.nodes(index).diagnostics();
         const Location where = source_.of_node(index, "diagnostics.bus");

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <liftbench/bench/config/chip_entry.hpp>
+#include <liftbench/bench/config/io_entry.hpp>
 #include <liftbench/bench/config/placement_entry.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/support/text.hpp>
@@ -29,6 +30,7 @@ const std::vector<std::pair<std::string, std::vector<Placement>>>& placement_key
         {"library", {builtin}},
         {"ports", {process, external}},
         {"serial", {external}},
+        {"io", {external}},
         {"chip", {emulated}},
         {"crystal_mhz", {emulated}},
         {"can_rx", {emulated}},
@@ -36,6 +38,12 @@ const std::vector<std::pair<std::string, std::vector<Placement>>>& placement_key
         {"memory", {emulated}},
         {"skip_loops", {emulated}}};
     return keys;
+}
+
+board::Model model_of(schema::Node::Board given) {
+    if (given == schema::Node::nucleo_g474re) return board::Model::nucleo_g474re;
+    return given == schema::Node::nucleo_f103rb ? board::Model::nucleo_f103rb
+                                                : board::Model::blue_pill;
 }
 
 class PlacementReader {
@@ -86,7 +94,7 @@ private:
     Placement implied() const {
         if (has("command")) return Placement::process;
         const bool board = has("image") || has("board");
-        if (has("flash") || has("commands") || has("serial") || has("ports") ||
+        if (has("flash") || has("commands") || has("serial") || has("ports") || has("io") ||
             (has("port") &&
              (!has_wires_ || board || has("wires") || is_serial_port(entry_.port()))))
             return Placement::external;
@@ -111,9 +119,7 @@ private:
     void read_board() {
         node_.board.known =
             node_.placement == Placement::emulated || has("image") || has("board") || has("flash");
-        node_.board.model = entry_.board() == schema::Node::nucleo_f103rb
-                                ? board::Model::nucleo_f103rb
-                                : board::Model::blue_pill;
+        node_.board.model = model_of(entry_.board());
         if (!entry_.image().empty()) node_.board.image = in_folder(entry_.image());
         if (entry_.has_baud()) node_.board.baud = entry_.baud();
         if (!entry_.has_baud() && has("serial") && !node_.board.known) node_.board.baud = 115'200;
@@ -124,21 +130,44 @@ private:
         if (node_.placement == Placement::emulated) {
             if (node_.wires.empty() && !wires.empty() && wires != "serial")
                 reject("wires", "an emulated board has its wires on \"serial\" or on \"bus\"");
-            node_.board.chip = read_chip(entry_, lines_, path_);
-            return;
+            return read_chip(entry_, lines_, path_, node_.board);
         }
         read_commands();
         // With a flash command of its own, an image alone may be for any chip.
         if (!node_.external.commands.flash.empty() && !has("board")) node_.board.known = false;
         if (is_serial_port(wires)) node_.wires = in_folder(entry_.wires());
         if (!entry_.serial().empty()) node_.serial = in_folder(entry_.serial());
-        if (has_wires_ && node_.wires.empty() && (node_.board.known || !wires.empty()))
+        if (has("io")) read_io();
+        if (has_wires_ && node_.wires.empty() &&
+            ((node_.board.known && !has("io")) || !wires.empty()))
             reject("wires",
                    "say where this node's wires are: \"wires: bus\", or a serial port such as "
                    "\"wires: /dev/ttyACM0\"");
         node_.port = entry_.port().empty() ? "can0" : entry_.port();
         if (is_serial_port(node_.port)) node_.port = in_folder(node_.port);
-        if (has("flash")) read_flash();
+        if (has("flash")) {
+            node_.external.flash =
+                read_flash(entry_.flash(), "flash", node_.board.model,
+                           is_serial_port(node_.wires) ? node_.wires : node_.serial);
+        }
+    }
+
+    void read_io() {
+        const schema::IoBoard& given = entry_.io();
+        if (!is_serial_port(given.port()))
+            reject("io", "name the I/O board's serial port, as in {port: /dev/ttyACM1}");
+        IoWiring io{in_folder(given.port()), model_of(given.board())};
+        if (io.port == node_.wires || io.port == node_.serial)
+            reject("io", "this is the node's own serial port; the I/O board is a second board");
+        read_io_pins(given, lines_, path_ + ".io", io);
+        if (io.power.exists() && !node_.external.commands.power_off.empty())
+            reject("io.power", "this node also has power commands; remove one of the two");
+        if (has("io.flash")) {
+            node_.external.io_flash = read_flash(given.flash(), "io.flash", io.model, io.port);
+            if (node_.external.io_flash->via == FlashSpec::Via::can)
+                reject("io.flash", "an I/O board is on no bus; flash it by swd or serial");
+        }
+        node_.external.io = io;
     }
 
     void read_commands() {
@@ -153,28 +182,26 @@ private:
             reject("flash", "this node also has a flash command; remove one of the two");
     }
 
-    void read_flash() {
-        const schema::Flash& given = entry_.flash();
+    /// `own_port` is the board's own serial port, if the bench file names that.
+    FlashSpec read_flash(const schema::Flash& given, const std::string& key, board::Model model,
+                         const std::string& own_port) const {
         FlashSpec how{.via = static_cast<FlashSpec::Via>(given.via()), .probe = given.probe()};
         how.adapter = schema::Flash::Adapter_Name(given.adapter());
         std::ranges::replace(how.adapter, '_', '-');
         if (!std::ranges::all_of(how.probe, [](unsigned char c) { return std::isalnum(c) != 0; }))
-            reject("flash.probe", "a probe's serial number has only letters and digits");
+            reject(key + ".probe", "a probe's serial number has only letters and digits");
         if (how.via != FlashSpec::Via::swd && (!how.probe.empty() || given.has_adapter()))
-            reject("flash", "only swd has a probe; write \"via: swd\"");
+            reject(key, "only swd has a probe; write \"via: swd\"");
         if (how.via == FlashSpec::Via::serial) {
-            // The ROM listens on USART1, which is not the NUCLEO's USB port.
-            const bool same_port =
-                node_.board.model == board::Model::blue_pill && is_serial_port(node_.wires);
-            if (given.port().empty() && !same_port)
-                reject("flash",
+            if (given.port().empty() && (own_port.empty() || !facts_of(model).rom_hears_serial))
+                reject(key,
                        "name the serial port that is wired to PA9 and PA10, as in {via: serial, "
                        "port: /dev/ttyUSB0}");
-            how.port = given.port().empty() ? node_.wires : in_folder(given.port());
+            how.port = given.port().empty() ? own_port : in_folder(given.port());
         } else if (!given.port().empty()) {
-            reject("flash.port", "only serial has a port of its own; write \"via: serial\"");
+            reject(key + ".port", "only serial has a port of its own; write \"via: serial\"");
         }
-        node_.external.flash = how;
+        return how;
     }
 
     const schema::Node& entry_;

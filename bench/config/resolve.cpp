@@ -44,10 +44,13 @@ std::vector<PinOwner> pin_owners_of(const BenchSpec& bench) {
     std::vector<PinOwner> owners;
     for (const NodeSpec& node : bench.nodes) {
         PinOwner& owner = owners.emplace_back(PinOwner{node.name});
-        if (node.placement != Placement::emulated) continue;
-        owner.package = node.board.model == board::Model::blue_pill ? 48 : 64;
+        const bool emulated = node.placement == Placement::emulated;
+        owner.reachable = emulated || node.external.io;
+        owner.family = node.board.family();
+        if (node.board.known) owner.package = facts_of(node.board.model).pin_count;
         if (node.board.chip.pin_count != 0) owner.package = node.board.chip.pin_count;
-        owner.runs_own_image = !node.board.image.empty();
+        owner.runs_own_image = emulated && !node.board.image.empty();
+        owner.io = node.external.io;
     }
     return owners;
 }

@@ -6,18 +6,19 @@
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/can_db/support/text.hpp>
-#include <liftbench/firmware/board/bit_timing.hpp>
 
 namespace liftbench::bench {
 
 std::filesystem::path image_path(const NodeSpec& node) {
-    return node.board.image.empty() ? shipped_image("reference") : node.board.image;
+    return node.board.image.empty() ? shipped_image("reference", node.board.model)
+                                    : node.board.image;
 }
 
 ChipMemory memory_of(const NodeSpec& node) {
     const ChipSettings& chip = node.board.chip;
-    ChipMemory memory = chip.flash_size == 0 ? ChipMemory::of(node.board.model)
-                                             : ChipMemory{chip.flash_size, chip.ram_size};
+    ChipMemory memory = chip.flash_size == 0
+                            ? ChipMemory::of(node.board.model)
+                            : ChipMemory{node.board.family(), chip.flash_size, chip.ram_size};
     memory.binary_address = chip.image_address;
     return memory;
 }
@@ -34,7 +35,7 @@ Image image_of(const NodeSpec& node) {
         fmt::format(
             "this image begins at 0x{:08X}, so it is for another bootloader; link it at 0x{:08X} "
             "for ours, or at 0x{:08X} to do without, or give the node a flash command",
-            image.address, board::application_start, board::flash_start)};
+            image.address, image.map().application_start, board::flash_start)};
 }
 
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
@@ -47,10 +48,12 @@ FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
     const board::Identity identity{
         bitrate, node.board.baud, static_cast<std::uint8_t>(node.number), node.board.model,
         node.wires_on_bus() ? board::WirePath::bus : board::WirePath::serial};
-    require_board_bitrate(bitrate);
-    FlashBytes page(board::page_size);
+    std::vector<NamedBus> buses;
+    for (const BusIndex bus : node.buses)
+        buses.push_back({run.bench.buses[bus].name, run.rates(bus)});
+    FlashBytes page(board::config_room);
     page.resize(run.plant->write_config_page(page, identity, NodeConfig{run, node}.abi()));
-    if (page.empty()) {
+    if (!add_buses(page, node.board.model, buses)) {
         throw UserError{
             fmt::format("node {}: its {} controllers and the bench's {} declared periods do not "
                         "fit a configuration "
@@ -62,19 +65,22 @@ FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
 
 FlashBytes flash_contents(const RunSpec& run, const NodeSpec& node) {
     const Image image = image_of(node);
+    const board::MemoryMap& map = image.map();
     FlashBytes flash;
     place_at(flash, image.address, image.bytes);
     if (image.is_application()) {
         place_at(flash, board::flash_start, load_shipped("bootloader", node.board.model).bytes);
         const board::ValidityRecord record{static_cast<std::uint32_t>(image.bytes.size()),
                                            image.crc()};
-        place_at(flash, board::record_page, board::bytes_of(record));
+        place_at(flash, map.record_page, board::bytes_of(record));
     }
     // Firmware that knows nothing of us may keep its own settings in that page.
     const bool is_foreign = run.bench.network && !image.is_application() && !image.is_marked();
-    if (flash.size() <= board::spare_config_page - board::flash_start &&
-        !(is_foreign && node.placement == Placement::emulated))
-        place_at(flash, board::config_page, config_page_of(run, node));
+    const bool has_room = image.family == board::Family::stm32f103 &&
+                          flash.size() <= map.spare_config_page - board::flash_start;
+    if (image.is_application() ||
+        (has_room && !(is_foreign && node.placement == Placement::emulated)))
+        place_at(flash, map.config_page, config_page_of(run, node));
     return flash;
 }
 

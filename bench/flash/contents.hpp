@@ -16,8 +16,8 @@ ChipMemory memory_of(const NodeSpec& node);
 FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node);
 
 /// The whole flash, from its start. For an application that is the bootloader, the application, its
-/// record and its configuration. Any other image stands alone, with the configuration if there is
-/// room.
+/// record and its configuration. Any other image stands alone, on an STM32F103 with the
+/// configuration if there is room.
 FlashBytes flash_contents(const RunSpec& run, const NodeSpec& node);
 
 }  // namespace liftbench::bench

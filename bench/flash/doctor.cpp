@@ -7,6 +7,7 @@
 #include <liftbench/bench/flash/doctor.hpp>
 #include <liftbench/bench/flash/ecu_check.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
+#include <liftbench/bench/flash/io_line.hpp>
 #include <liftbench/bench/flash/tools.hpp>
 #include <liftbench/bench/os/data_files.hpp>
 #include <liftbench/bench/ports/adapter.hpp>
@@ -90,6 +91,7 @@ private:
                 return printable(command[0]) + " is there";
             });
         }
+        if (node.external.io) check([&] { return examine_io_board(node); });
         if (!node.serial.empty()) {
             check([&] {
                 const SlcanLine opened{node.serial, node.board.baud};

@@ -7,6 +7,7 @@
 #include <liftbench/bench/flash/contents.hpp>
 #include <liftbench/bench/flash/expectation.hpp>
 #include <liftbench/bench/flash/flasher.hpp>
+#include <liftbench/bench/flash/io_line.hpp>
 #include <liftbench/bench/flash/tools.hpp>
 #include <liftbench/bench/os/child_process.hpp>
 #include <liftbench/bench/os/memory_file.hpp>
@@ -52,7 +53,7 @@ public:
                 fmt::format("{} starts at 0x{:08X}, where the bootloader is; link it at 0x{:08X}, "
                             "or use swd or serial",
                             printable(image_path(node).string()), board::flash_start,
-                            board::application_start)};
+                            image_of(node).map().application_start)};
         }
     }
 
@@ -64,16 +65,11 @@ public:
                         image.address, image.crc()));
         if (how_.via == Via::can) return over_can(image);
         const MemoryFile file{{contents_.begin(), contents_.end()}};
-        if (how_.via == Via::swd) {
-            run_tool(openocd_flash(how_, file.path()), {}, longest_tool_run,
-                     "check that the probe is plugged in, that its serial number is right, and "
-                     "that you may use it");
-        } else {
-            run_tool(stm32flash(how_, file.path()), {}, longest_tool_run,
-                     "check that the port is on PA9 and PA10, then set BOOT0 high and press reset");
-        }
-        say(how_.via == Via::swd ? "verified and started"
-                                 : "verified and started; set BOOT0 low again");
+        if (how_.via == Via::serial) return over_serial(file.path());
+        run_tool(openocd_flash(how_, node_.board.model, file.path()), {}, longest_tool_run,
+                 "check that the probe is plugged in, that its serial number is right, and that "
+                 "you may use it");
+        say("verified and started");
     }
 
 private:
@@ -81,6 +77,37 @@ private:
 
     void say(const std::string& text, bool passing = false) const {
         log_(fmt::format("{}: {}", node_.name, text), passing);
+    }
+
+    /// While BOOT0 is high, a reset takes a board that runs our firmware into the ROM's loader.
+    bool reset_over_can() const {
+        if (node_.port.empty()) return false;
+        try {
+            PortBus bus{node_.port, run_.rates(node_.buses.front())};
+            return UdsClient{bus, node_.number}.reset();
+        } catch (const UserError&) {
+            return false;  // flashing by serial needs no adapter
+        }
+    }
+
+    void over_serial(const std::string& file) const {
+        const char* const fix =
+            "check that the port is on PA9 and PA10, or on a NUCLEO-G474RE its own; then set BOOT0 "
+            "high and press reset";
+        const auto query = [&] {
+            return run_tool(stm32flash_query(how_), {}, longest_tool_run, fix);
+        };
+        std::string chip;
+        try {
+            chip = query();
+        } catch (const UserError&) {
+            if (!reset_over_can()) throw;
+            chip = query();
+        }
+        if (const auto trouble = chip_trouble_in(chip, how_, node_.board.model))
+            throw UserError{*trouble};
+        run_tool(stm32flash(how_, file), {}, longest_tool_run, fix);
+        say("verified and started; set BOOT0 low again, or the board starts only in a run");
     }
 
     void over_can(const Image& image) const {
@@ -111,12 +138,16 @@ private:
         say("flashed");
     }
 
-    void run_tool(const Command& command, const ChildProcess::Environment& environment,
-                  Duration limit, std::string_view fix) const {
+    /// Returns the start of what the tool has printed.
+    std::string run_tool(const Command& command, const ChildProcess::Environment& environment,
+                         Duration limit, std::string_view fix) const {
         ChildProcess tool{command, node_.folder, environment};
         std::deque<std::string> last_lines;
+        std::string output;
         const auto keep = [&](std::string_view line) {
+            constexpr std::size_t most_kept = 65'536;
             if (trim(line).empty()) return;
+            if (output.size() < most_kept) (output += line) += '\n';
             say(printable(line), true);
             last_lines.push_back("\n    " + printable(line));
             if (last_lines.size() > 10) last_lines.pop_front();
@@ -127,10 +158,12 @@ private:
             ending = tool.ending(20ms);
             tool.read_output(keep, ending.has_value(), ChildProcess::Returns::end_lines);
         }
-        if (tool.succeeded()) return;
+        if (tool.succeeded()) return output;
+        const std::optional<std::string> trouble =
+            own_command() ? std::nullopt : chip_trouble_in(output, how_, node_.board.model);
         throw UserError{fmt::format("{} {}; {}{}", printable(command[0]),
                                     ending.value_or("did not end in " + format_duration(limit)),
-                                    fix, fmt::join(last_lines, ""))};
+                                    trouble.value_or(std::string{fix}), fmt::join(last_lines, ""))};
     }
 
     const RunSpec& run_;
@@ -141,26 +174,34 @@ private:
     std::vector<std::uint8_t> contents_;
 };
 
+NodeSpec named_board(const BenchSpec& bench, const NodeSpec& node, bool its_io_board) {
+    if (its_io_board && node.external.io) return io_board_of(node);
+    if (its_io_board)
+        throw UserError{
+            fmt::format("node {} of bench {} has no \"io\"", quote(node.name), quote(bench.name))};
+    if (can_be_flashed(node)) return node;
+    throw UserError{
+        fmt::format("node {} of bench {} is no board; give it \"placement: external\" with a board "
+                    "or a flash command, and name that file with --bench",
+                    quote(node.name), quote(bench.name))};
+}
+
 }  // namespace
 
-std::vector<const NodeSpec*> nodes_to_flash(const RunSpec& run,
-                                            const std::vector<std::string>& names) {
-    std::vector<const NodeSpec*> nodes;
-    for (const std::string& name : names) {
+std::vector<NodeSpec> nodes_to_flash(const RunSpec& run, const std::vector<std::string>& names) {
+    constexpr std::string_view io_ending = ".io";
+    std::vector<NodeSpec> nodes;
+    for (std::string name : names) {
+        const bool its_io_board = lower(name).ends_with(io_ending);
+        if (its_io_board) name.resize(name.size() - io_ending.size());
         for (const std::size_t index : find_nodes(run.bench, name, {"flash"})) {
-            const NodeSpec& node = run.bench.nodes[index];
-            if (!can_be_flashed(node)) {
-                throw UserError{
-                    fmt::format("node {} of bench {} is no board; give it \"placement: external\" "
-                                "with a board or a flash command, "
-                                "and name that file with --bench",
-                                quote(node.name), quote(run.bench.name))};
-            }
-            if (std::ranges::count(nodes, &node) == 0) nodes.push_back(&node);
+            NodeSpec node = named_board(run.bench, run.bench.nodes[index], its_io_board);
+            if (std::ranges::count(nodes, node.name, &NodeSpec::name) == 0)
+                nodes.push_back(std::move(node));
         }
     }
     for (const NodeSpec& node : run.bench.nodes) {
-        if (names.empty() && can_be_flashed(node)) nodes.push_back(&node);
+        if (names.empty() && can_be_flashed(node)) nodes.push_back(node);
     }
     if (nodes.empty())
         throw UserError{fmt::format("bench {} has no board to flash; name yours with --bench",
@@ -168,26 +209,25 @@ std::vector<const NodeSpec*> nodes_to_flash(const RunSpec& run,
     return nodes;
 }
 
-void flash_nodes(const RunSpec& run, const std::vector<const NodeSpec*>& nodes,
-                 const FlashLog& log) {
-    for (const NodeSpec* node : nodes) {
+void flash_nodes(const RunSpec& run, const std::vector<NodeSpec>& nodes, const FlashLog& log) {
+    for (const NodeSpec& node : nodes) {
         const auto other = std::ranges::find_if(
-            nodes, [&](const NodeSpec* each) { return may_share_programmer(*node, *each); });
+            nodes, [&](const NodeSpec& each) { return may_share_programmer(node, each); });
         if (other == nodes.end()) continue;
         throw UserError{
             fmt::format("nodes {} and {} would be flashed through the same probe or port; give "
                         "each its own under \"flash\", or flash one node at a time",
-                        quote(node->name), quote((*other)->name))};
+                        quote(node.name), quote(other->name))};
     }
     std::vector<FlashJob> jobs;
     jobs.reserve(nodes.size());
-    for (const NodeSpec* node : nodes) jobs.emplace_back(run, *node, log);
+    for (const NodeSpec& node : nodes) jobs.emplace_back(run, node, log);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         try {
             jobs[i].carry_out();
         } catch (const UserError& error) {
             throw UserError{
-                fmt::format("cannot flash node {}: {}", quote(nodes[i]->name), error.what())};
+                fmt::format("cannot flash node {}: {}", quote(nodes[i].name), error.what())};
         }
     }
 }

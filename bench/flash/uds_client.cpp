@@ -34,15 +34,17 @@ UdsClient::UdsClient(BlockingBus& bus, int node)
 void UdsClient::update(const Image& application, const Bytes& config_page,
                        const OnProgress& on_progress) {
     enter_bootloader();
-    download(board::config_page, config_page, [](std::size_t, std::size_t) {});
+    download(application.map().config_page, config_page, [](std::size_t, std::size_t) {});
     download(application.address, application.bytes, on_progress);
     const Bytes checked = insist(with_words({uds::routine_control, uds::start_routine,
                                              uds::check_routine >> 8, uds::check_routine & 0xFF},
                                             {application.crc()}));
     if (checked.back() != 0)
         throw UserError{"the flash does not read back as it was written; the chip may be worn"};
-    ask({uds::ecu_reset, uds::hard_reset}, answer_time);
+    reset();
 }
+
+bool UdsClient::reset() { return ask({uds::ecu_reset, uds::hard_reset}, answer_time).has_value(); }
 
 std::optional<std::uint32_t> UdsClient::read_crc(std::uint32_t which) {
     const std::optional<Bytes> answer = ask(
@@ -69,7 +71,7 @@ void UdsClient::download(std::uint32_t address, const Bytes& bytes, const OnProg
     std::uint8_t block = 0;
     for (std::size_t done = 0; done < bytes.size();) {
         const auto part = std::span{bytes}.subspan(
-            done, std::min<std::size_t>(bytes.size() - done, board::page_size));
+            done, std::min<std::size_t>(bytes.size() - done, uds::longest_block));
         Bytes request{uds::transfer_data, ++block};
         std::ranges::copy(part, std::back_inserter(request));
         insist(request);
@@ -87,6 +89,11 @@ UdsClient::Bytes UdsClient::insist(const Bytes& request) {
         // answer was lost.
         if (answer->front() != uds::refused || (i > 0 && request[0] == uds::transfer_exit))
             return *answer;
+        if (request[0] == uds::request_download &&
+            answer->back() == static_cast<std::uint8_t>(uds::Refusal::out_of_range))
+            throw UserError{
+                "the board has another chip, whose memory lies elsewhere; correct the node's "
+                "\"board\" and its image"};
         throw UserError{
             fmt::format("the board refused UDS service 0x{:02X} with code 0x{:02X}; flash it again",
                         request[0], answer->back())};

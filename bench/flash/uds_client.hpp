@@ -31,6 +31,9 @@ public:
     /// Replaces the application and the configuration, and starts the board again.
     void update(const Image& application, const Bytes& config_page, const OnProgress& on_progress);
 
+    /// False if the board does not answer.
+    bool reset();
+
     /// Reads one of the two CRCs of `uds.hpp`, or nothing if the board does not say.
     std::optional<std::uint32_t> read_crc(std::uint32_t which);
 

@@ -2,6 +2,7 @@
 
 #include <boost/core/demangle.hpp>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <gelf.h>
 
 #include <liftbench/bench/images/elf_file.hpp>
@@ -23,22 +24,43 @@ std::vector<std::pair<GElf_Shdr, Elf_Data*>> sections_of_type(Elf* elf, GElf_Wor
     return found;
 }
 
-/// Decides by the ARM ABI's build attributes, where the core's names (tags 4 and 5) and the ABI's
-/// version (67) are all that comes before its architecture (6).
-bool is_for_another_core(std::string_view attributes) {
+/// The architecture in the ARM ABI's build attributes, where the core's names (tags 4 and 5) and
+/// the ABI's version (67) are all that comes before it (6).
+std::optional<char> architecture_in(std::string_view attributes) {
     constexpr std::size_t headers = 16;
-    constexpr char architecture = 6, armv7 = 10;
-    if (attributes.size() < headers || attributes.substr(5, 5) != "aeabi") return false;
+    constexpr char architecture = 6;
+    if (attributes.size() < headers || attributes.substr(5, 5) != "aeabi") return std::nullopt;
     attributes.remove_prefix(headers);
     while (attributes.size() >= 2 &&
            (attributes[0] == 4 || attributes[0] == 5 || attributes[0] == 67))
         attributes.remove_prefix(std::min(attributes.find('\0'), attributes.size() - 1) + 1);
-    return attributes.size() >= 2 && attributes[0] == architecture && attributes[1] != armv7;
+    if (attributes.size() < 2 || attributes[0] != architecture) return std::nullopt;
+    return attributes[1];
+}
+
+void require_core(char architecture, board::Family family, const Location& where) {
+    using enum board::Family;
+    constexpr char armv7 = 10, armv7e_m = 13;
+    if (architecture == (family == stm32f103 ? armv7 : armv7e_m)) return;
+    if (architecture == armv7) throw other_chip(stm32f103, family, where);
+    throw InputError{
+        where, fmt::format("this is for another chip; the {} needs -mcpu=cortex-m{}{}",
+                           name_of(family), family == stm32f103 ? 3 : 4,
+                           architecture == armv7e_m
+                               ? ", and a node with an STM32G474 needs \"board: nucleo-g474re\""
+                               : "")};
 }
 
 }  // namespace
 
-std::vector<Segment> elf_segments(std::string contents, const Location& where) {
+InputError other_chip(board::Family built_for, board::Family wanted, const Location& where) {
+    return {where, fmt::format("this is for another chip: it is built for an {}, and the node has "
+                               "an {}; correct its \"board\", or build the image for that",
+                               name_of(built_for), name_of(wanted))};
+}
+
+std::vector<Segment> elf_segments(std::string contents, board::Family family,
+                                  const Location& where) {
     elf_version(EV_CURRENT);
     const ElfHandle elf{elf_memory(contents.data(), contents.size()), elf_end};
     const auto cut_short = [&] {
@@ -48,13 +70,13 @@ std::vector<Segment> elf_segments(std::string contents, const Location& where) {
     if (gelf_getehdr(elf.get(), &header) == nullptr) throw cut_short();
     if (header.e_machine != EM_ARM || header.e_type != ET_EXEC)
         throw InputError{where,
-                         "this is no program for a Cortex-M3; link it with arm-none-eabi-g++"};
+                         "this is no program for a Cortex-M; link it with arm-none-eabi-g++"};
     if (header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize > contents.size())
         throw cut_short();
     for (const auto& [section, data] : sections_of_type(elf.get(), SHT_ARM_ATTRIBUTES)) {
-        if (is_for_another_core({static_cast<const char*>(data->d_buf), data->d_size}))
-            throw InputError{where,
-                             "this is for another chip; the STM32F103 needs -mcpu=cortex-m3"};
+        if (const std::optional<char> architecture =
+                architecture_in({static_cast<const char*>(data->d_buf), data->d_size}))
+            require_core(*architecture, family, where);
     }
 
     std::vector<Segment> segments;

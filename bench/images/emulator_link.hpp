@@ -7,7 +7,7 @@
 
 #include <liftbench/bench/images/pin_name.hpp>
 #include <liftbench/bench/images/pin_signals.hpp>
-#include <liftbench/can_db/core/frame.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 
 namespace liftbench::bench {
 
@@ -29,16 +29,27 @@ private:
 };
 
 template <typename Entry>
-Frame frame_in(const Entry& entry) {
-    return {FrameId::from_raw(entry.id()), static_cast<std::uint8_t>(entry.length()),
-            std::bit_cast<Payload>(entry.data())};
+BusFrame frame_in(const Entry& entry, BusIndex bus = 0) {
+    BusFrame frame =
+        BusFrame::from({FrameId::from_raw(entry.id()), static_cast<std::uint8_t>(entry.length()),
+                        std::bit_cast<Payload>(entry.data())},
+                       bus);
+    if (entry.flags() == 0) return frame;
+    frame.fd = true;
+    frame.switches_bitrate = (entry.flags() & 2) != 0;
+    frame.error_passive = (entry.flags() & 4) != 0;
+    std::copy_n(entry.text().begin(), std::min(entry.text().size(), frame.data.size()),
+                frame.data.begin());
+    return frame;
 }
 
 template <typename Entry>
-void put_frame(Entry& entry, const Frame& frame) {
+void put_frame(Entry& entry, const BusFrame& frame) {
     entry.set_id(frame.id.raw());
     entry.set_length(frame.length);
-    entry.set_data(std::bit_cast<std::uint64_t>(frame.data));
+    if (!frame.fd) return entry.set_data(std::bit_cast<std::uint64_t>(frame.classic().data));
+    entry.set_flags(1U | (frame.switches_bitrate ? 2U : 0U) | (frame.error_passive ? 4U : 0U));
+    entry.set_text(frame.data.data(), frame.length);
 }
 
 inline void put_drive(schema::PinDriven& entry, const PinDrive& drive) {

@@ -1,8 +1,10 @@
 #pragma once
 
-// What passes between the bench and a pin of an emulated chip.
+// What passes between the bench and a pin of a node.
 
+#include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include <liftbench/can_db/core/time.hpp>
 
@@ -43,7 +45,45 @@ struct PinState {
     /// Whether the pin changes too fast for `high` to follow it.
     bool is_blurred() const { return hz > fastest_followed_hz * (1 + 1e-9); }
 
+    /// A pin that only the outside drives or pulls.
+    static PinState under(const PinDrive& drive, Time time) {
+        using enum PinDrive::Kind;
+        constexpr double supply = PinDrive::level(true).volts;
+        if (drive.kind == released) return {time, false, true};
+        if (drive.kind == wave)
+            return {time, drive.duty >= 0.5, false, drive.duty * supply, drive.duty, drive.hz};
+        const double volts =
+            drive.kind == voltage ? drive.volts : (drive.kind == pull_up ? supply : 0);
+        return {time, volts > supply / 2, false, volts, volts > supply / 2 ? 1.0 : 0.0};
+    }
+
     bool operator==(const PinState&) const = default;
+};
+
+/// Finds duty and frequency from single edges, once two periods in a row are alike.
+struct EdgeMeter {
+    Time rose = never;
+    Time fell = never;
+    Time stale_at = never;  ///< when the next rising edge is a quarter period late
+    double duty = 0;
+    double hz = 0;
+    double last_period_ns = 0;
+
+    void edge(Time now, bool high) {
+        if (!high) {
+            fell = now;
+            return;
+        }
+        if (rose < fell && fell < now) {
+            const auto period = static_cast<double>((now - rose).count());
+            const bool repeats =
+                std::abs(period - std::exchange(last_period_ns, period)) <= period / 4;
+            hz = repeats ? 1e9 / period : 0;
+            duty = static_cast<double>((fell - rose).count()) / period;
+            stale_at = repeats ? now + (now - rose) * 5 / 4 : never;
+        }
+        rose = now;
+    }
 };
 
 }  // namespace liftbench::bench

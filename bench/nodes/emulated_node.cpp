@@ -2,7 +2,6 @@
 
 #include <liftbench/bench/nodes/emulated_node.hpp>
 #include <liftbench/bench/nodes/emulator_process.hpp>
-#include <liftbench/can_db/core/frame_bits.hpp>
 
 namespace liftbench::bench {
 
@@ -12,15 +11,21 @@ EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
                            WirePort::Callbacks wire_callbacks, Callbacks callbacks)
     : rig_{rig},
       index_{index},
-      bus_index_{rig.spec().bench.nodes[index].buses.front()},
       callbacks_{std::move(callbacks)},
       has_serial_wires_{has_serial_wires(rig.spec(), rig.spec().bench.nodes[index])},
       wires_{bus_wires},
       no_frame_{rig.simulator(), sim::Phase::nodes, [this] { start_listening(); }} {
+    const NodeSpec& spec = rig.spec().bench.nodes[index];
+    for (const BusIndex bus : spec.buses) {
+        const auto number = static_cast<std::uint32_t>(
+            spec.board.chip.controller_of(spec.board.family(), controllers_.size()));
+        controllers_.emplace_back(rig, static_cast<EmulatedController::Board&>(*this), index, bus,
+                                  number);
+    }
     if (wires_ != nullptr) return;
     wire_callbacks.write = [this](const Frame& value) {
         if (live() && has_serial_wires_)
-            tell(Input::serial).set_text(std::string{SlcanText{value}.view()});
+            tell(Input::serial, 0).set_text(std::string{SlcanText{value}.view()});
     };
     wire_callbacks.live = [this](NodeIndex node) { return node == index_ && live(); };
     serial_wires_ = std::make_unique<WirePort>(rig.simulator(), rig.messages(), rig.wires(),
@@ -30,23 +35,32 @@ EmulatedNode::EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires,
 
 void EmulatedNode::power_on(ResetCause cause) {
     health_ = {.powered = true, .starts = health_.starts + 1};
-    listening_ = on_bus_ = false;
+    listening_ = false;
     refused_at_.reset();
-    counters_told_ = 0;
     tell(Input::start, static_cast<std::uint32_t>(cause));
 }
 
 void EmulatedNode::power_off() {
     health_ = {.starts = health_.starts};
-    tell(Input::power_off);
+    tell(Input::power_off, 0);
     fall_silent();
+    forget_pin_states();
+}
+
+// The emulator lags, and a condition must not take a level from before a reset for one after it.
+void EmulatedNode::forget_pin_states() {
+    const Time now = rig_.simulator().now();
+    pins_known_from_ = clock_.read(now);
+    for (const auto& [pin, use] : pins_) {
+        if (!use.on_change) continue;
+        tell(Input::watch_pin, pin);
+        use.on_change(PinState::under(use.drive, now));
+    }
 }
 
 void EmulatedNode::fall_silent() {
     no_frame_.cancel();
-    offers_.clear();
-    const bool sending = injected_.discard([](const Frame&) { return true; });
-    if (std::exchange(on_wire_, std::nullopt) || sending) bus_->abort_send();
+    for (EmulatedController& controller : controllers_) controller.fall_silent();
     lines_ = {};
     wires_->rest(index_);
 }
@@ -54,7 +68,9 @@ void EmulatedNode::fall_silent() {
 void EmulatedNode::set_clock_drift(std::int32_t ppm) {
     clock_.set_drift(ppm, rig_.simulator().now());
     clock_rate_ = 1 + ppm / 1e6;
-    for (const auto& [pin, watcher] : pin_watchers_) tell(Input::watch_pin, pin);
+    for (const auto& [pin, use] : pins_) {
+        if (use.on_change) tell(Input::watch_pin, pin);
+    }
     callbacks_.has_input();
 }
 
@@ -63,16 +79,17 @@ std::optional<std::string> EmulatedNode::activity() {
 }
 
 bool EmulatedNode::type(std::string_view text) {
-    if (live()) tell(Input::serial).set_text(std::string{text});
+    if (live()) tell(Input::serial, 0).set_text(std::string{text});
     return live();
 }
 
 void EmulatedNode::drive_pin(Pin pin, const PinDrive& how) {
+    pins_[pin.index()].drive = how;
     put_drive(*tell(Input::drive_pin, pin.index()).mutable_drive(), how);
 }
 
 void EmulatedNode::watch_pin(Pin pin, const std::function<void(const PinState&)>& on_change) {
-    pin_watchers_[pin.index()] = on_change;
+    pins_[pin.index()].on_change = on_change;
     tell(Input::watch_pin, pin.index());
 }
 
@@ -83,13 +100,13 @@ void EmulatedNode::wire_heard() {
 }
 
 // By a board's first frame, its serial port is surely listening too.
-void EmulatedNode::frame_heard(const Frame& frame) {
+void EmulatedNode::frame_heard(const BusFrame& frame) {
     if (listening_) return;
     health_.heard = true;
-    const MessageInfo* message = rig_.messages().find_on_network({frame.id, bus_index_});
+    const MessageInfo* message = rig_.messages().find_on_network(frame.bus_id());
     if (frame.id == node_status_id(rig_.spec().bench.nodes[index_].number) &&
         (message == nullptr || !message->from_dbc) &&
-        node_status_in(frame).state == NodeState::fault)
+        node_status_in(frame.classic()).state == NodeState::fault)
         refused_at_ = rig_.simulator().now();
     start_listening();
 }
@@ -108,10 +125,7 @@ Input& EmulatedNode::tell(Input::Kind kind, std::uint32_t number) {
 }
 
 void EmulatedNode::hand_over(schema::BoardStep& step) {
-    const ErrorCounters& counters =
-        rig_.bus(bus_index_).counters(rig_.endpoint_of(index_, bus_index_));
-    const auto both = static_cast<std::uint32_t>(counters.transmit << 16 | counters.receive);
-    if (std::exchange(counters_told_, both) != both) tell(Input::counters, both);
+    for (EmulatedController& controller : controllers_) controller.tell_counters();
     step.mutable_inputs()->Swap(step_.mutable_inputs());
     step.set_until_ns(clock_.read(rig_.simulator().now()).count());
 }
@@ -120,15 +134,15 @@ void EmulatedNode::take(const schema::BoardReport& report) {
     wake_ = Time{report.wake_ns()};
     for (const schema::PinChanged& change : report.pins()) {
         PinState state = state_in(change);
+        if (state.time < pins_known_from_) continue;
         state.time = clock_.when_it_reads(state.time);
         state.hz *= clock_rate_;
-        pin_watchers_.at(change.pin())(state);
+        pins_.at(change.pin()).on_change(state);
     }
     if (!live()) return;
-    on_bus_ = report.on_bus();
     take_serial(report.serial());
     for (const std::string& line : report.lines()) callbacks_.output(line);
-    if (report.offers_changed()) take_offers(report);
+    for (EmulatedController& controller : controllers_) controller.take(report);
     if (!report.failure().empty()) fail({"stopped: " + report.failure(), {"chip stopped"}});
 }
 
@@ -148,73 +162,6 @@ void EmulatedNode::take_serial(std::string_view bytes) {
             callbacks_.output(*line);
         }
     }
-}
-
-/// A chip does not say why it sends a frame, so this goes by the frame's message.
-Trigger EmulatedNode::trigger_of(FrameId id) const {
-    const MessageInfo* message = rig_.messages().find(id);
-    return message != nullptr && message->periodic() ? Trigger::period : Trigger::event;
-}
-
-// A delay lies between the chip and the bus, or it would hold up all of the chip's mailboxes.
-void EmulatedNode::take_offers(const schema::BoardReport& report) {
-    const std::vector<Offer> before = std::exchange(offers_, {});
-    for (const schema::BoardOffer& entry : report.offers()) {
-        const auto known = std::ranges::find(before, entry.ticket(), &Offer::ticket);
-        if (known != before.end()) {
-            offers_.push_back(*known);
-        } else if (bus_->hold_back(*this, frame_in(entry), trigger_of(frame_in(entry).id))) {
-            tell(Input::sent, entry.ticket());
-            frame_heard(frame_in(entry));
-        } else {
-            offers_.push_back(
-                {entry.ticket(), frame_in(entry), entry.once(), rig_.simulator().now()});
-        }
-    }
-    if (!offers_.empty()) bus_->request_arbitration();
-}
-
-bool EmulatedNode::queue(const Frame& frame, Trigger trigger) {
-    bus_->request_arbitration();
-    return injected_.push(frame, trigger);
-}
-
-const Frame* EmulatedNode::offer() const {
-    const Frame* injected = injected_.best();
-    if (offers_.empty()) return injected;
-    const Frame& own = offers_.front().frame;
-    return injected != nullptr && injected->id.arbitration_key() <= own.id.arbitration_key()
-               ? injected
-               : &own;
-}
-
-void EmulatedNode::send_started() {
-    if (offer() == injected_.best()) return injected_.start();
-    on_wire_ = offers_.front();
-    tell(Input::send_started, offers_.front().ticket);
-}
-
-void EmulatedNode::send_ended(SendResult result) {
-    const std::optional<Offer> ended = std::exchange(on_wire_, std::nullopt);
-    if (!ended) {
-        injected_.finish(result);
-        return;
-    }
-    tell(result == SendResult::sent ? Input::sent : Input::send_failed, ended->ticket);
-    if (result == SendResult::sent) frame_heard(ended->frame);
-    if (result == SendResult::sent || ended->once)
-        std::erase_if(offers_, [&](const Offer& each) { return each.ticket == ended->ticket; });
-}
-
-void EmulatedNode::receive(const Frame& frame) {
-    if (!live()) return;
-    put_frame(tell(Input::frame), frame);
-    if (offers_.empty() || !offers_.front().once) return;
-    const Time began = rig_.simulator().now() -
-                       bit_times(frame_bits(frame), rig_.spec().rates(bus_index_).nominal);
-    if (offers_.front().since > began) return;
-    tell(Input::outranked, offers_.front().ticket);
-    offers_.erase(offers_.begin());
 }
 
 }  // namespace liftbench::bench

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 
-#include <liftbench/bench/images/emulator_link.hpp>
+#include <liftbench/bench/nodes/emulated_controller.hpp>
 #include <liftbench/bench/nodes/node_clock.hpp>
 #include <liftbench/bench/ports/bus_wires.hpp>
 #include <liftbench/bench/rig/rig.hpp>
@@ -12,9 +13,8 @@
 namespace liftbench::bench {
 
 /// The bench's side of one emulated board. This class collects the board's inputs until the next
-/// exchange with the emulator. It offers the bus the frames that were in the board's mailboxes at
-/// the last exchange.
-class EmulatedNode final : public Node, private Endpoint {
+/// exchange with the emulator.
+class EmulatedNode final : public Node, private EmulatedController::Board {
 public:
     struct Callbacks {
         /// Called when the board needs an exchange with the emulator.
@@ -28,7 +28,9 @@ public:
     EmulatedNode(Rig& rig, NodeIndex index, WirePort* bus_wires, WirePort::Callbacks wire_callbacks,
                  Callbacks callbacks);
 
-    Endpoint& endpoint(BusIndex /*bus*/) override { return *this; }
+    Endpoint& endpoint(BusIndex bus) override {
+        return *std::ranges::find(controllers_, bus, &EmulatedController::bus);
+    }
     WireLink& wire_link() override { return *wires_; }
     void power_on(ResetCause cause) override;
     void power_off() override;
@@ -39,7 +41,7 @@ public:
     void drive_pin(Pin pin, const PinDrive& how) override;
     void watch_pin(Pin pin, const std::function<void(const PinState&)>& on_change) override;
 
-    bool live() const { return health_.powered && !health_.failure; }
+    bool live() const override { return health_.powered && !health_.failure; }
 
     /// Makes the board due, so that it learns of its error counters.
     void wake() { wake_ = Time{0}; }
@@ -50,8 +52,8 @@ public:
     /// Whether the board has been heard, and has been given its wires.
     bool ready() const { return listening_; }
 
-    /// Whether the board's CAN controller takes part in the bus.
-    bool on_bus() const { return live() && on_bus_; }
+    /// Whether any of the board's CAN controllers takes part in its bus.
+    bool on_bus() const { return std::ranges::any_of(controllers_, &EmulatedController::on_bus); }
 
     /// When the board sent the NodeStatus FAULT, if that was its first frame since it was powered.
     std::optional<Time> refused_at() const { return refused_at_; }
@@ -67,33 +69,21 @@ public:
     void fail(NodeFailure failure);
 
 private:
-    struct Offer {
-        std::uint32_t ticket;
-        Frame frame;
-        bool once;
-        Time since;
+    struct PinUse {
+        std::function<void(const PinState&)> on_change;
+        PinDrive drive;
     };
 
-    void attach(Arbiter& bus) override { bus_ = &bus; }
-    bool queue(const Frame& frame, Trigger trigger) override;
-    const Frame* offer() const override;
-    void send_started() override;
-    void send_ended(SendResult result) override;
-    void receive(const Frame& frame) override;
-    bool rejects_fd() const override { return on_bus(); }
-    SendLosses losses() const override { return injected_.losses(); }
-
-    schema::BoardInput& tell(schema::BoardInput::Kind kind, std::uint32_t number = 0);
-    void frame_heard(const Frame& frame);
+    schema::BoardInput& tell(schema::BoardInput::Kind kind, std::uint32_t number) override;
+    void frame_heard(const BusFrame& frame) override;
     void start_listening();
-    Trigger trigger_of(FrameId id) const;
-    void take_offers(const schema::BoardReport& report);
+    void forget_pin_states();
     void take_serial(std::string_view bytes);
     void fall_silent();
 
     Rig& rig_;
     NodeIndex index_;
-    BusIndex bus_index_;
+    std::deque<EmulatedController> controllers_;
     Callbacks callbacks_;
     bool has_serial_wires_;
     std::unique_ptr<WirePort> serial_wires_;
@@ -101,22 +91,14 @@ private:
     LineSplitter<4096> lines_;
     Health health_;
     bool listening_ = false;
-    bool on_bus_ = false;
     std::optional<Time> refused_at_;
     sim::Alarm no_frame_;
     NodeClock clock_;
     double clock_rate_ = 1;
     Time wake_ = never;
     schema::BoardStep step_;
-    std::uint32_t counters_told_ = 0;
-    std::map<unsigned, std::function<void(const PinState&)>> pin_watchers_;
-
-    Arbiter* bus_ = nullptr;
-    std::vector<Offer> offers_;
-    std::optional<Offer> on_wire_;
-    // Storage for babble, and frames that a delay took out of a mailbox.
-    std::array<SendQueue::Entry, QueuedEndpoint::capacity> storage_;
-    SendQueue injected_{storage_};
+    std::map<unsigned, PinUse> pins_;
+    Time pins_known_from_{0};  // on the board's clock
 };
 
 }  // namespace liftbench::bench

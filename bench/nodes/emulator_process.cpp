@@ -23,11 +23,9 @@ std::filesystem::path symbol_file_of(std::filesystem::path image) {
 }
 
 void describe_chip(const ChipSettings& chip, schema::BoardSetup& setup) {
-    if (chip.ram_size != 0) setup.set_ram_size(chip.ram_size);
-    if (chip.pin_count != 0) setup.set_pin_count(chip.pin_count);
-    if (chip.crystal_hz != 0) setup.set_oscillator_hz(chip.crystal_hz);
-    if (const std::optional<Pin> pin = Pin::parse(chip.can_rx))
-        setup.set_can_receive_pin(pin->index());
+    setup.set_ram_size(chip.ram_size);
+    setup.set_pin_count(chip.pin_count);
+    setup.set_oscillator_hz(chip.crystal_hz);
     for (const ChipSettings::Range& range : chip.ranges) {
         schema::BoardSetup::Range& entry = *setup.add_ranges();
         entry.set_address(range.address);
@@ -36,6 +34,18 @@ void describe_chip(const ChipSettings& chip, schema::BoardSetup& setup) {
     }
     setup.set_runs_fault_handlers(chip.runs_fault_handlers);
     setup.set_runs_every_loop(chip.runs_every_loop);
+}
+
+void describe_buses(const RunSpec& run, const NodeSpec& node, schema::BoardSetup& setup) {
+    const ChipSettings& chip = node.board.chip;
+    for (std::size_t place = 0; place < node.buses.size(); ++place) {
+        const auto controller = static_cast<int>(chip.controller_of(node.board.family(), place));
+        while (setup.buses_size() <= controller) setup.add_buses();
+        schema::BoardSetup::Bus& bus = *setup.mutable_buses(controller);
+        bus.set_bitrate(run.rates(node.buses[place]).nominal);
+        bus.set_data_bitrate(run.rates(node.buses[place]).data);
+        if (place < chip.can_rx.size()) bus.set_receive_pin(chip.can_rx[place].index());
+    }
 }
 
 schema::BoardSetup::SerialUse serial_use(const RunSpec& run, const NodeSpec& node) {
@@ -63,12 +73,12 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     setup.set_flash(flash.data(), flash.size());
     setup.set_model(static_cast<std::uint32_t>(node.board.model));
     setup.set_number(static_cast<std::uint32_t>(node.number));
-    setup.set_bitrate(run.rates(node.buses.front()).nominal);
+    describe_buses(run, node, setup);
     setup.set_baud(node.board.baud);
     setup.set_serial_use(serial_use(run, node));
     setup.add_symbol_files(symbol_file_of(image_path(node)));
     if (image.is_application()) {
-        setup.add_symbol_files(shipped_image("bootloader"));
+        setup.add_symbol_files(shipped_image("bootloader", node.board.model));
     } else {
         setup.set_vector_table(image.address);
     }
@@ -76,6 +86,15 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node) {
     if (const auto& port = node.board.debugging.gdb_port) setup.set_gdb_port(*port);
     setup.set_coverage_folder(node.board.debugging.coverage_folder);
     return setup;
+}
+
+std::uint32_t fastest_emulated_bitrate(const RunSpec& run) {
+    std::uint32_t fastest = 0;
+    for (const NodeSpec& node : run.bench.nodes) {
+        if (node.placement != Placement::emulated) continue;
+        for (const BusIndex bus : node.buses) fastest = std::max(fastest, run.rates(bus).nominal);
+    }
+    return fastest;
 }
 
 std::string lcov_of(const std::filesystem::path& coverage_folder) {

@@ -18,6 +18,9 @@ schema::BoardSetup board_setup(const RunSpec& run, const NodeSpec& node);
 /// on pins or on the bus, unless the image is on our platform.
 bool has_serial_wires(const RunSpec& run, const NodeSpec& node);
 
+/// All emulated boards of a bench step by this rate. 0 if there are none.
+std::uint32_t fastest_emulated_bitrate(const RunSpec& run);
+
 /// What runs have stored in a coverage folder, as an lcov tracefile. Throws UserError.
 std::string lcov_of(const std::filesystem::path& coverage_folder);
 

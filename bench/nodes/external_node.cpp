@@ -21,6 +21,11 @@ constexpr Duration longest_wait_for_reset = 3s;
 /// What the board sent before its reset has drained within this time.
 constexpr Duration time_to_drain = 20ms;
 constexpr Duration longest_silence = 3s;
+/// A board's capacitors have run down within this time.
+constexpr Duration shortest_relay_cut = 300ms;
+/// A board that is silent this long after its reset may be in the ROM's loader.
+constexpr Duration usual_start = 400ms;
+constexpr Duration rom_start_up = 40ms;
 
 bool has_babble(const RunSpec& run) {
     return run.scenario &&
@@ -48,12 +53,13 @@ std::string why_not_reset(const BenchSpec& bench, const NodeSpec& node) {
 }  // namespace
 
 ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports,
-                           WirePort& wires, SlcanLine* console, OnOutput on_output)
+                           WirePort& wires, SlcanLine* console, IoBoard* io, OnOutput on_output)
     : spec_{run.bench.nodes[index]},
       index_{index},
       bench_{run.bench},
       ports_{std::move(ports)},
       console_{console},
+      io_{io},
       diagnostics_{diagnostics_of(run.bench, spec_)},
       may_be_starved_{has_babble(run)},
       wires_{wires},
@@ -70,7 +76,7 @@ ExternalNode::ExternalNode(const RunSpec& run, NodeIndex index, std::vector<Port
 
 ExternalNode::~ExternalNode() {
     if (child_) child_->ending(longest_command);
-    if (!cut_) return;
+    if (hold_ != Hold::power_command) return;
     try {
         ChildProcess{spec_.external.commands.power_on, spec_.folder}.ending(longest_command);
     } catch (const std::exception& error) {
@@ -89,6 +95,7 @@ void ExternalNode::power_off() {
     stage_ = Stage::off;
     silence();
     wires_.rest(index_);
+    if (io_ != nullptr) io_->node_stops();
 }
 
 void ExternalNode::silence() {
@@ -97,9 +104,15 @@ void ExternalNode::silence() {
 
 void ExternalNode::supervise(Time now) {
     if (!command_over(now) || health_.failure || command_failure_) return;
+    if (io_ != nullptr && !io_->ready()) return;
+    if (rom_start_ && !rom_start_->go_on()) rom_start_.reset();
+    if (stage_ == Stage::asked || stage_ == Stage::running) leave_rom(now);
     switch (stage_) {
     case Stage::off:
-        if (!std::exchange(cut_, true)) launch(spec_.external.commands.power_off, now);
+        if (hold_ != Hold::none ||
+            !(spec_.external.switches_power() || spec_.external.has_reset_line()))
+            break;
+        hold(spec_.external.switches_power() ? power_switch() : Hold::reset_line, now);
         break;
     case Stage::due: restart(now); break;
     case Stage::asked:
@@ -111,9 +124,7 @@ void ExternalNode::supervise(Time now) {
         break;
     case Stage::restarting:
     case Stage::commanded:
-        if (stage_ == Stage::restarting && now - since_ < time_to_drain) break;
-        stage_ = Stage::running;
-        for (Port* port : ports_) port->admit(index_);
+        if (stage_ == Stage::commanded || now - since_ >= time_to_drain) begin_running(now);
         break;
     case Stage::running:
         // Without the lift, no NodeStatus gives the image's CRC, so that is asked for first.
@@ -130,20 +141,62 @@ void ExternalNode::supervise(Time now) {
     }
 }
 
+void ExternalNode::begin_running(Time now) {
+    stage_ = Stage::running;
+    since_ = now;
+    may_be_in_rom_ = true;
+    if (io_ != nullptr) io_->node_has_stopped();
+    for (Port* port : ports_) port->admit(index_);
+}
+
 void ExternalNode::restart(Time now) {
-    if (cut_ || !reset_.empty()) {
-        launch(std::exchange(cut_, false) ? spec_.external.commands.power_on : reset_, now);
+    if (hold_ != Hold::none) {
+        if (hold_ != Hold::relay || now - since_ >= shortest_relay_cut) let_go(now);
+    } else if (!reset_.empty()) {
+        launch(reset_, now);
         stage_ = Stage::commanded;
-    } else if (!spec_.external.commands.power_off.empty()) {
-        launch(spec_.external.commands.power_off, now);
-        cut_ = true;
+    } else if (spec_.external.has_reset_line()) {
+        hold(Hold::reset_line, now);
+    } else if (spec_.external.switches_power()) {
+        hold(power_switch(), now);
     } else if (is_foreign_ecu(bench_, spec_) && health_.starts == 1) {
         stage_ = Stage::commanded;
     } else {
         request({2, uds::ecu_reset, uds::hard_reset}, now);
         stage_ = Stage::asked;
         since_ = now;
+        may_be_in_rom_ = true;
     }
+}
+
+void ExternalNode::hold(Hold how, Time now) {
+    hold_ = how;
+    since_ = now;
+    if (how == Hold::power_command) return launch(spec_.external.commands.power_off, now);
+    if (how == Hold::relay) return io_->cut_power(true);
+    io_->hold_reset(true);
+}
+
+// What the board sent before an I/O board stopped it has drained by now, so its first frame counts.
+void ExternalNode::let_go(Time now) {
+    const Hold how = std::exchange(hold_, Hold::none);
+    stage_ = Stage::commanded;
+    if (how == Hold::power_command) return launch(spec_.external.commands.power_on, now);
+    begin_running(now);
+    if (how == Hold::relay) return io_->cut_power(false);
+    io_->hold_reset(false);
+}
+
+void ExternalNode::leave_rom(Time now) {
+    const std::optional<FlashSpec>& flash = spec_.external.flash;
+    if (!may_be_in_rom_ || !flash || flash->via != FlashSpec::Via::serial ||
+        (health_.starts > 1 && !starts_in_rom_))
+        return;
+    const bool is_sure = starts_in_rom_ && stage_ == Stage::running;
+    if (now - since_ < (is_sure ? rom_start_up : usual_start)) return;
+    may_be_in_rom_ = false;
+    starts_in_rom_ = true;
+    rom_start_.emplace(flash->port);
 }
 
 void ExternalNode::launch(const Command& command, Time now) {
@@ -188,6 +241,7 @@ void ExternalNode::request(std::initializer_list<std::uint8_t> bytes, Time now) 
 
 void ExternalNode::overhear(const BusFrame& frame, Time now) {
     if (diagnostics_ && frame.bus_id() == BusId{diagnostics_->response, diagnostics_->bus}) {
+        may_be_in_rom_ = false;
         if (stage_ == Stage::asked && frame.data[1] == (uds::ecu_reset | uds::answered)) {
             stage_ = Stage::restarting;
             since_ = now;
@@ -213,6 +267,7 @@ void ExternalNode::overhear(const BusFrame& frame, Time now) {
 }
 
 void ExternalNode::heard() {
+    if (running()) may_be_in_rom_ = false;
     if (running() && config_checked_ && !health_.failure && !std::exchange(health_.heard, true))
         wires_.refresh();
 }

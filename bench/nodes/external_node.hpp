@@ -1,7 +1,9 @@
 #pragma once
 
 #include <liftbench/bench/flash/expectation.hpp>
+#include <liftbench/bench/flash/rom_start.hpp>
 #include <liftbench/bench/flash/tools.hpp>
+#include <liftbench/bench/nodes/io_board.hpp>
 #include <liftbench/bench/os/child_process.hpp>
 #include <liftbench/bench/ports/port.hpp>
 #include <liftbench/bench/ports/slcan_line.hpp>
@@ -18,10 +20,10 @@ class ExternalNode final : public Node {
 public:
     using OnOutput = std::function<void(std::string_view line)>;
 
-    /// `ports` has one for each of the node's buses, and `console` may be null. Throws UserError
-    /// for a bad image or a missing program.
+    /// `ports` has one for each of the node's buses, and `console` and `io` may be null. Throws
+    /// UserError for a bad image or a missing program.
     ExternalNode(const RunSpec& run, NodeIndex index, std::vector<Port*> ports, WirePort& wires,
-                 SlcanLine* console, OnOutput on_output);
+                 SlcanLine* console, IoBoard* io, OnOutput on_output);
     /// Leaves the board with power.
     ~ExternalNode() override;
 
@@ -34,6 +36,10 @@ public:
     Health health() const override { return health_; }
     bool type(std::string_view text) override {
         return console_ != nullptr && health_.powered && console_->write_text(text);
+    }
+    void drive_pin(Pin pin, const PinDrive& how) override { io_->drive_pin(pin, how); }
+    void watch_pin(Pin pin, const std::function<void(const PinState&)>& on_change) override {
+        io_->watch_pin(pin, on_change);
     }
 
     bool running() const { return stage_ == Stage::running; }
@@ -56,9 +62,18 @@ public:
 
 private:
     enum class Stage : std::uint8_t { off, due, commanded, asked, restarting, running };
+    /// What keeps the board from running.
+    enum class Hold : std::uint8_t { none, power_command, relay, reset_line };
 
     void silence();
     void restart(Time now);
+    void begin_running(Time now);
+    Hold power_switch() const {
+        return spec_.external.commands.power_off.empty() ? Hold::relay : Hold::power_command;
+    }
+    void hold(Hold how, Time now);
+    void let_go(Time now);
+    void leave_rom(Time now);
     void launch(const Command& command, Time now);
     bool command_over(Time now);
     void request(std::initializer_list<std::uint8_t> bytes, Time now);
@@ -69,6 +84,7 @@ private:
     const BenchSpec& bench_;
     std::vector<Port*> ports_;
     SlcanLine* console_;
+    IoBoard* io_;
     /// Where it takes a request for a reset: at its own address, or else at that of our boards.
     std::optional<Diagnostics> diagnostics_;
     bool may_be_starved_;
@@ -79,13 +95,17 @@ private:
 
     Health health_;
     Stage stage_ = Stage::off;
-    bool cut_ = false;  // the power_off command has cut the power
+    Hold hold_ = Hold::none;
     Time since_{0};
     Time asked_at_{0};
     std::unique_ptr<ChildProcess> child_;
     std::string command_line_;
     std::string last_output_;
     std::optional<std::string> command_failure_;
+
+    std::optional<RomStart> rom_start_;
+    bool may_be_in_rom_ = false;  // it has neither answered nor been told to leave, in this stage
+    bool starts_in_rom_ = false;
 
     Time status_at_ = never;
     bool config_checked_ = false;

@@ -82,7 +82,7 @@ NodeSpec from_bench(const BenchSpec& bench, const std::string& name, NodeSpec no
                                quote(found->name),
                                found->placement == Placement::process
                                    ? "a process"
-                                   : "an external one without an STM32F103 image",
+                                   : "an external one without an image for one of our boards",
                                name_the_firmware)};
     }
     node.board.model = found->board.model;

@@ -17,16 +17,6 @@ namespace {
 
 using schema::BoardInput;
 
-/// The emulated boards of a bench all step by the fastest of their buses.
-std::uint32_t quantum_bitrate(const RunSpec& run, const NodeSpec& recorded) {
-    std::uint32_t fastest = run.rates(recorded.buses.front()).nominal;
-    for (const NodeSpec& node : run.bench.nodes) {
-        if (node.placement == Placement::emulated)
-            fastest = std::max(fastest, run.rates(node.buses.front()).nominal);
-    }
-    return fastest;
-}
-
 /// A frame leaves its mailbox when the recorded node's did, or when the recorded bus was free. If
 /// both have their wires on the bus, the board gets the recorded frames of those. Otherwise its
 /// wires are on its serial port.
@@ -35,8 +25,13 @@ public:
     ImagePlayer(PlayerHost& host, const RunSpec& run, const NodeSpec& recorded,
                 const NodeSpec& firmware)
         : host_{host},
-          quantum_{bit_times(EmulatorProcess::quantum_bits, quantum_bitrate(run, recorded))},
+          quantum_{bit_times(
+              EmulatorProcess::quantum_bits,
+              std::max(fastest_emulated_bitrate(run), run.rates(recorded.buses.front()).nominal))},
           bus_{recorded.buses.front()},
+          controller_{static_cast<std::uint32_t>(
+              firmware.board.chip.controller_of(firmware.board.family(), 0))},
+          has_fd_{firmware.board.family() == board::Family::stm32g474},
           messages_{*run.messages},
           wires_on_bus_{recorded.wires_on_bus() && firmware.wires_on_bus()},
           sends_at_once_{recorded.placement == Placement::process} {
@@ -74,8 +69,8 @@ public:
     void set_clock_drift(std::int32_t ppm) override { clock_.set_drift(ppm, host_.now()); }
 
     bool receive(const BusFrame& frame) override {
-        if (!powered_ || frame.fd) return false;
-        put_frame(tell(BoardInput::frame), frame.classic());
+        if (!powered_ || (frame.fd && !has_fd_)) return false;
+        put_frame(tell(BoardInput::frame), frame);
         return true;
     }
 
@@ -140,7 +135,7 @@ private:
 
     struct Offer {
         std::uint32_t ticket;
-        Frame frame;
+        BusFrame frame;
     };
 
     Time chip_time() const { return clock_.read(host_.now()) + ahead_; }
@@ -148,6 +143,7 @@ private:
     BoardInput& tell(BoardInput::Kind kind) {
         BoardInput& input = *step_.add_inputs();
         input.set_kind(kind);
+        input.set_controller(controller_);
         input.set_time_ns(chip_time().count());
         return input;
     }
@@ -166,7 +162,7 @@ private:
         if (report.offers_changed()) {
             offers_.clear();
             for (const schema::BoardOffer& offer : report.offers())
-                offers_.push_back({offer.ticket(), frame_in(offer)});
+                offers_.push_back({offer.ticket(), frame_in(offer, bus_)});
         }
         spoke_ = spoke_ || !offers_.empty();
         take_offers();
@@ -204,8 +200,8 @@ private:
     void take(const Offer& offer) {
         tell(BoardInput::sent).set_number(offer.ticket);
         if (wires_on_bus_ && messages_.is_wire(offer.frame.id))
-            return host_.write_wire(offer.frame);
-        host_.send(BusFrame::from(offer.frame, bus_), Trigger::event);
+            return host_.write_wire(offer.frame.classic());
+        host_.send(offer.frame, Trigger::event);
         if (std::exchange(listens_, true)) return;
         for (const Frame& value : wires_) wire_changed(value);
     }
@@ -213,6 +209,8 @@ private:
     PlayerHost& host_;
     Duration quantum_;
     BusIndex bus_;
+    std::uint32_t controller_;
+    bool has_fd_;
     const MessageSet& messages_;
     bool wires_on_bus_;
     bool sends_at_once_;
@@ -241,8 +239,8 @@ std::unique_ptr<Player> make_image_player(PlayerHost& host, const RunSpec& run,
                                           const NodeSpec& recorded, const NodeSpec& firmware) {
     if (recorded.buses.size() > 1) {
         throw UserError{
-            fmt::format("node {} was on {} buses, and an STM32F103 has one CAN "
-                        "controller; give its firmware with --library FILE",
+            fmt::format("node {} was on {} buses, and an image is replayed on one; "
+                        "give its firmware with --library FILE",
                         quote(recorded.name), recorded.buses.size())};
     }
     return std::make_unique<ImagePlayer>(host, run, recorded, firmware);

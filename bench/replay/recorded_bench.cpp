@@ -17,7 +17,7 @@ NodeSpec node_spec_of(const recorded::Node& recorded) {
     node.through_map = recorded.through_map;
     node.buses = recorded.buses;
     if (recorded.wires_on_bus) node.wires = "bus";
-    if (recorded.blue_pill) node.board.model = board::Model::blue_pill;
+    node.board.model = recorded.model;
     if (recorded.baud != 0) node.board.baud = recorded.baud;
     node.board.chip = recorded.chip;
     return node;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sstream>
+
 #include <recording.pb.h>
 
 #include <liftbench/bench/spec/chip_settings.hpp>
@@ -12,7 +14,10 @@ inline void store_chip(recording::Chip& out, const ChipSettings& chip) {
     out.set_pin_count(chip.pin_count);
     out.set_crystal_hz(chip.crystal_hz);
     if (chip.image_address) out.set_image_address(*chip.image_address);
-    out.set_can_rx(chip.can_rx);
+    for (const Pin pin : chip.can_rx) {
+        if (!out.can_rx().empty()) out.mutable_can_rx()->push_back(' ');
+        out.mutable_can_rx()->append(pin.name());
+    }
     for (const ChipSettings::Range& range : chip.ranges) {
         recording::Chip::Range& entry = *out.add_ranges();
         entry.set_address(range.address);
@@ -30,11 +35,14 @@ inline ChipSettings restore_chip(const recording::Chip& in) {
                       .ram_size = in.ram_size(),
                       .pin_count = in.pin_count(),
                       .crystal_hz = in.crystal_hz(),
-                      .can_rx = in.can_rx(),
                       .has_fixed_baud = in.fixed_baud(),
                       .runs_fault_handlers = in.runs_fault_handlers(),
                       .runs_every_loop = in.runs_every_loop(),
                       .pinned_wires = {in.pinned_wires().begin(), in.pinned_wires().end()}};
+    std::istringstream names{in.can_rx()};
+    for (std::string name; names >> name;) {
+        if (const std::optional<Pin> pin = Pin::parse(name)) chip.can_rx.push_back(*pin);
+    }
     if (in.has_image_address()) chip.image_address = in.image_address();
     for (const recording::Chip::Range& entry : in.ranges()) {
         chip.ranges.push_back(

@@ -37,7 +37,7 @@ recorded::Node recorded_node(const NodeSpec& spec) {
     }
     node.fifo = spec.fifo;
     node.wires_on_bus = spec.wires_on_bus();
-    node.blue_pill = spec.board.model == board::Model::blue_pill;
+    node.model = spec.board.model;
     node.chip = spec.board.chip;
     node.baud = spec.board.known ? spec.board.baud : 0;
     node.buses = spec.buses;

@@ -43,7 +43,7 @@ struct Node {
     std::string file;  ///< the library, image or program
     bool fifo = false;
     bool wires_on_bus = false;
-    bool blue_pill = false;
+    board::Model model = board::Model::nucleo_f103rb;
     std::uint32_t baud = 0;
     std::vector<BusIndex> buses{0};
     bool through_map = false;

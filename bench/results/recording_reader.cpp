@@ -58,11 +58,12 @@ void restore_firmware(recorded::Node& out, const recording::Header::Node& in) {
     out.file = in.library() + in.image() + in.program();
     out.fifo = in.fifo();
     out.wires_on_bus = in.wires_on_bus();
-    out.blue_pill = in.blue_pill();
+    if (in.blue_pill()) out.model = board::Model::blue_pill;
+    if (in.nucleo_g474re()) out.model = board::Model::nucleo_g474re;
     out.baud = in.baud();
     out.through_map = in.through_map();
     out.chip = restore_chip(in.chip());
-    require_sound(out.chip.is_sound());
+    require_sound(out.chip.is_sound(family_of(out.model)));
 }
 
 BusIndex restore_bus(std::uint64_t bus, const recorded::Header& header) {

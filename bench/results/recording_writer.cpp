@@ -34,7 +34,8 @@ void store_firmware(recording::Header::Node& out, const recorded::Node& node) {
     if (node.firmware == Firmware::program) out.set_program(node.file);
     out.set_fifo(node.fifo);
     out.set_wires_on_bus(node.wires_on_bus);
-    out.set_blue_pill(node.blue_pill);
+    out.set_blue_pill(node.model == board::Model::blue_pill);
+    out.set_nucleo_g474re(node.model == board::Model::nucleo_g474re);
     out.set_baud(node.baud);
     out.set_through_map(node.through_map);
     if (node.placement == "emulated") store_chip(*out.mutable_chip(), node.chip);

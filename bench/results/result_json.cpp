@@ -67,6 +67,14 @@ void fill(schema::Result::RealTime& out, const RealTimeFigures& figures) {
     out.set_p99_lateness_s(to_seconds(figures.p99_lateness));
     out.set_priority(figures.priority);
     out.set_locked_memory(figures.locked_memory);
+    for (const IoBoardOutcome& board : figures.io_boards) {
+        schema::Result::IoBoard& entry = *out.add_io_boards();
+        entry.set_node(printable(board.node));
+        entry.set_median_output_delay_s(to_seconds(board.median_output_delay));
+        entry.set_worst_output_delay_s(to_seconds(board.worst_output_delay));
+        entry.set_median_input_delay_s(to_seconds(board.median_input_delay));
+        entry.set_worst_input_delay_s(to_seconds(board.worst_input_delay));
+    }
 }
 
 void fill(schema::Result::Board& out, const BoardOutcome& board) {

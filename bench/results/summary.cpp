@@ -150,6 +150,15 @@ std::string summarise(const Result& result) {
                             figures->priority ? "real-time" : "ordinary",
                             figures->locked_memory ? "locked" : "not locked"));
         for (const std::string& gap : figures->uncounted) row("", gap);
+        for (const IoBoardOutcome& board : figures->io_boards) {
+            row("I/O board",
+                fmt::format(
+                    "{}: wire to pin {} in the median and {} at worst, pin to wire {} and {}",
+                    printable(board.node), format_duration(board.median_output_delay),
+                    format_duration(board.worst_output_delay),
+                    format_duration(board.median_input_delay),
+                    format_duration(board.worst_input_delay)));
+        }
     }
 
     const std::uint64_t count = result.violations.size() + result.violations_omitted;

@@ -18,6 +18,16 @@ namespace liftbench::bench {
 /// Each value is the exit code of the command, if all its runs end so.
 enum class Verdict : std::uint8_t { pass = 0, fail = 1, skipped = 2, invalid = 3 };
 
+/// An output's delay is from the wire's change in the bench to the I/O board's pin. An input's is
+/// from the edge on that pin to the bench.
+struct IoBoardOutcome {
+    std::string node;
+    Duration median_output_delay{0};
+    Duration worst_output_delay{0};
+    Duration median_input_delay{0};
+    Duration worst_input_delay{0};
+};
+
 struct RealTimeFigures {
     Duration median_lateness{0};
     Duration p99_lateness{0};
@@ -29,6 +39,7 @@ struct RealTimeFigures {
     bool priority = false;  ///< the pacer got a real-time policy
     bool locked_memory = false;
     std::vector<std::string> uncounted;  ///< what the two counts miss, a sentence each
+    std::vector<IoBoardOutcome> io_boards;
 };
 
 /// A step or an `always` that did not hold.

@@ -12,25 +12,12 @@
 
 namespace liftbench::bench {
 
-namespace {
-
-std::uint32_t fastest_board_bitrate(const RunSpec& spec) {
-    std::uint32_t fastest = 0;
-    for (const NodeSpec& node : spec.bench.nodes) {
-        if (node.placement == Placement::emulated)
-            fastest = std::max(fastest, spec.rates(node.buses.front()).nominal);
-    }
-    return fastest;
-}
-
-}  // namespace
-
 class Emulation::State final : private BusWatcher {
 public:
     State(Rig& rig, OutsideEvents events)
         : rig_{rig},
           events_{std::move(events)},
-          quantum_{bit_times(EmulatorProcess::quantum_bits, fastest_board_bitrate(rig.spec()))},
+          quantum_{bit_times(EmulatorProcess::quantum_bits, fastest_emulated_bitrate(rig.spec()))},
           alarm_{rig.simulator(), sim::Phase::nodes, [this] { step(); }} {
         for (NodeIndex index = 0; index < rig.node_count(); ++index) {
             if (rig.spec().bench.nodes[index].placement == Placement::emulated) add(index);

@@ -100,9 +100,12 @@ void RealTime::add_node(NodeIndex index) {
     };
     WirePort& wires = wire_port(spec);
     if (external) {
+        IoBoard* const io = spec.external.io
+                                ? &io_boards_.try_emplace(index, rig_, pacer_, spec).first->second
+                                : nullptr;
         rig_.mount(index, externals_
                               .try_emplace(index, rig_.spec(), index, ports, wires,
-                                           open_console(spec), output)
+                                           open_console(spec), io, output)
                               .first->second);
     } else {
         rig_.mount(
@@ -199,11 +202,12 @@ WirePort& RealTime::wire_port(const NodeSpec& node) {
                 (externals_.contains(index) && externals_.at(index).running()));
     };
     const WirePort::Callbacks callbacks{
+        .write = [](const Frame&) {},  // unless a line or the bus carries the wires
         .live = live,
         .heard = [this](NodeIndex index) { heard(index); },
         .timed_out = callbacks_.events.motor_rested,
         .silent = bench_.rest_without_refresh ? callbacks_.events.wire_silent : nullptr};
-    if (rig_.messages().wires().empty()) {
+    if (rig_.messages().wires().empty() || node.wires_on_pins()) {
         if (!no_wires_)
             no_wires_.emplace(rig_.simulator(), rig_.messages(), rig_.wires(), callbacks);
         return *no_wires_;
@@ -275,6 +279,10 @@ void RealTime::supervise() {
         if (cpu_waits_) cpu_waits_->watch(index, node.program());
     }
     if (cpu_waits_) cpu_waits_->sample(now);
+    for (auto& [index, io] : io_boards_) {
+        io.supervise();
+        if (const std::optional<std::string>& failure = io.failure()) return fall_short(*failure);
+    }
     bool boards_up = true;
     for (auto& [index, node] : externals_) {
         node.supervise(now);
@@ -387,6 +395,7 @@ void RealTime::await_nodes() {
     warn_of_deaf_nodes();
     for (const Link* link : links_) lost_before_start_[link] = link->lost();
     for (auto& [name, adapter] : adapters_) adapter.start();
+    for (auto& [index, io] : io_boards_) io.start();
     callbacks_.start();
 }
 
@@ -413,6 +422,12 @@ RealTimeFigures RealTime::finish(bool failed) {
                             .priority = had_priority_,
                             .locked_memory = had_locked_memory_};
     for (const auto& [name, adapter] : adapters_) adapter.correct(figures);
+    for (auto& [index, io] : io_boards_) {
+        figures.io_boards.push_back(io.finish());
+        figures.io_boards.back().node = bench_.nodes[index].name;
+        if (const std::optional<std::string>& failure = io.failure())
+            callbacks_.events.invalidate(*failure);
+    }
     return figures;
 }
 

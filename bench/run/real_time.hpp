@@ -83,6 +83,7 @@ private:
     std::map<std::string, WireLine> wire_lines_;
     std::vector<const Link*> links_;  // the links of the ports and the wire lines
     std::unique_ptr<BusWires> bus_wires_;
+    std::map<NodeIndex, IoBoard> io_boards_;
     std::map<NodeIndex, ProcessNode> processes_;
     std::map<NodeIndex, ExternalNode> externals_;
     Pacer pacer_;

@@ -13,7 +13,7 @@ const MessageInfo* mapped_message(const Rig& rig, const BusFrame& frame) {
 }  // namespace
 
 FrameSender::FrameSender(Rig& rig, BusIndex bus) : FdEndpoint{bus, most_waiting}, rig_{rig} {
-    rig.connect(*this, "the scenario", bus);
+    rig.connect(*this, name, bus);
 }
 
 void FrameSender::begin(const Step& step, const step::Send& send) {

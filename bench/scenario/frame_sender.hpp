@@ -12,6 +12,8 @@ namespace liftbench::bench {
 /// The scenario's endpoint on one bus, for the step `send`. The steps must outlive the run.
 class FrameSender final : private FdEndpoint {
 public:
+    static constexpr const char* name = "the scenario";
+
     FrameSender(Rig& rig, BusIndex bus);
 
     /// Starts sending. This step replaces an earlier step that repeats the same ID.

@@ -131,12 +131,29 @@ Probe::Lack Probe::lack(const Signal& signal) const {
     return simulator_.now() >= overdue_at(signal) ? Lack::overdue : Lack::none;
 }
 
+// A wave that is too fast to follow is both high and low within any moment. So its level alternates
+// here, and a condition holds for long only if it does at both. The bench cannot tell how two such
+// waves overlap, so they take turns at being known.
 Truth Probe::judge(const Condition& condition) {
-    return condition.judge([this](const Signal& signal) -> std::optional<long double> {
+    const std::vector<std::size_t> blurred = blurred_pins(condition);
+    const auto turn = static_cast<std::size_t>(simulator_.now() / blur_turn);
+    return condition.judge([&](const Signal& signal) -> std::optional<long double> {
+        if (!blurred.empty() && lack(signal) == Lack::blurred &&
+            signal.place == blurred[turn / 2 % blurred.size()])
+            return turn % 2;
         if (lack(signal) == Lack::none) return read(signal);
         if (signal.message != nullptr) history_.await(signal.id());
         return std::nullopt;
     });
+}
+
+std::vector<std::size_t> Probe::blurred_pins(const Condition& condition) const {
+    std::vector<std::size_t> places;
+    if (pins_read_.empty()) return places;
+    for (const Signal& signal : condition.signals()) {
+        if (lack(signal) == Lack::blurred) places.push_back(signal.place);
+    }
+    return places;
 }
 
 bool Probe::flows(const Signal& signal) const {
@@ -156,7 +173,8 @@ Time Probe::follow_plant() {
 }
 
 Time Probe::next_turn(const Condition& condition) const {
-    Time first = never;
+    Time first =
+        blurred_pins(condition).empty() ? never : (simulator_.now() / blur_turn + 1) * blur_turn;
     const auto note_overdue = [&](const Signal& signal) {
         if (const Time time = overdue_at(signal); time > simulator_.now())
             first = std::min(first, time);
@@ -205,7 +223,8 @@ std::string Probe::describe(const Signal& signal) const {
     switch (lack(signal)) {
     case Lack::none: break;
     case Lack::blurred:
-        return unknown("it carries a wave that is too fast to follow; read its .duty");
+        return fmt::format("{} is high and low by turns, in a wave of {:.0f} Hz; read its .duty",
+                           signal.name(), pins_.state(NodePin::at(signal.place)).hz);
     case Lack::first_frame:
         if (signal.message->sender == MessageInfo::Sender::optional_echo)
             return unknown("no node has sent this optional echo; wire. reads the lamp itself");

@@ -52,12 +52,15 @@ public:
     }
 
 private:
+    static constexpr Duration blur_turn = 250us;
+
     struct Track {
         double value = 0;
         Time changed = never;
     };
 
     void watch_pin(const Signal& signal);
+    std::vector<std::size_t> blurred_pins(const Condition& condition) const;
     bool flows(const Signal& signal) const;
     Time overdue_at(const Signal& signal) const;
     Time reaches(const Signal& signal, long double exact_level) const;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <liftbench/bench/scenario/frame_sender.hpp>
 #include <liftbench/bench/scenario/recent_frames.hpp>
 #include <liftbench/can_db/host/candump.hpp>
 #include <liftbench/can_db/support/quantity.hpp>
@@ -25,9 +26,10 @@ RecentFrames::RecentFrames(Rig& rig, std::vector<FramePattern> patterns, bool ke
     if (keeps_all || !patterns_.empty()) rig.watch_buses(*this);
 }
 
-void RecentFrames::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, Fate fate) {
+void RecentFrames::frame_ended(EndpointIndex sender, const BusFrame& frame, Fate fate) {
     const auto has_id = [&](const FramePattern& pattern) { return pattern.fits_id(frame); };
     if (fate != Fate::delivered || (!keeps_all_ && std::ranges::none_of(patterns_, has_id))) return;
+    if (rig_.endpoint_name(sender) == FrameSender::name) return;
     if (frames_.size() == recent_frames_kept) {
         frames_.pop_front();
         ++forgotten_;
@@ -82,7 +84,9 @@ std::vector<std::string> RecentFrames::last_of_id(const FramePattern& pattern) c
 
 std::string RecentFrames::text_of(const Seen& seen) const {
     const std::vector<std::string>& buses = rig_.messages().buses();
-    return fmt::format("{:.4f} s  {}{}", to_seconds(seen.time),
+    return fmt::format("{}  {}{}",
+                       seen.time > Time{0} ? fmt::format("{:.4f} s", to_seconds(seen.time))
+                                           : "before the clock started",
                        buses.size() > 1 ? buses[seen.frame.bus] + "." : "",
                        format_frame(seen.frame));
 }

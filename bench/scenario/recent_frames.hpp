@@ -12,7 +12,8 @@
 
 namespace liftbench::bench {
 
-/// The delivered frames that `expect_frame` and `expect_no_frame` look through.
+/// The delivered frames that `expect_frame` and `expect_no_frame` look through. Those of the step
+/// `send` are no evidence of what a node does, and are left out.
 class RecentFrames final : private BusWatcher {
 public:
     /// Keeps the frames with the IDs of `patterns`, or all if `keeps_all`. `on_frame` is called for

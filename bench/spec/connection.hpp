@@ -28,6 +28,8 @@ struct ConnectLine {
     Location where;
     std::optional<std::int64_t> choice;  ///< what a wire's field is while the source is true
 
+    /// The signal that the line reads. A constant has none, and gives an empty one.
+    Signal source() const { return from.value_or(Signal{}); }
     bool drives_wire() const { return to.message != nullptr && to.message->is_wire(); }
 };
 

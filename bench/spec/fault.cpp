@@ -33,13 +33,12 @@ std::optional<std::string_view> lack_of_external(const Fault& fault, const NodeS
     if (fault.cuts_off()) return "and the bench cannot reach its connector";
     if (acts_on_frames(fault.kind) && fault.kind != drop)
         return "and its frames are sent before the bench sees them";
-    const bool outage =
-        fault.kind == power_off || (fault.kind == reset && fault.length > Duration{0});
-    if (outage && node.external.commands.power_off.empty())
-        return "and has no power_off and power_on commands";
-    const NodeCommands& commands = node.external.commands;
+    const NodeSpec::External& own = node.external;
+    const bool holds = fault.kind == reset && fault.length > Duration{0} && !own.has_reset_line();
+    if ((fault.kind == power_off || holds) && !own.switches_power())
+        return "and has no power_off and power_on commands, nor an I/O board with \"power\"";
     if (fault.kind == reset && bench.network && !node.board.known && !node.diagnostics &&
-        commands.reset.empty() && commands.power_off.empty())
+        own.commands.reset.empty() && !own.switches_power() && !own.has_reset_line())
         return "and has neither a reset command nor diagnostics";
     return std::nullopt;
 }

@@ -37,12 +37,13 @@ std::size_t find_owner(std::span<const PinOwner> owners, std::string_view name,
     for (const PinOwner& owner : owners) {
         if (lower(owner.name) != lower(name)) {
             names.push_back(owner.name);
-        } else if (owner.package > 0) {
+        } else if (owner.reachable) {
             return names.size();
         } else {
-            throw InputError{where, fmt::format("node {} is no emulated board, so the bench cannot "
-                                                "reach its pins",
-                                                quote(owner.name))};
+            throw InputError{where,
+                             fmt::format("node {} is no emulated board and has no I/O board, so "
+                                         "the bench cannot reach its pins",
+                                         quote(owner.name))};
         }
     }
     throw InputError{where,
@@ -58,19 +59,26 @@ PinAspect find_aspect(std::string_view name, const Location& where) {
     throw InputError{where, fmt::format("a pin has no {}; {}", quote(name), suggest(name, names))};
 }
 
-}  // namespace
-
-// The packages of the STM32F103, as in the pin tables of its data sheets.
-bool PinOwner::has(Pin pin) const {
-    switch (pin.port) {
-    case 'A': return package > 0;
-    case 'B': return package >= (pin.number < 8 ? 36U : 48U);
-    case 'C': return package >= (pin.number < 13 ? 64U : 48U);
-    case 'D': return package >= (pin.number < 2 ? 36U : pin.number == 2 ? 64U : 100U);
-    case 'E': return package >= 100;
-    default: return package >= 144;
+void require_io_board_can(const IoWiring& io, Pin pin, PinAspect aspect, PinUse use,
+                          const Location& where) {
+    const auto refuse = [&](const std::string& why, const std::string& instead) {
+        throw InputError{where, fmt::format("{}; wire the node's {} to {}, and say so under "
+                                            "\"io\" in \"pins\"",
+                                            why, pin.name(), instead)};
+    };
+    const std::string own = io.pin_for(pin).name();
+    if (const std::optional<std::string> why = io.why_unreachable(pin)) refuse(*why, "another pin");
+    if (use == PinUse::read) {
+        if (aspect != PinAspect::volts) return;
+        throw InputError{where, "an I/O board measures no voltage; read the pin or its .duty"};
     }
+    if (aspect == PinAspect::volts && !io.gives_voltage(pin))
+        refuse(own + " of the I/O board gives no voltage", io.voltage_pins());
+    if ((aspect == PinAspect::duty || aspect == PinAspect::hz) && !io.gives_wave(pin))
+        refuse(own + " of the I/O board gives no wave", IoWiring::wave_pins());
 }
+
+}  // namespace
 
 const dbc::Signal& pin_field(PinAspect aspect) { return pin_fields().at(index_of(aspect)); }
 
@@ -113,25 +121,35 @@ double parse_pin_value(PinAspect aspect, std::string_view text, const Location& 
     return value;
 }
 
-NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, const Location& where) {
+std::optional<Pin> parse_pin(std::string_view text) {
+    std::string name{trim(text)};
+    for (char& letter : name)
+        letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    return Pin::parse(name);
+}
+
+NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, PinUse use,
+                  const Location& where) {
     const auto take_part = [&] {
         const std::string_view part = take_name(name, ".");
         if (name.starts_with('.')) name.remove_prefix(1);
         return part;
     };
     const std::size_t node = find_owner(owners, take_part(), where);
-    std::string text{take_part()};
-    for (char& letter : text)
-        letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-    const std::optional<Pin> pin = Pin::parse(text);
+    const std::string_view text = take_part();
+    const std::optional<Pin> pin = parse_pin(text);
     if (!pin)
         throw InputError{where, fmt::format("{} is no pin; name one as in pin.{}.PA0", quote(text),
                                             printable(owners[node].name))};
     if (!owners[node].has(*pin))
-        throw InputError{where, fmt::format("the chip of node {} has {} pins, and no {}; name a "
-                                            "larger \"chip\"",
-                                            quote(owners[node].name), owners[node].package, text)};
-    return {{node, *pin}, find_aspect(name, where)};
+        throw InputError{where,
+                         fmt::format("the chip of node {} has {} pins, and no {}{}",
+                                     quote(owners[node].name), owners[node].package, pin->name(),
+                                     owners[node].io ? "" : "; name a larger \"chip\"")};
+    const PinAspect aspect = find_aspect(name, where);
+    if (const std::optional<IoWiring>& io = owners[node].io)
+        require_io_board_can(*io, *pin, aspect, use, where);
+    return {{node, *pin}, aspect};
 }
 
 }  // namespace liftbench::bench

@@ -10,6 +10,7 @@
 
 #include <liftbench/bench/images/pin_name.hpp>
 #include <liftbench/bench/images/pin_signals.hpp>
+#include <liftbench/bench/spec/io_wiring.hpp>
 #include <liftbench/can_db/host/dbc/database.hpp>
 #include <liftbench/can_db/support/error.hpp>
 
@@ -18,10 +19,13 @@ namespace liftbench::bench {
 /// A node, as far as its pins go.
 struct PinOwner {
     std::string name;
-    std::uint32_t package = 0;  ///< the chip's count of pins, or 0 if the bench cannot reach them
-    bool runs_own_image = false;
+    bool reachable = false;
+    board::Family family = board::Family::stm32f103;
+    std::uint32_t package = 0;    ///< the chip's count of pins, or 0 if the chip is not known
+    bool runs_own_image = false;  ///< and is emulated
+    std::optional<IoWiring> io;
 
-    bool has(Pin pin) const;
+    bool has(Pin pin) const { return package == 0 || has_pin(family, package, pin); }
 };
 
 struct NodePin {
@@ -55,7 +59,13 @@ struct NamedPin {
     PinAspect aspect;
 };
 
-/// Reads `NODE.PIN` or `NODE.PIN.ASPECT`. Throws InputError.
-NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, const Location& where);
+/// Reads a pin's name in any letter case.
+std::optional<Pin> parse_pin(std::string_view text);
+
+enum class PinUse : std::uint8_t { read, drive };
+
+/// Reads `NODE.PIN` or `NODE.PIN.ASPECT`. Throws InputError, also if the bench cannot use it so.
+NamedPin find_pin(std::span<const PinOwner> owners, std::string_view name, PinUse use,
+                  const Location& where);
 
 }  // namespace liftbench::bench

@@ -44,8 +44,9 @@ Signal find_plant_signal(std::span<const dbc::Signal> signals, std::string_view 
                      fmt::format("the plant has no {}; {}", quote(name), suggest(name, names))};
 }
 
-Signal pin_signal(std::string_view name, const SignalScope& scope, const Location& where) {
-    const auto [pin, aspect] = find_pin(scope.pin_owners, name.substr(4), where);
+Signal pin_signal(std::string_view name, const SignalScope& scope, PinUse use,
+                  const Location& where) {
+    const auto [pin, aspect] = find_pin(scope.pin_owners, name.substr(4), use, where);
     return {Signal::Source::pin, nullptr, &pin_field(aspect), pin.place(),
             scope.pin_owners[pin.node].name};
 }
@@ -196,7 +197,7 @@ std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope
         return {find_plant_signal(scope.of_plant, name.substr(6), where)};
 
     if (lower(name).starts_with("pin.")) {
-        const Signal found = pin_signal(name, scope, where);
+        const Signal found = pin_signal(name, scope, PinUse::read, where);
         if (aspect_of(*found.field) < PinAspect::open_drain) return {found};
         throw InputError{where, found.name() + " can only be driven; read the pin itself"};
     }
@@ -220,7 +221,7 @@ std::vector<Signal> find_signals(std::string_view name, const SignalScope& scope
 
 std::vector<Signal> find_driven_signals(std::string_view name, const SignalScope& scope,
                                         const Location& where) {
-    if (lower(name).starts_with("pin.")) return {pin_signal(name, scope, where)};
+    if (lower(name).starts_with("pin.")) return {pin_signal(name, scope, PinUse::drive, where)};
     return find_signals(name, scope, where);
 }
 

@@ -74,7 +74,7 @@ struct NodeSpec {
         std::vector<std::string> command;
     };
 
-    /// The STM32F103 of an emulated or an external node.
+    /// The board of an emulated or an external node.
     struct Board {
         bool known = false;  ///< false for any other chip, or an image that the bench does not know
         liftbench::board::Model model = liftbench::board::Model::nucleo_f103rb;
@@ -82,11 +82,20 @@ struct NodeSpec {
         std::uint32_t baud = liftbench::board::Identity{}.baud;
         ChipSettings chip;
         ChipDebugging debugging;
+
+        liftbench::board::Family family() const { return family_of(model); }
     };
 
     struct External {
         std::optional<FlashSpec> flash;
         NodeCommands commands;
+        std::optional<IoWiring> io;
+        std::optional<FlashSpec> io_flash;
+
+        bool has_reset_line() const { return io && io->reset.exists(); }
+        bool switches_power() const {
+            return !commands.power_off.empty() || (io && io->power.exists());
+        }
     };
 
     std::string name;
@@ -115,6 +124,8 @@ struct NodeSpec {
     External external;
 
     bool wires_on_bus() const { return wires == "bus"; }
+    /// Whether an external node has no other wires than those on its pins.
+    bool wires_on_pins() const { return wires.empty() && external.io; }
 
     /// The node's ports, in the order of its buses. Empty for a node inside the bench.
     std::vector<std::string> ports() const;

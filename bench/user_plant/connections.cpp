@@ -14,11 +14,6 @@ namespace {
 /// A source that changes without an event, such as a door's gap, is read this often.
 constexpr Duration source_sampling_period = 5ms;
 
-const Signal& from_of(const ConnectLine& line) {
-    static const Signal none;
-    return line.from ? *line.from : none;
-}
-
 dbc::Signal::Limits range_of_target(const Signal& to) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     if (to.message != nullptr) return dbc::range_of(*to.field);
@@ -36,7 +31,7 @@ Connections::Connections(Rig& rig)
     for (const ConnectLine& connection : rig.spec().connections) {
         if (connection.drives_wire()) continue;
         Line line{&connection, range_of_target(connection.to)};
-        const Signal& from = from_of(connection);
+        const Signal from = connection.source();
         if (!connection.from) {
             pass_on(line, 0);
         } else if (from.source == Signal::Source::pin) {
@@ -54,7 +49,7 @@ Connections::Connections(Rig& rig)
     for (const Frame& value : rig.wires().values()) wire_changed(value);
     rig.pins().on_change([this](NodePin pin, const PinState& state) {
         for (Line& line : from_pins_) {
-            if (from_of(*line.connection).place == pin.place()) follow_pin(line, state);
+            if (line.connection->source().place == pin.place()) follow_pin(line, state);
         }
     });
     rig.plant().watch_signals([this] { read_plant(); });
@@ -64,7 +59,7 @@ Connections::Connections(Rig& rig)
 // A floating pin asserts nothing, and a wave that is too fast to follow reaches another pin whole.
 void Connections::follow_pin(Line& line, const PinState& state) {
     const ConnectLine& connection = *line.connection;
-    const PinAspect aspect = aspect_of(*from_of(connection).field);
+    const PinAspect aspect = aspect_of(*connection.source().field);
     const bool negates = connection.transform.negates;
     const bool to_pin = connection.to.source == Signal::Source::pin;
     const bool is_wave = aspect == PinAspect::level && state.is_blurred();
@@ -72,7 +67,10 @@ void Connections::follow_pin(Line& line, const PinState& state) {
         line.value.reset();
         return rig_.pins().release(&connection);
     }
-    if (!to_pin || !is_wave || aspect_of(*connection.to.field) != PinAspect::level)
+    const auto takes_levels = [](PinAspect to) {
+        return to == PinAspect::level || to == PinAspect::open_drain;
+    };
+    if (!to_pin || !is_wave || !takes_levels(aspect_of(*connection.to.field)))
         return pass_on(line, state.floating && negates ? 1 : value_of(state, aspect));
     line.value.reset();
     Signal duty = connection.to;
@@ -88,7 +86,7 @@ void Connections::follow_pin(Line& line, const PinState& state) {
 // The lift's signals may change without a call. A user's plant changes only at its steps.
 void Connections::read_plant() {
     for (Line& line : from_plant_) {
-        const Signal& from = from_of(*line.connection);
+        const Signal& from = line.connection->source();
         pass_on(line,
                 from.message == nullptr
                     ? rig_.plant().sensed(from.place)
@@ -115,7 +113,7 @@ void Connections::frame_ended(EndpointIndex /*sender*/, const BusFrame& frame, F
         !is_sealed(*message, message->protection, frame))
         return;
     for (Line& line : from_messages_[rig_.messages().row(*message)]) {
-        const dbc::Signal& field = *from_of(*line.connection).field;
+        const dbc::Signal& field = *line.connection->source().field;
         if (presence(*message, field, frame.bytes()) == dbc::Presence::present)
             pass_on(line, dbc::physical_value(field, frame.data));
     }
@@ -125,7 +123,7 @@ void Connections::wire_changed(const Frame& value) {
     const MessageInfo& wire = *rig_.messages().find(value.id);
     const Frame present = is_rest(value) ? wire.initial.classic() : value;
     for (Line& line : from_messages_[rig_.messages().row(wire)])
-        pass_on(line, dbc::physical_value(*from_of(*line.connection).field, present.data));
+        pass_on(line, dbc::physical_value(*line.connection->source().field, present.data));
 }
 
 // A NaN from firmware must not become the plant's, which would make the run invalid.
@@ -134,10 +132,10 @@ void Connections::pass_on(Line& line, double source) {
     const Signal& to = connection.to;
     const double value = connection.transform.of(source);
     if (!std::isfinite(value)) {
-        if (from_of(connection).message == nullptr || std::exchange(line.warned, true)) return;
-        return rig_.findings().report(contract_monitor, {"range", from_of(connection).name()},
+        if (connection.source().message == nullptr || std::exchange(line.warned, true)) return;
+        return rig_.findings().report(contract_monitor, {"range", connection.source().name()},
                                       fmt::format("{} is {}, which {} cannot take",
-                                                  from_of(connection).name(), source, to.name()));
+                                                  connection.source().name(), source, to.name()));
     }
     if (std::exchange(line.value, value) == value) return;
     const double held = within_range(line, value);

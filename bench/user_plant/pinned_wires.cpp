@@ -19,9 +19,7 @@ constexpr Duration longest_conflict = 1ms;
 /// A motor or a lamp does not follow the edges of a wave that is this fast.
 constexpr double slowest_pwm_hz = 50;
 
-NodePin source_of(const ConnectLine& line) {
-    return NodePin::at(line.from.value_or(Signal{}).place);
-}
+NodePin source_of(const ConnectLine& line) { return NodePin::at(line.source().place); }
 
 }  // namespace
 
@@ -70,7 +68,7 @@ void PinnedWires::write(Wire& wire) {
     std::vector<const ConnectLine*> asserted;
     for (const ConnectLine* line : wire.lines) {
         const PinState& state = rig_.pins().state(source_of(*line));
-        const PinAspect aspect = aspect_of(*line->from.value_or(Signal{}).field);
+        const PinAspect aspect = aspect_of(*line->source().field);
         const bool is_pwm = state.hz >= slowest_pwm_hz;
         if (!is_pwm && state.time + settling_time > rig_.simulator().now())
             return wire.settled.set_after(longest_conflict);
@@ -78,7 +76,9 @@ void PinnedWires::write(Wire& wire) {
         const dbc::Signal& field = *line->to.field;
         const double level =
             is_pwm && aspect == PinAspect::level ? 1 : line->transform.of(value_of(state, aspect));
-        if (!line->choice) {
+        if (!line->choice && field.kind == dbc::Signal::Kind::flag) {
+            dbc::set_raw_value(field, value.data, level > 0 ? 1 : 0);
+        } else if (!line->choice) {
             const auto [least, most] = dbc::range_of(field);
             dbc::set_raw_value(field, value.data,
                                std::llround(std::clamp(level, least, most) / field.factor));
@@ -101,7 +101,7 @@ void PinnedWires::note_conflict(Wire& wire, const ConnectLine& one, const Connec
         return wire.settled.set(wire.conflict_since + longest_conflict);
     const auto words = [](const ConnectLine& line) {
         return fmt::format("{} by {}", format_field(*line.to.field, line.choice.value_or(0)),
-                           line.from.value_or(Signal{}).name());
+                           line.source().name());
     };
     rig_.findings().report(
         contract_monitor, {"two choices", wire.message.family},

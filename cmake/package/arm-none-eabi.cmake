@@ -1,8 +1,16 @@
-# Toolchain for a Cortex-M3, such as the STM32F103.
+# Toolchain for the chip that LIFTBENCH_CHIP names: stm32f103, which is the default, or stm32g474.
+set(LIFTBENCH_CHIP stm32f103 CACHE STRING "The chip of the board image")
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES LIFTBENCH_CHIP)
+if(LIFTBENCH_CHIP STREQUAL "stm32g474")
+    set(_liftbench_core "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard")
+else()
+    set(_liftbench_core "-mcpu=cortex-m3")
+endif()
+
 set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_SYSTEM_PROCESSOR arm)
 set(CMAKE_C_COMPILER arm-none-eabi-gcc)
 set(CMAKE_CXX_COMPILER arm-none-eabi-g++)
-set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-m3 -mthumb -ffunction-sections -fdata-sections -g1")
+set(CMAKE_C_FLAGS_INIT "${_liftbench_core} -mthumb -ffunction-sections -fdata-sections -g1")
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -Wno-psabi")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

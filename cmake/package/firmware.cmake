@@ -1,4 +1,11 @@
-option(LIFTBENCH_IMAGE "Build firmware for the STM32F103 too" ON)
+option(LIFTBENCH_IMAGE "Build firmware for a board too" ON)
+if(NOT LIFTBENCH_CHIP)
+    set(LIFTBENCH_CHIP stm32f103)
+endif()
+string(TOLOWER "${LIFTBENCH_CHIP}" LIFTBENCH_CHIP)
+if(NOT LIFTBENCH_CHIP MATCHES "^stm32(f103|g474)$")
+    message(FATAL_ERROR "LIFTBENCH_CHIP is \"${LIFTBENCH_CHIP}\"; set it to stm32f103 or stm32g474.")
+endif()
 
 # liftbench_add_firmware(NAME SOURCE ...)
 #
@@ -7,7 +14,7 @@ option(LIFTBENCH_IMAGE "Build firmware for the STM32F103 too" ON)
 #
 #   NAME_library  NAME.so, for `library:` in a bench file
 #   NAME_program  NAME-node, for `command:`
-#   NAME_image    NAME.elf, .bin and .hex, for `image:`
+#   NAME_image    NAME.elf, .bin and .hex, for `image:`, on the chip that LIFTBENCH_CHIP names
 #
 # For the image the whole project is configured once more, with the board's toolchain. What cannot
 # be configured there belongs in if(NOT CMAKE_CROSSCOMPILING).
@@ -17,9 +24,9 @@ function(liftbench_add_firmware name)
     # Nothing else would draw the entry points out of liftbench::runtime.
     set(entry_points LINKER:--undefined=liftbench_start)
 
-    if(TARGET liftbench::stm32f103)
+    if(TARGET liftbench::${LIFTBENCH_CHIP})
         add_executable(${name}_image)
-        target_link_libraries(${name}_image PRIVATE ${name} liftbench::stm32f103)
+        target_link_libraries(${name}_image PRIVATE ${name} liftbench::${LIFTBENCH_CHIP})
         target_link_options(${name}_image PRIVATE ${entry_points})
         _liftbench_image_files(${name}_image ${name})
         return()
@@ -50,14 +57,14 @@ function(_liftbench_add_board_build name)
     endif()
     include(ExternalProject)
     set(package "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}-board")
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}-${LIFTBENCH_CHIP}")
     ExternalProject_Add(${name}_image
         SOURCE_DIR "${CMAKE_SOURCE_DIR}"
         PREFIX "${folder}"
         BINARY_DIR "${folder}/build"
         CMAKE_ARGS
             --toolchain "${package}/arm-none-eabi.cmake" --log-level=WARNING --no-warn-unused-cli
-            -DCMAKE_BUILD_TYPE=MinSizeRel "-Dliftbench_DIR=${package}"
+            -DLIFTBENCH_CHIP=${LIFTBENCH_CHIP} -DCMAKE_BUILD_TYPE=MinSizeRel "-Dliftbench_DIR=${package}"
             -DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=ALWAYS
             "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}"
             ${LIFTBENCH_IMAGE_CMAKE_ARGS}

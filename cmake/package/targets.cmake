@@ -14,8 +14,8 @@ function(_liftbench_import prefix)
     set_target_properties(liftbench::command PROPERTIES IMPORTED_LOCATION "${prefix}/bin/liftbench")
 
     if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-        string(APPEND folder /stm32f103)
-        if(NOT EXISTS "${folder}/libliftbench_stm32f103.a")
+        string(APPEND folder /${LIFTBENCH_CHIP})
+        if(NOT EXISTS "${folder}/libliftbench_${LIFTBENCH_CHIP}.a")
             message(FATAL_ERROR "The liftbench in ${prefix} has no board platform. Install "
                 "gcc-arm-none-eabi, libnewlib-dev and libstdc++-arm-none-eabi-dev, and build "
                 "liftbench again.")
@@ -34,11 +34,11 @@ function(_liftbench_import prefix)
     target_link_libraries(liftbench::runtime INTERFACE liftbench::abi ${base})
 
     if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
-        add_library(liftbench::stm32f103 STATIC IMPORTED GLOBAL)
-        set_target_properties(liftbench::stm32f103 PROPERTIES
-            IMPORTED_LOCATION "${folder}/libliftbench_stm32f103.a")
-        target_link_libraries(liftbench::stm32f103 INTERFACE liftbench::abi ${base} gcc)
-        target_link_options(liftbench::stm32f103 INTERFACE
+        add_library(liftbench::${LIFTBENCH_CHIP} STATIC IMPORTED GLOBAL)
+        set_target_properties(liftbench::${LIFTBENCH_CHIP} PROPERTIES
+            IMPORTED_LOCATION "${folder}/libliftbench_${LIFTBENCH_CHIP}.a")
+        target_link_libraries(liftbench::${LIFTBENCH_CHIP} INTERFACE liftbench::abi ${base} gcc)
+        target_link_options(liftbench::${LIFTBENCH_CHIP} INTERFACE
             -nostdlib "-L${folder}" -Tapplication.ld LINKER:--gc-sections,--nmagic)
         return()
     endif()

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include <liftbench/firmware/board/config_page.hpp>
-#include <liftbench/firmware/board/page_head.hpp>
 
 namespace liftbench::board {
 namespace {
@@ -62,14 +61,34 @@ std::uint32_t ConfigPage::crc() const { return peek<std::uint32_t>(bytes_.last(4
 
 Identity ConfigPage::identity() const { return peek<PageHead>(bytes_).identity; }
 
-bool ConfigPage::is_plantless() const {
-    return peek<PageHead>(bytes_).version == PageHead::plantless_version &&
-           bytes_.size() == sizeof(PlantlessPage) && bytes_[offsetof(PlantlessPage, crc) - 1] == 0;
+std::size_t ConfigPage::table_size() const {
+    const bool has_table = family_of(identity().model) == Family::stm32g474 &&
+                           bytes_.size() >= sizeof(PageHead) + sizeof(BusTable) + 4;
+    return has_table ? sizeof(BusTable) : 0;
 }
 
-const char* ConfigPage::bus_name() const {
-    if (!is_plantless()) return "bus";
-    return reinterpret_cast<const char*>(&bytes_[offsetof(PlantlessPage, bus_name)]);
+bool ConfigPage::is_plantless() const {
+    return peek<PageHead>(bytes_).version == PageHead::plantless_version &&
+           bytes_.size() == sizeof(PlantlessPage) + table_size() &&
+           bytes_[offsetof(PlantlessPage, crc) - 1] == 0;
+}
+
+Buses ConfigPage::buses() const {
+    const auto name_at = [](const std::uint8_t& first) {
+        return reinterpret_cast<const char*>(&first);
+    };
+    Buses found;
+    found.all[0] = {is_plantless() ? name_at(bytes_[offsetof(PlantlessPage, bus_name)]) : "bus",
+                    identity().bitrate, 0};
+    Bytes table = bytes_.last(table_size() + 4).first(table_size());
+    for (std::size_t place = 0; !table.empty(); ++place) {
+        const char* const name = name_at(table[0]);
+        const auto entry = take<BusEntry>(table);
+        if (entry.bitrate == 0 || entry.name.back() != 0) break;
+        found.all[place] = {name, entry.bitrate, entry.data_bitrate};
+        found.count = place + 1;
+    }
+    return found;
 }
 
 std::optional<firmware::Config> ConfigPage::config(firmware::Arena& arena) const {
@@ -79,7 +98,8 @@ std::optional<firmware::Config> ConfigPage::config(firmware::Arena& arena) const
     if (head.version != PageHead::lift_version || head.length < length_for(0, 0))
         return std::nullopt;
     const auto body = take<PageBody>(rest);
-    if (head.length != length_for(body.controllers, body.periods)) return std::nullopt;
+    if (head.length != length_for(body.controllers, body.periods) + table_size())
+        return std::nullopt;
 
     const auto controllers = arena.create_array<ControllerId>(body.controllers);
     const auto periods = arena.create_array<DeclaredPeriod>(body.periods);

@@ -4,12 +4,19 @@
 
 #include <optional>
 
-#include <liftbench/firmware/board/identity.hpp>
-#include <liftbench/firmware/board/memory_map.hpp>
+#include <liftbench/firmware/abi.h>
+#include <liftbench/firmware/board/page_head.hpp>
 #include <liftbench/firmware/runtime/arena.hpp>
 #include <liftbench/firmware/runtime/firmware.hpp>
 
 namespace liftbench::board {
+
+struct Buses {
+    std::array<LiftbenchBus, std::tuple_size_v<BusTable>> all{{{"", Identity{}.bitrate, 0}}};
+    std::size_t count = 1;
+
+    std::span<const LiftbenchBus> used() const { return {all.data(), count}; }
+};
 
 /// A page whose CRC is right.
 class ConfigPage {
@@ -32,7 +39,9 @@ public:
 
     /// Whether the board is on a bench without the lift, and so has no wires and no controllers.
     bool is_plantless() const;
-    const char* bus_name() const;
+
+    /// The board's buses, in the order of its CAN controllers. Their names lie in the page.
+    Buses buses() const;
 
     /// The configuration on the page, with its lists in the arena. Nothing if the arena is too
     /// small, or the version is unknown.
@@ -40,6 +49,8 @@ public:
 
 private:
     explicit ConfigPage(Bytes bytes) : bytes_{bytes} {}
+
+    std::size_t table_size() const;
 
     Bytes bytes_;
 };

@@ -26,11 +26,14 @@ struct IdWord {
     }
 };
 
-/// Masks that let through all the IDs added, and few others. Exact IDs would not do: the chip's
-/// banks hold 28.
+/// Masks that let through all the IDs added, and few others. Exact IDs would not do: bxCAN's
+/// banks hold 28, and an FDCAN's list 16 extended ones.
 class FilterSet {
 public:
     static constexpr std::size_t banks = 14;
+
+    /// `most` must be from 1 to `banks`.
+    constexpr explicit FilterSet(std::size_t most = banks) : most_{most} {}
 
     /// Both members are laid out as an `IdWord`.
     struct Filter {
@@ -48,7 +51,7 @@ public:
             return;
         }
         filters_[size_++] = exact;
-        if (size_ > banks) merge_nearest();
+        if (size_ > most_) merge_nearest();
     }
 
     constexpr std::span<const Filter> filters() const { return {filters_.data(), size_}; }
@@ -78,6 +81,7 @@ private:
     }
 
     std::array<Filter, banks + 1> filters_{};
+    std::size_t most_;
     std::size_t size_ = 0;
 };
 

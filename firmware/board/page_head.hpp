@@ -33,7 +33,29 @@ struct PlantlessPage {
     std::uint32_t crc = 0;
 };
 
-static_assert(sizeof(PageHead) == 20 && sizeof(PlantlessPage) == 40);
+/// The bus of one FDCAN. A bit rate of 0 leaves that controller off.
+struct BusEntry {
+    std::array<char, 16> name{};  ///< ends with a zero
+    std::uint32_t bitrate = 0;
+    std::uint32_t data_bitrate = 0;
+};
+
+/// On an STM32G474 this stands before the CRC, in every version of the page.
+using BusTable = std::array<BusEntry, 3>;
+
+static_assert(sizeof(PageHead) == 20 && sizeof(PlantlessPage) == 40 && sizeof(BusTable) == 72);
+
+/// Adds the table to the page that fills the first `length` bytes. Returns its new length, or 0 if
+/// there is no room.
+inline std::size_t add_bus_table(std::span<std::uint8_t> page, std::size_t length,
+                                 const BusTable& table) {
+    if (length == 0 || length + sizeof table > page.size()) return 0;
+    const auto longer = static_cast<std::uint16_t>(length + sizeof table);
+    std::ranges::copy(bytes_of(longer), &page[offsetof(PageHead, length)]);
+    std::ranges::copy(bytes_of(table), &page[length - 4]);
+    std::ranges::copy(bytes_of(crc32(page.first(longer - 4U))), &page[longer - 4U]);
+    return longer;
+}
 
 /// Returns the number of bytes used, or 0 if the page is too small.
 inline std::size_t write_plantless_page(std::span<std::uint8_t> page, const Identity& identity,

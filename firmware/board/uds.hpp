@@ -45,8 +45,9 @@ inline constexpr std::uint32_t application_crc = 0xF1A1;
 inline constexpr std::uint32_t erase_routine = 0xFF00;
 inline constexpr std::uint32_t check_routine = 0x0202;
 
-/// The longest request: a page in one TransferData.
-inline constexpr std::size_t longest_request = 2 + page_size;
+/// The most bytes in one TransferData, which is the longest request.
+inline constexpr std::size_t longest_block = 1024;
+inline constexpr std::size_t longest_request = 2 + longest_block;
 
 enum class Refusal : std::uint8_t {
     unknown_service = 0x11,

@@ -9,17 +9,18 @@ using uds::Answer;
 using uds::Refusal;
 
 std::optional<ConfigPage> Flash::config() const {
-    return ConfigPage::choose(read(config_page, page_size), read(spare_config_page, page_size));
+    return ConfigPage::choose(read(map.config_page, config_room),
+                              read(map.spare_config_page, config_room));
 }
 
 ValidityRecord Flash::record() const {
     ValidityRecord found;
-    std::memcpy(&found, read(record_page, sizeof found).data(), sizeof found);
+    std::memcpy(&found, read(map.record_page, sizeof found).data(), sizeof found);
     return found;
 }
 
 bool Flash::has_application() const {
-    return record().vouches_for(read(application_start, application_room));
+    return record().vouches_for(read(map.application_start, map.application_room));
 }
 
 Answer Updater::answer(Bytes request) {
@@ -66,10 +67,11 @@ Answer Updater::run_routine(Bytes request) {
     if (application_size_ == 0) return refuse(Refusal::out_of_sequence);
 
     const ValidityRecord record{application_size_, uds::number_in(request.subspan(4))};
-    if (!record.vouches_for(flash_.read(application_start, application_room))) return status(false);
+    if (!record.vouches_for(flash_.read(map_.application_start, map_.application_room)))
+        return status(false);
     const bool repeated =
-        std::ranges::equal(flash_.read(record_page, sizeof record), bytes_of(record));
-    return repeated || flash_.program(record_page, bytes_of(record))
+        std::ranges::equal(flash_.read(map_.record_page, sizeof record), bytes_of(record));
+    return repeated || flash_.program(map_.record_page, bytes_of(record))
                ? status(true)
                : refuse(Refusal::programming_failed);
 }
@@ -82,12 +84,12 @@ Answer Updater::begin_download(Bytes request) {
     if (request.size() != 3 + address_bytes + size_bytes) return refuse(Refusal::wrong_length);
     const std::uint32_t start = uds::number_in(request.subspan(3, address_bytes));
     const std::uint32_t size = uds::number_in(request.last(size_bytes));
-    const std::uint32_t room = start == config_page ? page_size : application_room;
+    const std::uint32_t room = start == map_.config_page ? config_room : map_.application_room;
     if (request[1] != 0 || address_bytes != 4 || size_bytes > 4 || size == 0 || size > room ||
-        (start != application_start && start != config_page)) {
+        (start != map_.application_start && start != map_.config_page)) {
         return refuse(Refusal::out_of_range);
     }
-    if (start == application_start && !withdraw_record())
+    if (start == map_.application_start && !withdraw_record())
         return refuse(Refusal::programming_failed);
     downloading_ = true;
     start_ = start;
@@ -110,9 +112,10 @@ Answer Updater::take_block(Bytes request) {
     const Bytes block = request.subspan(2);
     if (block.size() > size_ - received_) return refuse(Refusal::too_much_data);
     const bool last = block.size() == size_ - received_;
-    if (start_ == config_page ? !last || !ConfigPage::open(block) : !last && block.size() % 2 != 0)
+    if (start_ == map_.config_page ? !last || !ConfigPage::open(block)
+                                   : !last && block.size() % map_.write_size != 0)
         return refuse(Refusal::out_of_range);
-    if (!(start_ == config_page ? write_config(block) : write_application(block))) {
+    if (!(start_ == map_.config_page ? write_config(block) : write_application(block))) {
         downloading_ = false;
         return refuse(Refusal::programming_failed);
     }
@@ -124,14 +127,14 @@ Answer Updater::take_block(Bytes request) {
 Answer Updater::end_download() {
     if (!downloading_ || received_ < size_) return {uds::transfer_exit, Refusal::out_of_sequence};
     downloading_ = false;
-    if (start_ == application_start) application_size_ = size_;
+    if (start_ == map_.application_start) application_size_ = size_;
     return {uds::transfer_exit | uds::answered};
 }
 
 bool Updater::write_application(Bytes block) {
     const std::uint32_t address = start_ + received_;
-    for (std::uint32_t page = (address + page_size - 1) / page_size * page_size;
-         page < address + block.size(); page += page_size) {
+    for (std::uint32_t page = (address + map_.page_size - 1) / map_.page_size * map_.page_size;
+         page < address + block.size(); page += map_.page_size) {
         if (!flash_.erase(page)) return false;
     }
     return flash_.program(address, block);
@@ -139,18 +142,18 @@ bool Updater::write_application(Bytes block) {
 
 // The spare page keeps the board's address and bit rate meanwhile.
 bool Updater::write_config(Bytes page) {
-    if (const auto present = ConfigPage::open(flash_.read(config_page, page_size))) {
+    if (const auto present = ConfigPage::open(flash_.read(map_.config_page, config_room))) {
         if (std::ranges::equal(present->bytes(), page)) return true;
-        if (!flash_.erase(spare_config_page) ||
-            !flash_.program(spare_config_page, present->bytes()))
+        if (!flash_.erase(map_.spare_config_page) ||
+            !flash_.program(map_.spare_config_page, present->bytes()))
             return false;
     }
-    return flash_.erase(config_page) && flash_.program(config_page, page);
+    return flash_.erase(map_.config_page) && flash_.program(map_.config_page, page);
 }
 
 bool Updater::withdraw_record() {
     application_size_ = 0;
-    return flash_.erase(record_page);
+    return flash_.erase(map_.record_page);
 }
 
 }  // namespace liftbench::board

@@ -9,16 +9,21 @@ namespace liftbench::board {
 
 class Flash {
 public:
+    constexpr explicit Flash(const MemoryMap& its_map) : map{its_map} {}
+
     virtual Bytes read(std::uint32_t address, std::uint32_t size) const = 0;
 
     /// `erase` and `program` each return whether the memory then reads as it should.
     virtual bool erase(std::uint32_t page) = 0;
-    /// Programs bytes at an even address, in ascending order. An odd last byte is padded with 0xFF.
+    /// Programs bytes in ascending order, from a multiple of the map's `write_size`. The last write
+    /// is padded with 0xFF.
     virtual bool program(std::uint32_t address, Bytes bytes) = 0;
 
     std::optional<ConfigPage> config() const;
     ValidityRecord record() const;
     bool has_application() const;
+
+    const MemoryMap& map;
 
 protected:
     ~Flash() = default;
@@ -29,7 +34,7 @@ protected:
 /// does, and comes back after the last.
 class Updater {
 public:
-    explicit Updater(Flash& flash) : flash_{flash} {}
+    explicit Updater(Flash& flash) : flash_{flash}, map_{flash.map} {}
 
     uds::Answer answer(Bytes request);
 
@@ -46,6 +51,7 @@ private:
     bool withdraw_record();
 
     Flash& flash_;
+    const MemoryMap& map_;
     bool programming_ = false;
 
     bool downloading_ = false;

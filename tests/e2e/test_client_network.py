@@ -84,10 +84,11 @@ def test_frames_are_sent_and_expected_on_each_bus(client):
     with pytest.raises(client.Failed, match="such a frame came"), \
             client.start(bench="bench.yaml") as run:
         run.send("123##1" + "AB" * 12, bus="front")
-        run.expect_frame("123##1ABAB*", within=0.01, bus="front")
         run.expect_no_frame("123#*", for_=0.1, bus="body")
         run.send("Objects", Range=500)
-        run.expect_frame("front.100##?" + "00" * 62 + "E803", within=0.01)
+        run.expect("bus.Objects.Range == 500", within=0.01)
+        run.set("Objects", Range=500)
+        run.expect_frame("100##?" + "00" * 62 + "E803", within=1, bus="front")
         run.expect_no_frame("Lamps", for_=0.1)
     assert run.result.details["failure"]["expected"].startswith("expect_no_frame Lamps")
 

@@ -119,11 +119,12 @@ MISTAKES = {
     "timing outside init": ("can.cpp", "!can.msr.has(BxCan::inak)", "false", "CAN_BTR ignores"),
     "left asleep": ("can.cpp", "write(BxCan::abom)", "write(2)", "SLEEP"),
     "FINIT left set": ("can.cpp", "can.fmr.clear(BxCan::finit);", "", "FINIT"),
-    "no NVIC enable": ("can.cpp", "enable_interrupt(Irq::can_rx0);", "", "USB_LP_CAN_RX0"),
-    "wait states": ("system.cpp", "FlashInterface::two_wait_states", "1", "1 wait states"),
-    "APB1 too fast": ("system.cpp", "Rcc::ppre1_half |", "0 |", "APB1 runs at 72 MHz"),
+    "no NVIC enable": ("can.cpp", "chip::can_rx0.enable();", "", "USB_LP_CAN_RX0"),
+    "wait states": ("clocks.cpp", "FlashInterface::two_wait_states", "1", "1 wait states"),
+    "APB1 too fast": ("clocks.cpp", "Rcc::ppre1_half |", "0 |", "APB1 runs at 72 MHz"),
     "watchdog": ("system.cpp", "rlr.write(4000)", "rlr.write(4)", "the watchdog has reset"),
-    "baud rate": ("serial.cpp", "nucleo ? clocks.apb1_hz", "nucleo ? clocks.core_hz", "baud"),
+    "baud rate": ("serial.cpp", "serial_port(clocks,", "serial_port({.apb1_hz = clocks.core_hz},",
+                  "baud"),
 }
 
 
@@ -138,7 +139,7 @@ def test_a_planted_mistake_fails_with_a_message_that_points_at_it(mistake):
 def test_a_board_without_its_clock_runs_on_the_internal_one_and_says_so():
     images.with_mistake("system.cpp", "rcc().cr.set(Rcc::hseon);", "")
     done = run("nodes: {door-front: {image: mine.elf}}", "door-front-cycle")
-    assert done.returncode == 0 and "no 8 MHz clock" in done.stderr, done.stdout + done.stderr
+    assert done.returncode == 0 and "no external clock" in done.stderr, done.stdout + done.stderr
 
 
 def run_bare(*arguments, **keywords):

@@ -66,7 +66,7 @@ def test_a_range_is_memory_or_a_constant(run):
     ("memory: [{at: 0x60000000, size: 8}, {at: 0x60000004, constant: 1}]", "an earlier one"),
     ("memory: [{at: 0x60000002, size: 8}]", "multiples of 4"),
     ("memory: [{at: 0x60000000}]", "write a range as in"),
-    ("can_rx: PB9", "pb8"),
+    ("can_rx: PB9", "give PA11, PB8 or PD0"),
 ])
 def test_a_bad_key_is_refused_with_its_line(run, keys, words):
     said = run(keys, expect=2)

@@ -65,7 +65,7 @@ def unmarked_application():
     ("mine.elf", lambda: images.bare("", address=0x10000000), "another chip"),
     ("mine.elf", lambda: images.bare("", "const char big[53000] = {1};", address=0x08002800),
      "too large"),
-    ("mine.elf", lambda: Path("mine.elf").symlink_to("/bin/true"), "no program for a Cortex-M3"),
+    ("mine.elf", lambda: Path("mine.elf").symlink_to("/bin/true"), "no program for a Cortex-M"),
     ("mine.elf", lambda: None, "No such file"),
 ])
 def test_a_bad_image_is_refused_before_any_tool_runs(name, make, words):

@@ -83,7 +83,7 @@ def test_an_fd_node_sends_its_pages_with_their_start_values(liftbench, program, 
     (tmp_path / "paged.dbc").write_text(PAGED)
     project = tmp_path / "gate"
     passing_project(program, project, tmp_path / "paged.dbc", "Gate", language=language)
-    assert sorted(path.name for path in project.glob("benches/*")) == ["vcan.yaml", "virtual.yaml"]
+    assert "board: nucleo-g474re" in (project / "benches/emulated.yaml").read_text()
     assert ("bitrate: 500k  # a usual one: the DBC gives none\ndata_bitrate: 2M  # a usual"
             in (project / "benches/vcan.yaml").read_text())
     liftbench("run", "gate/scenarios/contract.yaml", "--bench", "gate/benches/virtual.yaml",
@@ -94,6 +94,13 @@ def test_an_fd_node_sends_its_pages_with_their_start_values(liftbench, program, 
         "010##0105" + "00" * 10, "010##04" + "00" * 10 + "C8", "010##0105" + "00" * 10]
     times = [float(time.strip("()")) for time, _, _ in lines[:3]]
     assert [time - times[0] for time in times[1:]] == pytest.approx([0.03, 0.13], abs=0.001)
+
+
+def test_an_fd_node_builds_and_passes_on_an_emulated_g474(liftbench, tmp_path):
+    (tmp_path / "paged.dbc").write_text(PAGED)
+    liftbench("init", "gate", "--dbc", "paged.dbc", "--node", "Gate")
+    built = build(tmp_path / "gate", "-GNinja")
+    assert "failed out of 1" in call("ctest", "-R", "emulated", "--output-on-failure", cwd=built)
 
 
 def test_any_name_will_do_for_a_node_whose_messages_are_listed(program, tmp_path):

@@ -303,7 +303,7 @@ def test_what_cannot_be_replayed_is_refused_with_the_cause(liftbench, record, pr
     build_library(program, tmp_path / "old.so", ECHO, AGAIN=0)
     assert "simulated" in refusal("Engine")
     assert "ABI version 1" in refusal("Gateway", "--library", "old.so")
-    assert "one CAN controller" in refusal("Gateway", "--image", "old.so")
+    assert "an image is replayed on one" in refusal("Gateway", "--image", "old.so")
     record(DRIVE + "  - {unplug: Gateway, for: 101s}\n  - wait: 102s\n")
     assert "off the bus for over 100 s" in refusal("Gateway")
 

@@ -90,10 +90,13 @@ def test_the_parts_of_a_set_act_together_and_watching_makes_no_edge(run, liftben
     assert "low" not in run(["wait: 10ms", "expect: not pin.ecu.PA0"]).stderr
 
 
-def test_a_fast_wave_has_no_level_but_reaches_another_pin(run):
+def test_a_fast_wave_has_both_levels_and_reaches_another_pin(run):
     half = "set: pin.ecu PA1.volts=1650mV"
-    done = run([half, "wait: 2ms", "{expect: not pin.ecu.PA6, for: 1ms}"], expect=1)
-    assert "too fast to follow" in done.stdout
+    for level in ("pin.ecu.PA6", "not pin.ecu.PA6"):
+        done = run([half, "wait: 2ms", "{expect: %s, for: 1ms}" % level], expect=1)
+        assert "high and low by turns" in done.stdout
+    assert "always" in run([half, "wait: 5ms"], rest="rules: [{name: always, then: not pin.ecu.PA6}]",
+                           expect=1).stdout
     run([half, soon("pin.ecu.PC1.hz == 10kHz and pin.ecu.PC1.duty > 49%")],
         rest="connect: {pin.ecu.PC1: pin.ecu.PA6}")
 

@@ -40,7 +40,8 @@ struct Can : BareChip {
     }
 
     std::vector<std::uint32_t> offered() {
-        chip->can().settle(offers);
+        offers.clear();
+        chip->can[0]->settle(offers);
         std::vector<std::uint32_t> ids;
         ids.reserve(offers.size());
         for (const CanController::Offer& offer : offers) ids.push_back(offer.frame.id.number());
@@ -54,7 +55,7 @@ struct Can : BareChip {
     }
 
     void receive(std::initializer_list<std::uint32_t> ids) {
-        for (const std::uint32_t id : ids) chip->can().receive({FrameId::standard(id)});
+        for (const std::uint32_t id : ids) chip->can[0]->receive({FrameId::standard(id)});
     }
 
     std::vector<CanController::Offer> offers;
@@ -83,10 +84,10 @@ TEST_F(Can, AbortsAFrameUnlessItIsOnTheWire) {
     request(0, 0x100);
     request(1, 0x200);
     offered();
-    chip->can().send_started(offers[0].ticket);
+    chip->can[0]->send_started(offers[0].ticket);
     set(0x08, 0x8080);
     EXPECT_THAT(offered(), ElementsAre(0x100));
-    chip->can().send_ended(offers[0].ticket, CanController::Ending::sent);
+    chip->can[0]->send_ended(offers[0].ticket, CanController::Ending::sent);
     EXPECT_EQ(get(0x08), 0x1C000103U);
 }
 
@@ -120,8 +121,8 @@ TEST_F(Can, FiltersByListsAndMasksOfSixteenBits) {
 TEST_F(Can, StaysBusOffWithoutAbomUntilItIsInitialisedAgain) {
     join();
     request(0, 0x100);
-    chip->can().count_errors(256, 0);
-    chip->can().count_errors(0, 0);
+    chip->can[0]->count_errors(256, 0);
+    chip->can[0]->count_errors(0, 0);
     EXPECT_THAT(offered(), IsEmpty());
     EXPECT_EQ(get(0x18) & 7, 7U);
     join(0x01);
@@ -129,8 +130,8 @@ TEST_F(Can, StaysBusOffWithoutAbomUntilItIsInitialisedAgain) {
     EXPECT_THAT(offered(), IsEmpty());
     pass(5ms);  // 128 times 11 bits
     EXPECT_THAT(offered(), ElementsAre(0x100));
-    chip->can().count_errors(256, 0);
-    chip->can().count_errors(0, 0);
+    chip->can[0]->count_errors(256, 0);
+    chip->can[0]->count_errors(0, 0);
     EXPECT_THAT(offered(), ElementsAre(0x100));
 }
 
@@ -144,7 +145,7 @@ TEST_F(Can, InLoopBackHearsOnlyItselfAndShowsOnTheBusUnlessSilent) {
     pass(250us);
     EXPECT_THAT(drain(), ElementsAre(0x123));
     EXPECT_EQ(get(0x08) & 3, 3U);
-    chip->can().send_ended(offers[0].ticket, CanController::Ending::sent);
+    chip->can[0]->send_ended(offers[0].ticket, CanController::Ending::sent);
 
     join(0x01);
     set(0x1C, 0xC01C0001);
@@ -153,7 +154,7 @@ TEST_F(Can, InLoopBackHearsOnlyItselfAndShowsOnTheBusUnlessSilent) {
     pass(250us);
     EXPECT_THAT(offered(), IsEmpty());
     EXPECT_THAT(drain(), ElementsAre(0x124));
-    EXPECT_FALSE(chip->can().on_bus());
+    EXPECT_FALSE(chip->can[0]->on_bus());
 }
 
 TEST_F(Can, InSilentModeListensAndSendsNothing) {

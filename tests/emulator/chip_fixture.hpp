@@ -5,15 +5,17 @@
 
 #include <gmock/gmock.h>
 
-#include "emulator/stm32f1/f103.hpp"
+#include "emulator/microcontroller.hpp"
 
 namespace liftbench::emulator {
 
-/// An STM32F103 with no core, on its 8 MHz oscillator. A test takes the core's place.
+/// A chip with no core, on its internal oscillator. A test takes the core's place.
 struct BareChip : testing::Test, Chip {
-    explicit BareChip(std::size_t flash_kb = 128) : flash(flash_kb * 1024, 0xFF) {
-        settings.pin_count = flash_kb > 128 ? 144 : 64;
-        chip = stm32f1::make_f103(*this, flash, settings);
+    explicit BareChip(std::size_t flash_kb = 128, BoardSettings of_board = {})
+        : flash(flash_kb * 1024, 0xFF), settings{std::move(of_board)} {
+        if (flash_kb > 128 && settings.family() == board::Family::stm32f103)
+            settings.pin_count = 144;
+        chip = make_microcontroller(*this, flash, settings);
         chip->reset(Reset::power);
     }
 
@@ -47,8 +49,11 @@ struct BareChip : testing::Test, Chip {
     }
 
     void enable_all_clocks() const {
-        for (const std::uint32_t address : {0x40021014U, 0x40021018U, 0x4002101CU})
-            store(address, ~0U);
+        const std::vector<std::uint32_t> of_f103{0x14, 0x18, 0x1C};
+        const std::vector<std::uint32_t> of_g474{0x48, 0x4C, 0x58, 0x5C, 0x60};
+        for (const std::uint32_t offset :
+             settings.family() == board::Family::stm32f103 ? of_f103 : of_g474)
+            store(0x40021000 + offset, ~0U);
     }
 
     void pass(Duration duration) {
@@ -65,7 +70,7 @@ struct BareChip : testing::Test, Chip {
         return exception::is_in(chip->bus.lines(), exception::first_irq + irq);
     }
 
-    /// Gives a pin its four bits of CRL or CRH.
+    /// Gives a pin of an STM32F103 its four bits of CRL or CRH.
     void configure(Pin pin, std::uint32_t mode) const {
         const std::uint32_t address = 0x40010800 + pin.index() / 16 * 0x400 + pin.number / 8 * 4;
         const unsigned shift = pin.number % 8 * 4;
@@ -91,6 +96,26 @@ struct BareChip : testing::Test, Chip {
     std::vector<std::uint8_t> flash;
     BoardSettings settings;
     std::unique_ptr<Microcontroller> chip;
+};
+
+/// An STM32G474 whose three controllers are each on a bus of 500 kbit/s and 2 Mbit/s.
+struct BareG474 : BareChip {
+    BareG474()
+        : BareChip{512,
+                   {.identity = {.baud = 115'200, .model = board::Model::nucleo_g474re},
+                    .buses = std::vector<CanBus>(3, {{500'000, 2'000'000}})}} {}
+
+    void stopped(const std::string& why) override { stops.push_back(why); }
+
+    /// Gives a pin an alternate function.
+    void connect(Pin pin, std::uint32_t function) const {
+        const std::uint32_t port = 0x48000000 + pin.index() / 16 * 0x400;
+        const std::uint32_t choices = port + 0x20 + pin.number / 8 * 4;
+        store(choices, load(choices) | function << pin.number % 8 * 4);
+        store(port, load(port) & ~(1U << 2 * pin.number));
+    }
+
+    std::vector<std::string> stops;
 };
 
 }  // namespace liftbench::emulator

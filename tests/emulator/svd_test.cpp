@@ -1,58 +1,25 @@
 // The models against ST's description of the chip.
 
-#include <gmock/gmock.h>
-#include <pugixml.hpp>
-
 #include "emulator/chip_fixture.hpp"
 #include "emulator/stm32f1/f103_description.hpp"
-#include "support/files.hpp"
+#include "emulator/svd_file.hpp"
 
 namespace liftbench::emulator {
 namespace {
 
-struct SvdRegister {
-    std::string name;  ///< as BLOCK.REGISTER
-    std::uint32_t address = 0;
-    std::uint32_t at_reset = 0;
-    std::uint32_t writable = 0;  ///< and readable
-    std::uint32_t readable = 0;
-};
-
-std::uint32_t svd_number(pugi::xml_node node, const char* name) {
-    return static_cast<std::uint32_t>(std::strtoul(node.child_value(name), nullptr, 0));
-}
-
 /// The largest member of the family has every block that the emulator models.
-struct Svd : BareChip {
-    Svd() : BareChip{1024} {}
+struct Svd : BareChip, SvdFile {
+    Svd() : BareChip{1024} { other_names = {{"CAN", "CAN1"}, {"DBGMCU", "DBG"}}; }
 
     void SetUp() override {
-        const std::filesystem::path file = test::shared_dir() / "corpus/svd/STM32F103.svd";
-        if (!document.load_file(file.c_str())) GTEST_SKIP() << "there is no " << file;
-        blocks = document.child("device").child("peripherals");
+        if (!open("STM32F103.svd")) GTEST_SKIP() << "there is no STM32F103.svd";
     }
 
     // Writing ones everywhere chooses modes that are not modelled.
     void stopped(const std::string& /*why*/) override {}
 
-    pugi::xml_node block_named(std::string_view name) const {
-        if (name == "CAN") name = "CAN1";
-        if (name == "DBGMCU") name = "DBG";
-        return blocks.find_child(
-            [&](pugi::xml_node each) { return name == each.child_value("name"); });
-    }
-
     std::vector<SvdRegister> registers() const {
-        std::vector<SvdRegister> all;
-        for (const PeripheralBus::Block& modelled : chip->bus.blocks()) {
-            const pugi::xml_node block = block_named(modelled.name);
-            if (!block || modelled.peripheral == nullptr) continue;
-            const pugi::xml_node source = !block.child("registers").empty()
-                                              ? block
-                                              : block_named(block.attribute("derivedFrom").value());
-            for (const pugi::xml_node each : source.child("registers").children())
-                all.push_back(read_register(modelled, each));
-        }
+        std::vector<SvdRegister> all = registers_of(*chip);
         // The file derives DMA2 from DMA1, but ST's header gives it five channels.
         std::erase_if(all, [](const SvdRegister& each) {
             return each.name.starts_with("DMA2.") && each.name.back() > '5' &&
@@ -61,37 +28,12 @@ struct Svd : BareChip {
         return all;
     }
 
-    static SvdRegister read_register(const PeripheralBus::Block& block, pugi::xml_node node) {
-        // The file has every register of BKP four bytes too low, as ST's header shows.
-        SvdRegister read{
-            block.name + "." + node.child_value("name"),
-            block.base + svd_number(node, "addressOffset") + (block.name == "BKP" ? 4 : 0),
-            svd_number(node, "resetValue")};
-        for (const pugi::xml_node field : node.child("fields").children()) {
-            const std::string_view access =
-                (field.child("access").empty() ? node : field).child_value("access");
-            const auto bits =
-                static_cast<std::uint32_t>(((std::uint64_t{1} << svd_number(field, "bitWidth")) - 1)
-                                           << svd_number(field, "bitOffset"));
-            if (access != "write-only") read.readable |= bits;
-            if (access != "write-only" && access != "read-only") read.writable |= bits;
-        }
-        return read;
-    }
-
     /// Starts the chip, with a clock for every block but as RCC's own registers are at reset.
     void start_for(const SvdRegister& tested) const {
         chip->reset(Reset::power);
         if (!tested.name.starts_with("RCC.")) enable_all_clocks();
     }
-
-    pugi::xml_document document;
-    pugi::xml_node blocks;
 };
-
-bool svd_name_fits(const std::string& name, const char* pattern) {
-    return testing::Value(name, testing::MatchesRegex(pattern));
-}
 
 TEST_F(Svd, EveryModelledBlockLiesAtItsAddressAndHasItsInterrupts) {
     int checked = 0;

@@ -70,7 +70,7 @@ Vector sample_page() {
     const std::array controllers{ControllerId{ControllerKind::door, 1}};
     const std::array periods{DeclaredPeriod{FrameId::extended(0x0A01), 100ms},
                              DeclaredPeriod{FrameId::extended(0x0F00), never}};
-    Vector page(page_size);
+    Vector page(config_room);
     page.resize(ConfigPage::write(page,
                                   {.number = 7, .model = Model::blue_pill, .wires = WirePath::bus},
                                   {.layout = {8, 5000, {0xFD, 0x43}},
@@ -82,12 +82,12 @@ Vector sample_page() {
 }
 
 TEST(ConfigPage, GivesABoardWithoutAPlantItsBusAndNothingElse) {
-    Vector page(page_size);
+    Vector page(config_room);
     page.resize(write_plantless_page(page, {.bitrate = 500'000, .number = 7}, "body"));
     const std::optional<ConfigPage> opened = ConfigPage::open(page);
     if (!opened) FAIL();
     EXPECT_TRUE(opened->is_plantless());
-    EXPECT_STREQ(opened->bus_name(), "body");
+    EXPECT_STREQ(opened->buses().all[0].name, "body");
     EXPECT_EQ(opened->identity().bitrate, 500'000U);
     firmware::Arena none{std::span<std::byte>{}};
     const firmware::Config config = opened->config(none).value_or(firmware::Config{});
@@ -112,7 +112,7 @@ TEST(ConfigPage, ReadsAndWritesVersionOne) {
     alignas(8) std::array<std::byte, 64> memory{};
     firmware::Arena arena{memory};
     const firmware::Config config = page.config(arena).value();
-    Vector again(page_size);
+    Vector again(config_room);
     EXPECT_TRUE(std::ranges::equal(ConfigPage::write(again, page.identity(), config), stored));
     EXPECT_EQ(config.node_number, 7);
     EXPECT_EQ(config.periods[1].period, never);
@@ -127,12 +127,14 @@ TEST(ConfigPage, IsRefusedWithAnyBitChanged) {
 }
 
 struct Update : testing::Test, Flash {
+    Update() : Flash{f103_map} {}
+
     Bytes read(std::uint32_t address, std::uint32_t size) const override {
         return std::span{memory}.subspan(address - flash_start, size);
     }
     bool erase(std::uint32_t page) override {
-        EXPECT_GE(page, application_start);
-        std::fill_n(&memory.at(page - flash_start), page_size, 0xFF);
+        EXPECT_GE(page, map.application_start);
+        std::fill_n(&memory.at(page - flash_start), map.page_size, 0xFF);
         return true;
     }
     bool program(std::uint32_t address, Bytes bytes) override {

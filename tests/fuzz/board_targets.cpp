@@ -14,13 +14,15 @@ namespace {
 
 /// Stops the program if the updater touches the bootloader, or a cell that is not erased.
 struct GuardedFlash final : board::Flash {
+    GuardedFlash() : Flash{board::f103_map} {}
+
     board::Bytes read(std::uint32_t address, std::uint32_t size) const override {
         return std::span{memory}.subspan(address - board::flash_start, size);
     }
 
     bool erase(std::uint32_t page) override {
-        if (page < board::application_start || page % board::page_size != 0) std::abort();
-        std::fill_n(&memory.at(page - board::flash_start), board::page_size, 0xFF);
+        if (page < map.application_start || page % map.page_size != 0) std::abort();
+        std::fill_n(&memory.at(page - board::flash_start), map.page_size, 0xFF);
         return true;
     }
 
@@ -47,7 +49,7 @@ std::vector<std::string> image_seeds() {
     const std::string binary = std::string{"\0\x50\0\x20\x09\0\0\x08", 8} + std::string(56, '\0');
     std::vector<std::string> seeds{binary, ":020000040800F2\n:400000000050002009000008" +
                                                std::string(112, '0') + "3F\n:00000001FF\n"};
-    if (const auto elf = bench::shipped_image("bootloader"); exists(elf))
+    if (const auto elf = bench::shipped_image("bootloader", board::Model::blue_pill); exists(elf))
         seeds.push_back(
             (std::ostringstream{} << std::ifstream{elf, std::ios::binary}.rdbuf()).str());
     return seeds;

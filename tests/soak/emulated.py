@@ -14,6 +14,7 @@ from suite import judge, results_of
 
 sys.path.append(str(ROOT / "tests/support"))
 import polling_images  # noqa: E402
+from g474_benches import g474_bench  # noqa: E402
 
 
 def peak_megabytes(pid):
@@ -42,6 +43,19 @@ def emulated(quick):
     return all([run.returncode == 0, speed >= 3, memory <= 300,
                 *run_all([[*arguments, "--drop", 50]]),
                 judge(results_of("--bench", "emulated"), 1)])
+
+
+def emulated_g474(quick):
+    """The suite on six emulated STM32G474 boards, and on three of them among three STM32F103."""
+    if quick:
+        raise Skipped("tests/e2e/test_g474.py has the short cases")
+    passed = []
+    with tempfile.TemporaryDirectory() as folder:
+        for step in (1, 2):
+            bench = Path(folder, "bench.yaml")
+            bench.write_text(g474_bench(step))
+            passed.append(judge(results_of("--bench", bench), 1))
+    return all(passed)
 
 
 def speed_of(*arguments, folder=None):
@@ -83,9 +97,9 @@ def emulator_speed(quick):
 
 
 def power_cuts(quick):
-    """Updates over CAN with the power cut at 20 random points of the real image."""
+    """Updates over CAN with the power cut at 20 random points of the real image, on each chip."""
     if quick:
         raise Skipped("the unit tests have one point")
     program = Path(LIFTBENCH).with_name("test_emulator")
-    return subprocess.run([program, "--gtest_filter=PowerCut.*"],
+    return subprocess.run([program, "--gtest_filter=*PowerCut.*"],
                           env={**os.environ, "POWER_CUTS": "20"}).returncode == 0

@@ -10,7 +10,7 @@ from bus import bus
 from common import LIFTBENCH, WORK, Skipped, corpus_files, run_all
 from decoding import analysis, blf, decoding
 from ecu_projects import ecu_projects
-from emulated import emulated, emulator_speed, power_cuts
+from emulated import emulated, emulated_g474, emulator_speed, power_cuts
 from examples import examples
 from fmus import fmu_speed, fmus
 from fuzz import fuzz
@@ -77,7 +77,8 @@ PARTS = {"corpus": corpus, "traffic": random_traffic, "scores": scores, "benchma
          "punctuality": punctuality, "full-bus": full_bus, "hunt": hunt,
          "hunt-scaling": hunt_scaling, "mutants": mutants, "shards": shards, "slurm": slurm,
          "decoding": decoding, "blf": blf, "analysis": analysis,
-         "ecu-projects": ecu_projects, "emulated": emulated, "power-cuts": power_cuts,
+         "ecu-projects": ecu_projects, "emulated": emulated, "emulated-g474": emulated_g474,
+         "power-cuts": power_cuts,
          "emulator-speed": emulator_speed,
          "user-library": libraries, "replay": replay, "install": install, "examples": examples,
          "includes": includes, "debian-13": debian_13, "ci-template": ci_template,

@@ -24,13 +24,15 @@ def compile_library(program, library, *sources_and_flags):
             *sources_and_flags, "-o", library)
 
 
-def link_image(program, image, *sources_and_flags):
+def link_image(program, image, *sources_and_flags, chip="stm32f103"):
     """As `liftbench_add_firmware` does."""
     prefix = Path(program).parents[1]
-    folder = prefix / "lib/liftbench/stm32f103"
-    parts = ["stm32f103", "firmware", "firmware_edge", "can_db_catalogue", "can_db_core"]
+    folder = prefix / "lib/liftbench" / chip
+    core = (["-mcpu=cortex-m3"] if chip == "stm32f103"
+            else ["-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard"])
+    parts = [chip, "firmware", "firmware_edge", "can_db_catalogue", "can_db_core"]
     Path(image).parent.mkdir(exist_ok=True)
-    checked("arm-none-eabi-gcc", "-mcpu=cortex-m3", "-mthumb", "-Os", "-ffunction-sections",
+    checked("arm-none-eabi-gcc", *core, "-mthumb", "-Os", "-ffunction-sections",
             "-nostdlib", f"-I{prefix}/include", f"-L{folder}", "-Tapplication.ld",
             "-Wl,--gc-sections,--nmagic", *sources_and_flags,
             *(f"-lliftbench_{part}" for part in parts), "-lgcc", "-o", image)
@@ -54,7 +56,11 @@ def passing_project(program, project, dbc, node, *options, language="c", bench="
     [source] = project.glob("src/node.*")
     bench_file = project / f"benches/{bench}.yaml"
     built = project / re.search(r"\.\./(build/.*)", bench_file.read_text())[1]
-    (compile_library if bench == "virtual" else link_image)(program, built, source)
+    if bench == "virtual":
+        compile_library(program, built, source)
+    else:
+        has_g474 = "nucleo-g474re" in bench_file.read_text()
+        link_image(program, built, source, chip="stm32g474" if has_g474 else "stm32f103")
     result = json.loads(checked(program, "run", project / "scenarios/contract.yaml", "--bench",
                                 bench_file, "--json"))
     assert result["verdict"] == "pass"

@@ -29,8 +29,8 @@ def board(*options):
             process.kill()
 
 
-def bench(keys):
-    Path("bench.yaml").write_text(f"nodes: {{door-front: {{board: nucleo-f103rb, {keys}}}}}")
+def bench(keys, model="nucleo-f103rb"):
+    Path("bench.yaml").write_text(f"nodes: {{door-front: {{board: {model}, {keys}}}}}")
 
 
 def preflash(keys):

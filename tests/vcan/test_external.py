@@ -112,3 +112,16 @@ def test_an_emulated_node_runs_in_real_time_beside_a_process():
     Path("bench.yaml").write_text(
         "nodes: {door-front: {placement: emulated}, dispatcher: {placement: process}}")
     assert "PASS" in liftbench("run", "opens.yaml")
+
+
+def test_a_g474_is_flashed_over_can_and_passes():
+    with board("--can", "vcan3", "--board", "nucleo-g474re"):
+        bench("port: vcan3, wires: ./tty, flash: can", "nucleo-g474re")
+        assert "PASS" in liftbench("run", "opens.yaml", "--flash")
+
+
+def test_a_run_flashes_by_serial_and_passes_while_boot0_stays_high():
+    with board("--can", "vcan3", "--board", "nucleo-g474re", "--boot0"):
+        bench("port: vcan3, wires: ./tty, flash: serial", "nucleo-g474re")
+        for _ in range(2):
+            assert "2 pass" in liftbench("run", "opens.yaml", "--flash", "--repeat", "2")

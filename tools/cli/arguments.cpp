@@ -367,12 +367,15 @@ void add_init(CLI::App& app, InitOptions& init) {
     command.add_option("--language", init.language, "C++20 or C99")
         ->type_name("c++|c")
         ->capture_default_str();
+    command.add_option("--board", init.board, "Of the image; by default a NUCLEO that suits")
+        ->type_name("BOARD")
+        ->transform(CLI::IsMember(bench::model_names, CLI::ignore_case));
     add_dbc_node_options(command, init.dbc);
     command.add_option("--bitrate", init.bitrate, "In bit/s, instead of the DBC's")->type_name("N");
     command.add_option("--data-bitrate", init.data_bitrate, "The same for CAN FD")->type_name("N");
     command.get_option("--controller")->excludes("--dbc");
     command.add_flag("--plant", init.plant, "Start a plant library instead of firmware")
-        ->excludes("--controller", "--dbc");
+        ->excludes("--controller", "--dbc", "--board");
     for (const char* name :
          {"--node", "--sends", "--receives", "--encoding", "--bitrate", "--data-bitrate"})
         command.get_option(name)->needs("--dbc");

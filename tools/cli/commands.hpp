@@ -51,6 +51,7 @@ struct DbcNodeOptions {
 };
 
 struct InitOptions {
+    std::string board;  ///< if empty, a NUCLEO that can run the node
     std::string folder;
     std::string controller = "door";
     std::string language = "c++";

@@ -101,21 +101,20 @@ public:
         const std::string extension = plain_c_ ? ".c" : ".cpp";
         const std::string name = target_name(node_.name);
         const FirstChecks checks = first_checks(node_);
-        const std::map<std::string_view, std::string> values{
+        std::map<std::string_view, std::string> values{
             {"NAME", name},
             {"VERSION", LIFTBENCH_VERSION},
             {"LANGUAGE", plain_c_ ? "C" : "CXX"},
             {"STANDARD", plain_c_ ? "99" : "20"},
             {"EXTENSION", extension},
             {"DBC", dbc},
-            {"NO_IMAGE", node_.has_fd() ? read_template("dbc/no-image.cmake.in") : ""},
             {"GENERATOR_ARGUMENTS", generator_arguments()},
             {"ABI_VERSION", node_.has_fd() ? "2" : "1"},
             {"NETWORK", network_keys(dbc)},
             {"NODE", node_keys()},
             {"STEPS", checks.steps},
-            {"STATEMENTS", checks.statements},
-            {"BOARD_ROW", node_.has_fd() ? "" : board_row(name)}};
+            {"STATEMENTS", checks.statements}};
+        values.merge(board_values(model()));
         const auto add = [&](const std::string& path, const std::string& source) {
             files_[path] = fill_template(read_template("dbc/" + source + ".in"), values);
         };
@@ -123,10 +122,8 @@ public:
         add("src/node" + extension, "node" + extension);
         add("scenarios/contract.yaml", "contract.yaml");
         add("tests/test_node.py", "test_node.py");
-        for (const std::string bench : {"virtual", "vcan", "emulated", "board"}) {
-            if (!node_.has_fd() || bench.starts_with('v'))
-                add("benches/" + bench + ".yaml", bench + ".yaml");
-        }
+        for (const std::string bench : {"virtual", "vcan", "emulated", "board"})
+            add("benches/" + bench + ".yaml", bench + ".yaml");
         files_["src/messages.h"] = messages_header(node_, "dbc");
         add_common_files(files_);
         return files_;
@@ -150,8 +147,14 @@ private:
         return name;
     }
 
-    static std::string board_row(const std::string& name) {
-        return fill_template(read_template("dbc/board-row.md.in"), {{"NAME", name}});
+    board::Model model() const {
+        const board::Model chosen = bench::model_named(options_.board)
+                                        .value_or(node_.has_fd() ? board::Model::nucleo_g474re
+                                                                 : board::Model::nucleo_f103rb);
+        if (node_.has_fd() && family_of(chosen) == board::Family::stm32f103)
+            throw InputError{{"--board"},
+                             "the DBC has CAN FD, which an STM32F103 lacks; take nucleo-g474re"};
+        return chosen;
     }
 
     std::string generator_arguments() const {

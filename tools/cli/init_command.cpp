@@ -65,8 +65,7 @@ ProjectFiles plant_project_files(const std::string& language) {
 
 ProjectFiles files_for(const InitOptions& options) {
     if (options.plant) return plant_project_files(options.language);
-    return options.dbc.dbc.empty() ? project_files(options.controller, options.language)
-                                   : dbc_project_files(options);
+    return options.dbc.dbc.empty() ? project_files(options) : dbc_project_files(options);
 }
 
 }  // namespace

@@ -61,7 +61,8 @@ const Kind& find_kind(const std::string& given) {
 
 class Project {
 public:
-    Project(const Kind& kind, bool plain_c) : kind_{kind}, plain_c_{plain_c} {}
+    Project(const Kind& kind, bool plain_c, board::Model model)
+        : kind_{kind}, plain_c_{plain_c}, model_{model} {}
 
     ProjectFiles files() {
         add_sources();
@@ -145,23 +146,27 @@ private:
                                                              " &&\n        " + differs);
         const std::string test = test_file();
         const std::string node = nodes().front();
-        return fill_template(text, {{"NAME", std::string{kind_.name}},
-                                    {"KIND", std::string{kind_.type_name()}},
-                                    {"OTHER_KIND", other},
-                                    {"CONSTRUCTION", std::string{kind_.construction}},
-                                    {"MAIN", std::string{main_source()}},
-                                    {"EXTENSION", std::string{extension()}},
-                                    {"LANGUAGE", plain_c_ ? "C" : "CXX"},
-                                    {"STANDARD", plain_c_ ? "99" : "20"},
-                                    {"LINK", plain_c_ ? "" : link},
-                                    {"SOURCES", sources},
-                                    {"TEST", test},
-                                    {"FIRST_NODE", node},
-                                    {"VERSION", LIFTBENCH_VERSION}});
+        std::map<std::string_view, std::string> values{
+            {"NAME", std::string{kind_.name}},
+            {"KIND", std::string{kind_.type_name()}},
+            {"OTHER_KIND", other},
+            {"CONSTRUCTION", std::string{kind_.construction}},
+            {"MAIN", std::string{main_source()}},
+            {"EXTENSION", std::string{extension()}},
+            {"LANGUAGE", plain_c_ ? "C" : "CXX"},
+            {"STANDARD", plain_c_ ? "99" : "20"},
+            {"LINK", plain_c_ ? "" : link},
+            {"SOURCES", sources},
+            {"TEST", test},
+            {"FIRST_NODE", node},
+            {"VERSION", LIFTBENCH_VERSION}};
+        values.merge(board_values(model_));
+        return fill_template(text, values);
     }
 
     const Kind& kind_;
     bool plain_c_;
+    board::Model model_;
     ProjectFiles files_;
 };
 
@@ -181,8 +186,17 @@ std::vector<std::string> controller_kinds() {
     return names;
 }
 
-ProjectFiles project_files(const std::string& kind, const std::string& language) {
-    return Project{find_kind(kind), is_plain_c(language)}.files();
+ProjectFiles project_files(const InitOptions& options) {
+    return Project{find_kind(options.controller), is_plain_c(options.language),
+                   bench::model_named(options.board).value_or(board::Model::nucleo_f103rb)}
+        .files();
+}
+
+std::map<std::string_view, std::string> board_values(board::Model model) {
+    const std::string chip{bench::name_of(family_of(model))};
+    return {{"BOARD", bench::model_names.at(index_of(model))},
+            {"CHIP", lower(chip)},
+            {"CHIP_NAME", chip}};
 }
 
 }  // namespace liftbench::cli

@@ -3,6 +3,9 @@
 #include <string>
 #include <vector>
 
+#include <liftbench/bench/images/boards.hpp>
+
+#include "commands.hpp"
 #include "template_files.hpp"
 
 namespace liftbench::cli {
@@ -15,6 +18,9 @@ bool is_plain_c(const std::string& language);
 
 /// A new firmware project for a lift's controller. Throws UserError for an unknown kind or
 /// language.
-ProjectFiles project_files(const std::string& kind, const std::string& language);
+ProjectFiles project_files(const InitOptions& options);
+
+/// What the templates need to know of the project's board: BOARD, CHIP and CHIP_NAME.
+std::map<std::string_view, std::string> board_values(board::Model model);
 
 }  // namespace liftbench::cli

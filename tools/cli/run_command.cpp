@@ -98,8 +98,8 @@ void list_runs(const bench::Plan& plan, const bench::SuiteSettings& settings, bo
 const bench::RunSpec& spec_to_flash(const bench::Plan& plan) {
     const auto pages = [](const bench::RunSpec& spec) {
         std::vector<std::vector<std::uint8_t>> all;
-        for (const bench::NodeSpec* node : bench::nodes_to_flash(spec, {}))
-            all.push_back(bench::config_page_of(spec, *node));
+        for (const bench::NodeSpec& node : bench::nodes_to_flash(spec, {}))
+            all.push_back(bench::config_page_of(spec, node));
         return all;
     };
     const bench::RunSpec& first = plan.specs().front();

@@ -10,7 +10,8 @@ if(NOT dw_FOUND)
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS chip/*.cpp core/*.cpp debug/*.cpp peripherals/*.cpp stm32f1/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS chip/*.cpp core/*.cpp debug/*.cpp peripherals/*.cpp
+    stm32f1/*.cpp stm32g4/*.cpp)
 add_library(liftbench_chip STATIC board.cpp microcontroller.cpp rom_loader.cpp ${sources})
 liftbench_compile_by_folder(liftbench_chip)
 liftbench_precompile(liftbench_chip)
@@ -18,7 +19,8 @@ target_include_directories(liftbench_chip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(liftbench_chip PUBLIC liftbench_bench_images liftbench_firmware
     PRIVATE PkgConfig::unicorn PkgConfig::dw)
 
-add_executable(liftbench-emulator main.cpp serve_bench.cpp stand_alone.cpp)
+file(GLOB stand_alone CONFIGURE_DEPENDS stand_alone/*.cpp)
+add_executable(liftbench-emulator main.cpp serve_bench.cpp ${stand_alone})
 liftbench_compile_by_folder(liftbench-emulator)
 target_compile_options(liftbench-emulator PRIVATE ${LIFTBENCH_SELDOM_RUN})
 liftbench_precompile(liftbench-emulator)

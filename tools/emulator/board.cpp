@@ -7,7 +7,6 @@
 #include <liftbench/bench/images/elf_file.hpp>
 
 #include "emulator/debug/backtrace.hpp"
-#include "emulator/stm32f1/f103.hpp"
 
 namespace liftbench::emulator {
 namespace {
@@ -25,7 +24,7 @@ constexpr Ticks fewest_rounds_to_skip = 4;
 
 Board::Board(std::span<std::uint8_t> flash, BoardSettings settings)
     : settings_{std::move(settings)},
-      chip_{stm32f1::make_f103(*this, flash, settings_)},
+      chip_{make_microcontroller(*this, flash, settings_)},
       core_{*this, chip_->system, chip_->flash, settings_} {
     chip_->reset(Reset::power);
     chip_->flash.on_operation = [this](const FlashOperation& operation) {
@@ -47,6 +46,12 @@ void Board::start(ResetCause cause) {
     reset(cause == ResetCause::power ? Reset::power : Reset::pin);
 }
 
+void Board::leave_rom() {
+    const bool level = std::exchange(boot0, false);
+    start(ResetCause::power);
+    boot0 = level;
+}
+
 // The chip's pins float from now on. What else it forgets depends on the cause of its next start.
 void Board::power_off() {
     halt();
@@ -56,7 +61,7 @@ void Board::power_off() {
 
 void Board::halt() {
     leave_loop();
-    running_ = false;
+    running_ = in_rom_ = false;
     running_time_.set(false, time_);
     busy_time_.set(false, time_);
     core_.stop();
@@ -83,8 +88,12 @@ void Board::reset(Reset cause) {
     busy_place_ = core_.place();
     awake_since_ = time_;
     busy_time_.set(true, time_);
-    if (core_.memory().read(settings_.vector_table + 4, 4) == 0xFFFFFFFF)
+    if (boot0) {
+        halt();
+        in_rom_ = true;
+    } else if (core_.memory().read(settings_.vector_table + 4, 4) == 0xFFFFFFFF) {
         fail("the flash is blank: it has no vector table");
+    }
 }
 
 /// Draws the consequences of whatever has happened at the present time.
@@ -180,6 +189,12 @@ void Board::store_to_flash(std::uint32_t address, unsigned size, std::uint32_t v
     after_access();
 }
 
+void Board::load_from_torn_flash(std::uint32_t address) {
+    enter_access();
+    chip_->load_from_torn_flash(address);
+    after_access();
+}
+
 Time Board::repeats_until(std::span<const Access> accesses) {
     Time until = never;
     for (const Access& access : accesses) {
@@ -209,7 +224,7 @@ void Board::repeat_store(const Access& access) {
 }
 
 std::optional<std::uint32_t> Board::dma_load(std::uint32_t address, unsigned size) {
-    if (core_.loop().borrows(address - ram_address)) leave_loop();
+    if (loop_borrows(address)) leave_loop();
     if (const std::optional<std::uint32_t> value = core_.memory().read(address, size)) return value;
     outside_access_failed_ = false;
     const std::uint32_t value = chip_->bus.load(address, size);
@@ -219,7 +234,7 @@ std::optional<std::uint32_t> Board::dma_load(std::uint32_t address, unsigned siz
 
 bool Board::dma_store(std::uint32_t address, unsigned size, std::uint32_t value) {
     if (core_.memory().in_ram(address, size) != nullptr) {
-        if (core_.loop().borrows(address - ram_address)) leave_loop();
+        if (loop_borrows(address)) leave_loop();
         if (core_.memory().read(address, size) == value) return true;
         leave_loop();
         core_.change_ram(address, size, value);
@@ -263,6 +278,14 @@ double Board::cpu_load() const {
 bool Board::spinning() const { return !core_.sleeping() && time_ - awake_since_ >= spinning_after; }
 
 std::string Board::activity() const {
+    std::string text = core_activity();
+    for (const CanController* controller : chip_->can) {
+        if (!controller->trouble().empty()) text += "; " + controller->trouble();
+    }
+    return text;
+}
+
+std::string Board::core_activity() const {
     if (before_watchdog_)
         return fmt::format("it {} until its watchdog reset it", *before_watchdog_);
     if (spinning()) return "it spins at " + name_of(busy_place_);

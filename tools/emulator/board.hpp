@@ -12,7 +12,7 @@
 
 namespace liftbench::emulator {
 
-/// A chip with a CAN transceiver and a serial line. It starts without power. Its time only ever
+/// A chip with its CAN transceivers and a serial line. It starts without power. Its time only ever
 /// goes on, also through resets.
 ///
 /// Each event of a peripheral happens at its own time. The core runs up to the first instruction
@@ -27,14 +27,22 @@ public:
     void power_off();
     bool running() const { return running_; }
 
+    /// While BOOT0 is high, each reset ends in ST's ROM, and the board does not run.
+    bool boot0 = false;
+    bool in_rom() const { return in_rom_; }
+    /// The ROM's loader starts the program in flash.
+    void leave_rom();
+
     void run_until(Time limit);
     Time now() const override { return time_; }
 
     /// The time until which nothing happens, unless there is input.
     Time next_wake();
 
-    /// The CAN controller. Use it only while the board is running.
-    CanController& can() { return chip_->can(); }
+    /// A CAN controller. Use it only while the board is running.
+    CanController& can(std::size_t controller = 0) { return *chip_->can.at(controller); }
+    std::size_t can_count() const { return chip_->can.size(); }
+    const BoardSettings& settings() const { return settings_; }
     SerialLine& serial() { return chip_->serial; }
     Pins& pins() { return chip_->pins; }
 
@@ -51,7 +59,8 @@ public:
     bool beyond_model() const { return beyond_model_; }
     /// Where the core is, as `0x08000123 in main`.
     std::string place() const { return name_of(core_.place()); }
-    /// What the firmware is doing, as `it spins at 0x08000123 in main`.
+    /// What the firmware is doing, as `it spins at 0x08000123 in main`, and what keeps it off a
+    /// bus.
     std::string activity() const;
 
     /// The share of its running time in which the core has neither slept nor waited in a loop.
@@ -93,6 +102,7 @@ private:
     std::uint32_t load(std::uint32_t address, unsigned size) override;
     void store(std::uint32_t address, unsigned size, std::uint32_t value) override;
     void store_to_flash(std::uint32_t address, unsigned size, std::uint32_t value) override;
+    void load_from_torn_flash(std::uint32_t address) override;
     bool would_repeat(std::span<const Access> accesses, Ticks period) override;
     void repeat_store(const Access& access) override;
     void faulted(const std::string& text, bool handled) override;
@@ -108,6 +118,10 @@ private:
     Time next_event() const { return std::min(chip_->bus.next_event(), loop_until_); }
     std::string name_of(std::uint32_t address) const;
     bool spinning() const;
+    std::string core_activity() const;
+    bool loop_borrows(std::uint32_t address) {
+        return core_.loop().borrows(core_.memory().ram_offset(address));
+    }
     bool is_new(const std::string& text);
 
     Time time_{0};
@@ -116,6 +130,7 @@ private:
     Core core_;
     std::minstd_rand random_;
     bool running_ = false;
+    bool in_rom_ = false;
     bool cut_ = false;
     std::optional<Reset> reset_due_;
     bool in_deep_sleep_ = false;

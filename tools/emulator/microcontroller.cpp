@@ -1,5 +1,8 @@
 #include "emulator/microcontroller.hpp"
 
+#include "emulator/stm32f1/f103.hpp"
+#include "emulator/stm32g4/g474.hpp"
+
 namespace liftbench::emulator {
 namespace {
 
@@ -14,8 +17,13 @@ Microcontroller::Microcontroller(Chip& chip, std::span<std::uint8_t> flash_bytes
     : bus{chip, settings.ranges},
       flash{chip, flash_bytes},
       pins{chip},
-      serial{.use = settings.serial_use, .baud = settings.identity.baud},
+      serial{.use = settings.serial_use,
+             .baud = settings.identity.baud,
+             .transmit = settings.facts().serial_transmit,
+             .receive = settings.facts().serial_receive},
       system{chip, core},
+      chip_{chip},
+      settings_{settings},
       sys_tick_{chip, system, core.sys_tick_calibration},
       cycle_counter_{chip, system},
       trace_output_{chip},
@@ -26,6 +34,13 @@ Microcontroller::Microcontroller(Chip& chip, std::span<std::uint8_t> flash_bytes
     bus.add({"DWT", 0xE0001000, 0x1000, &cycle_counter_});
     bus.add({"ITM", 0xE0000000, 0x1000, &trace_output_});
     bus.add({"TPIU", 0xE0040000, 0x1000, &trace_port_});
+}
+
+std::unique_ptr<Microcontroller> make_microcontroller(Chip& chip, std::span<std::uint8_t> flash,
+                                                      const BoardSettings& settings) {
+    return settings.family() == board::Family::stm32g474
+               ? stm32g4::make_g474(chip, flash, settings)
+               : stm32f1::make_f103(chip, flash, settings);
 }
 
 void Microcontroller::set_core_clock(std::uint32_t hz) {

@@ -15,19 +15,22 @@ namespace {
 
 BoardSettings settings_in(const schema::BoardSetup& setup) {
     BoardSettings settings{
-        .identity = {.bitrate = setup.bitrate(),
-                     .baud = setup.baud(),
+        .identity = {.baud = setup.baud(),
                      .number = static_cast<std::uint8_t>(setup.number()),
                      .model = static_cast<board::Model>(setup.model())},
         .symbol_files = {setup.symbol_files().begin(), setup.symbol_files().end()},
+        .ram_size = setup.ram_size(),
+        .pin_count = setup.pin_count(),
+        .oscillator_hz = setup.oscillator_hz(),
+        .buses = {},
         .serial_use = static_cast<SerialLine::Use>(setup.serial_use()),
         .runs_fault_handlers = setup.runs_fault_handlers(),
         .skips_loops = !setup.runs_every_loop()};
-    if (setup.has_ram_size()) settings.ram_size = setup.ram_size();
-    if (setup.has_pin_count()) settings.pin_count = setup.pin_count();
-    if (setup.has_oscillator_hz()) settings.oscillator_hz = setup.oscillator_hz();
     if (setup.has_vector_table()) settings.vector_table = setup.vector_table();
-    if (setup.has_can_receive_pin()) settings.can_receive = Pin::at(setup.can_receive_pin());
+    for (const schema::BoardSetup::Bus& bus : setup.buses()) {
+        settings.buses.push_back({{bus.bitrate(), bus.data_bitrate()},
+                                  bus.has_receive_pin() ? Pin::at(bus.receive_pin()) : Pin{}});
+    }
     for (const schema::BoardSetup::Range& range : setup.ranges()) {
         settings.ranges.push_back(
             {range.address(), range.size(),
@@ -46,7 +49,7 @@ public:
             gdb_.emplace(board_, static_cast<std::uint16_t>(setup.gdb_port()));
         if (coverage_folder_.empty()) return;
         image_ = setup.symbol_files(0);
-        require_source_lines(image_, flash_);
+        require_source_lines(image_, flash_, board_.settings());
         board_.core().count_executions();
     }
 
@@ -81,16 +84,17 @@ private:
         board_.run_until(Time{input.time_ns()});
         switch (input.kind()) {
         case Input::start:
+            offers_.clear();
             failure_told_ = false;
             return board_.start(static_cast<ResetCause>(input.number()));
-        case Input::power_off: offers_.clear(); return board_.power_off();
+        case Input::power_off: return board_.power_off();
         case Input::watch_pin: return board_.pins().watch(Pin::at(input.number()));
         case Input::drive_pin:
             return board_.pins().drive(Pin::at(input.number()), bench::drive_in(input.drive()));
         default: break;
         }
         if (!board_.running()) return;
-        CanController& can = board_.can();
+        CanController& can = board_.can(input.controller());
         switch (input.kind()) {
         case Input::frame: return can.receive(bench::frame_in(input));
         case Input::send_started: return can.send_started(input.number());
@@ -107,15 +111,27 @@ private:
     void report_offers(schema::BoardReport& report) {
         std::swap(offers_, told_);
         offers_.clear();
-        if (board_.running()) board_.can().settle(offers_);
+        std::uint32_t on_bus = 0;
+        std::uint32_t takes_fd = 0;
+        for (unsigned number = 0; number < board_.can_count() && board_.running(); ++number) {
+            CanController& can = board_.can(number);
+            const std::size_t first = offers_.size();
+            can.settle(offers_);
+            for (CanController::Offer& offer : std::span{offers_}.subspan(first))
+                offer.frame.bus = static_cast<BusIndex>(number);
+            on_bus |= as_bit(can.on_bus(), number);
+            takes_fd |= as_bit(can.takes_fd(), number);
+        }
+        report.set_on_bus(on_bus);
+        report.set_takes_fd(takes_fd);
         report.set_offers_changed(offers_ != told_);
         for (std::size_t i = 0; i < offers_.size() && report.offers_changed(); ++i) {
             schema::BoardOffer& offer = *report.add_offers();
             bench::put_frame(offer, offers_[i].frame);
+            offer.set_controller(offers_[i].frame.bus);
             offer.set_ticket(offers_[i].ticket);
             offer.set_once(offers_[i].once);
         }
-        report.set_on_bus(board_.running() && board_.can().on_bus());
     }
 
     void report_outputs(schema::BoardReport& report) {

@@ -6,9 +6,8 @@
 
 #include <liftbench/firmware/board/bit_timing.hpp>
 
-#include "registers.hpp"
+#include "chip.hpp"
 #include "ring.hpp"
-#include "system.hpp"
 
 namespace liftbench::stm32 {
 namespace {
@@ -29,8 +28,8 @@ void connect_can_pins() {
     rcc().apb2enr.set(Rcc::afioen | Rcc::iopben);
     rcc().apb1enr.set(Rcc::canen);
     afio().mapr.write(Afio::can_on_pb8_pb9);  // its debug bits cannot be read back
-    gpio_b().configure(8, Gpio::pulled_input);
-    gpio_b().configure(9, Gpio::alternate_output);
+    gpio(1).configure(8, Gpio::pulled_input);
+    gpio(1).configure(9, Gpio::alternate_output);
 }
 
 void set_filters(std::span<const board::FilterSet::Filter> filters) {
@@ -44,6 +43,15 @@ void set_filters(std::span<const board::FilterSet::Filter> filters) {
     }
     can.fa1r.write(used);
     can.fmr.clear(BxCan::finit);
+}
+
+void load(std::size_t mailbox, const Frame& frame) {
+    const auto words = std::bit_cast<Words>(frame.data);
+    BxCan::Mailbox& registers = bxcan().tx[mailbox];
+    registers.dtr.write(frame.length);
+    registers.dlr.write(words[0]);
+    registers.dhr.write(words[1]);
+    registers.ir.write(board::IdWord::of(frame.id) | BxCan::txrq);
 }
 
 }  // namespace
@@ -76,8 +84,9 @@ extern "C" void can_tx_handler() {
     wake();
 }
 
-bool Can::start(std::uint32_t clock_hz, std::uint32_t bitrate, const board::FilterSet& filters) {
-    const std::optional<board::BitTiming> timing = board::bit_timing(clock_hz, bitrate);
+bool Can::start(const Clocks& clocks, std::span<const LiftbenchBus> buses) {
+    const std::optional<board::BitTiming> timing =
+        board::bit_timing(clocks.apb1_hz, buses[0].bitrate);
     if (!timing) return false;
     connect_can_pins();
     BxCan& can = bxcan();
@@ -86,53 +95,22 @@ bool Can::start(std::uint32_t clock_hz, std::uint32_t bitrate, const board::Filt
     }
     can.btr.write((timing->after - 1) << 24 | (timing->after - 1) << 20 |
                   (timing->before - 1) << 16 | (timing->prescaler - 1));
-    set_filters(filters.filters());
+    set_filters(filters_.filters());
     can.ier.write(BxCan::tmeie | BxCan::fmpie0);
-    enable_interrupt(Irq::can_tx);
-    enable_interrupt(Irq::can_rx0);
+    chip::can_tx.enable();
+    chip::can_rx0.enable();
     can.mcr.write(BxCan::abom);
     return true;
 }
 
 void Can::fill_mailboxes() {
-    while (const Frame* next = queue_.best()) {
-        // Of two frames with one ID the chip sends that in the lower mailbox, not the older.
-        if (std::ranges::any_of(slots_, [&](const Slot& slot) {
-                return slot.full && slot.entry.frame.id == next->id;
-            }))
-            return;
-        const auto* free = std::ranges::find(slots_, false, &Slot::full);
-        if (free != slots_.end()) {
-            load(static_cast<std::size_t>(free - slots_.begin()));
-            continue;
-        }
-        const auto [best, worst] = std::ranges::minmax_element(
-            slots_, {}, [](const Slot& slot) { return slot.entry.key; });
-        if (next->id.arbitration_key() < best->entry.key && !worst->recalled) {
-            worst->recalled = true;
-            bxcan().tsr.write(BxCan::abrq << 8 * (worst - slots_.begin()));
-        }
-        return;
-    }
-}
-
-void Can::load(std::size_t mailbox) {
-    slots_[mailbox] = {queue_.take(), true};
-    const Frame& frame = slots_[mailbox].entry.frame;
-    const auto words = std::bit_cast<Words>(frame.data);
-    BxCan::Mailbox& registers = bxcan().tx[mailbox];
-    registers.dtr.write(frame.length);
-    registers.dlr.write(words[0]);
-    registers.dhr.write(words[1]);
-    registers.ir.write(board::IdWord::of(frame.id) | BxCan::txrq);
+    mailboxes_.fill(load,
+                    [](std::size_t mailbox) { bxcan().tsr.write(BxCan::abrq << 8 * mailbox); });
 }
 
 std::optional<Frame> Can::next_sent() {
     while (const std::optional<Ending> ending = endings.pop()) {
-        Slot& slot = slots_[ending->mailbox];
-        slot.full = false;
-        if (ending->sent) return slot.entry.frame;
-        queue_.put_back(slot.entry);
+        if (const auto frame = mailboxes_.finish(ending->mailbox, ending->sent)) return frame;
     }
     return std::nullopt;
 }

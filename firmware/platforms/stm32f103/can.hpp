@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
-
-#include <liftbench/can_db/core/send_queue.hpp>
+#include <liftbench/can_db/core/bus_frame.hpp>
 #include <liftbench/firmware/board/filter_set.hpp>
+
+#include "mailboxes.hpp"
+#include "system.hpp"
 
 namespace liftbench::stm32 {
 
@@ -13,15 +12,19 @@ namespace liftbench::stm32 {
 /// The chip has only one, and all calls are for the main loop.
 class Can {
 public:
-    explicit Can(std::span<SendQueue::Entry> storage) : queue_{storage} {}
+    explicit Can(std::span<SendQueue::Entry> storage) : mailboxes_{storage} {}
 
-    /// Starts the controller, which joins the bus once the bus is idle. False if the clock cannot
-    /// give that bit rate.
-    static bool start(std::uint32_t clock_hz, std::uint32_t bitrate,
-                      const board::FilterSet& filters);
+    /// Call this before `start`.
+    void listen(FrameId id) { filters_.add(id); }
+
+    /// Starts the controller, which joins the first bus once that is idle. False if the clock
+    /// cannot give its bit rate.
+    bool start(const Clocks& clocks, std::span<const LiftbenchBus> buses);
 
     /// False if the queue is full.
-    bool send(const Frame& frame, Trigger trigger) { return queue_.push(frame, trigger); }
+    bool send(const Frame& frame, Trigger trigger) { return mailboxes_.push(frame, trigger); }
+    /// This chip has neither CAN FD nor a second bus.
+    static bool send_whole(const BusFrame& /*frame*/, Trigger /*trigger*/) { return false; }
 
     /// Hands the chip the most urgent frames, and takes one back if it is in their way.
     void fill_mailboxes();
@@ -35,16 +38,11 @@ public:
     static std::uint8_t receive_errors();
 
 private:
-    struct Slot {
-        SendQueue::Entry entry;
-        bool full = false;
-        bool recalled = false;
-    };
-
-    void load(std::size_t mailbox);
-
-    SendQueue queue_;
-    std::array<Slot, 3> slots_{};
+    board::FilterSet filters_;
+    Mailboxes mailboxes_;
 };
+
+/// A frame that `Can` gives, as a classic frame of the first bus. Here all are such.
+inline std::optional<Frame> as_plain(const Frame& frame) { return frame; }
 
 }  // namespace liftbench::stm32

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "registers.hpp"
-
 namespace liftbench::stm32 {
 namespace {
 
@@ -29,17 +27,13 @@ void end_operation() {
 
 }  // namespace
 
-board::Bytes ChipFlash::read(std::uint32_t address, std::uint32_t size) const {
-    return {&at<const std::uint8_t>(address), size};
-}
-
 bool ChipFlash::erase(std::uint32_t page) {
     begin_operation(FlashInterface::per);
     flash_interface().ar.write(page);
     flash_interface().cr.set(FlashInterface::strt);
     await_flash();
     end_operation();
-    return std::ranges::all_of(read(page, board::page_size),
+    return std::ranges::all_of(read(page, map.page_size),
                                [](std::uint8_t byte) { return byte == 0xFF; });
 }
 

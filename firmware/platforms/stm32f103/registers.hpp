@@ -2,31 +2,9 @@
 
 // The registers of the STM32F103 that the drivers use, named as in its reference manual, RM0008.
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
+#include "shared_registers.hpp"
 
 namespace liftbench::stm32 {
-
-class Register {
-public:
-    std::uint32_t read() const { return value_; }
-    bool has(std::uint32_t bits) const { return (value_ & bits) == bits; }
-    void write(std::uint32_t value) { value_ = value; }
-    void set(std::uint32_t bits) { value_ = value_ | bits; }
-    void clear(std::uint32_t bits) { value_ = value_ & ~bits; }
-    void replace(std::uint32_t mask, std::uint32_t bits) { value_ = (value_ & ~mask) | bits; }
-
-private:
-    volatile std::uint32_t value_;
-};
-
-template <typename Block>
-Block& at(std::uintptr_t address) {
-    return *reinterpret_cast<Block*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-constexpr std::uint32_t bit(unsigned position) { return 1U << position; }
 
 struct Rcc {
     Register cr, cfgr, cir, apb2rstr, apb1rstr, ahbenr, apb2enr, apb1enr, bdcr, csr;
@@ -38,8 +16,8 @@ struct Rcc {
     static constexpr std::uint32_t pllsrc_hse = bit(16);
     static constexpr std::uint32_t pllmul(std::uint32_t times) { return (times - 2) << 18; }
     static constexpr std::uint32_t afioen = bit(0), iopaen = bit(2), iopben = bit(3);
-    static constexpr std::uint32_t usart1en = bit(14);                   // APB2
-    static constexpr std::uint32_t usart2en = bit(17), canen = bit(25);  // APB1
+    static constexpr std::uint32_t iopcen = bit(4), tim1en = bit(11), usart1en = bit(14);  // APB2
+    static constexpr std::uint32_t tim2_to_4en = 7, usart2en = bit(17), canen = bit(25);   // APB1
     static constexpr std::uint32_t rmvf = bit(24), pinrstf = bit(26), porrstf = bit(27);
     static constexpr std::uint32_t sftrstf = bit(28), iwdgrstf = bit(29);
 };
@@ -60,15 +38,18 @@ struct Gpio {
     Register idr, odr, bsrr;
 
     // CNF and MODE together.
-    static constexpr std::uint32_t pulled_input = 0x8, alternate_output = 0xB;
+    static constexpr std::uint32_t slow_output = 0x2, floating_input = 0x4, pulled_input = 0x8;
+    static constexpr std::uint32_t alternate_output = 0xB;
 
-    void configure(unsigned pin, std::uint32_t mode) {
-        if (mode == pulled_input) bsrr.write(bit(pin));  // pull-up
+    /// `high` is an output's level, or chooses the pull-up.
+    void configure(unsigned pin, std::uint32_t mode, bool high = true) {
+        bsrr.write(bit(high ? pin : pin + 16));
         cr[pin / 8].replace(0xFU << pin % 8 * 4, mode << pin % 8 * 4);
     }
 };
-inline Gpio& gpio_a() { return at<Gpio>(0x40010800); }
-inline Gpio& gpio_b() { return at<Gpio>(0x40010C00); }
+
+/// Ports A to C, from 0.
+inline Gpio& gpio(unsigned port) { return at<Gpio>(0x40010800 + 0x400 * port); }
 
 struct Afio {
     Register evcr, mapr;
@@ -83,6 +64,11 @@ struct Usart {
     static constexpr std::uint32_t ore = bit(3), rxne = bit(5), txe = bit(7);
     static constexpr std::uint32_t re = bit(2), te = bit(3), rxneie = bit(5), txeie = bit(7);
     static constexpr std::uint32_t ue = bit(13);
+
+    std::uint32_t status() const { return sr.read(); }
+    /// This also ends an overrun.
+    char take() const { return static_cast<char>(dr.read()); }
+    void put(char byte) { dr.write(static_cast<std::uint8_t>(byte)); }
 };
 inline Usart& usart1() { return at<Usart>(0x40013800); }
 inline Usart& usart2() { return at<Usart>(0x40004400); }
@@ -114,34 +100,5 @@ struct BxCan {
 static_assert(offsetof(BxCan, tx) == 0x180 && offsetof(BxCan, fmr) == 0x200 &&
               offsetof(BxCan, banks) == 0x240);
 inline BxCan& bxcan() { return at<BxCan>(0x40006400); }
-
-struct Iwdg {
-    Register kr, pr, rlr;
-
-    static constexpr std::uint32_t start = 0xCCCC, unlock = 0x5555, reload = 0xAAAA;
-};
-inline Iwdg& iwdg() { return at<Iwdg>(0x40003000); }
-
-struct SysTick {
-    Register ctrl, load, val;
-
-    static constexpr std::uint32_t enable = bit(0), tickint = bit(1), core_clock = bit(2);
-    static constexpr std::uint32_t countflag = bit(16);
-};
-inline SysTick& systick() { return at<SysTick>(0xE000E010); }
-
-struct Scb {
-    Register cpuid, icsr, vtor, aircr, scr, ccr;
-
-    static constexpr std::uint32_t request_reset = 0x05FA0004, stkalign = bit(9);
-};
-inline Scb& scb() { return at<Scb>(0xE000ED00); }
-
-enum class Irq : std::uint8_t { can_tx = 19, can_rx0 = 20, usart1 = 37, usart2 = 38 };
-
-inline void enable_interrupt(Irq irq) {
-    const auto number = static_cast<unsigned>(irq);
-    at<std::array<Register, 2>>(0xE000E100)[number / 32].write(bit(number % 32));
-}
 
 }  // namespace liftbench::stm32

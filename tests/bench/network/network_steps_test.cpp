@@ -73,15 +73,22 @@ TEST_F(Rules, FailIfTheyFellDueAndCouldNeverBeJudged) {
 }
 
 TEST_F(FrameSteps, ExpectFrameTakesPatternsAndEachFrameOnce) {
-    const std::string two = "steps: [send: '123#FF0110', send: '123#FF0210AA', ";
-    EXPECT_EQ(outcome(play(two + "{expect_frame: '123#FF??10*', within: 5ms}, {expect_frame: "
-                                 "'12?#FF??10*', within: 5ms}]")),
+    const std::string one = "steps: [set: Door 1, {expect_frame: '3?0#?1*', within: 5ms}";
+    EXPECT_EQ(outcome(play(one + "]")), "pass");
+    EXPECT_THAT(outcome(play(one + ", {expect_frame: '300#01', within: 5ms}]")),
+                fails_with("no such frame came"));
+    for (const std::string other : {"00000300#*", "300#0100", "300#"}) {
+        EXPECT_THAT(
+            outcome(play("steps: [set: Door 1, {expect_frame: '" + other + "', within: 5ms}]")),
+            fails_with("no such frame came"));
+    }
+}
+
+TEST_F(FrameSteps, TheScenariosOwnFrameIsNoAnswer) {
+    EXPECT_THAT(outcome(play("steps: [send: '123#01', {expect_frame: '123#*', within: 5ms}]")),
+                fails_with("no such frame came"));
+    EXPECT_EQ(outcome(play("steps: [send: '123#01', {expect_no_frame: '123#*', for: 5ms}]")),
               "pass");
-    EXPECT_THAT(outcome(play(two + "{expect_frame: '123#FF??10', within: 5ms}, {expect_frame: "
-                                   "'123#FF??10', within: 5ms}]")),
-                fails_with("no such frame came"));
-    EXPECT_THAT(outcome(play(two + "{expect_frame: '00000123#*', within: 5ms}]")),
-                fails_with("no such frame came"));
 }
 
 TEST_F(FrameSteps, ExpectFrameCountsOnlyFramesSinceTimeLastPassed) {

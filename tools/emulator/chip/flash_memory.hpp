@@ -16,6 +16,8 @@ struct FlashOperation {
     bool erase = false;
     std::uint32_t address = 0;
     std::size_t size = 0;
+
+    bool covers(std::uint32_t byte) const { return byte - address < size; }
 };
 
 /// The cells of the flash. A chip's flash controller says what may be done to them.
@@ -36,7 +38,18 @@ public:
     /// A reset or loss of power. An operation under way leaves its bits half done, at random.
     void interrupt(std::minstd_rand& random);
 
-    unsigned wait_states = 0;
+    /// Whether an operation that was cut short has left this byte with a wrong ECC.
+    bool is_torn(std::uint32_t address) const;
+    bool has_torn_cells() const { return !torn_.empty(); }
+
+    /// An operation stalls only the code in its own bank.
+    bool share_a_bank(std::uint32_t one, std::uint32_t other) const {
+        return one % flash_address / bank_size == other % flash_address / bank_size;
+    }
+
+    unsigned wait_states = 0;  ///< that a jump takes
+    std::uint32_t bank_size = flash_address;
+    bool has_ecc = false;
 
     /// Called as each operation begins.
     std::function<void(const FlashOperation&)> on_operation;
@@ -47,6 +60,8 @@ private:
     Time busy_until_{0};
     std::span<std::uint8_t> changing_;
     std::vector<std::uint8_t> before_;
+    FlashOperation last_;
+    std::vector<FlashOperation> torn_;
 };
 
 }  // namespace liftbench::emulator

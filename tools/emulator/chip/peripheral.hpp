@@ -66,6 +66,9 @@ protected:
     ~Chip() = default;
 };
 
+/// Has a bit for each peripheral of a chip.
+using PeripheralSet = __uint128_t;
+
 struct Register {
     std::uint32_t offset = 0;
     std::uint32_t writable = 0;
@@ -119,7 +122,7 @@ public:
     void changed() {
         if (changes_ != nullptr) *changes_ |= own_bit_;
     }
-    void report_changes_to(std::uint64_t& changes, std::uint64_t bit) {
+    void report_changes_to(PeripheralSet& changes, PeripheralSet bit) {
         changes_ = &changes;
         own_bit_ = bit;
     }
@@ -168,8 +171,8 @@ private:
     std::vector<Word> words_;
     std::vector<Pin> routes_;
     Clock clock_;
-    std::uint64_t* changes_ = nullptr;
-    std::uint64_t own_bit_ = 0;
+    PeripheralSet* changes_ = nullptr;
+    PeripheralSet own_bit_ = 0;
 };
 
 }  // namespace liftbench::emulator

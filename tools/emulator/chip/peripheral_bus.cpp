@@ -1,7 +1,6 @@
 #include "emulator/chip/peripheral_bus.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -15,12 +14,12 @@ constexpr std::uint32_t peripheral_band = 0x42000000, band_size = 0x02000000;
 constexpr std::uint32_t usual_block_size = 0x400;
 
 template <typename Action>
-void for_each_bit(std::uint64_t bits, Action action) {
-    for (; bits != 0; bits &= bits - 1) action(static_cast<unsigned>(std::countr_zero(bits)));
+void for_each_bit(PeripheralSet bits, Action action) {
+    for (; bits != 0; bits &= bits - 1) action(exception::first_of(bits));
 }
 
-void set_bit(std::uint64_t& bits, unsigned position, bool on) {
-    bits = (bits & ~(std::uint64_t{1} << position)) | static_cast<std::uint64_t>(on) << position;
+void set_bit(PeripheralSet& bits, unsigned position, bool on) {
+    bits = (bits & ~(PeripheralSet{1} << position)) | static_cast<PeripheralSet>(on) << position;
 }
 
 }  // namespace
@@ -34,8 +33,8 @@ std::size_t PeripheralBus::add(Block block) {
         other_blocks_.push_back(place);
     }
     if (block.peripheral != nullptr) {
-        if (slots_.size() == 64) throw std::logic_error{"a chip may have 64 peripherals"};
-        block.peripheral->report_changes_to(changes_, std::uint64_t{1} << slots_.size());
+        if (slots_.size() == 128) throw std::logic_error{"a chip may have 128 peripherals"};
+        block.peripheral->report_changes_to(changes_, PeripheralSet{1} << slots_.size());
         slots_.push_back({block.peripheral, place});
     }
     blocks_.push_back(std::move(block));
@@ -184,7 +183,7 @@ void PeripheralBus::take_changes() {
     bool lines_changed = false;
     bool times_changed = false;
     while (changes_ != 0) {
-        const auto index = static_cast<unsigned>(std::countr_zero(changes_));
+        const unsigned index = exception::first_of(changes_);
         changes_ &= changes_ - 1;
         Slot& slot = slots_[index];
         if (const Time due = slot.peripheral->next_event(); due != slot.due) {

@@ -113,9 +113,9 @@ private:
     std::vector<Peripheral*> dma_;
 
     // These have a bit for each slot.
-    std::uint64_t changes_ = 0;
-    std::uint64_t scheduled_ = 0;
-    std::uint64_t raising_ = 0;
+    PeripheralSet changes_ = 0;
+    PeripheralSet scheduled_ = 0;
+    PeripheralSet raising_ = 0;
 
     Time next_event_ = never;
     ExceptionSet lines_ = 0;

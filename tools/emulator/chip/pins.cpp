@@ -38,21 +38,6 @@ Wave Wave::inverted() const {
     return {rises_at + Duration{std::llround((duty - 1) * period_ns)}, period_ns, 1 - duty};
 }
 
-void Pins::Meter::edge(Time now, bool high) {
-    if (!high) {
-        fell = now;
-        return;
-    }
-    if (rose < fell && fell < now) {
-        const double period = ns_between(rose, now);
-        const bool repeats = std::abs(period - std::exchange(last_period_ns, period)) <= period / 4;
-        hz = repeats ? 1e9 / period : 0;
-        duty = ns_between(rose, fell) / period;
-        stale_at = repeats ? now + (now - rose) * 5 / 4 : never;
-    }
-    rose = now;
-}
-
 Pins::Pins(Chip& chip) : Peripheral{chip} { inputs_.fill(0xFFFF); }
 
 void Pins::senses_change() {
@@ -74,14 +59,20 @@ void Pins::put(Pin pin, const Peripheral& source, const std::optional<PinOutput>
     resolve(pin.index());
 }
 
-// A new duty at the same frequency keeps the wave's phase.
+// A new duty or frequency keeps the wave's phase, or a ramp would lose or add edges.
 void Pins::drive(Pin pin, const PinDrive& how) {
     Line& line = lines_[pin.index()];
     if (!std::exchange(line.attached, true) && line.floating) line.high = false;
     const bool waves =
         how.kind == PinDrive::Kind::wave && how.hz > 0 && how.duty > 0 && how.duty < 1;
-    const Time rises_at =
-        line.outside_wave && line.outside.hz == how.hz ? line.outside_wave->rises_at : chip_.now();
+    Time rises_at = chip_.now();
+    if (waves && line.outside_wave && line.outside.hz == how.hz) {
+        rises_at = line.outside_wave->rises_at;
+    } else if (waves && line.outside_wave) {
+        const double periods =
+            ns_between(line.outside_wave->rises_at, rises_at) / line.outside_wave->period_ns;
+        rises_at -= Duration{std::llround((periods - std::floor(periods)) * 1e9 / how.hz)};
+    }
     line.outside_wave =
         waves ? std::optional{Wave{rises_at, 1e9 / how.hz, how.duty}} : std::nullopt;
     line.outside =
@@ -105,7 +96,10 @@ void Pins::watch(Pin pin) {
 
 std::optional<PinOutput> Pins::own_output(const Line& line) {
     if (line.set_up.mode == PinSetUp::Mode::output) return PinOutput{line.set_up.latch};
-    return line.set_up.mode == PinSetUp::Mode::alternate ? line.alternate : std::nullopt;
+    const bool is_voltage = line.alternate && line.alternate->volts;
+    return line.set_up.mode == (is_voltage ? PinSetUp::Mode::analogue : PinSetUp::Mode::alternate)
+               ? line.alternate
+               : std::nullopt;
 }
 
 /// The voltage of the pin while the chip does not drive it. A resistor outside is stronger than one
@@ -126,9 +120,9 @@ void Pins::resolve(unsigned index) {
     const bool own_high = own && (own->wave ? own->wave->high_at(now) : own->high);
     const bool drives = own && !(own_high && line.set_up.open_drain);
     const std::optional<double> outside = outside_volts(line, now);
-    const std::optional<double> volts = drives ? rail(own_high) : outside;
+    const std::optional<double> volts = drives ? own->volts.value_or(rail(own_high)) : outside;
     if (drives && outside && line.outside.kind >= PinDrive::Kind::voltage &&
-        std::abs(*outside - rail(own_high)) > lowest_high_volts) {
+        std::abs(*outside - volts.value_or(0)) > lowest_high_volts) {
         chip_.note_state(fmt::format("{} is an output, and works against what the bench drives",
                                      Pin::at(index).name()));
     }
@@ -147,7 +141,22 @@ void Pins::resolve(unsigned index) {
     if (line.wave) add_once(timed_, index);
     if (line.wave || had_wave || line.watched) changed();
     if (line.watched) report(index);
+    if (on_own_drive) tell_own_drive(index, own);
     set_input(Pin::at(index), line.high && line.set_up.mode != PinSetUp::Mode::analogue);
+}
+
+void Pins::tell_own_drive(unsigned index, const std::optional<PinOutput>& own) {
+    Line& line = lines_[index];
+    PinDrive drive;
+    if (own && own->wave) {
+        drive = PinDrive::wave(own->wave->duty, 1e9 / own->wave->period_ns);
+    } else if (own && !(own->high && line.set_up.open_drain)) {
+        drive = PinDrive::voltage(own->volts.value_or(rail(own->high)));
+    } else if (line.set_up.pull != PinSetUp::Pull::none) {
+        drive.kind = line.set_up.pull == PinSetUp::Pull::up ? PinDrive::Kind::pull_up
+                                                            : PinDrive::Kind::pull_down;
+    }
+    if (std::exchange(line.own_drive, drive) != drive) on_own_drive(Pin::at(index), drive);
 }
 
 void Pins::set_input(Pin pin, bool high) {

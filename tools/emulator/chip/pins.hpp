@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -25,10 +26,11 @@ struct Wave {
     bool operator==(const Wave&) const = default;
 };
 
-/// What a peripheral puts out: a wave, or else a level.
+/// What a peripheral puts out: a wave, a voltage, or else a level.
 struct PinOutput {
     bool high = false;
     std::optional<Wave> wave;
+    std::optional<double> volts;  ///< of a DAC, which acts in analogue mode
 
     bool operator==(const PinOutput&) const = default;
 };
@@ -41,7 +43,8 @@ struct PinSetUp {
     Mode mode = Mode::input;
     Pull pull = Pull::none;
     bool open_drain = false;
-    bool latch = false;  ///< its bit of ODR
+    bool latch = false;    ///< its bit of ODR
+    bool two_way = false;  ///< alternate mode serves a peripheral's inputs too
 
     bool operator==(const PinSetUp&) const = default;
 };
@@ -75,7 +78,8 @@ public:
     void senses_change();
 
     void set_up(Pin pin, PinSetUp how);
-    /// Gives a peripheral's output for a pin, or takes it back. It acts in alternate mode only.
+    /// Gives a peripheral's output for a pin, or takes it back. Only a voltage acts outside
+    /// alternate mode.
     void put(Pin pin, const Peripheral& source, const std::optional<PinOutput>& output);
 
     void drive(Pin pin, const PinDrive& how);
@@ -86,31 +90,27 @@ public:
     void watch(Pin pin);
     std::vector<Change> take_changes() { return std::exchange(changes_, {}); }
 
+    /// Called with what the chip itself does to a pin, whenever that changes.
+    std::function<void(Pin, const PinDrive&)> on_own_drive;
+    const PinDrive& own_drive(Pin pin) const { return lines_[pin.index()].own_drive; }
+
     bool high(Pin pin) const;
     std::uint32_t levels(char port) const;
     Time levels_same_until(char port) const;
     double volts(Pin pin) const;
+    bool floats(Pin pin) const { return lines_[pin.index()].floating; }
 
     bool is_alternate_output(Pin pin) const { return has_mode(pin, PinSetUp::Mode::alternate); }
     /// An output's level can be read too, but it overrides whatever is connected.
-    bool is_digital_input(Pin pin) const { return has_mode(pin, PinSetUp::Mode::input); }
+    bool is_digital_input(Pin pin) const {
+        return has_mode(pin, PinSetUp::Mode::input) ||
+               (is_alternate_output(pin) && lines_[pin.index()].set_up.two_way);
+    }
 
     Time next_event() const override;
     void advance() override;
 
 private:
-    /// Finds duty and frequency from single edges, once two periods in a row are alike.
-    struct Meter {
-        Time rose = never;
-        Time fell = never;
-        Time stale_at = never;
-        double duty = 0;
-        double hz = 0;
-        double last_period_ns = 0;
-
-        void edge(Time now, bool high);
-    };
-
     struct Line {
         PinSetUp set_up;
         const Peripheral* source = nullptr;
@@ -125,7 +125,8 @@ private:
         double volts = 0;
         std::optional<Wave> wave;  ///< that which the pin follows, from inside or outside
         Time resolved_at{0};
-        Meter meter;
+        PinDrive own_drive;
+        bench::EdgeMeter meter;
         std::optional<PinState> reported;
     };
 
@@ -136,6 +137,7 @@ private:
     static std::optional<double> outside_volts(const Line& line, Time now);
     bool follows_edges(unsigned index) const;
     void resolve(unsigned index);
+    void tell_own_drive(unsigned index, const std::optional<PinOutput>& own);
     void report(unsigned index);
     void set_input(Pin pin, bool high);
 

@@ -38,6 +38,7 @@ struct SerialLine {
     Pin receive;
 
     Peripheral* receiver = nullptr;
+    bool receiver_listens = false;
     std::string from_board;
     std::deque<Arrival> to_board;
 };

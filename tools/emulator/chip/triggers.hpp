@@ -13,11 +13,12 @@ using TriggerLine = std::uint8_t;
 
 inline constexpr TriggerLine no_trigger = 0;
 
-/// A timer's compare event on a channel from 1 to 4, its TRGO, and an event of EXTI.
+/// A timer's compare event on a channel from 1 to 4, its TRGO and TRGO2, and an event of EXTI.
 constexpr TriggerLine timer_channel(unsigned timer, unsigned channel) {
     return static_cast<TriggerLine>(timer * 8 + channel);
 }
 constexpr TriggerLine timer_output(unsigned timer) { return timer_channel(timer, 0); }
+constexpr TriggerLine timer_second_output(unsigned timer) { return timer_channel(timer, 7); }
 constexpr TriggerLine exti_event(unsigned line) { return static_cast<TriggerLine>(192 + line); }
 
 class Triggers {

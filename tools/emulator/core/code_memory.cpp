@@ -10,7 +10,7 @@ void CodeMemory::decode(std::uint32_t address, Instruction& instruction) {
         thumb::decode(half_word(address), half_word(address + 2));
     instruction.marks |= Instruction::decoded;
     if (instruction.kind > thumb::Kind::if_then) instruction.marks |= Instruction::needs_care;
-    has_ram_code_ = has_ram_code_ || address >= ram_address;
+    has_ram_code_ = has_ram_code_ || address >= ccm_address;
     if (instruction.kind != thumb::Kind::if_then) return;
     for (unsigned member = 0; member < instruction.operand; ++member) {
         address += thumb::size_of(half_word(address));

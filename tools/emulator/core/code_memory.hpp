@@ -4,13 +4,17 @@
 #include <span>
 #include <vector>
 
+#include <liftbench/bench/images/image.hpp>
+
 #include "emulator/chip/flash_memory.hpp"
 #include "emulator/core/thumb.hpp"
 
 namespace liftbench::emulator {
 
+using bench::ccm_address;
+
 /// The flash and the RAM, and what is known of each instruction that has run there. The flash
-/// appears at address 0 too.
+/// appears at address 0 too, and the last `ccm_size` bytes of the RAM at `ccm_address`.
 class CodeMemory {
 public:
     struct Instruction : thumb::Decoded {
@@ -21,15 +25,31 @@ public:
         bool has(std::uint8_t mark) const { return (marks & mark) != 0; }
     };
 
-    CodeMemory(std::span<std::uint8_t> flash, std::size_t ram_size)
-        : flash_{flash}, ram_(ram_size), instructions_((flash.size() + ram_size) / 2) {}
+    CodeMemory(std::span<std::uint8_t> flash, std::uint32_t ram_size, std::uint32_t ccm_size)
+        : flash_{flash},
+          ram_(ram_size),
+          ccm_size_{ccm_size},
+          instructions_((flash.size() + ram_size) / 2) {}
 
     std::span<std::uint8_t> flash() const { return flash_; }
     std::span<std::uint8_t> ram() { return ram_; }
+    std::span<std::uint8_t> ccm() { return ram().last(ccm_size_); }
+
+    /// A byte's place in the RAM, by either of its addresses. Any other byte's lies beyond the RAM.
+    std::uint32_t ram_offset(std::uint32_t address) const {
+        return address - ccm_address < ccm_size_ ? address - ccm_address + ccm_offset()
+                                                 : address - ram_address;
+    }
+
+    /// The address of a place in the RAM that is in the CCM, or else its only one.
+    std::uint32_t usual_ram_address(std::uint32_t offset) const {
+        return offset >= ccm_offset() ? ccm_address + offset - ccm_offset() : ram_address + offset;
+    }
 
     /// Null unless all the bytes are in RAM.
     std::uint8_t* in_ram(std::uint32_t address, std::size_t size) {
-        return address - ram_address <= ram_.size() - size ? &ram_[address - ram_address] : nullptr;
+        const std::uint32_t offset = ram_offset(address);
+        return offset <= ram_.size() - size ? &ram_[offset] : nullptr;
     }
 
     /// Up to four bytes of flash or RAM.
@@ -38,8 +58,8 @@ public:
         std::uint32_t value = 0;
         if (offset <= flash_.size() - size) {
             std::memcpy(&value, &flash_[offset], size);
-        } else if (address - ram_address <= ram_.size() - size) {
-            std::memcpy(&value, &ram_[address - ram_address], size);
+        } else if (ram_offset(address) <= ram_.size() - size) {
+            std::memcpy(&value, &ram_[ram_offset(address)], size);
         } else {
             return std::nullopt;
         }
@@ -49,14 +69,15 @@ public:
     /// The half-words of the flash are numbered from 0, and then come those of the RAM.
     std::size_t half_words() const { return instructions_.size(); }
     std::size_t index_of(std::uint32_t address) const {
-        return (address >= ram_address ? flash_.size() + address - ram_address
+        return (address >= ccm_address ? flash_.size() + ram_offset(address)
                                        : address % flash_address) /
                2;
     }
     std::uint32_t address_of(std::size_t index) const {
-        return static_cast<std::uint32_t>(2 * index < flash_.size()
-                                              ? flash_address + 2 * index
-                                              : ram_address + 2 * index - flash_.size());
+        const auto byte = static_cast<std::uint32_t>(2 * index);
+        return byte < flash_.size()
+                   ? flash_address + byte
+                   : usual_ram_address(byte - static_cast<std::uint32_t>(flash_.size()));
     }
 
     /// What is known of an instruction in flash. Any other counts as not decoded.
@@ -82,11 +103,13 @@ public:
     void forget(std::uint32_t begin, std::uint32_t end);
 
 private:
+    std::uint32_t ccm_offset() const { return static_cast<std::uint32_t>(ram_.size()) - ccm_size_; }
     void decode(std::uint32_t address, Instruction& instruction);
     bool any_decoded(std::uint32_t address, unsigned size) const;
 
     std::span<std::uint8_t> flash_;
     std::vector<std::uint8_t> ram_;
+    std::uint32_t ccm_size_;
     std::vector<Instruction> instructions_;
     bool has_ram_code_ = false;
 };

@@ -44,21 +44,26 @@ struct Core::Hooks {
         uc_emu_stop(engine);
     }
 
+    // The FPU stores a double register at once, and the chip as two words.
     static bool store_to_memory(uc_engine* /*engine*/, uc_mem_type /*type*/,
-                                std::uint64_t wide_address, int wide_size, std::int64_t wide_value,
+                                std::uint64_t wide_address, int size, std::int64_t value,
                                 void* data) {
-        Core& core = core_of(data);
         const auto address = static_cast<std::uint32_t>(wide_address);
-        const auto size = static_cast<unsigned>(wide_size);
-        const auto value = static_cast<std::uint32_t>(wide_value);
-        if (core.stopping_) return true;
-        if (address >= ram_address) {
+        store_part(core_of(data), address, static_cast<unsigned>(std::min(size, 4)),
+                   static_cast<std::uint32_t>(value));
+        if (size == 8) [[unlikely]]
+            store_part(core_of(data), address + 4, 4, static_cast<std::uint32_t>(value >> 32));
+        return true;
+    }
+
+    static void store_part(Core& core, std::uint32_t address, unsigned size, std::uint32_t value) {
+        if (core.stopping_) return;
+        if (address >= ccm_address) {
             core.store_to_ram(address, size, value);
         } else {
             core.loops_.spoil_round();
             core.outside_.store_to_flash(address, size, value);
         }
-        return true;
     }
 
     static bool bad_access(uc_engine* /*engine*/, uc_mem_type type, std::uint64_t wide_address,
@@ -79,8 +84,13 @@ struct Core::Hooks {
 
     static void traced_load(uc_engine* /*engine*/, uc_mem_type /*type*/, std::uint64_t address,
                             int size, std::int64_t /*value*/, void* data) {
-        core_of(data).tracer_->accessed(static_cast<std::uint32_t>(address),
-                                        static_cast<unsigned>(size), false);
+        Core& core = core_of(data);
+        const auto read = static_cast<std::uint32_t>(address);
+        if (core.tracer_ != nullptr)
+            core.tracer_->accessed(read, static_cast<unsigned>(size), false);
+        if (core.stopping_ || !core.flash_.is_torn(read)) return;
+        core.loops_.spoil_round();
+        core.outside_.load_from_torn_flash(read);
     }
 
     static std::uint64_t load(uc_engine* /*engine*/, std::uint64_t offset, unsigned size,
@@ -99,19 +109,23 @@ struct Core::Hooks {
 
 Core::Core(Surroundings& outside, SystemControl& system, FlashMemory& flash,
            const BoardSettings& settings)
-    : memory_{flash.bytes(), settings.ram_size},
+    : memory_{flash.bytes(), settings.ram_bytes(),
+              settings.family() == board::Family::stm32g474 ? bench::ccm_size : 0},
       outside_{outside},
       system_{system},
       flash_{flash},
       settings_{settings},
+      engine_{system.has_fpu()},
       loops_{memory_.ram()} {
     const auto flash_size = static_cast<std::uint32_t>(flash.bytes().size());
     engine_.map(0, flash.bytes());
     map_devices(flash_size, flash_address);
     engine_.map(flash_address, flash.bytes());
-    map_devices(flash_address + flash_size, ram_address);
+    map_devices(flash_address + flash_size, ccm_address);
+    if (!memory_.ccm().empty()) engine_.map(ccm_address, memory_.ccm());
+    map_devices(ccm_address + static_cast<std::uint32_t>(memory_.ccm().size()), ram_address);
     engine_.map(ram_address, memory_.ram());
-    map_devices(ram_address + settings.ram_size, end_of_devices);
+    map_devices(ram_address + settings.ram_bytes(), end_of_devices);
     const auto hook = [this](int type, auto* callback) {
         engine_.add_hook(type, reinterpret_cast<void*>(callback), this);
     };
@@ -129,6 +143,12 @@ void Core::map_devices(std::uint32_t begin, std::uint32_t end) {
 
 void Core::trace(Tracer& tracer) {
     tracer_ = &tracer;
+    watch_loads();
+}
+
+// This makes every load slow, and holds only for code that is translated afterwards.
+void Core::watch_loads() {
+    if (std::exchange(watches_loads_, true)) return;
     engine_.add_hook(UC_HOOK_MEM_READ, reinterpret_cast<void*>(Hooks::traced_load), this);
 }
 
@@ -139,6 +159,7 @@ void Core::reset(Ticks now) {
     forget_loop_head();
     loops_.woke(now);
     flash_changed(flash_address, memory_.flash().size(), now);
+    if (flash_.has_torn_cells()) watch_loads();
     // Only a handler may be sure to write the special registers, and only a thread its SPSEL.
     using enum CpuRegister;
     for (const std::uint32_t number : {exception::nmi, 0U}) {
@@ -180,13 +201,22 @@ void Core::run(Ticks limit) {
     }
 }
 
-void Core::execute() {
+// Unicorn knows code by each of its addresses.
+void Core::forget_changed_code() {
     for (const auto& [begin, end] : changed_code_) {
         memory_.forget(begin, end);
-        engine_.forget_code(begin, end);
-        if (begin < ram_address) engine_.forget_code(begin - flash_address, end - flash_address);
+        const std::uint32_t offset = memory_.ram_offset(begin);
+        const std::array addresses =
+            begin < ccm_address
+                ? std::array{begin, begin - flash_address}
+                : std::array{ram_address + offset, memory_.usual_ram_address(offset)};
+        for (const std::uint32_t first : addresses) engine_.forget_code(first, first + end - begin);
     }
     changed_code_.clear();
+}
+
+void Core::execute() {
+    if (!changed_code_.empty()) forget_changed_code();
     jump_cycles_ = refill_cycles + flash_.wait_states;
     interrupts_changed_ = stopping_ = false;
     plan_attention();
@@ -231,7 +261,8 @@ void Core::before(std::uint32_t address, std::uint32_t size) {
     if (unfinished_) finish_last(address);
     Instruction& instruction = memory_.at(address);
     const bool in_it_block = instruction.has(Instruction::in_it_block);
-    if (cycles_ < flash_ready_ && address < ram_address) {
+    if (cycles_ < flash_ready_ && address < ccm_address &&
+        flash_.share_a_bank(address, busy_flash_)) {
         cycles_ = flash_ready_;
         loops_.spoil_round();
     }
@@ -263,8 +294,9 @@ bool Core::finds_loop(std::uint32_t address, Instruction& instruction) {
         instruction.marks |= Instruction::loop_head;
     }
     if (loop_head_ != address) return false;
-    const LoopFinder::CoreState state{engine_.registers(), next_, masks_, system_.waiting(),
-                                      system_.has_event()};
+    LoopFinder::CoreState state{engine_.registers(), next_, masks_, system_.waiting(),
+                                system_.has_event()};
+    if (system_.allows_fpu(true)) state.floats = engine_.floats();
     if (loops_.closes_round(state, cycles_) &&
         outside_.would_repeat(loops_.accesses(), loops_.period()))
         return true;
@@ -305,6 +337,8 @@ void Core::prepare(const Instruction& instruction, std::uint32_t address) {
         if (system_.traps_division() && engine_.get(instruction.operand) == 0)
             raise({Fault::division_by_zero, "a division by zero, with DIV_0_TRP set"});
         return;
+    case computes_floats:
+    case moves_floats: return prepare_float(instruction);
     case sets_primask:
         if (in_handler() || !has_bit(control_, 0)) masks_.primask = instruction.operand != 0;
         interrupts_changed_ = !masks_.primask && system_.waiting() != 0;
@@ -320,6 +354,23 @@ void Core::prepare(const Instruction& instruction, std::uint32_t address) {
     default: break;
     }
     if (system_.traps_unaligned()) check_single_access(address);
+}
+
+// Unicorn does not look at CPACR.
+void Core::prepare_float(const Instruction& instruction) {
+    if (!system_.allows_fpu(in_handler() || !has_bit(control_, 0))) {
+        return raise({Fault::no_coprocessor,
+                      system_.has_fpu()
+                          ? "an instruction for the FPU, which is off; set CP10 and CP11 in CPACR"
+                          : "an instruction for an FPU, which this core lacks"});
+    }
+    if (instruction.kind != thumb::Kind::moves_floats) return;
+    const auto base = static_cast<CpuRegister>(instruction.operand);
+    if (base == CpuRegister::sp) {
+        unfinished_ = thumb::Decoded{.kind = thumb::Kind::lowers_stack};
+    } else if (base != CpuRegister::pc) {
+        check_alignment(engine_.get(base), 4, "VLDR, VSTR, VLDM and VSTM need a multiple of 4");
+    }
 }
 
 void Core::check_single_access(std::uint32_t address) {
@@ -458,7 +509,7 @@ bool Core::deepens_stack(std::uint32_t address) {
 void Core::store_with_care(std::uint8_t* bytes, std::uint32_t address, unsigned size,
                            std::uint32_t value) {
     if (loops_.recording() && std::memcmp(bytes, &value, size) != 0)
-        loops_.record_change(address - ram_address, size);
+        loops_.record_change(memory_.ram_offset(address), size);
     if (memory_.ram_holds_code(address, size)) code_changed(address, address + size);
     if (deepens_stack(address)) stack_low_ = address;
     std::memcpy(bytes, &value, size);
@@ -479,6 +530,7 @@ void Core::code_changed(std::uint32_t begin, std::uint32_t end) {
 
 void Core::flash_changed(std::uint32_t address, std::size_t size, Ticks ready) {
     flash_ready_ = ready;
+    busy_flash_ = address;
     code_changed(address, address + static_cast<std::uint32_t>(size));
 }
 

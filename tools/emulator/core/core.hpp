@@ -13,9 +13,9 @@
 
 namespace liftbench::emulator {
 
-/// A Cortex-M3 with flash and RAM. Unicorn carries out its instructions. This class adds their
-/// time, exceptions and faults, and stops in a loop that only waits. Its course does not depend on
-/// where its runs end.
+/// A Cortex-M3 or M4F with flash and RAM. Unicorn carries out its instructions. This class adds
+/// their time, exceptions and faults, and stops in a loop that only waits. Its course does not
+/// depend on where its runs end.
 class Core {
 public:
     /// All that lies outside the core. None of these functions may throw.
@@ -24,6 +24,7 @@ public:
         virtual std::uint32_t load(std::uint32_t address, unsigned size) = 0;
         virtual void store(std::uint32_t address, unsigned size, std::uint32_t value) = 0;
         virtual void store_to_flash(std::uint32_t address, unsigned size, std::uint32_t value) = 0;
+        virtual void load_from_torn_flash(std::uint32_t address) = 0;
 
         /// Whether the peripherals would let a round of so many cycles repeat for a while.
         virtual bool would_repeat(std::span<const Access> accesses, Ticks period) = 0;
@@ -98,7 +99,7 @@ public:
     /// Brings the core to where the loop would have taken it by `now`.
     void leave_loop(Ticks now);
 
-    /// These bytes of the flash change, and code there must wait until `ready`.
+    /// These bytes of the flash change, and code in their bank must wait until `ready`.
     void flash_changed(std::uint32_t address, std::size_t size, Ticks ready);
 
     CodeMemory& memory() { return memory_; }
@@ -119,6 +120,12 @@ public:
     ExceptionSet active_exceptions() const { return system_.active(); }
     std::uint32_t get(CpuRegister which) const;
     void set(CpuRegister which, std::uint32_t value);
+    bool has_fpu() const { return system_.has_fpu(); }
+    Engine::FloatRegisters floats() const { return engine_.floats(); }
+    void set_floats(const Engine::FloatRegisters& values) {
+        loops_.spoil_round();
+        engine_.set_floats(values);
+    }
 
 private:
     using Instruction = CodeMemory::Instruction;
@@ -138,13 +145,16 @@ private:
 
     // core.cpp: running instructions
     void map_devices(std::uint32_t begin, std::uint32_t end);
+    void watch_loads();
     void execute();
+    void forget_changed_code();
     [[gnu::noinline]] void before(std::uint32_t address, std::uint32_t size);
     bool must_stop(std::uint32_t address, Instruction& instruction);
     bool finds_loop(std::uint32_t address, Instruction& instruction);
     void forget_loop_head();
     void check_single_access(std::uint32_t address);
     void prepare(const Instruction& instruction, std::uint32_t address);
+    void prepare_float(const Instruction& instruction);
     [[gnu::cold]] void raise_unaligned(std::uint32_t address, std::string_view why);
     void check_alignment(std::uint32_t address, unsigned size, std::string_view why);
     void finish_last(std::uint32_t next_address);
@@ -169,6 +179,10 @@ private:
     void lock_up(const std::string& text);
     void enter(unsigned number);
     void leave();
+    void stack_floats(std::uint8_t* bytes);
+    void unstack_floats(const std::uint8_t* bytes);
+    void set_float_context(bool active);
+    void swap_thread_stack();
     unsigned exception_due() const {
         return replaying_ || system_.waiting() == 0 ? 0 : system_.preempting(masks_);
     }
@@ -196,6 +210,8 @@ private:
 
     Ticks limit_ = 0;
     Ticks flash_ready_ = 0;
+    std::uint32_t busy_flash_ = 0;  // an address in the bank that is not ready
+    bool watches_loads_ = false;
     ExceptionMasks masks_;
     std::uint32_t control_ = 0;
     State state_ = State::stopped;

@@ -13,13 +13,18 @@ namespace {
 constexpr std::uint32_t trap_svc = 2, trap_prefetch = 3, trap_breakpoint = 7, trap_return = 8;
 constexpr std::uint32_t trap_coprocessor = 17;
 
-constexpr std::uint32_t rom_address = 0x1FFFE000, rom_size = 0x1800;
+constexpr std::uint32_t rom_address = 0x1FFF0000, rom_size = 0xF800;
 
 constexpr std::size_t stacked_pc = 6, stacked_xpsr = 7;
 constexpr std::uint32_t stack_was_padded = 1U << 9;
 constexpr std::uint32_t thumb_state = 1U << 24;
 constexpr std::uint32_t exception_field = 0x1FF;
 constexpr Ticks stacking_cycles = 12;
+
+// A frame with floats goes on with S0 to S15, FPSCR and a word of padding.
+constexpr std::size_t stacked_floats = 16;
+constexpr std::uint32_t float_frame_size = 4 * (stacked_floats + 2);
+constexpr unsigned fpca = 2;
 
 }  // namespace
 
@@ -28,15 +33,16 @@ void Core::take_trap(std::uint32_t number) {
         if (!system_.would_preempt(exception::svcall, masks_))
             return take_fault({Fault::none, "SVC while it is masked"});
         system_.pend(exception::svcall);
-    } else if ((number == trap_return || number == trap_prefetch) && pc_ >= 0xFFFFFFF0 &&
-               in_handler()) {
+    } else if ((number == trap_return || number == trap_prefetch) && in_handler() &&
+               pc_ >= (system_.has_fpu() ? 0xFFFFFFE0 : 0xFFFFFFF0)) {
         leave();
     } else if (number == trap_prefetch || number == trap_return) {
         fail_fetch(pc_ - 1);
     } else if (number == trap_breakpoint) {
         take_fault({Fault::none, "BKPT with no debugger"});
     } else if (number == trap_coprocessor) {
-        take_fault({Fault::no_coprocessor, "an instruction for an FPU, which this core lacks"});
+        take_fault(
+            {Fault::no_coprocessor, "an instruction for a coprocessor that this core lacks"});
     } else {
         take_fault(
             {Fault::undefined_instruction, "an instruction that this core cannot carry out"});
@@ -85,10 +91,13 @@ void Core::enter(unsigned number) {
     Engine::Frame frame = engine_.frame();
     frame[stacked_pc] = pc_ & ~1U;
     const std::uint32_t before = engine_.get(CpuRegister::sp);
-    const bool padded = system_.aligns_stack() && has_bit(before, 2);
+    const bool with_floats =
+        system_.stacks_floats() && has_bit(engine_.get(CpuRegister::control), fpca);
+    const std::uint32_t size = sizeof frame + (with_floats ? float_frame_size : 0);
+    const bool padded = (with_floats || system_.aligns_stack()) && has_bit(before, 2);
     if (padded) frame[stacked_xpsr] |= stack_was_padded;
-    const std::uint32_t stack = before - (padded ? 36 : 32);
-    std::uint8_t* const bytes = memory_.in_ram(stack, sizeof frame);
+    const std::uint32_t stack = before - size - (padded ? 4 : 0);
+    std::uint8_t* const bytes = memory_.in_ram(stack, size);
     if (bytes == nullptr) return lock_up("the stack has overflowed, or is not in RAM");
     const std::optional<std::uint32_t> handler =
         memory_.read(system_.vector_table() + 4 * number, 4);
@@ -99,7 +108,13 @@ void Core::enter(unsigned number) {
     const bool from_thread = !in_handler();
     engine_.set(CpuRegister::sp, stack);
     engine_.set(CpuRegister::xpsr, thumb_state | number);
-    engine_.set(CpuRegister::lr, 0xFFFFFFF1 | as_bit(from_thread, 3) | as_bit(!on_main_stack_, 2));
+    engine_.set(CpuRegister::lr, 0xFFFFFFE1 | as_bit(!with_floats, 4) | as_bit(from_thread, 3) |
+                                     as_bit(!on_main_stack_, 2));
+    if (with_floats) stack_floats(bytes + sizeof frame);
+    if (!on_main_stack_) {
+        swap_thread_stack();
+        engine_.set(CpuRegister::xpsr, thumb_state | number);
+    }
     on_main_stack_ = true;
     pc_ = *handler;
     next_ = pc_ & ~1U;
@@ -107,6 +122,38 @@ void Core::enter(unsigned number) {
     loops_.spoil_round();
     if (from_thread) loops_.entered_handlers(cycles_);
     cycles_ += stacking_cycles;
+}
+
+// Lazy stacking would write the same words later, so here it only saves the time.
+void Core::stack_floats(std::uint8_t* bytes) {
+    const Engine::FloatRegisters all = engine_.floats();
+    std::memcpy(bytes, all.data(), 4 * stacked_floats);
+    std::memcpy(bytes + 4 * stacked_floats, &all.back(), 4);
+    set_float_context(false);
+    if (!system_.stacks_floats_lazily()) cycles_ += stacked_floats + 1;
+}
+
+void Core::unstack_floats(const std::uint8_t* bytes) {
+    Engine::FloatRegisters all = engine_.floats();
+    std::memcpy(all.data(), bytes, 4 * stacked_floats);
+    std::memcpy(&all.back(), bytes + 4 * stacked_floats, 4);
+    engine_.set_floats(all);
+    if (!system_.stacks_floats_lazily()) cycles_ += stacked_floats + 1;
+}
+
+/// Sets or clears FPCA. The core must be in a handler.
+void Core::set_float_context(bool active) {
+    control_ = (control_ & ~(1U << fpca)) | as_bit(active, fpca);
+    engine_.set(CpuRegister::control, control_);
+}
+
+/// Turns SPSEL over, which is clear in every handler. Only a privileged thread can do that, so this
+/// takes the core from a handler into thread mode.
+void Core::swap_thread_stack() {
+    control_ ^= 2;
+    if (has_bit(control_, 0)) engine_.set(CpuRegister::control, 0);
+    engine_.set(CpuRegister::xpsr, thumb_state);
+    engine_.set(CpuRegister::control, control_);
 }
 
 void Core::leave() {
@@ -120,7 +167,9 @@ void Core::leave() {
     const CpuRegister pointer = to_process_stack ? psp : sp;
     const std::uint32_t stack = engine_.get(pointer);
     Engine::Frame frame{};
-    const std::uint8_t* const bytes = memory_.in_ram(stack, sizeof frame);
+    const bool with_floats = !has_bit(pc_, 4);
+    const std::uint32_t size = sizeof frame + (with_floats ? float_frame_size : 0);
+    const std::uint8_t* const bytes = memory_.in_ram(stack, size);
     if (bytes == nullptr) return lock_up("a handler returns with its stack outside RAM");
     std::memcpy(frame.data(), bytes, sizeof frame);
     if (to_thread != ((frame[stacked_xpsr] & exception_field) == 0))
@@ -130,15 +179,11 @@ void Core::leave() {
     if (number != exception::nmi && std::exchange(masks_.faultmask, false))
         engine_.set(faultmask, 0);
     system_.leave(number);
-    engine_.set(pointer, stack + ((frame[stacked_xpsr] & stack_was_padded) != 0 ? 36 : 32));
+    engine_.set(pointer, stack + size + ((frame[stacked_xpsr] & stack_was_padded) != 0 ? 4 : 0));
+    if (with_floats) unstack_floats(bytes + sizeof frame);
+    if (system_.stacks_floats()) set_float_context(with_floats);
     frame[stacked_xpsr] &= ~stack_was_padded;
-    if (to_thread && has_bit(control_, 1) != to_process_stack) {
-        // Only a privileged thread can choose its stack.
-        control_ ^= 2;
-        engine_.set(control, 0);
-        engine_.set(xpsr, thumb_state);
-        engine_.set(control, control_);
-    }
+    if (to_process_stack) swap_thread_stack();
     engine_.set_frame(frame);
     on_main_stack_ = !to_process_stack;
     next_ = frame[stacked_pc] & ~1U;

@@ -1,5 +1,6 @@
 #include "emulator/core/engine.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -15,6 +16,11 @@ constexpr std::array<int, 23> unicorn_names{
     UC_ARM_REG_PC,      UC_ARM_REG_XPSR,      UC_ARM_REG_MSP,    UC_ARM_REG_PSP, UC_ARM_REG_PRIMASK,
     UC_ARM_REG_BASEPRI, UC_ARM_REG_FAULTMASK, UC_ARM_REG_CONTROL};
 
+/// A write by xPSR's own name would leave the GE flags as they are.
+constexpr int name_to_write(int name) {
+    return name == UC_ARM_REG_XPSR ? UC_ARM_REG_XPSR_NZCVQG : name;
+}
+
 /// Some registers, each with its place in an array of values.
 template <std::size_t Count>
 struct Batch {
@@ -28,6 +34,7 @@ struct Batch {
 
     void read(uc_engine* engine) { uc_reg_read_batch(engine, names.data(), places.data(), Count); }
     void write(uc_engine* engine) {
+        std::ranges::transform(names, names.begin(), name_to_write);
         uc_reg_write_batch(engine, names.data(), places.data(), Count);
     }
 
@@ -44,6 +51,10 @@ constexpr auto all_registers = [] {
 constexpr std::array<std::pair<std::size_t, std::size_t>, 7> stacked_registers{
     {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {12, 4}, {14, 5}, {16, 7}}};
 
+int float_name(std::size_t place) {
+    return place < 32 ? UC_ARM_REG_S0 + static_cast<int>(place) : UC_ARM_REG_FPSCR;
+}
+
 /// Unicorn goes on translating code for the old mode after a write to xPSR, but not after one to
 /// the flags alone.
 void notice_mode(uc_engine* engine, std::uint32_t xpsr) {
@@ -57,11 +68,11 @@ void Engine::check(int error) {
     throw std::runtime_error{fmt::format("Unicorn: {}", uc_strerror(static_cast<uc_err>(error)))};
 }
 
-Engine::Engine() {
+Engine::Engine(bool has_fpu) {
     // UC_MODE_MCLASS would force a Cortex-M33.
     check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &handle_));
     // NOLINTBEGIN(*EnumCastOutOfRange): Unicorn packs its arguments into the enum
-    check(uc_ctl_set_cpu_model(handle_, UC_CPU_ARM_CORTEX_M3));
+    check(uc_ctl_set_cpu_model(handle_, has_fpu ? UC_CPU_ARM_CORTEX_M4 : UC_CPU_ARM_CORTEX_M3));
     check(uc_ctl_exits_enable(handle_));  // with no exits, so that no run has to set one up
     // NOLINTEND(*EnumCastOutOfRange)
 }
@@ -90,7 +101,7 @@ std::uint32_t Engine::get(CpuRegister which) const {
 }
 
 void Engine::set(CpuRegister which, std::uint32_t value) {
-    uc_reg_write(handle_, unicorn_names[static_cast<std::size_t>(which)], &value);
+    uc_reg_write(handle_, name_to_write(unicorn_names[static_cast<std::size_t>(which)]), &value);
     if (which == CpuRegister::xpsr) notice_mode(handle_, value);
 }
 
@@ -103,6 +114,17 @@ Engine::Registers Engine::registers() const {
 void Engine::set_registers(const Registers& values) {
     Registers copy = values;
     Batch{all_registers, copy.data()}.write(handle_);
+}
+
+Engine::FloatRegisters Engine::floats() const {
+    FloatRegisters values{};
+    for (std::size_t i = 0; i < values.size(); ++i) uc_reg_read(handle_, float_name(i), &values[i]);
+    return values;
+}
+
+void Engine::set_floats(const FloatRegisters& values) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+        uc_reg_write(handle_, float_name(i), &values[i]);
 }
 
 Engine::Frame Engine::frame() const {

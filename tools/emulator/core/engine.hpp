@@ -43,7 +43,11 @@ public:
     /// What an exception stacks: R0 to R3, R12, LR, PC and xPSR.
     using Frame = std::array<std::uint32_t, 8>;
 
-    Engine();
+    /// S0 to S31, and FPSCR.
+    using FloatRegisters = std::array<std::uint32_t, 33>;
+
+    /// Makes a Cortex-M4F, or else a Cortex-M3.
+    explicit Engine(bool has_fpu);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
@@ -61,6 +65,9 @@ public:
     void set(CpuRegister which, std::uint32_t value);
     Registers registers() const;
     void set_registers(const Registers& values);
+
+    FloatRegisters floats() const;
+    void set_floats(const FloatRegisters& values);
 
     /// These two leave out the PC.
     Frame frame() const;

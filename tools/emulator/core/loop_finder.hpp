@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/chip/peripheral_bus.hpp"
+#include "emulator/core/engine.hpp"
 #include "emulator/core/system_control.hpp"
 
 namespace liftbench::emulator {
@@ -21,6 +22,7 @@ public:
         ExceptionMasks masks;
         ExceptionSet waiting = 0;
         bool event = false;
+        Engine::FloatRegisters floats{};
 
         bool operator==(const CoreState&) const = default;
     };

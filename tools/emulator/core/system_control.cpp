@@ -12,6 +12,8 @@ constexpr std::uint32_t ictr = 0x004, actlr = 0x008, cpuid = 0xD00, icsr = 0xD04
 constexpr std::uint32_t aircr = 0xD0C, scr = 0xD10, ccr = 0xD14, shcsr = 0xD24, cfsr = 0xD28;
 constexpr std::uint32_t hfsr = 0xD2C, dfsr = 0xD30, mmfar = 0xD34, bfar = 0xD38, afsr = 0xD3C;
 constexpr std::uint32_t cpacr = 0xD88, mpu_type = 0xD90, dhcsr = 0xDF0, demcr = 0xDFC, stir = 0xF00;
+constexpr std::uint32_t mpu_ctrl = 0xD94, last_of_mpu = 0xDB8;
+constexpr std::uint32_t fpccr = 0xF34, fpcar = 0xF38, fpdscr = 0xF3C, mvfr0 = 0xF40, mvfr1 = 0xF44;
 }  // namespace scb
 
 /// An interrupt that has been raised this long, and is still not enabled, was forgotten.
@@ -31,6 +33,12 @@ std::optional<unsigned> irq_shift(std::uint32_t offset) {
 }
 
 }  // namespace
+
+void SystemControl::reset() {
+    constexpr std::uint32_t stkalign = 0x200;
+    state_ = {};
+    if (core_.is_m4) state_.ccr = stkalign;
+}
 
 std::optional<std::uint32_t> SystemControl::priority_index(std::uint32_t offset) {
     if (offset >= 0x400 && offset < 0x4F0) return exception::first_irq + offset - 0x400;
@@ -66,15 +74,36 @@ std::optional<std::uint32_t> SystemControl::peek(std::uint32_t offset) {
     case scb::mmfar:
     case scb::bfar: return state_.fault_address;
     case scb::demcr: return state_.demcr;
-    // There is no coprocessor and no MPU, and the firmware never sees a debugger.
+    case scb::cpacr: return state_.cpacr;
+    case scb::mpu_type: return core_.is_m4 ? 8U << 8 : 0;
+    // The firmware never sees a debugger.
     case scb::dfsr:
     case scb::afsr:
-    case scb::cpacr:
-    case scb::mpu_type:
     case scb::dhcsr:
     case scb::stir: return 0;
-    default: return std::nullopt;
+    default: return core_.is_m4 ? peek_m4(offset) : std::nullopt;
     }
+}
+
+std::optional<std::uint32_t> SystemControl::peek_m4(std::uint32_t offset) const {
+    switch (offset) {
+    case scb::fpccr: return state_.fpccr;
+    case scb::fpcar: return state_.fpcar;
+    case scb::fpdscr: return 0;
+    case scb::mvfr0: return 0x10110021;
+    case scb::mvfr1: return 0x11000011;
+    default: break;
+    }
+    return offset >= scb::mpu_ctrl && offset <= scb::last_of_mpu ? std::optional{0U} : std::nullopt;
+}
+
+// The MPU may be set up, but not turned on. Floats have only their usual default modes.
+bool SystemControl::write_m4(std::uint32_t offset, std::uint32_t value) {
+    if (offset == scb::cpacr) state_.cpacr = value & 0xF00000;
+    if (offset == scb::fpccr) state_.fpccr = value & 0xC0000000;
+    if (offset == scb::fpcar) state_.fpcar = value & ~7U;
+    if (offset == scb::mpu_ctrl && has_bit(value, 0)) chip_.not_modelled("the MPU");
+    return peek(offset).has_value() && (offset != scb::fpdscr || value == 0);
 }
 
 std::uint32_t SystemControl::interrupt_state() const {
@@ -132,7 +161,7 @@ bool SystemControl::write(std::uint32_t offset, std::uint32_t value) {
     case scb::stir:
         if ((value & 0x1FF) < core_.irq_names.size()) pend(exception::first_irq + (value & 0x1FF));
         break;
-    default: return peek(offset).has_value();
+    default: return core_.is_m4 ? write_m4(offset, value) : peek(offset).has_value();
     }
     return true;
 }

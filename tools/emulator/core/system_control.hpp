@@ -14,6 +14,7 @@ struct CoreDescription {
     std::uint32_t cpuid = 0;
     std::span<const char* const> irq_names;
     std::uint32_t sys_tick_calibration = 0;
+    bool is_m4 = false;  ///< with an FPU and an MPU, or else a Cortex-M3 with neither
 };
 
 /// The core's registers that hold exceptions back.
@@ -55,7 +56,7 @@ public:
     bool write(std::uint32_t offset, std::uint32_t value) override;
     std::uint32_t widen(std::uint32_t byte_offset, unsigned size, std::uint32_t value) override;
     Time ignores_until(std::uint32_t offset, std::uint32_t value) override;
-    void reset() override { state_ = {}; }
+    void reset() override;
 
     /// A line that stays high pends its interrupt again only once the handler has returned.
     void set_lines(ExceptionSet lines) {
@@ -90,6 +91,13 @@ public:
     bool aligns_stack() const { return has_bit(state_.ccr, 9); }
     bool trace_enabled() const { return has_bit(state_.demcr, 24); }
 
+    bool has_fpu() const { return core_.is_m4; }
+    /// CPACR may keep the FPU from unprivileged code, or from all.
+    bool allows_fpu(bool privileged) const { return has_bit(state_.cpacr, privileged ? 20 : 21); }
+    /// These two are ASPEN and LSPEN.
+    bool stacks_floats() const { return has_fpu() && has_bit(state_.fpccr, 31); }
+    bool stacks_floats_lazily() const { return has_bit(state_.fpccr, 30); }
+
     /// Told before TRCENA may change.
     void set_trace_unit(Peripheral& unit) { trace_unit_ = &unit; }
 
@@ -110,6 +118,9 @@ private:
         std::uint32_t hfsr = 0;
         std::uint32_t fault_address = 0;
         std::uint32_t demcr = 0;
+        std::uint32_t cpacr = 0;
+        std::uint32_t fpccr = 0xC0000000;
+        std::uint32_t fpcar = 0;
         bool event = false;
         Time unheeded_since = never;
     };
@@ -123,6 +134,8 @@ private:
     int group_of(int priority) const;
     int running_group(const ExceptionMasks& masks) const;
     unsigned most_urgent(ExceptionSet among) const;
+    std::optional<std::uint32_t> peek_m4(std::uint32_t offset) const;
+    bool write_m4(std::uint32_t offset, std::uint32_t value);
     std::uint32_t interrupt_state() const;
     std::uint32_t handler_state() const;
     void add_pending(ExceptionSet more);

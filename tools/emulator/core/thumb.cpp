@@ -59,7 +59,24 @@ Decoded decode_control(std::uint32_t first, std::uint32_t second) {
                                                       : make(2, Kind::sets_masks);
 }
 
+Decoded decode_float(std::uint32_t first, std::uint32_t second) {
+    if ((first & 0x0200) == 0 && (first & 0x01A0) != 0) {
+        const bool single = (first & 0x0120) == 0x0100;
+        return make(single ? 2 : 1 + static_cast<int>(second & 0x3F), Kind::moves_floats,
+                    first & 0xF);
+    }
+    const bool computes = (first & 0x0300) == 0x0200 && (second & 0x10) == 0;
+    const bool divides =
+        (first & 0xB0) == 0x80 || ((first & 0xBF) == 0xB1 && (second & 0xC0) == 0xC0);
+    const bool accumulates =
+        (first & 0xA0) == 0 || (first & 0xB0) == 0x90 || (first & 0xB0) == 0xA0;
+    return make(computes && divides ? 14 : (computes && accumulates ? 3 : 1),
+                Kind::computes_floats);
+}
+
 Decoded decode_wide(std::uint32_t first, std::uint32_t second) {
+    if ((first & 0xFC00) == 0xEC00 && (second & 0x0E00) == 0x0A00)
+        return decode_float(first, second);
     if (first == 0xE92D) return make(1 + std::popcount(second), Kind::push);
     if ((first & 0xFE40) == 0xE800)
         return with_word_address(1 + std::popcount(second), first & 0xF);

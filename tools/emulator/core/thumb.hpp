@@ -17,6 +17,8 @@ enum class Kind : std::uint8_t {
     needs_word_address,  ///< in register `operand`
     needs_even_address,  ///< likewise
     divides,             ///< by register `operand`
+    computes_floats,
+    moves_floats,  ///< to or from the address in register `operand`
     lowers_stack,
     sets_primask,  ///< to `operand`
     sets_masks,
@@ -27,7 +29,7 @@ enum class Kind : std::uint8_t {
 };
 
 struct Decoded {
-    std::uint8_t cycles = 0;  ///< on a Cortex-M3, without those of a jump
+    std::uint8_t cycles = 0;  ///< on a Cortex-M3 or in an M4's FPU, without those of a jump
     Kind kind = Kind::plain;
     std::uint8_t operand = 0;
 };

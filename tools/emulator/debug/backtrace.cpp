@@ -99,6 +99,7 @@ private:
     }
 
     bool leave_handler() {
+        const std::uint32_t floats_size = has_bit(registers_[pc_number], 4) ? 0 : 72;
         std::uint32_t stack =
             has_bit(registers_[pc_number], 2) ? core_.get(CpuRegister::psp) : registers_[sp_number];
         for (const unsigned number : {0U, 1U, 2U, 3U, 12U, lr_number, pc_number}) {
@@ -106,7 +107,7 @@ private:
             stack += 4;
         }
         const std::optional<std::uint32_t> xpsr = core_.memory().read(stack, 4);
-        registers_[sp_number] = stack + (has_bit(xpsr.value_or(0), 9) ? 8 : 4);
+        registers_[sp_number] = stack + floats_size + (has_bit(xpsr.value_or(0), 9) ? 8 : 4);
         places_.emplace_back("an interrupt");
         return xpsr.has_value();
     }

@@ -32,7 +32,8 @@ ExecutionCounts counts_in(const schema::StoredCoverage& stored) {
 
 }  // namespace
 
-void require_source_lines(const std::filesystem::path& image, std::span<const std::uint8_t> flash) {
+void require_source_lines(const std::filesystem::path& image, std::span<const std::uint8_t> flash,
+                          const BoardSettings& settings) {
     const Location where{printable(image.string())};
     if (DebugInfo{image}.units().empty()) {
         throw InputError{where, exists(image)
@@ -40,7 +41,7 @@ void require_source_lines(const std::filesystem::path& image, std::span<const st
                                     : "--coverage needs the image as an ELF file, built with -g"};
     }
     const bench::Image built =
-        bench::load_image(image, {flash.size(), bench::ChipMemory::most_ram});
+        bench::load_image(image, {settings.family(), flash.size(), settings.ram_bytes()});
     if (std::ranges::equal(
             built.bytes, flash.subspan(built.address - flash_address, built.bytes.size()),
             [](std::uint8_t own, std::uint8_t loaded) { return own == loaded || own == 0xFF; }))

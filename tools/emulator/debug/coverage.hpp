@@ -12,7 +12,8 @@
 namespace liftbench::emulator {
 
 /// Checks that the ELF file has source lines, and is the program that this flash holds.
-void require_source_lines(const std::filesystem::path& image, std::span<const std::uint8_t> flash);
+void require_source_lines(const std::filesystem::path& image, std::span<const std::uint8_t> flash,
+                          const BoardSettings& settings);
 
 void store_coverage(const std::filesystem::path& folder, const std::filesystem::path& image,
                     Core& core);

@@ -22,7 +22,10 @@ constexpr std::array register_names{"r0",  "r1",      "r2",      "r3",        "r
                                     "r12", "sp",      "lr",      "pc",        "xpsr",   "msp",
                                     "psp", "primask", "basepri", "faultmask", "control"};
 
-std::string target_description() {
+/// The FPU's follow those, as D0 to D15 and FPSCR.
+constexpr std::size_t double_registers = 16;
+
+std::string target_description(bool has_fpu) {
     std::string text =
         "<target><architecture>arm</architecture><osabi>none</osabi>"
         "<feature name='org.gnu.gdb.arm.m-profile'>";
@@ -31,6 +34,12 @@ std::string target_description() {
         text +=
             fmt::format("<reg name='{}' bitsize='32' type='{}'/>", name,
                         name == "pc" ? "code_ptr" : (name.ends_with("sp") ? "data_ptr" : "int"));
+    }
+    if (has_fpu) {
+        text += "</feature><feature name='org.gnu.gdb.arm.vfp'>";
+        for (std::size_t number = 0; number < double_registers; ++number)
+            text += fmt::format("<reg name='d{}' bitsize='64' type='ieee_double'/>", number);
+        text += "<reg name='fpscr' bitsize='32' type='int'/>";
     }
     return text + "</feature></target>";
 }
@@ -68,14 +77,14 @@ unsigned access_size(std::uint32_t address, std::uint32_t left) {
     return address % 2 == 0 && left >= 2 ? 2 : 1;
 }
 
-std::string answer_query(std::string_view packet) {
+std::string answer_query(std::string_view packet, bool has_fpu) {
     constexpr std::string_view features = "qXfer:features:read:target.xml:";
     if (packet.starts_with("qSupported"))
         return "PacketSize=1000;qXfer:features:read+;vContSupported+";
     if (packet.starts_with("qAttached")) return "1";
     if (!packet.starts_with(features)) return "";
     packet.remove_prefix(features.size());
-    const std::string whole = target_description();
+    const std::string whole = target_description(has_fpu);
     const std::size_t offset = std::min<std::size_t>(take_number(packet).value_or(0), whole.size());
     const std::string part = whole.substr(offset, take_number(packet).value_or(0));
     return (offset + part.size() < whole.size() ? "m" : "l") + part;
@@ -160,7 +169,7 @@ std::optional<std::string> GdbServer::answer(std::string_view packet, const std:
     case 'M': return write_memory(packet.substr(1));
     case 'Z':
     case 'z': return change_point(packet);
-    case 'q': return answer_query(packet);
+    case 'q': return answer_query(packet, board_.core().has_fpu());
     case 'H':
     case 'D': return done;
     default: return "";
@@ -171,14 +180,25 @@ std::string GdbServer::read_registers() const {
     std::string text;
     for (std::size_t number = 0; number < register_names.size(); ++number)
         text += as_bytes(board_.core().get(static_cast<CpuRegister>(number)), 4);
+    if (!board_.core().has_fpu()) return text;
+    for (const std::uint32_t value : board_.core().floats()) text += as_bytes(value, 4);
     return text;
 }
 
 std::string GdbServer::write_register(std::string_view arguments) {
     const std::optional<std::uint32_t> number = take_number(arguments);
     const std::optional<std::uint32_t> value = take_bytes(arguments, 4);
-    if (!number || !value || *number >= register_names.size()) return refused;
-    board_.core().set(static_cast<CpuRegister>(*number), *value);
+    if (!number || !value) return refused;
+    if (*number < register_names.size()) {
+        board_.core().set(static_cast<CpuRegister>(*number), *value);
+        return done;
+    }
+    const std::size_t place = *number - register_names.size();
+    if (!board_.core().has_fpu() || place > double_registers) return refused;
+    Engine::FloatRegisters floats = board_.core().floats();
+    floats.at(2 * place) = *value;
+    if (place < double_registers) floats.at(2 * place + 1) = take_bytes(arguments, 4).value_or(0);
+    board_.core().set_floats(floats);
     return done;
 }
 

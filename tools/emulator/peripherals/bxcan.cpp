@@ -20,15 +20,6 @@ constexpr std::uint32_t rqcp = 1, txok = 2, alst = 4, terr = 8, abrq = 0x80;
 constexpr std::uint32_t fifo_full = 0x08, fifo_overrun = 0x10;
 constexpr unsigned bus_off = 2;
 
-constexpr double bitrate_tolerance = 0.005;
-
-// The usual sample points are 75% to 87.5%.
-constexpr double earliest_sample_point = 0.70;
-constexpr double latest_sample_point = 0.92;
-
-/// Firmware may be between two steps of its set-up for this long.
-constexpr Duration time_to_set_up = 50ms;
-
 }  // namespace
 
 Frame BxCan::Mailbox::frame() const {
@@ -49,7 +40,10 @@ void BxCan::Mailbox::finish(std::uint32_t with_flags) {
 void BxCan::reset() {
     state_ = {};
     filters_.reset();
+    transceiver_.clear_trouble();
 }
+
+void BxCan::rewired() { transceiver_.hold_high(*this, clock().hz() != 0 ? pin(can_tx) : Pin{}); }
 
 std::optional<std::uint32_t> BxCan::peek(std::uint32_t offset) {
     switch (offset) {
@@ -131,7 +125,7 @@ void BxCan::advance() {
 
 void BxCan::change_mode() {
     if (wanted_mode() == Mode::normal && !loops_back() && !pins_.is_digital_input(pin(can_rx))) {
-        state_.mode_changes_at = chip_.now() + time_to_set_up;
+        state_.mode_changes_at = chip_.now() + CanTransceiver::time_to_set_up;
         return chip_.note_state(
             pin(can_rx).exists()
                 ? fmt::format("CAN never sees the bus idle, because {} is not an input",
@@ -150,23 +144,10 @@ void BxCan::change_mode() {
 }
 
 void BxCan::check_set_up() {
-    if (runs_on_internal_oscillator)
-        chip_.note_state(
-            "CAN runs on the internal oscillator, which on silicon can be too far off");
-    if (board_receive_.exists() && board_receive_ != pin(can_rx)) {
-        chip_.note_state(fmt::format(
-            "CAN is on {} and {}, but this board's transceiver is on {}; if yours differs, give "
-            "the "
-            "node \"can_rx: {}\"",
-            pin(can_rx).name(), pin(can_tx).name(), board_receive_.name(), pin(can_rx).name()));
-    }
     const double before = 2 + (state_.btr >> 16 & 0xF);
-    const double point = before / (before + 1 + (state_.btr >> 20 & 7));
-    if (point >= earliest_sample_point && point <= latest_sample_point) return;
-    chip_.note_state(fmt::format(
-        "CAN's sample point is at {:.1f}% of a bit (CAN_BTR 0x{:08X}), which is poor on a real "
-        "bus; choose TS1 and TS2 for about 87.5%",
-        100 * point, state_.btr));
+    transceiver_.check_set_up(pin(can_rx), pin(can_tx),
+                              before / (before + 1 + (state_.btr >> 20 & 7)),
+                              fmt::format("CAN_BTR 0x{:08X}", state_.btr));
 }
 
 bool BxCan::goes_before(const Mailbox& one, const Mailbox& other) const {
@@ -190,7 +171,7 @@ void BxCan::loop_back_next() {
     state_.looped_back_at =
         chip_.now() + Duration{std::llround(1e9 * frame_bits(next->frame()) / bitrate())};
     if (!silent() && state_.looped_to_bus.size() < state_.mailboxes.size() && reaches_bus(true))
-        state_.looped_to_bus.push_back({++tickets_, next->frame()});
+        state_.looped_to_bus.push_back({++tickets_, BusFrame::from(next->frame())});
 }
 
 void BxCan::finish_loop_back() {
@@ -243,10 +224,7 @@ bool BxCan::on_bus() const {
 
 bool BxCan::reaches_bus(bool to_send) {
     if (clock().hz() == 0) return false;
-    const auto cut_off = [this](const std::string& why) {
-        chip_.note_state(why);
-        return false;
-    };
+    const auto cut_off = [this](const std::string& why) { return transceiver_.cut_off(why); };
     if (state_.mode != Mode::normal) {
         if (!to_send || wanted_mode() == Mode::normal) return false;
         return cut_off(fmt::format("CAN cannot send while {} is set in CAN_MCR",
@@ -254,10 +232,10 @@ bool BxCan::reaches_bus(bool to_send) {
     }
     if (state_.stuck_off)
         return cut_off("CAN stays bus-off: set ABOM in CAN_MCR, or initialise it again");
-    if (std::abs(bitrate() / bus_bitrate_ - 1) > bitrate_tolerance) {
+    if (!CanTransceiver::fits(bitrate(), transceiver_.rates().nominal)) {
         return cut_off(fmt::format(
             "CAN runs at {:.0f} bit/s (CAN_BTR 0x{:08X}, APB1 {} MHz), and the bus at {}",
-            bitrate(), state_.btr, clock().hz() / 1e6, bus_bitrate_));
+            bitrate(), state_.btr, clock().hz() / 1e6, transceiver_.rates().nominal));
     }
     if (!to_send) return true;
     if (silent()) return cut_off("CAN cannot send while SILM is set in CAN_BTR");
@@ -269,7 +247,7 @@ bool BxCan::reaches_bus(bool to_send) {
 }
 
 void BxCan::settle(std::vector<Offer>& offers) {
-    offers = state_.looped_to_bus;
+    std::ranges::copy(state_.looped_to_bus, std::back_inserter(offers));
     if (loops_back()) return;
     std::array<const Mailbox*, 3> order{};
     auto* end = order.begin();
@@ -287,7 +265,8 @@ void BxCan::settle(std::vector<Offer>& offers) {
     }
     if (end == order.begin() || !reaches_bus(true)) return;
     for (const Mailbox* mailbox : std::span{order.begin(), end})
-        offers.push_back({mailbox->ticket, mailbox->frame(), has_bit(state_.mcr, nart)});
+        offers.push_back(
+            {mailbox->ticket, BusFrame::from(mailbox->frame()), has_bit(state_.mcr, nart)});
 }
 
 void BxCan::send_started(std::uint32_t ticket) {
@@ -298,6 +277,7 @@ void BxCan::send_started(std::uint32_t ticket) {
 void BxCan::send_ended(std::uint32_t ticket, Ending ending) {
     changed();
     if (ending == Ending::sent) {
+        transceiver_.clear_trouble();
         state_.esr &= ~last_error_code;
         std::erase_if(state_.looped_to_bus,
                       [&](const Offer& each) { return each.ticket == ticket; });
@@ -314,21 +294,21 @@ void BxCan::send_ended(std::uint32_t ticket, Ending ending) {
     }
 }
 
-void BxCan::receive(const Frame& frame) {
+void BxCan::receive(const BusFrame& frame) {
     pins_.dip(pin(can_rx));
     if (state_.mode == Mode::sleep && clock().hz() != 0 && pins_.is_digital_input(pin(can_rx))) {
         state_.status_flags |= wkui;
         if (has_bit(state_.mcr, awum)) write_master(state_.mcr & ~(1U << sleep_request));
         changed();
     }
-    if (loops_back() || !reaches_bus(false)) return;
+    if (frame.fd || loops_back() || !reaches_bus(false)) return;
     state_.esr &= ~last_error_code;
-    filter(frame);
+    filter(frame.classic());
 }
 
 void BxCan::filter(const Frame& frame) {
     if (filters_.initialising() || !filters_.any_active()) {
-        if (chip_.now() - state_.normal_since < time_to_set_up) return;
+        if (chip_.now() - state_.normal_since < CanTransceiver::time_to_set_up) return;
         return chip_.note_state(
             filters_.initialising()
                 ? "CAN receives nothing while FINIT is set in CAN_FMR"

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "emulator/chip/can_controller.hpp"
-#include "emulator/chip/pins.hpp"
 #include "emulator/peripherals/can_filters.hpp"
+#include "emulator/peripherals/can_transceiver.hpp"
 
 namespace liftbench::emulator {
 
@@ -13,9 +12,8 @@ namespace liftbench::emulator {
 /// transmitting, FIFO 0, FIFO 1, and changes of status.
 class BxCan final : public Peripheral, public CanController {
 public:
-    /// `board_receive` is the pin that the board's transceiver drives, if that is known.
-    BxCan(Chip& chip, Pins& pins, std::uint32_t bus_bitrate, Pin board_receive)
-        : Peripheral{chip}, pins_{pins}, bus_bitrate_{bus_bitrate}, board_receive_{board_receive} {}
+    BxCan(Chip& chip, Pins& pins, const CanBus& bus)
+        : Peripheral{chip}, pins_{pins}, transceiver_{chip, pins, "CAN", bus} {}
 
     std::optional<std::uint32_t> peek(std::uint32_t offset) override;
     bool write(std::uint32_t offset, std::uint32_t value) override;
@@ -28,14 +26,15 @@ public:
     std::uint32_t interrupts() const override;
 
     bool on_bus() const override;
+    bool takes_fd() const override { return silent(); }
+    const std::string& trouble() const override { return transceiver_.trouble(); }
     void settle(std::vector<Offer>& offers) override;
     void send_started(std::uint32_t ticket) override;
     void send_ended(std::uint32_t ticket, Ending ending) override;
-    void receive(const Frame& frame) override;
+    void receive(const BusFrame& frame) override;
     void count_errors(std::uint32_t transmit, std::uint32_t receive) override;
 
-    /// The chip says so, for a warning.
-    bool runs_on_internal_oscillator = false;
+    CanTransceiver& transceiver() { return transceiver_; }
 
 private:
     enum class Mode : std::uint8_t { sleep, initialisation, normal };
@@ -74,6 +73,7 @@ private:
         std::array<Fifo, 2> fifos{};
     };
 
+    void rewired() override;
     Mode wanted_mode() const;
     void write_master(std::uint32_t value);
     void write_transmit_status(std::uint32_t value);
@@ -92,8 +92,7 @@ private:
     void store(const Frame& frame, CanFilters::Match match);
 
     Pins& pins_;
-    std::uint32_t bus_bitrate_;
-    Pin board_receive_;
+    CanTransceiver transceiver_;
     std::uint32_t tickets_ = 0;  // counts on through resets
     CanFilters filters_{chip_};
     State state_;

@@ -17,6 +17,11 @@ public:
         channels_.at(channel - 1).sources.push_back({&source, request});
     }
 
+    void disconnect(unsigned channel) {
+        channels_.at(channel - 1).sources.clear();
+        changed();
+    }
+
     bool write(std::uint32_t offset, std::uint32_t value) override;
     std::uint32_t widen(std::uint32_t byte_offset, unsigned size, std::uint32_t value) override;
 

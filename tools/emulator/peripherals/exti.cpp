@@ -11,11 +11,20 @@ constexpr std::uint32_t imr = 0x00, emr = 0x04, rtsr = 0x08, ftsr = 0x0C, swier 
 
 }  // namespace
 
-Exti::Exti(Chip& chip, unsigned lines, Pins& pins, Triggers& triggers, SystemControl& system)
+Exti::Exti(Chip& chip, std::uint32_t lines, Pins& pins, Triggers& triggers, SystemControl& system,
+           std::span<const Register> more)
     : Peripheral{chip}, pins_{pins}, triggers_{triggers}, system_{system} {
-    for (std::uint32_t offset = 0; offset <= exti::pr; offset += 4)
-        add_register({offset, (1U << lines) - 1});
+    for (std::uint32_t offset = 0; offset <= exti::pr; offset += 4) add_register({offset, lines});
+    for (const Register& each : more) add_register(each);
     pins.add_listener(*this);
+}
+
+std::vector<Pin> Exti::pins_chosen_by(const std::array<std::uint32_t, 4>& registers) {
+    std::vector<Pin> all;
+    for (unsigned line = 0; line < Pin::per_port; ++line)
+        all.push_back(
+            {static_cast<char>('A' + (registers.at(line / 4) >> line % 4 * 4 & 0xF)), line});
+    return all;
 }
 
 bool Exti::write(std::uint32_t offset, std::uint32_t value) {

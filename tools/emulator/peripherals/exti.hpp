@@ -10,12 +10,18 @@ namespace liftbench::emulator {
 /// interrupt line.
 class Exti final : public Peripheral, private Pins::Listener {
 public:
-    Exti(Chip& chip, unsigned lines, Pins& pins, Triggers& triggers, SystemControl& system);
+    /// `lines` has a bit for each line that has edges to choose. `more` adds registers, or replaces
+    /// them.
+    Exti(Chip& chip, std::uint32_t lines, Pins& pins, Triggers& triggers, SystemControl& system,
+         std::span<const Register> more = {});
 
     bool write(std::uint32_t offset, std::uint32_t value) override;
     std::uint32_t interrupts() const override;
 
     void edge(unsigned line, bool rising);
+
+    /// The pins of lines 0 to 15, from the four EXTICR registers.
+    static std::vector<Pin> pins_chosen_by(const std::array<std::uint32_t, 4>& registers);
 
 private:
     void pin_changed(Pin changed_pin, bool high) override;

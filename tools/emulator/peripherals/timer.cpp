@@ -19,18 +19,31 @@ constexpr std::array<std::uint32_t, 3> timer_events{0x01, 0x5F, 0xFF};
 
 }  // namespace
 
-Timer::Timer(Chip& chip, const TimerDescription& description, Pins& pins, Triggers& triggers)
-    : Peripheral{chip}, description_{description}, pins_{pins}, triggers_{triggers} {
-    const auto& masks = timer_masks.at(static_cast<std::size_t>(description.kind));
-    for (std::uint32_t offset = 0; offset <= tim::dmar; offset += 4)
-        add_register({offset, masks.at(offset / 4), offset == tim::arr ? 0xFFFFU : 0});
+Timer::Timer(Chip& chip, TimerDescription description, Pins& pins, Triggers& triggers)
+    : Peripheral{chip},
+      description_{std::move(description)},
+      pins_{pins},
+      triggers_{triggers},
+      dcr_{is_newer() ? tim::newer_dcr : tim::dcr},
+      dmar_{is_newer() ? tim::newer_dmar : tim::dmar} {
+    if (description_.kind == TimerDescription::Kind::basic) description_.channels = 0;
+    if (is_newer()) {
+        for (std::uint32_t offset = 0; offset <= tim::or1; offset += 4) add_register({offset});
+        for (const std::uint32_t offset : {dcr_, dmar_}) add_register({offset});
+        for (const Register& each : description_.registers) add_register(each);
+    } else {
+        const auto& masks = timer_masks.at(static_cast<std::size_t>(description_.kind));
+        for (std::uint32_t offset = 0; offset <= tim::dmar; offset += 4)
+            add_register({offset, masks.at(offset / 4), offset == tim::arr ? 0xFFFFU : 0});
+    }
+    counter_range_ = reg(tim::arr) + Ticks{1};
     pins.add_listener(*this);
     triggers.add_lazy_source(*this);
 }
 
 void Timer::reset() {
     reset_registers();
-    state_ = {};
+    state_ = {.top = reg(tim::arr)};
     counted_until_ = ticks();
     triggers_.connect(*this, 0, no_trigger);
     rewired();
@@ -38,21 +51,23 @@ void Timer::reset() {
 
 /// The register that an access to DMAR reaches.
 std::uint32_t Timer::burst_offset() const {
-    const std::uint32_t offset = 4 * ((reg(tim::dcr) & 0x1F) + state_.burst_index);
-    return offset < tim::dmar ? offset : tim::egr;
+    const std::uint32_t offset = 4 * ((reg(dcr_) & 0x1F) + state_.burst_index);
+    return offset < (is_newer() ? tim::or1 : tim::dmar) ? offset : tim::egr;
 }
 
 void Timer::step_burst() {
-    state_.burst_index = state_.burst_index < reg(tim::dcr) >> 8 ? state_.burst_index + 1 : 0;
+    state_.burst_index = state_.burst_index < reg(dcr_) >> 8 ? state_.burst_index + 1 : 0;
 }
 
 std::optional<std::uint32_t> Timer::peek(std::uint32_t offset) {
     catch_up();
-    return Peripheral::peek(offset == tim::dmar ? burst_offset() : offset);
+    if (offset == tim::cnt && has_bit(reg(tim::cr1), tim::uifremap))
+        return (reg(offset) & 0x7FFFFFFF) | as_bit(has_bit(reg(tim::sr), tim::uif), 31);
+    return Peripheral::peek(offset == dmar_ ? burst_offset() : offset);
 }
 
 void Timer::was_read(std::uint32_t offset) {
-    if (offset == tim::dmar) {
+    if (offset == dmar_) {
         offset = burst_offset();
         step_burst();
     }
@@ -62,7 +77,7 @@ void Timer::was_read(std::uint32_t offset) {
 }
 
 Time Timer::reads_same_until(std::uint32_t offset) {
-    if (offset == tim::dmar) return at_once;
+    if (offset == dmar_) return at_once;
     if (tim::is_ccr(offset)) {
         const unsigned channel = (offset - tim::ccr1) / 4;
         return captures(channel) && has_bit(reg(tim::sr), tim::cc1if + channel) ? at_once : never;
@@ -88,7 +103,7 @@ Time Timer::ignores_until(std::uint32_t offset, std::uint32_t value) {
 
 bool Timer::write(std::uint32_t offset, std::uint32_t value) {
     catch_up();
-    if (offset == tim::dmar) {
+    if (offset == dmar_) {
         offset = burst_offset();
         step_burst();
     }
@@ -117,23 +132,20 @@ bool Timer::write_register(std::uint32_t offset, std::uint32_t value) {
         ((centred() && (value & 0x60) != 0) || tim::is_encoder(tim::slave_mode(reg(tim::smcr)))))
         value ^= (value ^ reg(tim::cr1)) & 1U << tim::dir;
     if (!keep(offset, value)) return false;
+    if (offset == dcr_) state_.burst_index = 0;
     switch (offset) {
     case tim::sr: reg(tim::sr) &= value; break;
     case tim::egr:
         generate(value & timer_events.at(static_cast<std::size_t>(description_.kind)));
         break;
     case tim::dier: state_.dma_pending &= reg(tim::dier) >> 8; break;
-    case tim::dcr: state_.burst_index = 0; break;
+    case tim::cnt: note_restart(); break;
     case tim::bdtr: check_break(); break;
     case tim::arr:
         if (!has_bit(reg(tim::cr1), tim::arpe)) state_.top = reg(tim::arr);
         break;
-    case tim::smcr: {
-        const unsigned choice = tim::trigger_choice(reg(tim::smcr));
-        const bool internal = choice < description_.masters.size() && tim::slave_mode(value) != 0;
-        triggers_.connect(*this, 0,
-                          internal ? timer_output(description_.masters.at(choice)) : no_trigger);
-    }
+    case tim::smcr:
+        triggers_.connect(*this, 0, tim::slave_mode(value) != 0 ? master_line() : no_trigger);
         [[fallthrough]];
     case tim::cr2:
     case tim::ccer:
@@ -145,8 +157,28 @@ bool Timer::write_register(std::uint32_t offset, std::uint32_t value) {
     return true;
 }
 
-/// Channels that wait for a commutation, or that ETR clears, are not modelled.
+/// Channels that wait for a commutation, or that ETR clears, are not modelled. Nor are most modes
+/// that only a newer timer has.
 bool Timer::is_modelled() const {
+    constexpr std::array<std::pair<std::uint32_t, std::uint32_t>, 10> newer_modes{{
+        {tim::cr1, 1U << 12},     // dithering
+        {tim::cr2, 0x2800000},    // TRGO from the encoder, TRGO2 from channels 5 and 6
+        {tim::smcr, 0x1010000},   // combined slave modes, and their preload
+        {tim::ccmr1, 0x1010000},  // combined, asymmetric and retriggerable outputs
+        {tim::ccmr2, 0x1010000},
+        {tim::ccer, 1U << 14},  // CH4N
+        {tim::bdtr, 1U << 24},  // the second break input
+        {tim::ecr, 1},          // the encoder's index
+        {tim::tisel, ~0U},      // inputs from inside the chip
+        {tim::af1, 0x3C1FE},
+    }};
+    for (const auto& [offset, bits] : newer_modes) {
+        if (is_newer() && (reg(offset) & bits) != 0) return false;
+    }
+    const unsigned choice = tim::trigger_choice(reg(tim::smcr));
+    if (tim::slave_mode(reg(tim::smcr)) >= tim::reset_mode && choice > tim::etr &&
+        master_line() == no_trigger)
+        return false;
     for (unsigned channel = 0; channel < channel_count; ++channel) {
         if (output_enabled(channel) && has_bit(channel_mode(channel), tim::occe)) return false;
     }

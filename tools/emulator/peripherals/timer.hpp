@@ -10,7 +10,11 @@ struct TimerDescription {
 
     unsigned number = 0;
     Kind kind = Kind::general;
-    std::array<unsigned, 4> masters{};  ///< the timers on ITR0 to ITR3
+    std::array<unsigned, 10> masters{};  ///< the timers on ITR0 and up, or 0
+
+    /// Those of a timer as the STM32G4 has it, with more modes. Without them it is an STM32F1's.
+    std::vector<Register> registers;
+    unsigned channels = 4;
 };
 
 /// ST's timer. The counter is worked out when it is asked for, and has events only where something
@@ -21,7 +25,7 @@ struct TimerDescription {
 /// four channels, commutation, and trigger.
 class Timer final : public Peripheral, private Pins::Listener, private Triggers::Listener {
 public:
-    Timer(Chip& chip, const TimerDescription& description, Pins& pins, Triggers& triggers);
+    Timer(Chip& chip, TimerDescription description, Pins& pins, Triggers& triggers);
 
     std::optional<std::uint32_t> peek(std::uint32_t offset) override;
     void was_read(std::uint32_t offset) override;
@@ -56,11 +60,19 @@ private:
         unsigned external_edges = 0;
         std::uint32_t dma_pending = 0;
         std::uint32_t burst_index = 0;
+        unsigned restarts = 0;  ///< since the counter last came to its end by itself
         bool waves_stale = true;
+    };
+
+    /// TRGO or TRGO2, and what it shows.
+    struct MasterOutput {
+        TriggerLine line;
+        unsigned mode;
     };
 
     // timer.cpp: the registers
     bool advanced() const { return description_.kind == TimerDescription::Kind::advanced; }
+    bool is_newer() const { return !description_.registers.empty(); }
     std::uint32_t burst_offset() const;
     void step_burst();
     bool write_register(std::uint32_t offset, std::uint32_t value);
@@ -81,6 +93,7 @@ private:
     void count_once();
     void overflow();
     void restart();
+    void note_restart();
     void update(bool sets_flag);
     void compare(bool went_down, bool wrapped);
 
@@ -90,6 +103,9 @@ private:
     unsigned output_mode(unsigned channel) const;
     bool output_enabled(unsigned channel) const;
     bool makes_wave(unsigned channel) const;
+    std::array<MasterOutput, 2> master_outputs() const;
+    bool master_wanted() const;
+    TriggerLine master_line() const;
     bool drives_master_output(unsigned channel) const;
     void follow_counter(unsigned channel);
     PinOutput reference_of(unsigned channel) const;
@@ -115,6 +131,9 @@ private:
     TimerDescription description_;
     Pins& pins_;
     Triggers& triggers_;
+    std::uint32_t dcr_;
+    std::uint32_t dmar_;
+    Ticks counter_range_ = 0x10000;
     State state_;
     Ticks counted_until_ = 0;
     std::array<Pin, 9> driven_{};

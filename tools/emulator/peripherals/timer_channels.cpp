@@ -30,17 +30,39 @@ bool Timer::output_enabled(unsigned channel) const {
            (reg(tim::ccer) >> 4 * channel & (1U << tim::cce | 1U << tim::ccne)) != 0;
 }
 
-bool Timer::drives_master_output(unsigned channel) const {
-    const unsigned mode = tim::master_mode(reg(tim::cr2));
-    return (mode == tim::on_oc1ref + channel || (mode == tim::on_compare && channel == 0)) &&
-           triggers_.wanted(timer_output(description_.number));
+std::array<Timer::MasterOutput, 2> Timer::master_outputs() const {
+    return {{{timer_output(description_.number), reg(tim::cr2) >> 4 & 7},
+             {timer_second_output(description_.number), reg(tim::cr2) >> 20 & 7}}};
 }
 
-/// Whether the pins can follow the channel by themselves, with no event for each edge.
+bool Timer::master_wanted() const {
+    return std::ranges::any_of(master_outputs(),
+                               [this](MasterOutput each) { return triggers_.wanted(each.line); });
+}
+
+/// The TRGO that this timer has chosen as its trigger, if it has chosen one.
+TriggerLine Timer::master_line() const {
+    const unsigned choice = tim::trigger_choice(reg(tim::smcr));
+    if (choice >= tim::ti1_edges && choice <= tim::etr) return no_trigger;
+    const unsigned input = choice > tim::etr ? choice - 4 : choice;
+    return input < description_.masters.size() ? timer_output(description_.masters.at(input))
+                                               : no_trigger;
+}
+
+bool Timer::drives_master_output(unsigned channel) const {
+    return std::ranges::any_of(master_outputs(), [&](MasterOutput each) {
+        return (each.mode == tim::on_oc1ref + channel ||
+                (each.mode == tim::on_compare && channel == 0)) &&
+               triggers_.wanted(each.line);
+    });
+}
+
+/// Whether the pins can follow the channel by themselves, with no event for each edge. They cannot
+/// if the counter is restarted again and again before its period is over.
 bool Timer::makes_wave(unsigned channel) const {
     return output_mode(channel) >= tim::pwm1 && counts_clock() && clock().hz() != 0 &&
            tim::slave_mode(reg(tim::smcr)) != tim::gated_mode &&
-           !has_bit(reg(tim::cr1), tim::opm) && reg(tim::cnt) <= state_.top;
+           !has_bit(reg(tim::cr1), tim::opm) && reg(tim::cnt) <= state_.top && state_.restarts < 2;
 }
 
 void Timer::follow_counter(unsigned channel) {
@@ -110,15 +132,18 @@ void Timer::publish() {
         if (!captures(channel)) follow_counter(channel);
         if (stale || (output_enabled(channel) && !makes_wave(channel))) put_channel(channel);
     }
-    const unsigned mode = tim::master_mode(reg(tim::cr2));
-    triggers_.set(timer_output(description_.number),
-                  mode >= tim::on_oc1ref ? state_.channels.at(mode - tim::on_oc1ref).reference
-                                         : mode == tim::on_enable && gate_open());
+    for (const auto [line, mode] : master_outputs()) {
+        triggers_.set(line, mode >= tim::on_oc1ref
+                                ? state_.channels.at(mode - tim::on_oc1ref).reference
+                                : mode == tim::on_enable && gate_open());
+    }
     changed();
 }
 
 void Timer::send_master_pulse(unsigned mode) {
-    if (tim::master_mode(reg(tim::cr2)) == mode) triggers_.pulse(timer_output(description_.number));
+    for (const MasterOutput output : master_outputs()) {
+        if (output.mode == mode) triggers_.pulse(output.line);
+    }
 }
 
 void Timer::rewired() {
@@ -172,8 +197,9 @@ void Timer::trigger_changed(unsigned /*input*/, bool high) {
 void Timer::input_changed(unsigned channel) {
     for (const unsigned each : {channel, channel ^ 1}) {
         const bool falling = has_bit(reg(tim::ccer), 4 * each + tim::ccp);
+        const bool both = is_newer() && falling && has_bit(reg(tim::ccer), 4 * each + tim::ccnp);
         if ((channel_mode(each) & 3) == (each == channel ? 1U : 2U) &&
-            state_.channels[channel].input != falling)
+            (both || state_.channels[channel].input != falling))
             capture_edge(each);
     }
     if (channel < 2) count_encoder(channel);
@@ -215,14 +241,14 @@ void Timer::external_changed(bool high) {
 }
 
 bool Timer::trigger_level() const {
-    switch (const unsigned choice = tim::trigger_choice(reg(tim::smcr))) {
+    switch (tim::trigger_choice(reg(tim::smcr))) {
     case tim::ti1_edges: return false;
     case tim::ti1: return filtered(0);
     case tim::ti2: return filtered(1);
     case tim::etr:
         return pins_.high(pin(tim::etr_pin)) != has_bit(reg(tim::smcr), tim::etp) &&
                state_.external_edges == 0;
-    default: return triggers_.level(timer_output(description_.masters.at(choice)));
+    default: return triggers_.level(master_line());
     }
 }
 
@@ -242,7 +268,7 @@ void Timer::set_trigger(bool high) {
 }
 
 void Timer::check_break() {
-    if (has_bit(reg(tim::bdtr), tim::bke) &&
+    if (has_bit(reg(tim::bdtr), tim::bke) && (!is_newer() || has_bit(reg(tim::af1), tim::bkine)) &&
         pins_.high(pin(tim::break_pin)) == has_bit(reg(tim::bdtr), tim::bkp))
         take_break();
 }

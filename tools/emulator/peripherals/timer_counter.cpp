@@ -10,7 +10,6 @@
 namespace liftbench::emulator {
 namespace {
 
-constexpr Ticks counter_range = 0x10000;
 constexpr unsigned all_channels = 0xF;
 
 }  // namespace
@@ -39,7 +38,7 @@ Ticks Timer::steps_to_next_point(unsigned channels) const {
     if (centred()) {
         steps = std::max<Ticks>(counts_down() ? count : top - count, 1);
     } else {
-        steps = counts_down() ? count + 1 : (count > top ? counter_range : top + 1) - count;
+        steps = counts_down() ? count + 1 : (count > top ? counter_range_ : top + 1) - count;
     }
     for (unsigned channel = 0; channel < channel_count; ++channel) {
         const Ticks ahead = (state_.channels[channel].compare - count) * (counts_down() ? -1 : 1);
@@ -59,8 +58,7 @@ Time Timer::next_event() const {
     const std::uint32_t enabled = reg(tim::dier) | reg(tim::dier) >> 8;
     unsigned channels = enabled >> tim::cc1if & all_channels;
     bool wraps = has_bit(enabled, tim::uif) || has_bit(reg(tim::cr1), tim::opm) ||
-                 triggers_.wanted(timer_output(description_.number)) ||
-                 (reg(tim::bdtr) >> tim::aoe & 3) == 1;
+                 master_wanted() || state_.restarts >= 2 || (reg(tim::bdtr) >> tim::aoe & 3) == 1;
     const bool reloads = state_.prescaler != reg(tim::psc) || state_.top != reg(tim::arr);
     for (unsigned channel = 0; channel < channel_count; ++channel) {
         if (captures(channel)) continue;
@@ -119,7 +117,7 @@ bool Timer::step() {
     } else {
         wrapped = count == (down ? 0 : state_.top);
         move(1);
-        count = wrapped ? 0 : count % counter_range;
+        count = wrapped ? 0 : static_cast<std::uint32_t>(count % counter_range_);
         state_.waves_stale = state_.waves_stale || (count == 0 && !wrapped && !down);
     }
     if (wrapped) overflow();
@@ -136,6 +134,7 @@ void Timer::count_once() {
 }
 
 void Timer::overflow() {
+    if (std::exchange(state_.restarts, 0) >= 2) state_.waves_stale = true;
     if (state_.repeats_left > 0) {
         --state_.repeats_left;
     } else if (!has_bit(reg(tim::cr1), tim::udis)) {
@@ -144,8 +143,13 @@ void Timer::overflow() {
     }
 }
 
+void Timer::note_restart() {
+    if (counts_clock() && state_.restarts < 2) ++state_.restarts;
+}
+
 /// What UG does, and a trigger in reset mode.
 void Timer::restart() {
+    note_restart();
     if (centred()) reg(tim::cr1) &= ~(1U << tim::dir);
     state_.prescaled = 0;
     state_.waves_stale = true;
@@ -176,8 +180,8 @@ void Timer::update(bool sets_flag) {
 // counter never reaches sets it as the counter wraps.
 void Timer::compare(bool went_down, bool wrapped) {
     const bool flags = !centred() || has_bit(reg(tim::cr1), went_down ? 5 : 6);
-    for (unsigned index = 0; index < channel_count; ++index) {
-        if (captures(index) || description_.kind == TimerDescription::Kind::basic) continue;
+    for (unsigned index = 0; index < description_.channels; ++index) {
+        if (captures(index)) continue;
         Channel& channel = state_.channels[index];
         const bool matches = channel.compare == reg(tim::cnt);
         const unsigned mode = output_mode(index);

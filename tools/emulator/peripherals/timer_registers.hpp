@@ -9,6 +9,11 @@ inline constexpr std::uint32_t egr = 0x14, ccmr1 = 0x18, ccmr2 = 0x1C, ccer = 0x
 inline constexpr std::uint32_t psc = 0x28, arr = 0x2C, rcr = 0x30, ccr1 = 0x34, bdtr = 0x44;
 inline constexpr std::uint32_t dcr = 0x48, dmar = 0x4C;
 
+// A newer timer has these, and its DCR and DMAR elsewhere.
+inline constexpr std::uint32_t ecr = 0x58, tisel = 0x5C, af1 = 0x60, or1 = 0x68;
+inline constexpr std::uint32_t newer_dcr = 0x3DC, newer_dmar = 0x3E0;
+inline constexpr unsigned uifremap = 11, bkine = 0;
+
 constexpr std::uint32_t ccr(unsigned channel) { return ccr1 + 4 * channel; }
 constexpr bool is_ccr(std::uint32_t offset) { return offset >= ccr1 && offset < bdtr; }
 
@@ -26,13 +31,14 @@ inline constexpr unsigned reset_mode = 4, gated_mode = 5, trigger_mode = 6, exte
 constexpr unsigned slave_mode(std::uint32_t smcr_value) { return smcr_value & 7; }
 constexpr bool is_encoder(unsigned mode) { return mode >= 1 && mode <= 3; }
 
-// TS. The other timers are 0 to 3.
+// TS. The other timers are 0 to 3, and from 8 up.
 inline constexpr unsigned ti1_edges = 4, ti1 = 5, ti2 = 6, etr = 7;
-constexpr unsigned trigger_choice(std::uint32_t smcr_value) { return smcr_value >> 4 & 7; }
+constexpr unsigned trigger_choice(std::uint32_t smcr_value) {
+    return (smcr_value >> 4 & 7) | (smcr_value >> 17 & 0x18);
+}
 
 // MMS
 inline constexpr unsigned on_reset = 0, on_enable = 1, on_update = 2, on_compare = 3, on_oc1ref = 4;
-constexpr unsigned master_mode(std::uint32_t cr2_value) { return cr2_value >> 4 & 7; }
 
 // OCxM
 inline constexpr unsigned set_on_match = 1, clear_on_match = 2, toggle = 3, forced_low = 4;

@@ -1,26 +1,33 @@
 #include "emulator/peripherals/watchdogs.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace liftbench::emulator {
 namespace {
 
 namespace iwdg {
-constexpr std::uint32_t kr = 0x0, pr = 0x4, rlr = 0x8, sr = 0xC;
+constexpr std::uint32_t kr = 0x0, pr = 0x4, rlr = 0x8, sr = 0xC, winr = 0x10;
 constexpr std::array<Register, 4> registers{{{kr}, {pr, 7}, {rlr, 0xFFF, 0xFFF}, {sr}}};
 constexpr std::uint32_t unlock = 0x5555, start = 0xCCCC, feed = 0xAAAA;
-constexpr std::int64_t oscillator_hz = 60'000;
 }  // namespace iwdg
 
 namespace wwdg {
 constexpr std::uint32_t cr = 0x0, cfr = 0x4, sr = 0x8;
-constexpr std::array<Register, 3> registers{{{cr, 0xFF, 0x7F}, {cfr, 0x3FF, 0x7F}, {sr}}};
+constexpr std::array<Register, 2> registers{{{cr, 0xFF, 0x7F}, {sr}}};
 constexpr std::uint32_t wdga = 0x80, ewi = 0x200, counter = 0x7F, last_count = 0x40;
 }  // namespace wwdg
 
 }  // namespace
 
-IndependentWatchdog::IndependentWatchdog(Chip& chip) : Peripheral{chip, iwdg::registers} {}
+IndependentWatchdog::IndependentWatchdog(Chip& chip, std::int64_t oscillator_hz, bool has_window)
+    : Peripheral{chip, iwdg::registers}, oscillator_hz_{oscillator_hz} {
+    if (has_window) add_register({iwdg::winr, 0xFFF, 0xFFF});
+}
+
+bool IndependentWatchdog::window_is_set() const {
+    return has_register(iwdg::winr) && reg(iwdg::winr) < reg(iwdg::rlr);
+}
 
 void IndependentWatchdog::reset() {
     reset_registers();
@@ -32,9 +39,14 @@ bool IndependentWatchdog::write(std::uint32_t offset, std::uint32_t value) {
     if (offset == iwdg::kr) {
         unlocked_ = (value & 0xFFFF) == iwdg::unlock;
         if ((value & 0xFFFF) == iwdg::start && bites_at_ == never) count_from(0xFFF);
+        if ((value & 0xFFFF) == iwdg::feed && bites_at_ != never && window_is_set() &&
+            bites_at_ - chip_.now() > time_for(reg(iwdg::winr) + 1)) {
+            chip_.note("IWDG was fed too early, before its counter had fallen to its window");
+            chip_.request_reset(Reset::watchdog);
+        }
         repeat_write(offset, value);
     } else if (unlocked_) {
-        keep(offset, value);
+        if (keep(offset, value) && offset == iwdg::winr) repeat_write(iwdg::kr, iwdg::feed);
     } else if (offset != iwdg::sr) {
         chip_.note("IWDG_PR and IWDG_RLR ignore writes until IWDG_KR has had 0x5555");
     }
@@ -42,7 +54,8 @@ bool IndependentWatchdog::write(std::uint32_t offset, std::uint32_t value) {
 }
 
 Time IndependentWatchdog::ignores_until(std::uint32_t offset, std::uint32_t value) {
-    if (offset != iwdg::kr || (value & 0xFFFF) != iwdg::feed || unlocked_) return at_once;
+    if (offset != iwdg::kr || (value & 0xFFFF) != iwdg::feed || unlocked_ || window_is_set())
+        return at_once;
     return bites_at_ == never ? never : bites_at_ - 1ns;
 }
 
@@ -51,9 +64,12 @@ void IndependentWatchdog::repeat_write(std::uint32_t offset, std::uint32_t value
         count_from(reg(iwdg::rlr));
 }
 
+Duration IndependentWatchdog::time_for(std::uint32_t counts) const {
+    return Duration{1s} * counts * (4 << std::min(reg(iwdg::pr), 6U)) / oscillator_hz_;
+}
+
 void IndependentWatchdog::count_from(std::uint32_t value) {
-    bites_at_ = chip_.now() + Duration{1s} * (value + 1) * (4 << std::min(reg(iwdg::pr), 6U)) /
-                                  iwdg::oscillator_hz;
+    bites_at_ = chip_.now() + time_for(value + 1);
     changed();
 }
 
@@ -62,7 +78,10 @@ void IndependentWatchdog::advance() {
     chip_.request_reset(Reset::watchdog);
 }
 
-WindowWatchdog::WindowWatchdog(Chip& chip) : Peripheral{chip, wwdg::registers} {}
+WindowWatchdog::WindowWatchdog(Chip& chip, std::uint32_t prescaler)
+    : Peripheral{chip, wwdg::registers}, prescaler_{prescaler} {
+    add_register({wwdg::cfr, prescaler | wwdg::ewi | wwdg::counter, wwdg::counter});
+}
 
 void WindowWatchdog::reset() {
     reset_registers();
@@ -71,7 +90,9 @@ void WindowWatchdog::reset() {
 
 bool WindowWatchdog::active() const { return (reg(wwdg::cr) & wwdg::wdga) != 0; }
 std::uint32_t WindowWatchdog::count() const { return reg(wwdg::cr) & wwdg::counter; }
-Ticks WindowWatchdog::step() const { return Ticks{4096} << (reg(wwdg::cfr) >> 7 & 3); }
+Ticks WindowWatchdog::step() const {
+    return Ticks{4096} << ((reg(wwdg::cfr) & prescaler_) >> std::countr_zero(prescaler_));
+}
 
 std::optional<std::uint32_t> WindowWatchdog::peek(std::uint32_t offset) {
     advance();

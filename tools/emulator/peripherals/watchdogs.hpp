@@ -7,7 +7,7 @@ namespace liftbench::emulator {
 /// The IWDG, at the fastest that its oscillator may run.
 class IndependentWatchdog final : public Peripheral {
 public:
-    explicit IndependentWatchdog(Chip& chip);
+    IndependentWatchdog(Chip& chip, std::int64_t oscillator_hz, bool has_window);
 
     bool write(std::uint32_t offset, std::uint32_t value) override;
     Time ignores_until(std::uint32_t offset, std::uint32_t value) override;
@@ -19,7 +19,10 @@ public:
 
 private:
     void count_from(std::uint32_t value);
+    Duration time_for(std::uint32_t counts) const;
+    bool window_is_set() const;
 
+    std::int64_t oscillator_hz_;
     bool unlocked_ = false;
     Time bites_at_ = never;
 };
@@ -27,7 +30,8 @@ private:
 /// The WWDG. Its counter runs whether or not it may reset the chip.
 class WindowWatchdog final : public Peripheral {
 public:
-    explicit WindowWatchdog(Chip& chip);
+    /// `prescaler` has the bits of WDGTB in CFR.
+    WindowWatchdog(Chip& chip, std::uint32_t prescaler);
 
     std::optional<std::uint32_t> peek(std::uint32_t offset) override;
     bool write(std::uint32_t offset, std::uint32_t value) override;
@@ -44,6 +48,7 @@ private:
     std::uint32_t count() const;
     Ticks step() const;
 
+    std::uint32_t prescaler_;
     Ticks counted_until_ = 0;  // the tick of the counter's last step
 };
 

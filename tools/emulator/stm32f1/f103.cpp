@@ -7,36 +7,25 @@
 #include "emulator/peripherals/crc_unit.hpp"
 #include "emulator/peripherals/dma.hpp"
 #include "emulator/peripherals/exti.hpp"
-#include "emulator/peripherals/i2c.hpp"
-#include "emulator/peripherals/spi.hpp"
-#include "emulator/peripherals/usart.hpp"
 #include "emulator/peripherals/watchdogs.hpp"
 #include "emulator/stm32f1/backup_domain.hpp"
 #include "emulator/stm32f1/f103_description.hpp"
 #include "emulator/stm32f1/flash_controller.hpp"
 #include "emulator/stm32f1/gpio.hpp"
+#include "emulator/stm32f1/i2c.hpp"
+#include "emulator/stm32f1/spi.hpp"
+#include "emulator/stm32f1/usart.hpp"
 
 namespace liftbench::emulator::stm32f1 {
 namespace {
 
-constexpr unsigned exti_lines = 19, alarm_line = 17;
+constexpr std::uint32_t exti_lines = 0x7FFFF;
+constexpr unsigned alarm_line = 17;
 constexpr unsigned dma1_channels = 7, dma2_channels = 5;
 
 Density density_of(std::size_t flash_size) {
     const std::size_t kilobytes = flash_size / 1024;
     return kilobytes <= 128 ? Density::medium : (kilobytes <= 512 ? Density::high : Density::extra);
-}
-
-/// From 0x1FFFF7E0: the size of the flash, an ID that differs by node, and the option bytes as
-/// delivered.
-std::vector<Register> signature_registers(std::size_t flash_size, std::uint32_t node) {
-    std::vector<Register> all{{0x00, 0, 0xFFFF0000 | static_cast<std::uint32_t>(flash_size / 1024)},
-                              {0x04, 0, 0xFFFFFFFF},
-                              {0x20, 0, 0x00FF5AA5}};
-    for (const std::uint32_t offset : {0x08U, 0x0CU, 0x10U})
-        all.push_back({offset, 0, (offset << 8 | node) * 2654435761U});
-    for (const std::uint32_t offset : {0x24U, 0x28U, 0x2CU}) all.push_back({offset, 0, 0x00FF00FF});
-    return all;
 }
 
 // The ID reads 0 without a debugger.
@@ -49,12 +38,10 @@ public:
                           flash_bytes,
                           settings,
                           {0x411FC231, f103_irq_names(density_of(flash_bytes.size())), 9000}},
-          chip_{chip},
-          settings_{settings},
           density_{density_of(flash_bytes.size())},
           power_{chip, pins},
           clocks_{
-              chip, power_, {settings.oscillator_hz, on_blue_pill()}, [this] { follow_clocks(); }},
+              chip, power_, {settings.external_hz(), on_blue_pill()}, [this] { follow_clocks(); }},
           flash_controller_{chip, flash, clocks_},
           backup_{chip, power_, density_ == Density::medium ? 10U : 42U},
           rtc_{chip, power_, [this] { alarm(); }},
@@ -62,11 +49,10 @@ public:
           exti_{chip, exti_lines, pins, triggers, system},
           dma1_{chip, "DMA1", dma1_channels},
           dma2_{chip, "DMA2", dma2_channels},
-          can_{chip, pins, settings.identity.bitrate, settings.can_receive},
+          can_{chip, pins, settings.bus_of(0)},
           adc2_{chip, f103_adc(2), pins, triggers} {
         serial.usart = on_blue_pill() ? "USART1" : "USART2";
-        serial.transmit = {'A', on_blue_pill() ? 9U : 2U};
-        serial.receive = {'A', on_blue_pill() ? 10U : 3U};
+        can = {&can_};
         bus.add_dma(dma1_);
         bus.add_dma(dma2_);
         for (const BlockDescription& block : f103_blocks()) {
@@ -76,6 +62,7 @@ public:
 
     void reset(Reset cause) override {
         serial.receiver = nullptr;
+        serial.receiver_listens = false;
         if (cause == Reset::power) {
             bus.lose_power();
         } else {
@@ -84,8 +71,6 @@ public:
         clocks_.record_reset(cause);
         follow_clocks();
     }
-
-    CanController& can() override { return can_; }
 
     void store_to_flash(std::uint32_t address, unsigned size, std::uint32_t value) override {
         flash_controller_.store(address, size, value);
@@ -116,12 +101,16 @@ private:
 
     bool on_blue_pill() const { return settings_.identity.model == board::Model::blue_pill; }
 
-    template <typename Model, typename... Arguments>
-    Model* own(Arguments&&... arguments) {
-        auto model = std::make_unique<Model>(chip_, std::forward<Arguments>(arguments)...);
-        Model* const made = model.get();
-        owned_.push_back(std::move(model));
-        return made;
+    /// From 0x1FFFF7E0: the size of the flash, the unique ID, and the option bytes as delivered.
+    std::vector<Register> signature_registers() const {
+        const auto kilobytes = static_cast<std::uint32_t>(flash.bytes().size() / 1024);
+        std::vector<Register> all{
+            {0x00, 0, 0xFFFF0000 | kilobytes}, {0x04, 0, 0xFFFFFFFF}, {0x20, 0, 0x00FF5AA5}};
+        for (const std::uint32_t offset : {0x08U, 0x0CU, 0x10U})
+            all.push_back({offset, 0, unique_id(offset)});
+        for (const std::uint32_t offset : {0x24U, 0x28U, 0x2CU})
+            all.push_back({offset, 0, 0x00FF00FF});
+        return all;
     }
 
     /// Null for a block that has no model.
@@ -138,20 +127,19 @@ private:
         }
         const std::string_view kind = name.substr(0, name.size() - 1);
         const auto number = static_cast<unsigned>(name.back() - '0');
-        if (kind == "GPIO") return ports_.emplace_back(own<GpioPort>(name.back(), pins));
+        if (kind == "GPIO") return ports_.emplace_back(own<Gpio>(name.back(), pins));
         if (kind == "USART" || kind == "UART") return own<Usart>(std::string{name}, pins, serial);
         if (kind == "SPI") return own<Spi>(std::string{name}, pins);
         if (kind == "I2C") return own<I2c>();
         if (kind == "TIM") return own<Timer>(f103_timer(number), pins, triggers);
         if (kind == "ADC")
             return own<Adc>(f103_adc(number), pins, triggers, number == 1 ? &adc2_ : nullptr);
-        if (name == "IWDG") return own<IndependentWatchdog>();
-        if (name == "WWDG") return own<WindowWatchdog>();
-        if (name == "CRC") return own<CrcUnit>();
+        if (name == "IWDG") return own<IndependentWatchdog>(60'000, false);
+        if (name == "WWDG") return own<WindowWatchdog>(0x180U);
+        if (name == "CRC") return own<CrcUnit>(false);
         if (name == "DBGMCU") return own<Peripheral>(debug_registers);
         if (name != "the signature's") return nullptr;
-        return own<Peripheral>(
-            signature_registers(flash.bytes().size(), settings_.identity.number));
+        return own<Peripheral>(signature_registers());
     }
 
     void add(const BlockDescription& block) {
@@ -173,7 +161,7 @@ private:
     void follow_clocks() {
         flash_controller_.check_clocks();
         set_core_clock(clocks_.hz(ClockDomain::ahb));
-        can_.runs_on_internal_oscillator = clocks_.runs_on_internal_oscillator();
+        can_.transceiver().runs_on_internal_oscillator = clocks_.runs_on_internal_oscillator();
         for (const Part& part : parts_) {
             const Gate& gate = part.block->gate;
             const bool clocked = bus.block(part.place).clocked = clocks_.enabled(gate);
@@ -194,7 +182,7 @@ private:
             const std::size_t end = std::min(names.find(' '), names.size());
             const Pin named = Pin::parse(names.substr(0, end)).value_or(Pin{});
             const bool bonded =
-                named.port < 'D' || named == Pin{'D', 2} || settings_.pin_count >= 100;
+                named.port < 'D' || named == Pin{'D', 2} || settings_.package() >= 100;
             all.push_back(bonded ? named : Pin{});
             names.remove_prefix(std::min(end + 1, names.size()));
         }
@@ -219,8 +207,6 @@ private:
         power_.wake();
     }
 
-    Chip& chip_;
-    const BoardSettings& settings_;
     Density density_;
     PowerControl power_;
     ClockTree clocks_;
@@ -233,8 +219,7 @@ private:
     Dma dma2_;
     BxCan can_;
     Adc adc2_;
-    std::vector<std::unique_ptr<Peripheral>> owned_;
-    std::vector<GpioPort*> ports_;
+    std::vector<Gpio*> ports_;
     std::vector<Part> parts_;
 };
 

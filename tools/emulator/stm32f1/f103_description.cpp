@@ -101,14 +101,14 @@ std::span<const char* const> f103_irq_names(Density density) {
 
 TimerDescription f103_timer(unsigned number) {
     using enum TimerDescription::Kind;
-    constexpr std::array<TimerDescription, 8> timers{{{1, advanced, {5, 2, 3, 4}},
-                                                      {2, general, {1, 8, 3, 4}},
-                                                      {3, general, {1, 2, 5, 4}},
-                                                      {4, general, {1, 2, 3, 8}},
-                                                      {5, general, {2, 3, 4, 8}},
-                                                      {6, basic},
-                                                      {7, basic},
-                                                      {8, advanced, {1, 2, 4, 5}}}};
+    const std::array<TimerDescription, 8> timers{{{1, advanced, {5, 2, 3, 4}},
+                                                  {2, general, {1, 8, 3, 4}},
+                                                  {3, general, {1, 2, 5, 4}},
+                                                  {4, general, {1, 2, 3, 8}},
+                                                  {5, general, {2, 3, 4, 8}},
+                                                  {6, basic},
+                                                  {7, basic},
+                                                  {8, advanced, {1, 2, 4, 5}}}};
     return timers.at(number - 1);
 }
 

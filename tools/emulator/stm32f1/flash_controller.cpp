@@ -32,6 +32,7 @@ constexpr Duration program_time = 70us;
 
 FlashController::FlashController(Chip& chip, FlashMemory& flash, const ClockTree& clocks)
     : Peripheral{chip, fpec::registers}, flash_{flash}, clocks_{clocks} {
+    flash.bank_size = bank_size;
     for (Register each : fpec::bank_registers) {
         add_register(each);
         each.offset += fpec::second_bank;

@@ -6,7 +6,7 @@
 namespace liftbench::emulator::stm32f1 {
 
 /// The flash's controller, by PM0075. Flash beyond 512 KB is a second bank with registers of its
-/// own, but here an operation in either bank stalls both. The option bytes cannot be changed.
+/// own, but here only one of them works at a time. The option bytes cannot be changed.
 class FlashController final : public Peripheral {
 public:
     FlashController(Chip& chip, FlashMemory& flash, const ClockTree& clocks);

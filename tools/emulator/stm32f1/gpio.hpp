@@ -2,34 +2,24 @@
 
 #include <functional>
 
-#include "emulator/chip/pins.hpp"
+#include "emulator/peripherals/gpio_port.hpp"
 
 namespace liftbench::emulator::stm32f1 {
 
-class GpioPort final : public Peripheral {
+class Gpio final : public GpioPort {
 public:
-    GpioPort(Chip& chip, char port, Pins& pins);
-
-    std::optional<std::uint32_t> peek(std::uint32_t offset) override;
-    bool write(std::uint32_t offset, std::uint32_t value) override;
-    Time reads_same_until(std::uint32_t offset) override;
-    Time ignores_until(std::uint32_t offset, std::uint32_t value) override;
-    void reset() override;
+    Gpio(Chip& chip, char port, Pins& pins);
 
     /// The debug port has these pins, whatever the registers say.
     void lend_to_debug_port(std::uint32_t lent);
 
 private:
-    std::uint32_t output_after(std::uint32_t offset, std::uint32_t value) const;
-    void write_configuration(std::uint32_t offset, std::uint32_t value);
-    void write_lock(std::uint32_t value);
+    Fields fields_of(std::uint32_t offset) const override;
+    PinSetUp set_up_of(unsigned number) const override;
+    void latched(std::uint32_t numbers) override;
     std::uint32_t mode_of(unsigned number) const;
-    void apply(std::uint32_t numbers);
 
-    char port_;
-    Pins& pins_;
     std::uint32_t lent_ = 0;
-    unsigned lock_step_ = 0;
 };
 
 /// Says which pins the peripherals, EXTI and the debug port have.

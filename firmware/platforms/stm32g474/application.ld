@@ -1,0 +1,2 @@
+MEMORY { FLASH (rx) : ORIGIN = 0x08005800, LENGTH = 490K }
+INCLUDE sections.ld

@@ -1,0 +1,2 @@
+MEMORY { FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 16K }
+INCLUDE sections.ld

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+#include <liftbench/can_db/support/descriptor.hpp>
+
+#include "emulator/board.hpp"
+#include "emulator/programs.hpp"
+
+namespace liftbench::emulator {
+
+/// Wires between the pins of two stand-alone boards, over a Unix socket. The board that has no list
+/// of wires makes the socket, and the other connects to it.
+class PinLink {
+public:
+    /// A change takes this long, so that pulses keep their lengths although each board runs in
+    /// bursts.
+    static constexpr Duration wire_time = 2ms;
+
+    /// `epoch` is when the board's time was 0. Throws UserError.
+    PinLink(Board& board, std::filesystem::path socket, std::vector<PinWire> wires,
+            std::chrono::steady_clock::time_point epoch);
+    PinLink(const PinLink&) = delete;
+    PinLink& operator=(const PinLink&) = delete;
+    ~PinLink();
+
+    void take_input();
+    Time next_event() const { return inbound_.empty() ? never : inbound_.front().time; }
+    /// Does what is due at the board's time.
+    void advance();
+
+    int descriptor() const { return peer_ ? peer_.get() : listener_.get(); }
+
+    /// What the other board does to this one's reset line, and to the relay of its supply.
+    bool holds_reset() const { return holds_reset_; }
+    bool cuts_power() const { return cuts_power_; }
+
+private:
+    /// It names a pin of the board that made the socket. On the way, its time is the host's.
+    struct Change {
+        Time time;
+        unsigned end;
+        PinDrive drive;
+    };
+
+    void meet(Descriptor peer);
+    void part();
+    void tell(Pin pin, const PinDrive& drive);
+
+    Board& board_;
+    std::filesystem::path socket_;
+    std::vector<PinWire> wires_;
+    Duration epoch_;
+    Descriptor listener_;
+    Descriptor peer_;
+    std::deque<Change> inbound_;
+    std::set<unsigned> driven_;
+    bool holds_reset_ = false;
+    bool cuts_power_ = false;
+};
+
+}  // namespace liftbench::emulator
