@@ -49,6 +49,7 @@ FlashBytes config_page_of(const RunSpec& run, const NodeSpec& node) {
         bitrate, node.board.baud, static_cast<std::uint8_t>(node.number), node.board.model,
         node.wires_on_bus() ? board::WirePath::bus : board::WirePath::serial};
     std::vector<NamedBus> buses;
+    buses.reserve(node.buses.size());
     for (const BusIndex bus : node.buses)
         buses.push_back({run.bench.buses[bus].name, run.rates(bus)});
     FlashBytes page(board::config_room);

@@ -208,9 +208,10 @@ void IoBoard::take_state(Line& line, const io::Message& message) {
     if (message.kind == io::Kind::wave) {
         const auto wave = std::bit_cast<io::Wave>(message.b);
         line.meter = {};
-        return show(line, PinState::under(PinDrive::wave(wave.duty / double{io::Wave::whole_duty},
-                                                         1e9 / std::max<int>(wave.period_ns, 1)),
-                                          time));
+        return show(
+            line, PinState::under(PinDrive::wave(wave.duty / double{io::Wave::whole_duty},
+                                                 1e9 / std::max<std::uint32_t>(wave.period_ns, 1)),
+                                  time));
     }
     const auto level = static_cast<io::Level>(message.detail);
     const bool high = level == io::Level::high;

@@ -72,6 +72,30 @@ std::vector<std::string> describe_rules(const std::vector<RuleOutcome>& rules) {
     return lines;
 }
 
+template <typename Row>
+void add_real_time(const RealTimeFigures& figures, Row row) {
+    row("real time",
+        fmt::format("late by {} in the median, {} at the 99th percentile, {} at worst",
+                    format_duration(figures.median_lateness), format_duration(figures.p99_lateness),
+                    format_duration(figures.worst_lateness)));
+    const std::string lost = figures.lost_frames
+                                 ? fmt::format("{} frames lost", *figures.lost_frames)
+                                 : "lost frames unknown";
+    row("", fmt::format("longest wait of a node {}, {}, {} priority, memory {}",
+                        format_duration(figures.worst_node_stall), lost,
+                        figures.priority ? "real-time" : "ordinary",
+                        figures.locked_memory ? "locked" : "not locked"));
+    for (const std::string& gap : figures.uncounted) row("", gap);
+    for (const IoBoardOutcome& board : figures.io_boards) {
+        row("I/O board",
+            fmt::format("{}: wire to pin {} in the median and {} at worst, pin to wire {} and {}",
+                        printable(board.node), format_duration(board.median_output_delay),
+                        format_duration(board.worst_output_delay),
+                        format_duration(board.median_input_delay),
+                        format_duration(board.worst_input_delay)));
+    }
+}
+
 }  // namespace
 
 std::string summary_rows(std::string_view label, const std::vector<std::string>& lines) {
@@ -136,30 +160,7 @@ std::string summarise(const Result& result) {
             fmt::format("{}: {:.1f}% CPU load, {} bytes of stack", printable(board.node),
                         100 * board.cpu_load, board.stack_bytes));
     }
-    if (const auto& figures = result.real_time) {
-        row("real time",
-            fmt::format("late by {} in the median, {} at the 99th percentile, {} at worst",
-                        format_duration(figures->median_lateness),
-                        format_duration(figures->p99_lateness),
-                        format_duration(figures->worst_lateness)));
-        const std::string lost = figures->lost_frames
-                                     ? fmt::format("{} frames lost", *figures->lost_frames)
-                                     : "lost frames unknown";
-        row("", fmt::format("longest wait of a node {}, {}, {} priority, memory {}",
-                            format_duration(figures->worst_node_stall), lost,
-                            figures->priority ? "real-time" : "ordinary",
-                            figures->locked_memory ? "locked" : "not locked"));
-        for (const std::string& gap : figures->uncounted) row("", gap);
-        for (const IoBoardOutcome& board : figures->io_boards) {
-            row("I/O board",
-                fmt::format(
-                    "{}: wire to pin {} in the median and {} at worst, pin to wire {} and {}",
-                    printable(board.node), format_duration(board.median_output_delay),
-                    format_duration(board.worst_output_delay),
-                    format_duration(board.median_input_delay),
-                    format_duration(board.worst_input_delay)));
-        }
-    }
+    if (result.real_time) add_real_time(*result.real_time, row);
 
     const std::uint64_t count = result.violations.size() + result.violations_omitted;
     row("violations", count == 0 ? "none" : std::to_string(count));

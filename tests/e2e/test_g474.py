@@ -86,7 +86,7 @@ def test_the_lift_runs_on_g474_boards_alone_and_among_f103s(liftbench, step):
      "no kernel clock: FDCANSEL in RCC_CCIPR chooses the PLL's Q output, which is off"),
     ("1 << 23 | 3 << 8", "1 << 23 | 5 << 8", "data phase runs at 3000000 bit/s (FDCAN1_DBTP"),
     ("1 << 23 | 3 << 8", "3 << 8", "turn delay compensation on, with TDC in FDCAN1_DBTP"),
-    ("REG(0x4000A400)", "REG(0x4000A404)", "filter 1, at 0x4000A404 in its message RAM, lies beyond"),
+    ("REG(0x4000A400)", "REG(0x4000A404)", "at 0x4000A404 in its message RAM, lies beyond"),
     ("REG(0x4000A400)", "REG(0x4000A470)", "filter 0, at 0x4000A400 in its message RAM, was never"),
     ("40 << 8 | 5", "40 << 8 | 9", "runs at 461538 bit/s (FDCAN1_NBTP"),
     ("REG(0x48000024) = 0x99000", "REG(0x48000024) = 0x9000", "no pin has its TX"),
@@ -129,7 +129,8 @@ def test_an_fd_gateway_runs_on_one_board_as_it_does_as_a_library(liftbench, prog
 SPOILER = """
 volatile unsigned ticks;
 __attribute__((naked)) void on_tick(void) {
-    __asm__("vmov.f32 s0, #1.0;" ".irp n,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmov s\\\\n, s0; .endr;"
+    __asm__("vmov.f32 s0, #1.0;"
+            ".irp n,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmov s\\\\n, s0; .endr;"
             "vcmp.f32 s0, s1; movs r0, #0; usub8 r0, r0, r0;"
             "ldr r0, =ticks; ldr r1, [r0]; adds r1, #1; str r1, [r0]; bx lr");
 }
@@ -144,7 +145,8 @@ SUMS = """
     for (int i = 1; i <= 3000; ++i) {
         if (sum < 1e9f) sum += i * 0.5f;
         unsigned byte;
-        __asm__ volatile("usub8 %0, %1, %2; nop; nop; sel %0, %2, %1" : "=&r"(byte) : "r"(0), "r"(1));
+        __asm__ volatile("usub8 %0, %1, %2; nop; nop; sel %0, %2, %1"
+                         : "=&r"(byte) : "r"(0), "r"(1));
         chosen |= byte;
     }
     REG(0xE000E010) = 0;
@@ -155,7 +157,8 @@ SUMS = """
 @pytest.mark.parametrize("fpccr, outcome", [(3, "intact"), (2, "intact"), (0, "spoilt")])
 def test_floats_outlast_an_interrupt_unless_their_stacking_is_off(run_bare, fpccr, outcome):
     work = f"__attribute__((noinline)) void work(void) {{ {SUMS} }}"
-    assert outcome in run_bare(f"{FPU_ON} REG(0xE000EF34) = {fpccr}U << 30; work();", SPOILER + work)
+    start = f"{FPU_ON} REG(0xE000EF34) = {fpccr}U << 30; work();"
+    assert outcome in run_bare(start, SPOILER + work)
 
 
 def test_a_double_register_is_stored_whole(run_bare):
@@ -188,7 +191,20 @@ def test_the_fpu_faults_until_it_is_switched_on(run_bare):
 def test_code_and_data_in_the_ccm_appear_at_both_addresses(run_bare):
     assert "seven" in run_bare("""
         REG(0x20018000) = 0x47702007;  // movs r0, #7; bx lr
-        if (((int (*)(void))0x10000001)() == 7 && REG(0x10000000) == 0x47702007) say("seven\\n");""")
+        if (((int (*)(void))0x10000001)() == 7 && REG(0x10000000) == 0x47702007)
+            say("seven\\n");""")
+
+
+@pytest.mark.parametrize("address, outcome", [(0x20018000, "copied"), (0x10000000, "an error at")])
+def test_dma_reaches_the_ccm_only_after_the_other_ram(run_bare, address, outcome):
+    assert outcome in run_bare(f"""
+        REG(0x40021048) |= 1;
+        REG(0x4002000C) = 1;
+        REG(0x40020010) = 0x08000000;
+        REG(0x40020014) = {address};
+        REG(0x40020008) = 0x4A01;
+        while (!REG(0x40020000)) {{}}
+        if (REG(0x10000000) == 0x20005000) say("copied\\n");""")
 
 
 def test_a_block_without_a_model_makes_the_run_invalid(run_bare):

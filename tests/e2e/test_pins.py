@@ -95,8 +95,8 @@ def test_a_fast_wave_has_both_levels_and_reaches_another_pin(run):
     for level in ("pin.ecu.PA6", "not pin.ecu.PA6"):
         done = run([half, "wait: 2ms", "{expect: %s, for: 1ms}" % level], expect=1)
         assert "high and low by turns" in done.stdout
-    assert "always" in run([half, "wait: 5ms"], rest="rules: [{name: always, then: not pin.ecu.PA6}]",
-                           expect=1).stdout
+    rule = "rules: [{name: stays low, then: not pin.ecu.PA6}]"
+    assert "stays low" in run([half, "wait: 5ms"], rest=rule, expect=1).stdout
     run([half, soon("pin.ecu.PC1.hz == 10kHz and pin.ecu.PC1.duty > 49%")],
         rest="connect: {pin.ecu.PC1: pin.ecu.PA6}")
 

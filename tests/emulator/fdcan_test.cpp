@@ -131,6 +131,8 @@ TEST_F(FdCan2, StaysBusOffUntilInitIsCleared) {
     can().count_errors(256, 0);
     EXPECT_EQ(std::tuple(get(cccr) & 1, get(psr) & 0xE0, get(ir) >> 17), std::tuple(1U, 0xE0U, 7U));
     EXPECT_THAT(offered(), IsEmpty());
+    EXPECT_THAT(notes, IsEmpty());
+    pass(60ms);
     EXPECT_THAT(can().trouble(), HasSubstr("stays bus-off"));
     set(cccr, 0x300);
     pass(2800us);
@@ -138,6 +140,27 @@ TEST_F(FdCan2, StaysBusOffUntilInitIsCleared) {
     pass(100us);
     EXPECT_THAT(offered(), ElementsAre(1));
     EXPECT_EQ(get(psr) & 0xE0, 0U);
+}
+
+TEST_F(FdCan2, FlagsASendThatFails) {
+    join();
+    request(1);
+    offered();
+    can().send_ended(offers.at(0).ticket, CanController::Ending::error);
+    EXPECT_EQ(get(ir), 1U << 21);
+    EXPECT_EQ(get(psr) & 7, 3U);
+    EXPECT_EQ(get(psr) & 7, 7U);
+}
+
+TEST_F(FdCan2, NamesTheClockThatStopModeHasLeftOff) {
+    join();
+    chip->enter_deep_sleep();
+    pass(1s);
+    chip->leave_deep_sleep();
+    EXPECT_THAT(notes, IsEmpty());
+    request(1);
+    pass(60ms);
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("chooses HSE, which is off")));
 }
 
 TEST_F(FdCan2, WithoutFdoeSpoilsFdFramesAndSendsItsOwnAsClassic) {

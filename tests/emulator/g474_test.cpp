@@ -121,6 +121,23 @@ TEST_F(G474Chip, ConvertsAtEachUpdateOfATimerAndMovesTheResultsByDma) {
                 testing::AllOf(testing::SizeIs(3), testing::Each(testing::Pair(testing::_, 2048))));
 }
 
+TEST_F(G474Chip, FillsACircularBufferOnlyOnceWithoutDmacfg) {
+    for (const std::uint32_t dmacfg : {0U, 2U}) {
+        chip->reset(Reset::power);
+        enable_all_clocks();
+        store_all({{0x40020800, 5},
+                   {0x4002000C, 4},
+                   {0x40020010, 0x50000040},
+                   {0x40020014, ram_address},
+                   {0x40020008, 0xAA1}});
+        start_adc(1U << 31 | 1 << 13 | dmacfg | 1);
+        pass(100us);
+        ram.clear();
+        pass(100us);
+        EXPECT_EQ(ram.size(), 2 * dmacfg);
+    }
+}
+
 TEST_F(G474Chip, KeepsTheOlderResultWhenItsAdcOverruns) {
     chip->pins.drive({'A', 0}, PinDrive::voltage(3.3));
     start_adc(1U << 31 | 1 << 13 | 2 << 3);

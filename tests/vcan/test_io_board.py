@@ -118,7 +118,8 @@ def test_it_gives_voltages_and_waves_and_measures_duty_and_frequency():
         steps:
           - set: pin.ecu PA1.volts=0.825 PA0.duty=0.3 PA0.hz=10
           - {expect: 0.24 < pin.ecu.PA6.duty < 0.26 and 1990 < pin.ecu.PA6.hz < 2010, within: 200ms}
-          - {expect: 0.27 < pin.ecu.PB0.duty < 0.33 and 9.7 < pin.ecu.PB0.hz < 10.3, within: 1s}
+          - {expect: 0.27 < pin.ecu.PB0.duty < 0.33 and 9.7 < pin.ecu.PB0.hz < 10.3, within: 1s,
+             for: 300ms}
     """)
     with desk("mine.elf", "nucleo-g474re", "PA0=PA0", "PA4=PA1", "PA6=PA6", "PB0=PB0", "PB6=NRST"):
         liftbench("run", "s.yaml")

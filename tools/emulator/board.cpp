@@ -20,6 +20,11 @@ constexpr Duration spinning_after = 20ms;
 /// Skipping fewer rounds of a loop would cost more than running them.
 constexpr Ticks fewest_rounds_to_skip = 4;
 
+/// DMA reaches the CCM only at its other address, after the rest of the RAM.
+bool is_hidden_from_dma(std::uint32_t address) {
+    return address - bench::ccm_address < bench::ccm_size;
+}
+
 }  // namespace
 
 Board::Board(std::span<std::uint8_t> flash, BoardSettings settings)
@@ -224,6 +229,7 @@ void Board::repeat_store(const Access& access) {
 }
 
 std::optional<std::uint32_t> Board::dma_load(std::uint32_t address, unsigned size) {
+    if (is_hidden_from_dma(address)) return std::nullopt;
     if (loop_borrows(address)) leave_loop();
     if (const std::optional<std::uint32_t> value = core_.memory().read(address, size)) return value;
     outside_access_failed_ = false;
@@ -233,6 +239,7 @@ std::optional<std::uint32_t> Board::dma_load(std::uint32_t address, unsigned siz
 }
 
 bool Board::dma_store(std::uint32_t address, unsigned size, std::uint32_t value) {
+    if (is_hidden_from_dma(address)) return false;
     if (core_.memory().in_ram(address, size) != nullptr) {
         if (loop_borrows(address)) leave_loop();
         if (core_.memory().read(address, size) == value) return true;

@@ -19,7 +19,7 @@ Timer* timer_of(unsigned pin) {
 
 }  // namespace
 
-bool IoOutputs::drive(const board::io::Message& request) {
+bool IoOutputs::drive(const board::io::Message& request) const {
     const auto how = static_cast<Drive>(request.detail);
     if (how > Drive::wave || (how == Drive::wave && !give_wave(request)) ||
         (how == Drive::voltage && !chip::set_voltage(request.pin, request.a)))
@@ -31,7 +31,7 @@ bool IoOutputs::drive(const board::io::Message& request) {
 }
 
 // A wave that runs ends its period before it takes the new values, so that no edge is lost.
-bool IoOutputs::give_wave(const board::io::Message& request) {
+bool IoOutputs::give_wave(const board::io::Message& request) const {
     constexpr std::uint64_t counter_range = 0x10000;
     Timer* const source = timer_of(request.pin);
     if (source == nullptr || request.a == 0) return false;

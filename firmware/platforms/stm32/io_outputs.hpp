@@ -10,10 +10,10 @@ public:
     explicit IoOutputs(std::uint32_t clock_hz) : clock_hz_{clock_hz} {}
 
     /// Carries out a request of the kind `drive`. False if the pin cannot do that.
-    bool drive(const board::io::Message& request);
+    bool drive(const board::io::Message& request) const;
 
 private:
-    bool give_wave(const board::io::Message& request);
+    bool give_wave(const board::io::Message& request) const;
 
     std::uint32_t clock_hz_;
 };

@@ -116,6 +116,8 @@ public:
     virtual std::uint32_t interrupts() const { return 0; }
     virtual std::uint32_t dma_requests() const { return 0; }
     virtual void dma_served(unsigned /*request*/) {}
+    /// The channel has moved the last item of its buffer.
+    virtual void dma_finished(unsigned /*request*/) {}
 
     /// Tells the bus to ask again for the next event and the lines. The bus does so by itself after
     /// an access and after `advance`.

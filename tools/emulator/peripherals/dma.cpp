@@ -124,6 +124,7 @@ void Dma::transfer(unsigned index) {
     if (--left == channel.total / 2) set_flag(index, dma::half);
     if (left != 0) return;
     set_flag(index, dma::complete);
+    for (const Source& source : channel.sources) source.peripheral->dma_finished(source.request);
     if (!has_bit(control, dma::circ)) return;
     left = channel.total;
     rewind(index);

@@ -21,6 +21,7 @@ Exti::Exti(Chip& chip, std::uint32_t lines, Pins& pins, Triggers& triggers, Syst
 
 std::vector<Pin> Exti::pins_chosen_by(const std::array<std::uint32_t, 4>& registers) {
     std::vector<Pin> all;
+    all.reserve(Pin::per_port);
     for (unsigned line = 0; line < Pin::per_port; ++line)
         all.push_back(
             {static_cast<char>('A' + (registers.at(line / 4) >> line % 4 * 4 & 0xF)), line});

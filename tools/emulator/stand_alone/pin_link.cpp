@@ -24,6 +24,7 @@ PinLink::PinLink(Board& board, std::filesystem::path socket, std::vector<PinWire
     std::ranges::copy(socket_.native(), address.sun_path);
     const auto* const name = reinterpret_cast<const sockaddr*>(&address);
     Descriptor own{::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+    if (own.get() < 0) refuse_file(socket_, std::strerror(errno));
     if (wires_.empty()) {
         if (std::filesystem::is_socket(socket_)) std::filesystem::remove(socket_);
         if (bind(own.get(), name, sizeof address) != 0 || listen(own.get(), 1) != 0)
@@ -44,6 +45,7 @@ PinLink::~PinLink() {
 
 void PinLink::meet(Descriptor peer) {
     peer_ = std::move(peer);
+    peer_time_ = board_.now();
     for (unsigned index = 0; index < Pin::count; ++index) {
         const PinDrive& drive = board_.pins().own_drive(Pin::at(index));
         if (drive != PinDrive{}) tell(Pin::at(index), drive);
@@ -57,11 +59,21 @@ void PinLink::part() {
     for (const unsigned end : std::exchange(driven_, {})) inbound_.push_back({board_.now(), end});
 }
 
-// A board that cannot keep up with the other's edges is parted from it, rather than miss some.
 void PinLink::tell(Pin pin, const PinDrive& drive) {
     const auto wire = std::ranges::find(wires_, pin, &PinWire::own);
-    if (!peer_ || (!wires_.empty() && wire == wires_.end())) return;
-    const Change change{board_.now() + epoch_, wires_.empty() ? pin.index() : wire->other, drive};
+    if (wires_.empty() || wire != wires_.end())
+        send_change(wires_.empty() ? pin.index() : wire->other, drive);
+}
+
+void PinLink::tell_time() {
+    if (board_.now() >= next_telling()) send_change(only_time, {});
+}
+
+// A board that takes nothing for a second is parted from this one, rather than miss some edges.
+void PinLink::send_change(unsigned end, const PinDrive& drive) {
+    if (!peer_) return;
+    told_time_ = board_.now();
+    const Change change{told_time_ + epoch_, end, drive};
     while (send(peer_.get(), &change, sizeof change, MSG_NOSIGNAL) < 0) {
         pollfd room{peer_.get(), POLLOUT};
         if (errno != EAGAIN || poll(&room, 1, 1000) == 0) return part();
@@ -77,9 +89,11 @@ void PinLink::take_input() {
     for (Change change{}; peer_;) {
         const ssize_t size = recv(peer_.get(), &change, sizeof change, 0);
         if (size < 0 && errno == EAGAIN) return;
-        if (size != sizeof change || change.end > PinWire::power) return part();
+        if (size != sizeof change || change.end > only_time) return part();
+        peer_time_ = change.time - epoch_;
+        if (change.end == only_time) continue;
         driven_.insert(change.end);
-        inbound_.push_back({change.time - epoch_ + wire_time, change.end, change.drive});
+        inbound_.push_back({peer_time_ + wire_time, change.end, change.drive});
     }
 }
 

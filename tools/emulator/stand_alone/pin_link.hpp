@@ -14,8 +14,8 @@ namespace liftbench::emulator {
 /// of wires makes the socket, and the other connects to it.
 class PinLink {
 public:
-    /// A change takes this long, so that pulses keep their lengths although each board runs in
-    /// bursts.
+    /// A change takes this long. Each board may run so far ahead of the other, and no edge comes
+    /// late.
     static constexpr Duration wire_time = 2ms;
 
     /// `epoch` is when the board's time was 0. Throws UserError.
@@ -29,6 +29,13 @@ public:
     Time next_event() const { return inbound_.empty() ? never : inbound_.front().time; }
     /// Does what is due at the board's time.
     void advance();
+
+    /// The board must not run past this time, since the other may still change a pin before it.
+    Time horizon() const { return peer_ ? peer_time_ + wire_time : never; }
+    /// Tells the other board how far this one has run.
+    void tell_time();
+    /// When the other board must next be told.
+    Time next_telling() const { return peer_ ? told_time_ + wire_time / 2 : never; }
 
     int descriptor() const { return peer_ ? peer_.get() : listener_.get(); }
 
@@ -44,6 +51,10 @@ private:
         PinDrive drive;
     };
 
+    /// As an end, this stands for no change.
+    static constexpr unsigned only_time = PinWire::power + 1;
+
+    void send_change(unsigned end, const PinDrive& drive);
     void meet(Descriptor peer);
     void part();
     void tell(Pin pin, const PinDrive& drive);
@@ -54,6 +65,8 @@ private:
     Duration epoch_;
     Descriptor listener_;
     Descriptor peer_;
+    Time peer_time_{0};
+    Time told_time_{0};
     std::deque<Change> inbound_;
     std::set<unsigned> driven_;
     bool holds_reset_ = false;

@@ -53,13 +53,19 @@ public:
             if (signal == SIGUSR2) start(ResetCause::power);
             const Time now = clock();
             take_input(now);
-            run_until(now);
+            run_until(std::max(board_.now(), std::min(now, pins_ ? pins_->horizon() : never)));
+            if (pins_) pins_->tell_time();
+            if (clock() - board_.now() > 500ms && !std::exchange(lag_told_, true))
+                say("this board has fallen half a second behind real time, and answers late");
             if (pty_) pty_->write(std::exchange(board_.serial().from_board, {}));
             for (const std::string& line : board_.take_lines()) say(printable(line));
             for (const std::string& note : board_.take_notes()) say(note);
             const std::optional<std::string>& failure = board_.failure();
             if (failure && !std::exchange(failure_told_, true)) say(*failure);
-            wait(std::min({board_.next_wake(), next_from_outside(), now + 100ms}));
+            const bool awaits_other = pins_ && pins_->horizon() <= board_.now();
+            wait(awaits_other ? clock() + 100ms
+                              : std::min({board_.next_wake(), next_from_outside(), now + 100ms,
+                                          pins_ ? pins_->next_telling() : never}));
         }
     }
 
@@ -136,6 +142,7 @@ private:
     std::unique_ptr<Pty> pty_;
     std::unique_ptr<PinLink> pins_;
     bool failure_told_ = false;
+    bool lag_told_ = false;
 };
 
 }  // namespace

@@ -104,12 +104,12 @@ void Adc::write_control(std::uint32_t value) {
     }
     for (const Group group : {regular, injected}) {
         if (has_bit(value, adc::adstp + group) || has_bit(value, adc::addis)) {
-            stop(group);
+            stop_both(group);
         } else if (has_bit(raised, adc::adstart + group) && !has_bit(control, adc::aden)) {
             chip_.note(fmt::format("ADC{} converts nothing without ADEN", number_));
         } else if (has_bit(raised, adc::adstart + group)) {
             control |= 1U << (adc::adstart + group);
-            if (trigger_edges(group) == 0) start(group);
+            if (trigger_edges(group) == 0) start_both(group);
         }
     }
     if (has_bit(value, adc::addis)) {
@@ -136,7 +136,6 @@ bool Adc::check_supply_and_clock() {
 }
 
 void Adc::stop(Group group) {
-    if (Adc* const slave = slave_for(group)) slave->stop(group);
     reg(adc::cr) &= ~(1U << (adc::adstart + group));
     const bool was_running = running_group() == group;
     state_.groups[group] = {};
@@ -163,7 +162,7 @@ void Adc::connect_triggers() {
 
 void Adc::trigger_changed(unsigned input, bool high) {
     const auto group = static_cast<Group>(input);
-    if (has_bit(trigger_edges(group), high ? 0 : 1)) start(group);
+    if (has_bit(trigger_edges(group), high ? 0 : 1)) start_both(group);
 }
 
 Adc* Adc::slave_for(Group group) const {
@@ -173,9 +172,18 @@ Adc* Adc::slave_for(Group group) const {
     return shares && common_.members[0] == this ? common_.members[1] : nullptr;
 }
 
+void Adc::start_both(Group group) {
+    start(group);
+    if (Adc* const slave = slave_for(group)) slave->start(group);
+}
+
+void Adc::stop_both(Group group) {
+    stop(group);
+    if (Adc* const slave = slave_for(group)) slave->stop(group);
+}
+
 // An injected group interrupts a regular conversion, which then begins again.
 void Adc::start(Group group) {
-    if (Adc* const slave = slave_for(group)) slave->start(group);
     Sequence& sequence = state_.groups[group];
     if (!has_bit(reg(adc::cr), adc::aden) || sequence.active) return;
     sequence.active = true;
@@ -251,6 +259,16 @@ void Adc::end_part(Group group) {
 void Adc::dma_served(unsigned /*request*/) {
     state_.dma_request = false;
     changed();
+}
+
+// Without DMACFG the conversions end with the buffer, even if the DMA channel is circular.
+void Adc::dma_finished(unsigned /*request*/) {
+    constexpr unsigned dmacfg = 1, common_dmacfg = 13;
+    const bool is_shared = slave_for(regular) != nullptr && (common_.control() & adc::mdma) != 0;
+    if (is_shared ? has_bit(common_.control(), common_dmacfg) : has_bit(reg(adc::cfgr), dmacfg))
+        return;
+    stop_both(regular);
+    connect_triggers();
 }
 
 std::uint32_t Adc::interrupts() const { return as_bit((reg(adc::isr) & reg(adc::ier)) != 0, 0); }

@@ -47,6 +47,7 @@ public:
     std::uint32_t interrupts() const override;
     std::uint32_t dma_requests() const override { return as_bit(state_.dma_request, 0); }
     void dma_served(unsigned /*request*/) override;
+    void dma_finished(unsigned /*request*/) override;
 
 private:
     enum Group : std::uint8_t { regular, injected };
@@ -74,6 +75,8 @@ private:
     std::uint32_t trigger_edges(Group group) const;
     void connect_triggers();
     Adc* slave_for(Group group) const;
+    void start_both(Group group);
+    void stop_both(Group group);
     void start(Group group);
     bool discontinuous(Group group) const;
     Group running_group() const { return state_.groups[injected].active ? injected : regular; }

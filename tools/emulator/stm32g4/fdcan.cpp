@@ -86,7 +86,7 @@ void FdCan::reset() {
     reset_registers();
     shared_.divider = 1;
     queues_ = {};
-    joins_at_ = joined_at_ = never;
+    joins_at_ = joined_at_ = review_at_ = never;
     stamp_wraps_at_ = no_tick;
     transceiver_.clear_trouble();
 }
@@ -232,7 +232,8 @@ void FdCan::restart_stamps() {
 }
 
 Time FdCan::next_event() const {
-    return std::min({joins_at_, queues_.looped_back_at, clock().time_of(stamp_wraps_at_)});
+    return std::min(
+        {joins_at_, review_at_, queues_.looped_back_at, clock().time_of(stamp_wraps_at_)});
 }
 
 void FdCan::advance() {
@@ -241,6 +242,7 @@ void FdCan::advance() {
         restart_stamps();
     }
     if (joins_at_ <= chip_.now()) join();
+    if (review_at_ <= chip_.now()) review();
     if (queues_.looped_back_at <= chip_.now()) finish_loop_back();
     loop_back_next();
 }

@@ -99,6 +99,8 @@ private:
     double data_bitrate() const;
     void begin_to_join();
     void join();
+    void review();
+    std::string no_clock_text() const;
     std::string timing_text(std::uint32_t offset) const;
     bool reaches_bus(bool to_send);
     std::optional<std::string> fd_trouble(const BusFrame& frame, bool to_send) const;
@@ -131,6 +133,7 @@ private:
     Queues queues_;
     Time joins_at_ = never;
     Time joined_at_ = never;
+    Time review_at_ = never;  // when what firmware may still mend has lasted too long
     Ticks stamps_from_ = 0;
     Ticks stamp_wraps_at_ = no_tick;
 };

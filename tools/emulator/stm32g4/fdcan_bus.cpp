@@ -57,14 +57,10 @@ void FdCan::join() {
     const std::string& name = transceiver_.name();
     if (clock().hz() == 0 || (!loops_back() && !pin(rx_pin).exists())) {
         joins_at_ = chip_.now() + 1s;
-        transceiver_.cut_off(
-            clock().hz() == 0
-                ? fmt::format(
-                      "{} has no kernel clock: FDCANSEL in RCC_CCIPR chooses {}, which is off",
-                      name, shared_.clock_source)
-                : name +
-                      " never sees the bus idle, because no pin has its RX as an alternate "
-                      "function");
+        transceiver_.cut_off(clock().hz() == 0 ? no_clock_text()
+                                               : name +
+                                                     " never sees the bus idle, because no pin has "
+                                                     "its RX as an alternate function");
         return;
     }
     joins_at_ = never;
@@ -82,6 +78,21 @@ void FdCan::join() {
                               BitTiming::nominal(reg(nbtp)).sample_point(), timing_text(nbtp));
 }
 
+void FdCan::review() {
+    review_at_ = never;
+    if (control_has(init) && has_bit(reg(psr), is_off)) {
+        transceiver_.cut_off(transceiver_.name() +
+                             " stays bus-off until INIT is cleared in its CCCR");
+    } else if (clock().hz() == 0 && reg(txbrp) != 0) {
+        transceiver_.cut_off(no_clock_text());
+    }
+}
+
+std::string FdCan::no_clock_text() const {
+    return fmt::format("{} has no kernel clock: FDCANSEL in RCC_CCIPR chooses {}, which is off",
+                       transceiver_.name(), shared_.clock_source);
+}
+
 std::string FdCan::timing_text(std::uint32_t offset) const {
     return fmt::format("{}_{} 0x{:08X}, with {:.4g} MHz from {}", transceiver_.name(),
                        offset == nbtp ? "NBTP" : "DBTP", reg(offset), quantum_hz() / 1e6,
@@ -97,8 +108,7 @@ bool FdCan::takes_fd() const { return control_has(fdoe) || control_has(mon) || l
 bool FdCan::reaches_bus(bool to_send) {
     const std::string& name = transceiver_.name();
     const std::uint32_t of_bus = transceiver_.rates().nominal;
-    if (control_has(init) && has_bit(reg(psr), is_off))
-        return transceiver_.cut_off(name + " stays bus-off until INIT is cleared in its CCCR");
+    if (has_bit(reg(psr), is_off)) return false;
     if (control_has(init) && to_send)
         return transceiver_.cut_off(name + " cannot send while INIT is set in its CCCR");
     if (!on_bus() || of_bus == 0) return false;
@@ -167,6 +177,7 @@ void FdCan::count_errors(std::uint32_t transmit, std::uint32_t receive) {
     if (!has_bit(flags, is_off)) return;
     reg(cccr) |= 1U << init;
     joined_at_ = never;
+    review_at_ = chip_.now() + CanTransceiver::time_to_set_up;
     queues_.on_wire.reset();
 }
 

@@ -18,7 +18,7 @@ inline constexpr unsigned init = 0, cce = 1, restricted = 2, csa = 3, csr = 4, m
 inline constexpr unsigned test_mode = 7, fdoe = 8, brse = 9, niso = 15;
 // IR. Each of the three FIFOs has three flags: a new element, full, and an element lost.
 inline constexpr unsigned rf0n = 0, rf1n = 3, hpm = 6, tc = 7, tcf = 8, tfe = 9, tefn = 10;
-inline constexpr unsigned tsw = 13, ep = 17, ew = 18, bo = 19;
+inline constexpr unsigned tsw = 13, ep = 17, ew = 18, bo = 19, pea = 21;
 
 inline constexpr unsigned lbck = 4, tdc = 23, tfqm = 24;
 inline constexpr unsigned tx_pin = 0, rx_pin = 1;

@@ -29,6 +29,8 @@ void FdCan::request(std::uint32_t buffers) {
     const std::string& name = transceiver_.name();
     if (control_has(cce))
         return chip_.note(name + "_TXBAR ignores a write while CCE is set in CCCR");
+    if (clock().hz() == 0)
+        review_at_ = std::min(review_at_, chip_.now() + CanTransceiver::time_to_set_up);
     const unsigned first = queues_.to_send.put();
     for (unsigned step = 0; step < depth; ++step) {
         const unsigned buffer = (first + step) % depth;
@@ -127,7 +129,14 @@ void FdCan::send_started(std::uint32_t ticket) {
     }
 }
 
+// The bus does not say what an error was, so each counts as a missing acknowledgement.
 void FdCan::send_ended(std::uint32_t ticket, Ending ending) {
+    constexpr std::uint32_t ack_error = 3;
+    if (ending == Ending::error) {
+        reg(psr) = (reg(psr) & ~7U) | ack_error;
+        reg(ir) |= 1U << pea;
+        changed();
+    }
     if (ending == Ending::sent) {
         transceiver_.clear_trouble();
         note_frame_passed();

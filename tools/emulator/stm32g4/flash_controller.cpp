@@ -122,7 +122,8 @@ void FlashController::write_control(std::uint32_t value) {
     keep(flash::cr, value | (reg(flash::cr) & 1U << flash::optlock));
     first_word_.reset();
     if (!has_bit(value, flash::strt) || !may_begin()) return;
-    const unsigned banks = as_bit(has_bit(value, flash::mer1), 0) + has_bit(value, flash::mer2);
+    const unsigned banks =
+        as_bit(has_bit(value, flash::mer1), 0) + as_bit(has_bit(value, flash::mer2), 0);
     if (has_bit(value, flash::per) == (banks > 0) || has_bit(value, flash::pg))
         return refuse(flash::pgserr, "STRT needs either PER or a MER bit, and no PG");
     const bool in_second = banks > 0 ? !has_bit(value, flash::mer1) : has_bit(value, flash::bker);

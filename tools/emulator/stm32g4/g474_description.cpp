@@ -129,7 +129,7 @@ TimerDescription g474_timer(unsigned number) {
     constexpr std::uint32_t cr1 = 0x00, cr2 = 0x04, smcr = 0x08, dier = 0x0C, ccmr1 = 0x18;
     constexpr std::uint32_t ccmr2 = 0x1C, ccer = 0x20, cnt = 0x24, psc = 0x28, arr = 0x2C,
                             rcr = 0x30;
-    constexpr std::uint32_t ccr1 = 0x34, bdtr = 0x44, dtr2 = 0x54, ecr = 0x58, tisel = 0x5C;
+    constexpr std::uint32_t ccr1 = 0x34, bdtr = 0x44, dtr2 = 0x54, encoder = 0x58, tisel = 0x5C;
     constexpr std::uint32_t af1 = 0x60, af2 = 0x64, dcr = 0x3DC;
     const std::uint32_t range = number == 2 || number == 5 ? ~0U : 0xFFFF;
     TimerDescription timer{number,
@@ -168,7 +168,7 @@ TimerDescription g474_timer(unsigned number) {
              {smcr, 0x331FFFF},
              {ccmr1, 0x101FFFF},
              {ccmr2, 0x101FFFF},
-             {ecr, 0x7FF00E7},
+             {encoder, 0x7FF00E7},
              {tisel, 0xF0F0F0F}});
     }
     if (timer.channels < 4) {
