@@ -15,9 +15,6 @@ namespace {
 /// A timer at 160 MHz can go no slower.
 constexpr double slowest_io_wave_hz = 0.04;
 
-/// An edge that is overdue may still be on its way through USB for this long.
-constexpr Duration longest_way_in = 5ms;
-
 std::uint32_t rounded(double value) { return static_cast<std::uint32_t>(std::llround(value)); }
 
 io::Message drive_request(Pin own, const PinDrive& how) {
@@ -65,8 +62,7 @@ IoBoard::IoBoard(Rig& rig, Pacer& pacer, const NodeSpec& node)
       name_{io_board_name(node)},
       wiring_{node.external.io.value_or(IoWiring{})},
       link_{wiring_.port, keep_in(port_, open_io_board(node)), rig.simulator(), pacer,
-            [this](const BusFrame& frame) { take(io::Message::in(frame.classic())); }},
-      stale_waves_{rig.simulator(), sim::Phase::nodes, [this] { end_stale_waves(); }} {
+            [this](const BusFrame& frame) { take(io::Message::in(frame.classic())); }} {
     note_driven_pins(static_cast<std::size_t>(&node - rig.spec().bench.nodes.data()));
 }
 
@@ -177,34 +173,36 @@ void IoBoard::take(const io::Message& message) {
     if (!greeted_ || failure_) return;
     if (message.kind == io::Kind::trouble) return fail(text_of_trouble(message));
     if (message.count != reports_++) return fail("has lost a report; check its cable");
+    if (message.kind == io::Kind::hello) return;
+    const Time own = clock_.own_time(message.a);
+    end_stale_waves(own);
     if (message.kind == io::Kind::ping) {
         const bool first = !ready();
         const auto age = 1us * (static_cast<std::uint32_t>(last_ping_ / 1us) - message.b);
-        clock_.add_ping(last_ping_ - age, message.a, std::max(now, last_ping_ - age));
+        clock_.add_ping(last_ping_ - age, own, std::max(pacer_.now(), last_ping_ - age));
         if (first) send_all();
     } else if (message.kind == io::Kind::drive) {
-        take_answer(message);
-    } else if (const auto found = lines_.find(message.pin);
-               found != lines_.end() && message.kind != io::Kind::hello) {
-        note_delay(input_delays_, pacer_.now() - clock_.time_of(message.a));
-        if (!node_is_stopping_) take_state(found->second, message);
+        take_answer(own);
+    } else if (const auto found = lines_.find(message.pin); found != lines_.end()) {
+        note_delay(input_delays_, pacer_.now() - clock_.time_of(own));
+        if (!node_is_stopping_) take_state(found->second, message, own);
     }
 }
 
 // The board reads no pin that it drives, so that is as it was told.
-void IoBoard::take_answer(const io::Message& answer) {
+void IoBoard::take_answer(Time own) {
     if (asked_.empty()) return fail("answers what was not asked; check its cable");
     const Asked asked = asked_.front();
     asked_.pop_front();
-    const Time changed = clock_.time_of(answer.a);
+    const Time changed = clock_.time_of(own);
     note_delay(output_delays_, changed - asked.time);
     if (asked.line == nullptr || asked.drive.kind < PinDrive::Kind::voltage) return;
     asked.line->meter = {};
     show(*asked.line, PinState::under(asked.drive, changed));
 }
 
-void IoBoard::take_state(Line& line, const io::Message& message) {
-    const Time time = clock_.time_of(message.a);
+void IoBoard::take_state(Line& line, const io::Message& message, Time own) {
+    const Time time = clock_.time_of(own);
     if (message.kind == io::Kind::wave) {
         const auto wave = std::bit_cast<io::Wave>(message.b);
         line.meter = {};
@@ -219,27 +217,21 @@ void IoBoard::take_state(Line& line, const io::Message& message) {
         line.meter = {};
         return show(line, PinState::under({}, time));
     }
-    if (high != line.state.high && !line.state.is_blurred()) line.meter.edge(time, high);
+    if (high != line.state.high && !line.state.is_blurred()) line.meter.edge(own, high);
     PinState state = PinState::under(PinDrive::level(high), time);
     if (line.meter.hz > 0) {
         state.hz = line.meter.hz;
         state.duty = line.meter.duty;
-        stale_waves_.set_no_later_than(
-            std::max(line.meter.stale_at + longest_way_in, rig_.simulator().now()));
     }
     show(line, state);
 }
 
-void IoBoard::end_stale_waves() {
-    const Time now = rig_.simulator().now();
+// An edge that seems overdue may still be on its way. Only a later message shows that none came.
+void IoBoard::end_stale_waves(Time own) {
     for (auto& [index, line] : lines_) {
-        if (line.meter.stale_at == never) continue;
-        if (line.meter.stale_at + longest_way_in > now) {
-            stale_waves_.set_no_later_than(line.meter.stale_at + longest_way_in);
-            continue;
-        }
-        line.meter = {};
-        show(line, PinState::under(PinDrive::level(line.state.high), now));
+        if (line.meter.stale_at > own) continue;
+        const Time ended = clock_.time_of(std::exchange(line.meter, {}).stale_at);
+        show(line, PinState::under(PinDrive::level(line.state.high), ended));
     }
 }
 

@@ -51,7 +51,7 @@ private:
         bool bench_drives = false;  ///< at any time of the run
         std::function<void(const PinState&)> on_change;
         PinState state{.floating = true};
-        EdgeMeter meter;
+        EdgeMeter meter;  ///< by the board's own time
     };
 
     /// A request whose answer is awaited.
@@ -67,10 +67,10 @@ private:
     void send_watch(Pin own, const Line& line);
     void send_all();
     void take(const board::io::Message& message);
-    void take_answer(const board::io::Message& answer);
-    void take_state(Line& line, const board::io::Message& message);
+    void take_answer(Time own);
+    void take_state(Line& line, const board::io::Message& message, Time own);
     void show(Line& line, PinState state);
-    void end_stale_waves();
+    void end_stale_waves(Time own);
     void note_delay(Lateness& delays, Duration delay);
     void fail(const std::string& what);
 
@@ -95,7 +95,6 @@ private:
     Lateness output_delays_;
     Lateness input_delays_;
     std::optional<std::string> failure_;
-    sim::Alarm stale_waves_;
 };
 
 }  // namespace liftbench::bench
