@@ -92,12 +92,14 @@ def test_the_three_formats_give_the_same_flash_under_any_name():
     assert len(flash) == 65536 and flash[0xFC00:].startswith(b"LBCF")
 
 
+@pytest.mark.parametrize("board", ["nucleo-f103rb", "nucleo-g474re", "blue-pill"])
 @pytest.mark.parametrize("adapter", ["stlink", "cmsis-dap", "jlink"])
-def test_openocd_accepts_our_configuration(adapter):
-    node = f"flash: {{via: swd, adapter: {adapter}, probe: 000123456789}}, wires: bus"
+def test_openocd_accepts_our_configuration(adapter, board):
+    node = f"board: {board}, flash: {{adapter: {adapter}, probe: 000123456789}}, wires: bus"
     liftbench("flash", node, env=fake_tool("openocd"))
     words = json.loads(Path("arguments.json").read_text())[1:]
     Path("openocd").unlink()
+    assert ("connect_assert_srst" in " ".join(words)) == (adapter == "stlink" and "nucleo" in board)
     actions = [word for word in words[words.index("init"):] if word != "-c"]
     known = [f"usage {action.split()[0]}" for action in actions]
     done = subprocess.run(["openocd", *words[:words.index("init")],

@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import can
 import pytest
 
 import images
@@ -46,9 +47,10 @@ def test_bad_wiring_is_refused_with_its_line(liftbench, io, step, words):
 
 
 @contextlib.contextmanager
-def board(program, *options):
-    with subprocess.Popen([program + "-emulator", "--flash", "io.bin", "--serial", "io", "--baud",
-                           "1000000", *options], stdout=subprocess.PIPE, text=True) as process:
+def board(program, *options, name="io"):
+    with subprocess.Popen([program + "-emulator", "--flash", name + ".bin", "--serial", name,
+                           "--baud", "1000000", *options],
+                          stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "ready\n"
             yield
@@ -72,3 +74,31 @@ def test_an_io_board_is_flashed_by_its_name_and_then_answers(liftbench, program)
     with board(program, "--board", "nucleo-g474re", "--boot0"):
         assert "verified" in liftbench("flash", "ecu.io", "--bench", "b.yaml").stderr
         assert "answers within" in liftbench("doctor", "--bench", "b.yaml", expect=None).stdout
+
+
+def test_its_pins_float_before_it_is_greeted_and_once_the_bench_falls_silent(program):
+    hello, ping, watch, drive, level = range(5)
+    low, floating = 0, 2
+    image = ("--image", images.IMAGES / "io.elf", "--pins", "wires")
+
+    def send(line, kind, count, detail=0):
+        name = kind << 24 | count % 256 << 16 | detail
+        line.send(can.Message(arbitration_id=name, data=bytes(4)))
+
+    with board(program, *image, name="probe"), board(program, *image, "--wire", "PA0=PA0"), \
+            can.Bus(interface="slcan", channel="io", sleep_after_open=0.1) as io, \
+            can.Bus(interface="slcan", channel="probe", sleep_after_open=0.1) as probe:
+        send(probe, hello, 0)
+        send(probe, watch, 1, 1)
+        levels = []
+        for count in range(2, 500):
+            send(probe, ping, count)
+            while answer := probe.recv(0.02):
+                if answer.arbitration_id >> 24 == level:
+                    levels.append(answer.arbitration_id & 0xFF)
+                    if len(levels) == 1:
+                        send(io, hello, 0)
+                        send(io, drive, 1, 3)
+            if low in levels and levels[-1] == floating:
+                break
+    assert levels[0] == floating and low in levels and levels[-1] == floating
