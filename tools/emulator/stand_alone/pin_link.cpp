@@ -46,6 +46,7 @@ PinLink::~PinLink() {
 void PinLink::meet(Descriptor peer) {
     peer_ = std::move(peer);
     peer_time_ = board_.now();
+    send_change(only_time, {});  // or else each might wait for the other
     for (unsigned index = 0; index < Pin::count; ++index) {
         const PinDrive& drive = board_.pins().own_drive(Pin::at(index));
         if (drive != PinDrive{}) tell(Pin::at(index), drive);
