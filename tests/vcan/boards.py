@@ -17,16 +17,19 @@ OPENS = """
 
 
 @contextlib.contextmanager
-def board(*options):
-    """The front door's, with only its bootloader unless chip.bin is there."""
-    with subprocess.Popen([LIFTBENCH + "-emulator", "--flash", "chip.bin", "--number", "3",
-                           "--serial", "tty", *options],
+def emulator(*options):
+    with subprocess.Popen([LIFTBENCH + "-emulator", *options],
                           stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "ready\n"
             yield process
         finally:
             process.kill()
+
+
+def board(*options):
+    """The front door's, with only its bootloader unless chip.bin is there."""
+    return emulator("--flash", "chip.bin", "--number", "3", "--serial", "tty", *options)
 
 
 def bench(keys, model="nucleo-f103rb"):

@@ -3,13 +3,12 @@
 import contextlib
 import json
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from boards import IMAGES, LIFTBENCH, liftbench, running
+from boards import IMAGES, emulator, liftbench, running
 
 sys.path.append(str(Path(__file__).parents[1] / "e2e"))
 import gpio_lift  # noqa: E402
@@ -40,23 +39,12 @@ def folder(tmp_path, monkeypatch):
 
 
 @contextlib.contextmanager
-def emulator(*options):
-    with subprocess.Popen([LIFTBENCH + "-emulator", "--pins", "wires", *options],
-                          stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout.readline() == "ready\n"
-            yield process
-        finally:
-            process.kill()
-
-
-@contextlib.contextmanager
 def desk(image, model, *wires):
     """Gives the I/O board's process."""
     io_image = IMAGES / ("stm32g474/io.elf" if model == "nucleo-g474re" else "io.elf")
-    with emulator("--flash", "node.bin", "--image", image, "--can", "vcan3"), \
+    with emulator("--flash", "node.bin", "--image", image, "--can", "vcan3", "--pins", "wires"), \
             emulator("--flash", "io.bin", "--image", io_image, "--board", model, "--serial", "io",
-                     "--baud", "1000000", "--wire", *wires) as io_board:
+                     "--baud", "1000000", "--pins", "wires", "--wire", *wires) as io_board:
         yield io_board
 
 

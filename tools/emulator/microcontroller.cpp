@@ -43,6 +43,16 @@ std::unique_ptr<Microcontroller> make_microcontroller(Chip& chip, std::span<std:
                : stm32f1::make_f103(chip, flash, settings);
 }
 
+void Microcontroller::reset_peripherals(Reset cause) {
+    serial.receiver = nullptr;
+    serial.receiver_listens = false;
+    if (cause == Reset::power) {
+        bus.lose_power();
+    } else {
+        bus.reset();
+    }
+}
+
 void Microcontroller::set_core_clock(std::uint32_t hz) {
     system.set_clock(hz);
     sys_tick_.set_clock(hz);

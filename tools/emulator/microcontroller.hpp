@@ -52,6 +52,7 @@ protected:
     Microcontroller(Chip& chip, std::span<std::uint8_t> flash_bytes, const BoardSettings& settings,
                     const CoreDescription& core);
 
+    void reset_peripherals(Reset cause);
     void set_core_clock(std::uint32_t hz);
 
     /// Makes a peripheral that lives as long as the chip.

@@ -107,6 +107,11 @@ public:
 
     virtual void reset() { reset_registers(); }
     virtual void lose_power() { reset(); }
+    /// Resets it from outside, and tells the bus.
+    void reset_and_report() {
+        reset();
+        changed();
+    }
 
     /// When `advance` must next be called.
     virtual Time next_event() const { return never; }

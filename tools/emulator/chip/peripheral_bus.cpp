@@ -165,10 +165,7 @@ void PeripheralBus::refuse(const Target& target, std::optional<std::uint32_t> wr
 }
 
 void PeripheralBus::reset() {
-    for (const Slot& slot : slots_) {
-        slot.peripheral->reset();
-        slot.peripheral->changed();
-    }
+    for (const Slot& slot : slots_) slot.peripheral->reset_and_report();
 }
 
 void PeripheralBus::lose_power() {

@@ -61,13 +61,7 @@ public:
     }
 
     void reset(Reset cause) override {
-        serial.receiver = nullptr;
-        serial.receiver_listens = false;
-        if (cause == Reset::power) {
-            bus.lose_power();
-        } else {
-            bus.reset();
-        }
+        reset_peripherals(cause);
         clocks_.record_reset(cause);
         follow_clocks();
     }
@@ -83,8 +77,7 @@ public:
         if (!power_.chooses_standby()) return;
         for (const Part& part : parts_) {
             if (part.model == &power_ || (!part.block->gate.bit && part.model != &exti_)) continue;
-            part.model->reset();
-            part.model->changed();
+            part.model->reset_and_report();
         }
         system.reset();
         power_.enter_standby();
@@ -166,9 +159,7 @@ private:
             const Gate& gate = part.block->gate;
             const bool clocked = bus.block(part.place).clocked = clocks_.enabled(gate);
             part.model->set_clock(clocked ? clocks_.hz(gate.domain) : 0);
-            if (!clocks_.in_reset(gate)) continue;
-            part.model->reset();
-            part.model->changed();
+            if (clocks_.in_reset(gate)) part.model->reset_and_report();
         }
         if (!clocks_.backup_in_reset()) return;
         backup_.lose_power();

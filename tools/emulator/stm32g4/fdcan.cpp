@@ -215,9 +215,7 @@ std::optional<unsigned> FdCan::add_to(Fifo& fifo, unsigned first_flag) {
 }
 
 Ticks FdCan::ticks_in_a_stamp() const {
-    const std::uint32_t timing = reg(nbtp);
-    return Ticks{shared_.divider} * ((timing >> 16 & 0x1FF) + 1) *
-           (3 + (timing >> 8 & 0xFF) + (timing & 0x7F)) * ((reg(tscc) >> 16) + 1);
+    return Ticks{shared_.divider} * BitTiming::nominal(reg(nbtp)).ticks() * ((reg(tscc) >> 16) + 1);
 }
 
 std::uint32_t FdCan::time_stamp() const {

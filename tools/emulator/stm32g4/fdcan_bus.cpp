@@ -16,20 +16,6 @@ using namespace fdcan;
 /// What ISO 11898-2 allows a transceiver from its TX pin to its RX pin.
 constexpr double longest_loop_delay_ns = 255;
 
-/// A bit's time quanta, from either of the two timing registers.
-struct BitTiming {
-    std::uint32_t prescaler, before_sample, after_sample;
-
-    static BitTiming nominal(std::uint32_t word) {
-        return {(word >> 16 & 0x1FF) + 1, (word >> 8 & 0xFF) + 2, (word & 0x7F) + 1};
-    }
-    static BitTiming data(std::uint32_t word) {
-        return {(word >> 16 & 0x1F) + 1, (word >> 8 & 0x1F) + 2, (word >> 4 & 0xF) + 1};
-    }
-    std::uint32_t ticks() const { return prescaler * (before_sample + after_sample); }
-    double sample_point() const { return 1.0 * before_sample / (before_sample + after_sample); }
-};
-
 // Flags of PSR.
 constexpr unsigned is_passive = 5, has_warning = 6, is_off = 7;
 

@@ -18,9 +18,23 @@ inline constexpr unsigned init = 0, cce = 1, restricted = 2, csa = 3, csr = 4, m
 inline constexpr unsigned test_mode = 7, fdoe = 8, brse = 9, niso = 15;
 // IR. Each of the three FIFOs has three flags: a new element, full, and an element lost.
 inline constexpr unsigned rf0n = 0, rf1n = 3, hpm = 6, tc = 7, tcf = 8, tfe = 9, tefn = 10;
-inline constexpr unsigned tsw = 13, ep = 17, ew = 18, bo = 19, pea = 21;
+inline constexpr unsigned tsw = 13, ep = 17, pea = 21;
 
 inline constexpr unsigned lbck = 4, tdc = 23, tfqm = 24;
 inline constexpr unsigned tx_pin = 0, rx_pin = 1;
+
+/// A bit's time quanta, from either of the two timing registers.
+struct BitTiming {
+    std::uint32_t prescaler, before_sample, after_sample;
+
+    static BitTiming nominal(std::uint32_t word) {
+        return {(word >> 16 & 0x1FF) + 1, (word >> 8 & 0xFF) + 2, (word & 0x7F) + 1};
+    }
+    static BitTiming data(std::uint32_t word) {
+        return {(word >> 16 & 0x1F) + 1, (word >> 8 & 0x1F) + 2, (word >> 4 & 0xF) + 1};
+    }
+    std::uint32_t ticks() const { return prescaler * (before_sample + after_sample); }
+    double sample_point() const { return 1.0 * before_sample / (before_sample + after_sample); }
+};
 
 }  // namespace liftbench::emulator::stm32g4::fdcan

@@ -64,13 +64,7 @@ public:
     }
 
     void reset(Reset cause) override {
-        serial.receiver = nullptr;
-        serial.receiver_listens = false;
-        if (cause == Reset::power) {
-            bus.lose_power();
-        } else {
-            bus.reset();
-        }
+        reset_peripherals(cause);
         clocks_.record_reset(cause);
         follow_clocks();
         if (pins.volts(boot0_pin) > Pins::supply_volts / 2) warn_of_boot0("is high at a reset");
@@ -91,7 +85,8 @@ public:
         if (!power_.chooses_standby()) return;
         for (const Part& part : parts_) {
             const bool is_gated = part.block->gate.in != GateRegister::none;
-            if (part.model != &power_ && (is_gated || part.model == &exti_)) reset_part(part);
+            if (part.model != &power_ && (is_gated || part.model == &exti_))
+                part.model->reset_and_report();
         }
         system.reset();
         power_.enter_standby();
@@ -182,11 +177,6 @@ private:
         }
     }
 
-    static void reset_part(const Part& part) {
-        part.model->reset();
-        part.model->changed();
-    }
-
     // The RTC counts without its bus's clock.
     std::uint32_t clock_of(const Part& part) const {
         const Gate& gate = part.block->gate;
@@ -210,7 +200,7 @@ private:
         for (const Part& part : parts_) {
             bus.block(part.place).clocked = clocks_.enabled(part.block->gate);
             part.model->set_clock(clock_of(part));
-            if (clocks_.in_reset(part.block->gate)) reset_part(part);
+            if (clocks_.in_reset(part.block->gate)) part.model->reset_and_report();
         }
         if (!clocks_.backup_in_reset()) return;
         backup_.lose_power();
